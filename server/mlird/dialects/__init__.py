@@ -1,0 +1,1 @@
+"""The bundled catalog, and each dialect's hand-written syntax, inference and rules."""

@@ -1,0 +1,1 @@
+"""Editor features: an analysis and an offset in, plain data out."""

@@ -1,0 +1,1 @@
+"""Types, attributes, the op tree, and op definitions."""

@@ -1,0 +1,1 @@
+"""The Language Server Protocol: handlers, conversion and scheduling."""

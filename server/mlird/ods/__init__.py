@@ -1,0 +1,1 @@
+"""TableGen records to op definitions."""

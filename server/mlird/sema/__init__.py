@@ -1,0 +1,1 @@
+"""Names, symbols, dominance and the verifier."""

@@ -1,0 +1,1 @@
+"""MLIR text to the op tree, in full or after an edit."""

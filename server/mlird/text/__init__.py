@@ -1,0 +1,1 @@
+"""The buffer, edits, positions and diagnostics."""

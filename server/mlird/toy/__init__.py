@@ -1,0 +1,1 @@
+"""The Toy language: grammar, scopes, shapes and lowering."""

@@ -1,0 +1,1 @@
+"""Open documents, configuration, and which definitions apply to which file."""
