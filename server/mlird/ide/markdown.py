@@ -1,0 +1,70 @@
+"""Builds Markdown in which the user's text stays text."""
+
+from __future__ import annotations
+
+import re
+
+_BACKTICKS = re.compile(r"`+")
+_LINE_BREAK = re.compile(r"\s*[\r\n]\s*")
+# An underscore between letters or digits is never emphasis, and names are full of them.
+_SPECIAL = re.compile(r"[\\`*\[\]<>#|~&!$]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|(?<=\d)[.)](?=\s)", re.MULTILINE)
+_LONG_STRING = re.compile(r'"(?:[^"\\\r\n]|\\.)*+"?')
+_MARKUP = re.compile(
+    r"^(?P<fence>`{3,})[^`\n]*\n(?P<block>.*?)\n(?P=fence)$"
+    r"|\\(?P<escaped>[!-/:-@\[-`{-~])"
+    r"|(?P<ticks>`+)(?P<pad> ?)(?P<code>.+?)(?P=pad)(?<!`)(?P=ticks)(?!`)"
+    r"|\[(?P<label>(?:[^\]\\\n]|\\.)*)\]\((?P<url>[^)\s]*)\)"
+    r"|\*\*|(?<![\w*])\*(?=\S)|(?<=\S)\*(?![\w*])|^#+ ",
+    re.MULTILINE | re.DOTALL,
+)
+
+
+def code_block(code: str, language: str = "mlir") -> str:
+    fence = "`" * max(3, _longest_backticks(code) + 1)
+    return f"{fence}{language}\n{code}\n{fence}"
+
+
+def inline_code(code: str) -> str:
+    code = _LINE_BREAK.sub(" ", code) or " "
+    ticks = "`" * (_longest_backticks(code) + 1)
+    pad = " " if "`" in (code[0], code[-1]) else ""
+    return f"{ticks}{pad}{code}{pad}{ticks}"
+
+
+def escape(text: str) -> str:
+    """Prose that renders as it is written."""
+    return _SPECIAL.sub(r"\\\g<0>", text)
+
+
+def paragraphs(*parts: str | None) -> str:
+    """The parts that are not empty, one after another."""
+    return "\n\n".join(part for part in parts if part)
+
+
+def shorten(text: str, limit: int = 200) -> str:
+    """At most `limit` characters. The middle goes, because an op's name and its type stand at the two ends."""
+    if len(text) <= limit:
+        return text
+    tail = limit // 3
+    return f"{text[: limit - tail - 1]}…{text[len(text) - tail :]}"
+
+
+def shorten_constants(code: str, limit: int = 200, string_limit: int = 48) -> str:
+    """Code with each long string shortened, and then each line that is still longer than `limit`."""
+    code = _LONG_STRING.sub(lambda match: shorten(match[0], string_limit), code)
+    return "\n".join(shorten(line, limit) for line in code.split("\n"))
+
+
+def plain_text(markdown: str) -> str:
+    """The text without its markup, for clients that show no Markdown."""
+    return _MARKUP.sub(_unmarked, markdown)
+
+
+def _unmarked(match: re.Match[str]) -> str:
+    if match["url"] is not None:
+        return f"{plain_text(match['label'])} ({match['url']})"
+    return match["block"] or match["escaped"] or match["code"] or ""
+
+
+def _longest_backticks(text: str) -> int:
+    return max(map(len, _BACKTICKS.findall(text)), default=0)

@@ -1,0 +1,257 @@
+"""The plain data that features return. Every `start`, `end` and `offset` counts code points in the buffer.
+
+A feature is a module `ide/mlir/<feature>.py` or `ide/toy/<feature>.py`. `analysis` is that language's analysis,
+already refreshed. A feature that will not do what is asked raises `text.diagnostics.Refusal` with the reason.
+
+hover           hover(analysis, offset) -> Hover | None
+definition      definition(analysis, offset) -> list[Span | FileLocation]
+references      references(analysis, offset) -> list[Reference]          the declaration too; also serves highlights
+rename          prepare_rename(analysis, offset) -> RenameTarget | None
+                rename(analysis, offset, new_name) -> list[TextEdit]
+completion      completion(analysis, offset) -> Completions
+signature_help  signature_help(analysis, offset) -> SignatureHelp | None
+inlay_hints     inlay_hints(analysis, start, end) -> list[InlayHint]
+outline         outline(analysis) -> list[OutlineSymbol]
+folding         folding(analysis) -> list[Fold]
+selection       selection(analysis, offset) -> list[Span]                innermost first, each inside the next
+semantic_tokens semantic_tokens(analysis, start, end) -> list[Token]     sorted, disjoint, each within one line
+links           links(analysis) -> list[Link]
+quick_fixes     quick_fixes(analysis, start, end) -> list[QuickFix]
+formatting      formatting(analysis, options) -> list[TextEdit]          disjoint edits
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntEnum, IntFlag, StrEnum
+from typing import NamedTuple
+
+from mlird.text.diagnostics import Diagnostic
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+
+
+@dataclass(frozen=True, slots=True)
+class FileLocation:
+    """A place in another file. `line` and `column` count from 0, the column in code points.
+
+    A relative path is looked for from the document's folder and those above it, then from the workspace folders.
+    A location in a file that does not exist is not shown.
+    """
+
+    path: str
+    line: int = 0
+    column: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class TextEdit:
+    start: int
+    end: int
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Hover:
+    start: int
+    end: int
+    markdown: str
+
+
+@dataclass(frozen=True, slots=True)
+class Reference:
+    start: int
+    end: int
+    is_declaration: bool = False
+    """Declarations are highlighted as writes, and the rest as reads."""
+
+
+@dataclass(frozen=True, slots=True)
+class RenameTarget:
+    start: int
+    end: int
+    placeholder: str
+
+
+class CompletionKind(IntEnum):
+    """The values are those of the Language Server Protocol, as in the other enums here."""
+
+    TEXT = 1
+    FUNCTION = 3
+    FIELD = 5
+    VARIABLE = 6
+    CLASS = 7
+    MODULE = 9
+    PROPERTY = 10
+    KEYWORD = 14
+    SNIPPET = 15
+    REFERENCE = 18
+    ENUM_MEMBER = 20
+    CONSTANT = 21
+    STRUCT = 22
+    OPERATOR = 24
+    TYPE_PARAMETER = 25
+
+
+@dataclass(frozen=True, slots=True)
+class CompletionItem:
+    label: str
+    kind: CompletionKind
+    detail: str = ""
+    documentation: str = ""
+    """Markdown."""
+    snippet: str | None = None
+    """Inserted in place of the label by clients that support snippets."""
+    rank: int = 0
+    """Lower ranks come first. Items of one rank keep their order."""
+
+
+@dataclass(frozen=True, slots=True)
+class Completions:
+    """Items that each replace `start` to `end`, a range within one line that holds the cursor."""
+
+    start: int = 0
+    end: int = 0
+    items: Sequence[CompletionItem] = ()
+    is_incomplete: bool = False
+    """Typing on can bring items that are not listed, so the client must ask again."""
+
+
+@dataclass(frozen=True, slots=True)
+class Parameter:
+    """A parameter, as a range of its signature's label."""
+
+    start: int
+    end: int
+    documentation: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class SignatureHelp:
+    label: str
+    parameters: Sequence[Parameter] = ()
+    active_parameter: int | None = None
+    documentation: str = ""
+    """Markdown."""
+
+
+class HintKind(IntEnum):
+    TYPE = 1
+    PARAMETER = 2
+
+
+@dataclass(frozen=True, slots=True)
+class InlayHint:
+    offset: int
+    label: str
+    kind: HintKind = HintKind.TYPE
+    pad_left: bool = False
+    pad_right: bool = False
+
+
+class SymbolKind(IntEnum):
+    FILE = 1
+    MODULE = 2
+    NAMESPACE = 3
+    CLASS = 5
+    FIELD = 8
+    FUNCTION = 12
+    VARIABLE = 13
+    CONSTANT = 14
+    OBJECT = 19
+    KEY = 20
+    STRUCT = 23
+    OPERATOR = 25
+    TYPE_PARAMETER = 26
+
+
+@dataclass(frozen=True, slots=True)
+class OutlineSymbol:
+    name: str
+    kind: SymbolKind
+    start: int
+    end: int
+    name_start: int
+    name_end: int
+    detail: str = ""
+    children: Sequence[OutlineSymbol] = ()
+
+
+class FoldKind(StrEnum):
+    COMMENT = "comment"
+    REGION = "region"
+
+
+class Fold(NamedTuple):
+    """Hides the lines after that of `start`, up to and including that of `end`.
+
+    With `keep_last_line`, `end` is at a closing bracket, whose line stays visible. Folds that hide nothing are dropped.
+    """
+
+    start: int
+    end: int
+    kind: FoldKind | None = None
+    keep_last_line: bool = False
+
+
+class TokenKind(IntEnum):
+    """In camel case, the names are the protocol's token types."""
+
+    NAMESPACE = 0
+    TYPE = 1
+    STRUCT = 2
+    PARAMETER = 3
+    VARIABLE = 4
+    PROPERTY = 5
+    ENUM_MEMBER = 6
+    FUNCTION = 7
+    MACRO = 8
+    KEYWORD = 9
+    COMMENT = 10
+    STRING = 11
+    NUMBER = 12
+    OPERATOR = 13
+    DECORATOR = 14
+    LABEL = 15
+
+
+class TokenModifier(IntFlag):
+    NONE = 0
+    DECLARATION = 1
+    READONLY = 2
+    DEFAULT_LIBRARY = 4
+
+
+Token = tuple[int, int, int, int]
+"""`(start, end, TokenKind, TokenModifier)`. A bare tuple, because a file can hold a million."""
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    start: int
+    end: int
+    target: FileLocation
+
+
+@dataclass(frozen=True, slots=True)
+class QuickFix:
+    title: str
+    edits: Sequence[TextEdit]
+    diagnostic: Diagnostic | None = None
+    """What the fix answers."""
+    is_preferred: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class FormattingOptions:
+    tab_size: int = 2
+    insert_spaces: bool = True
+
+    @property
+    def indent(self) -> str:
+        """One level of indentation."""
+        return " " * self.tab_size if self.insert_spaces else "\t"
