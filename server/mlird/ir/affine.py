@@ -1,0 +1,191 @@
+"""Affine expressions, maps and sets, kept in the normal form in which MLIR prints them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+
+@dataclass(frozen=True, slots=True)
+class Dim:
+    position: int
+
+
+@dataclass(frozen=True, slots=True)
+class Symbol:
+    position: int
+
+
+@dataclass(frozen=True, slots=True)
+class Binary:
+    operator: str
+    """One of `+`, `*`, `mod`, `floordiv` and `ceildiv`."""
+    left: Expr
+    right: Expr
+
+
+Expr: TypeAlias = int | Dim | Symbol | Binary
+
+
+@dataclass(frozen=True, slots=True)
+class AffineMap:
+    dims: int
+    symbols: int
+    results: tuple[Expr, ...]
+
+    @staticmethod
+    def identity(rank: int) -> AffineMap:
+        return AffineMap(rank, 0, tuple(Dim(position) for position in range(rank)))
+
+    @property
+    def inputs(self) -> int:
+        return self.dims + self.symbols
+
+    @property
+    def is_identity(self) -> bool:
+        return self.dims == len(self.results) and all(expr == Dim(n) for n, expr in enumerate(self.results))
+
+    @property
+    def text(self) -> str:
+        return f"{_inputs_text(self.dims, self.symbols)} -> ({', '.join(map(expr_text, self.results))})"
+
+
+@dataclass(frozen=True, slots=True)
+class IntegerSet:
+    dims: int
+    symbols: int
+    constraints: tuple[tuple[Expr, bool], ...]
+    """Each expression, and whether it equals zero (else it is at least zero)."""
+
+    @property
+    def inputs(self) -> int:
+        return self.dims + self.symbols
+
+    @property
+    def text(self) -> str:
+        rows = (f"{expr_text(expr)} {'==' if equal else '>='} 0" for expr, equal in self.constraints)
+        return f"{_inputs_text(self.dims, self.symbols)} : ({', '.join(rows)})"
+
+
+def leaves(expr: Expr) -> Iterator[int | Dim | Symbol]:
+    pending = [expr]
+    while pending:
+        node = pending.pop()
+        if isinstance(node, Binary):
+            pending += (node.right, node.left)
+        else:
+            yield node
+
+
+def is_symbolic(expr: Expr) -> bool:
+    """Whether the expression is free of dimensions."""
+    return not any(isinstance(leaf, Dim) for leaf in leaves(expr))
+
+
+def evaluate(expr: Expr, dims: Sequence[int], symbols: Sequence[int] = ()) -> int | None:
+    """The value at one point, or None where it divides by zero."""
+    if isinstance(expr, int):
+        return expr
+    if isinstance(expr, Dim):
+        return dims[expr.position]
+    if isinstance(expr, Symbol):
+        return symbols[expr.position]
+    left, right = evaluate(expr.left, dims, symbols), evaluate(expr.right, dims, symbols)
+    return None if left is None or right is None else _fold(expr.operator, left, right)
+
+
+def _fold(operator: str, left: int, right: int) -> int | None:
+    if operator == "+":
+        return left + right
+    if operator == "*":
+        return left * right
+    if right == 0 or (operator == "mod" and right < 0):
+        return None
+    if operator == "mod":
+        return left % right
+    return left // right if operator == "floordiv" else -(-left // right)
+
+
+def combine(operator: str, left: Expr, right: Expr) -> Expr:
+    """`left operator right`, with constants folded and moved to the right."""
+    if isinstance(left, int) and isinstance(right, int):
+        folded = _fold(operator, left, right)
+        return Binary(operator, left, right) if folded is None else folded
+    if operator in "+*" and (isinstance(left, int) or (is_symbolic(left) and not is_symbolic(right))):
+        left, right = right, left
+    if operator == "+":
+        return _add(left, right)
+    if operator == "*":
+        return _multiply(left, right)
+    if isinstance(right, int) and right > 0:
+        term, factor = _scaled(left)
+        if factor % right == 0:
+            return 0 if operator == "mod" else combine("*", term, factor // right)
+    return Binary(operator, left, right)
+
+
+def _scaled(expr: Expr) -> tuple[Expr, int]:
+    if isinstance(expr, Binary) and expr.operator == "*" and isinstance(expr.right, int):
+        return expr.left, expr.right
+    return expr, 1
+
+
+def _add(left: Expr, right: Expr) -> Expr:
+    if right == 0:
+        return left
+    if isinstance(left, Binary) and left.operator == "+" and isinstance(left.right, int):
+        if isinstance(right, int):
+            return combine("+", left.left, left.right + right)
+        return combine("+", combine("+", left.left, right), left.right)
+    (term, factor), (other, other_factor) = _scaled(left), _scaled(right)
+    if term == other:
+        return combine("*", term, factor + other_factor)
+    return Binary("+", left, right)
+
+
+def _multiply(left: Expr, right: Expr) -> Expr:
+    if right == 1:
+        return left
+    if right == 0:
+        return 0
+    term, factor = _scaled(left)
+    if factor == 1:
+        return Binary("*", left, right)
+    if isinstance(right, int):
+        return combine("*", term, factor * right)
+    return combine("*", combine("*", term, right), factor)
+
+
+def expr_text(expr: Expr, tight: bool = False) -> str:
+    """`tight` says that the expression is an operand of a product or a division."""
+    if isinstance(expr, int):
+        return str(expr)
+    if isinstance(expr, Dim):
+        return f"d{expr.position}"
+    if isinstance(expr, Symbol):
+        return f"s{expr.position}"
+    if expr.operator == "+":
+        text = expr_text(expr.left) + _addend_text(expr.right)
+    elif expr.operator == "*" and expr.right == -1:
+        text = f"-{expr_text(expr.left, True)}"
+    else:
+        text = f"{expr_text(expr.left, True)} {expr.operator} {expr_text(expr.right, True)}"
+    return f"({text})" if tight else text
+
+
+def _addend_text(expr: Expr) -> str:
+    if isinstance(expr, int) and expr < 0:
+        return f" - {-expr}"
+    term, factor = _scaled(expr)
+    if factor == -1:
+        return f" - {expr_text(term, isinstance(term, Binary) and term.operator == '+')}"
+    if factor < -1:
+        return f" - {expr_text(term, True)} * {-factor}"
+    # A sum on the right keeps its brackets, so that reading the text back gives the same tree.
+    return f" + {expr_text(expr, isinstance(expr, Binary) and expr.operator == '+')}"
+
+
+def _inputs_text(dims: int, symbols: int) -> str:
+    text = f"({', '.join(f'd{n}' for n in range(dims))})"
+    return f"{text}[{', '.join(f's{n}' for n in range(symbols))}]" if symbols else text

@@ -1,0 +1,275 @@
+"""The tree of a file: units, ops, regions and blocks. Offsets are relative, so an edit moves few of them."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from operator import attrgetter
+
+from mlird.ir.attributes import Attribute
+from mlird.ir.form import Form, Kind, Mark
+from mlird.ir.types import Type
+
+start_of = attrgetter("start")
+
+
+class Op:
+    __slots__ = ("block", "form", "names", "regions", "start", "width")
+
+    def __init__(self, form: Form, names: list[str], start: int, width: int, block: Block | None) -> None:
+        self.form = form
+        self.names = names
+        """The `%name` in each slot of the form."""
+        self.start = start
+        """Counted from the start of its region; for the root of a unit, from the start of the file."""
+        self.width = width
+        self.block = block
+        """None for the root of a unit, and once an edit has removed the op."""
+        self.regions: Sequence[Region] = ()
+
+    @property
+    def name(self) -> str:
+        return self.form.name
+
+    @property
+    def parent(self) -> Op | None:
+        return self.block.region.op if self.block else None
+
+    @property
+    def offset(self) -> int:
+        """Where it starts in the file."""
+        op, offset = self, self.start
+        while op.block is not None:
+            region = op.block.region
+            op = region.op
+            offset += region.start + op.start
+        return offset
+
+    def ancestors(self) -> Iterator[Op]:
+        op = self.parent
+        while op is not None:
+            yield op
+            op = op.parent
+
+    def walk(self) -> Iterator[Op]:
+        """This op and all inside it, labels included, in the order of the text."""
+        pending = [self]
+        while pending:
+            op = pending.pop()
+            yield op
+            for region in reversed(op.regions):
+                for block in reversed(region.blocks):
+                    pending += reversed(block.ops)
+                    if block.label:
+                        pending.append(block.label)
+
+    def place(self, spot: int) -> int:
+        """Converts an offset of the form to one from this op's start."""
+        form = self.form
+        if self.names is form.names:
+            return spot
+        rows = zip(form.spots, self.names, form.names, strict=True)
+        return spot + sum(len(ours) - len(theirs) for start, ours, theirs in rows if start < spot)
+
+    def span(self, part: int | Mark | None = None) -> tuple[int, int]:
+        """Where the name in a slot, a mark, or else the op's own name stands in the file."""
+        base = self.offset
+        if isinstance(part, int):
+            start = base + self.place(self.form.spots[part])
+            return start, start + len(self.names[part])
+        start, end = (part.start, part.end) if part else (self.form.name_start, self.form.name_end)
+        return base + self.place(start), base + self.place(end)
+
+
+class Argument:
+    """An argument of a block, declared in its label or in the text of the op that holds its region."""
+
+    __slots__ = ("block", "certain", "holder", "location", "name", "slot", "tentative", "type")
+    block: Block
+    holder: Op
+    """The op or label in whose text the name stands."""
+
+    def __init__(self, name: str, slot: int, type: Type | None = None) -> None:
+        self.name = name
+        self.slot = slot
+        self.type = type
+        self.location: str | None = None
+        self.certain = True
+        """False in the text of an op that was not read by its real syntax: its type and its role are guesses."""
+        self.tentative = False
+        """The name is a use instead, if a value of that name is in scope at the op."""
+
+
+class Block:
+    __slots__ = ("arguments", "label", "ops", "region")
+
+    def __init__(self, region: Region, label: Op | None = None) -> None:
+        self.region = region
+        self.label = label
+        self.arguments: list[Argument] = []
+        self.ops: list[Op] = []
+
+    @property
+    def start(self) -> int:
+        return self.label.start if self.label else 0
+
+    @property
+    def argument_types(self) -> list[Type | None]:
+        return [argument.type if argument.certain else None for argument in self.arguments]
+
+
+@dataclass(frozen=True, slots=True)
+class Setting:
+    """All that the reading of a region depends on, besides its text and the aliases."""
+
+    dialect: str | None
+    """The dialect of op names without a prefix: empty for none, None if we can't know."""
+    indent: int
+    """The column of the op that holds the region; -1 at the top of a file."""
+    indented: bool
+    """That op is itself indented within its region, so the file's indentation means something."""
+    depth: int
+
+
+class Region:
+    __slots__ = (
+        "blocks", "closed", "dominance", "duplicates", "labels", "op", "setting", "sniffed", "start", "symbols",
+        "values", "width",
+    )  # fmt: skip
+    op: Op
+
+    def __init__(self, setting: Setting, start: int = 0) -> None:
+        self.setting = setting
+        self.start = start
+        """Where its `{` is, counted from the start of its op."""
+        self.width = 0
+        """0 for a region that the text leaves out."""
+        self.blocks: list[Block] = []
+        self.closed = True
+        self.sniffed = False
+        """Only its first words told it from a dictionary."""
+        # The rest belongs to `mlird.sema`.
+        self.values: dict[str, Op | Argument] = {}
+        """The first definition of each name."""
+        self.duplicates = False
+        self.labels: dict[str, Block] | None = None
+        self.symbols: dict[str, list[Op]] | None = None
+        self.dominance: dict[Block, tuple[int, int]] | None = None
+
+    @property
+    def offset(self) -> int:
+        return self.op.offset + self.start
+
+    def op_at(self, offset: int) -> Op | None:
+        """The op or label of this region that touches an offset from the region's start."""
+        index = bisect_right(self.blocks, offset, key=start_of) - 1
+        if index < 0:
+            return None
+        block = self.blocks[index]
+        index = bisect_right(block.ops, offset, key=start_of) - 1
+        op = block.ops[index] if index >= 0 else block.label
+        return op if op and offset <= op.start + op.width else None
+
+
+@dataclass(slots=True, eq=False)
+class Alias:
+    op: Op
+    value: Type | Attribute
+
+
+@dataclass(slots=True, eq=False)
+class Unit:
+    """A part of a file between `// -----` lines, which is read as if it were the whole file."""
+
+    root: Op
+    """The module that MLIR puts around it. It spans the unit, from the start of the marker's comment."""
+    banner: str | None = None
+    """The title of a part of a pass dump, such as `IR Dump After CSE (cse)`."""
+    aliases: dict[str, Alias] = field(default_factory=dict)
+    balance: int | None = None
+    """Opening less closing braces, once the parser has needed to know."""
+    doubts: list[int] = field(default_factory=list)
+    """Where the parser's choice rested on that balance, from the unit's start."""
+    lookaheads: list[tuple[int, int]] = field(default_factory=list)
+    """The start of each op that failed to parse, and how far the attempt had read."""
+
+    @property
+    def start(self) -> int:
+        return self.root.start
+
+    @property
+    def end(self) -> int:
+        return self.root.start + self.root.width
+
+    @property
+    def ops(self) -> list[Op]:
+        """The ops at the top, alias definitions included."""
+        return self.root.regions[0].blocks[0].ops
+
+    def op_at(self, offset: int) -> Op:
+        """The innermost op or label that touches an offset in the file; else the root."""
+        op, offset = self.root, offset - self.root.start
+        while True:
+            region = next((each for each in op.regions if 0 <= offset - each.start <= each.width > 0), None)
+            inner = region.op_at(offset - region.start) if region else None
+            if region is None or inner is None:
+                return op
+            op, offset = inner, offset - region.start - inner.start
+
+
+@dataclass(frozen=True, slots=True)
+class Value:
+    """One result of an op, or an argument of a block."""
+
+    owner: Op | Argument
+    slot: int
+    """Of its name, in `holder`."""
+    number: int = 0
+    """Which of the results of `%name:count` it is."""
+
+    @property
+    def holder(self) -> Op:
+        """The op or label in whose text it is defined."""
+        return self.owner.holder if isinstance(self.owner, Argument) else self.owner
+
+    @property
+    def name(self) -> str:
+        return self.holder.names[self.slot]
+
+    @property
+    def defining_op(self) -> Op | None:
+        return None if isinstance(self.owner, Argument) else self.owner
+
+    @property
+    def count(self) -> int:
+        """How many values its name stands for."""
+        return 1 if isinstance(self.owner, Argument) else self.owner.form.result_counts[self.slot]
+
+    @property
+    def index(self) -> int:
+        """Its position among the op's results or the block's arguments."""
+        if isinstance(self.owner, Argument):
+            return self.owner.block.arguments.index(self.owner)
+        return sum(self.owner.form.result_counts[: self.slot]) + self.number
+
+    @property
+    def type(self) -> Type | None:
+        """Its type, if that is certain."""
+        certain = self.owner.certain if isinstance(self.owner, Argument) else self.owner.form.certain
+        return self.likely_type if certain else None
+
+    @property
+    def likely_type(self) -> Type | None:
+        """Its type, or a guess at it."""
+        if self.number >= self.count:
+            return None
+        if isinstance(self.owner, Argument):
+            return self.owner.type
+        form = self.owner.form
+        return form.result_types[self.index] if len(form.result_types) == sum(form.result_counts) else None
+
+
+def real_ops(ops: Sequence[Op]) -> list[Op]:
+    """Without alias definitions and the like."""
+    return [op for op in ops if op.form.kind is Kind.OP]
