@@ -1,0 +1,81 @@
+import * as vscode from "vscode";
+import { Server } from "./server";
+
+const SCHEME = "mlird-toy";
+
+/** What a view shows. It travels in the query of the view's URI, so that views survive a window reload. */
+interface Subject {
+  source: string;
+  inferShapes: boolean;
+}
+
+/** Read-only MLIR documents that follow the Toy documents they are emitted from. */
+export class ToyView implements vscode.TextDocumentContentProvider, vscode.Disposable {
+  private readonly changed = new vscode.EventEmitter<vscode.Uri>();
+  readonly onDidChange = this.changed.event;
+
+  private readonly lastGood = new Map<string, string>();
+  private readonly subscriptions: vscode.Disposable;
+
+  constructor(private readonly server: Server) {
+    this.subscriptions = vscode.Disposable.from(
+      this.changed,
+      vscode.workspace.registerTextDocumentContentProvider(SCHEME, this),
+      vscode.workspace.onDidChangeTextDocument(({ document }) => this.refresh(document.uri)),
+      vscode.workspace.onDidCloseTextDocument(({ uri }) => this.lastGood.delete(uri.toString())),
+      server.onDidStart(() => this.refresh()),
+    );
+  }
+
+  async show(clicked: vscode.Uri | undefined, inferShapes: boolean): Promise<void> {
+    const toy = clicked ? await vscode.workspace.openTextDocument(clicked) : vscode.window.activeTextEditor?.document;
+    if (toy?.languageId !== "toy") {
+      void vscode.window.showInformationMessage("Open a Toy file first, then run Show MLIR.");
+      return;
+    }
+    const subject: Subject = { source: toy.uri.toString(), inferShapes };
+    const view = vscode.Uri.from({
+      scheme: SCHEME,
+      path: toy.uri.path + (inferShapes ? ".shapes.mlir" : ".mlir"),
+      query: JSON.stringify(subject),
+    });
+    await vscode.window.showTextDocument(view, {
+      viewColumn: vscode.ViewColumn.Beside,
+      preserveFocus: true,
+      preview: false,
+    });
+  }
+
+  async provideTextDocumentContent(view: vscode.Uri): Promise<string> {
+    const { source, inferShapes } = subjectOf(view);
+    try {
+      // The server knows only open documents, and a restored view may come before its source.
+      await vscode.workspace.openTextDocument(vscode.Uri.parse(source));
+      const ir = String(await this.server.execute("mlird.emitToy", source, { inferShapes }));
+      this.lastGood.set(view.toString(), ir);
+      return ir;
+    } catch (error) {
+      const stale = this.lastGood.get(view.toString());
+      const heading = stale === undefined ? "No MLIR yet:" : "Out of date. This is the last MLIR that could be emitted:";
+      const reason = error instanceof Error ? error.message : String(error);
+      return `${heading}\n${reason.trimEnd()}`.replace(/^/gm, "// ") + `\n${stale ?? ""}`;
+    }
+  }
+
+  dispose(): void {
+    this.subscriptions.dispose();
+  }
+
+  /** Emits the views of `source` again, or all views. */
+  private refresh(source?: vscode.Uri): void {
+    for (const { uri } of vscode.workspace.textDocuments) {
+      if (uri.scheme === SCHEME && (!source || subjectOf(uri).source === source.toString())) {
+        this.changed.fire(uri);
+      }
+    }
+  }
+}
+
+function subjectOf(view: vscode.Uri): Subject {
+  return JSON.parse(view.query);
+}
