@@ -27,6 +27,13 @@ class Encoding(StrEnum):
     UTF16 = "utf-16"
     UTF32 = "utf-32"
 
+    def width(self, text: str) -> int:
+        if text.isascii() or self is Encoding.UTF32:
+            return len(text)
+        if self is Encoding.UTF8:
+            return len(text.encode("utf-8", "surrogatepass"))
+        return len(text.encode("utf-16-le", "surrogatepass")) // 2
+
 
 class Buffer:
     """Text stored as pieces of whole lines, so that an edit copies one piece and not the file."""
@@ -111,7 +118,7 @@ class Buffer:
         index, local = self._locate(offset)
         piece, table = self._pieces[index], self._line_table(index)
         row = bisect_right(table, local) - 1
-        column = local - table[row] if piece.isascii() else _width(piece[table[row] : local], encoding)
+        column = local - table[row] if piece.isascii() else encoding.width(piece[table[row] : local])
         return self._first_lines[index] + row, column
 
     def positions(self, offsets: Iterable[int], encoding: Encoding = Encoding.UTF32) -> list[tuple[int, int]]:
@@ -131,7 +138,7 @@ class Buffer:
                 row = bisect_right(table, offset - base)
                 line, known, column = first_line + row - 1, base + table[row - 1], 0
                 next_line = base + table[row] if row < len(table) else limit
-            column += offset - known if plain else _width(piece[known - base : offset - base], encoding)
+            column += offset - known if plain else encoding.width(piece[known - base : offset - base])
             known = offset
             result.append((line, column))
         return result
@@ -223,17 +230,9 @@ def _splice_totals(totals: list[int], first: int, after: int, amounts: Iterable[
         totals[first : after + 1] = new
 
 
-def _width(text: str, encoding: Encoding) -> int:
-    if encoding is Encoding.UTF32 or text.isascii():
-        return len(text)
-    if encoding is Encoding.UTF8:
-        return len(text.encode("utf-8", "surrogatepass"))
-    return len(text.encode("utf-16-le", "surrogatepass")) // 2
-
-
 def _fitting(text: str, width: int, encoding: Encoding) -> int:
     """How many whole code points from the start of `text` fit in `width` units."""
-    if _width(text, encoding) <= width:
+    if encoding.width(text) <= width:
         return len(text)
     if encoding is Encoding.UTF8:
         encoded = text.encode("utf-8", "surrogatepass")

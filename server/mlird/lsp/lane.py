@@ -1,0 +1,218 @@
+"""The work that waits on one open document."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable, Generator
+from concurrent.futures import Future
+from dataclasses import dataclass, field
+from types import GeneratorType
+from typing import Any, Protocol
+
+from pygls.exceptions import JsonRpcContentModified
+
+from mlird.lsp.memory import Collector
+from mlird.lsp.params import Range
+from mlird.lsp.progress import Progress
+from mlird.lsp.slices import SlicedJob
+from mlird.text.buffer import Encoding
+from mlird.text.diagnostics import Diagnostic, Severity
+from mlird.workspace.document import Document
+
+# Up to this many characters even a whole analysis is brief, and is not worth a thread.
+SMALL_DOCUMENT = 64 * 1024
+
+CANCELLED = Diagnostic(
+    0, 0, "analysis-cancelled", "reading this file was cancelled; edit it to read it again", Severity.INFORMATION
+)
+
+
+@dataclass(slots=True)
+class Change:
+    version: int
+    edits: list[tuple[Range | None, str]]
+    """An edit with no range replaces the whole text."""
+
+
+@dataclass(slots=True)
+class Request:
+    answer: Callable[[], Any]
+    """Called once the analysis is up to date. It may return a generator, which yields between slices."""
+    is_automatic: bool = False
+    """The editor asks for this by itself, and asks again after an edit."""
+    outcome: Future[Any] = field(default_factory=Future)
+
+    def fail(self, error: Exception) -> None:
+        if not self.outcome.done():
+            self.outcome.set_exception(error)
+
+
+class Listener(Protocol):
+    def publish(self, lane: Lane) -> None: ...
+
+    def new_progress(self, lane: Lane) -> Progress | None: ...
+
+
+class Lane:
+    """Carries out changes and requests in the order of their arrival, so each request sees the text it was meant for.
+
+    Changes that follow one another cost one refresh, and only the newest version's diagnostics are published.
+    """
+
+    def __init__(
+        self, uri: str, version: int, document: Document, encoding: Encoding, listener: Listener, collector: Collector
+    ) -> None:
+        self.uri = uri
+        self.version = version
+        self.document = document
+        self.progress: Progress | None = None
+        self._encoding = encoding
+        self._listener = listener
+        self._collector = collector
+        self._queue: deque[Change | Request] = deque()
+        self._long_answers: deque[tuple[Request, Generator[None, None, Any]]] = deque()
+        self._job: SlicedJob | None = None
+        self._replaced_size = 0
+        self._is_published = False
+
+    @property
+    def has_work(self) -> bool:
+        return bool(self._queue or self._long_answers or self.document.is_stale or not self._is_published)
+
+    @property
+    def is_small(self) -> bool:
+        return len(self.document.buffer) <= SMALL_DOCUMENT
+
+    @property
+    def is_refreshing(self) -> bool:
+        return self._job is not None
+
+    @property
+    def has_requests(self) -> bool:
+        return bool(self._long_answers) or any(
+            isinstance(item, Request) and not item.outcome.done() for item in self._queue
+        )
+
+    def ask(self, request: Request) -> None:
+        self._queue.append(request)
+
+    def change(self, change: Change) -> None:
+        if not self.is_small:
+            self._drop_requests(lambda request: request.is_automatic)
+            if any(span is None for span, _ in change.edits) and not self.has_requests:
+                self._end_job()
+        self._queue.append(change)
+
+    def step(self) -> None:
+        """Does the next piece of work, which takes a few milliseconds."""
+        if self._job is None:
+            if self._long_answers and self._queue and isinstance(self._queue[0], Change):
+                self._continue_answer()
+                return
+            self._apply_changes()
+        if self.document.is_stale:
+            self._refresh()
+        if self.document.is_stale:
+            return
+        if not self._is_published and not any(isinstance(item, Change) for item in self._queue):
+            self._is_published = True
+            self._listener.publish(self)
+        elif self._queue and isinstance(request := self._queue[0], Request):
+            self._queue.popleft()
+            self._begin_answer(request)
+        elif self._long_answers:
+            self._continue_answer()
+
+    def reanalyse(self) -> None:
+        """Starts over, because other definitions apply."""
+        self._end_job()
+        self._drop_long_answers()
+        self._reset(None)
+
+    def abandon(self, reason: Diagnostic) -> None:
+        """Does without an analysis until the next edit, and publishes why."""
+        self._end_job()
+        self.document.abandon(reason)
+        self._is_published = False
+
+    def close(self) -> None:
+        self._end_job()
+        self._drop_requests(lambda _: True)
+        self._reset(None)
+
+    def _apply_changes(self) -> None:
+        queue, document = self._queue, self.document
+        while queue and (isinstance(item := queue[0], Change) or item.outcome.done()):
+            queue.popleft()
+            if isinstance(item, Change):
+                self.version, self._is_published = item.version, False
+                for span, text in item.edits:
+                    if span is None:
+                        self._reset(text)
+                    else:
+                        start, end = (document.buffer.offset(*position, self._encoding) for position in span)
+                        document.edit(start, end, text)
+
+    def _reset(self, text: str | None) -> None:
+        self._collector.discard(len(self.document.buffer))
+        self.document.reset(text)
+        self._is_published = False
+
+    def _refresh(self) -> None:
+        if self._job is None:
+            if self.is_small:
+                self.document.refresh()
+                return
+            self._replaced_size = len(self.document.buffer) if self.document.analysis else 0
+            self._job = SlicedJob(self.document.refresh)
+            self._collector.begin_building()
+            self.progress = self._listener.new_progress(self)
+        self._job.advance()
+        if self._job.is_done:
+            self._end_job()
+        elif self.progress:
+            self.progress.report(self._job.fraction)
+
+    def _end_job(self) -> None:
+        job, progress, self._job, self.progress = self._job, self.progress, None, None
+        if job:
+            job.abort()
+            self._collector.end_building(self._replaced_size if self.document.analysis else len(self.document.buffer))
+        if progress:
+            progress.end()
+
+    def _begin_answer(self, request: Request) -> None:
+        if request.outcome.done():
+            return
+        try:
+            result = request.answer()
+        except Exception as error:
+            request.fail(error)
+            return
+        if isinstance(result, GeneratorType):
+            self._long_answers.append((request, result))
+        else:
+            request.outcome.set_result(result)
+
+    def _continue_answer(self) -> None:
+        request, slices = self._long_answers.popleft()
+        if request.outcome.done():
+            return
+        try:
+            next(slices)
+        except StopIteration as end:
+            request.outcome.set_result(end.value)
+        except Exception as error:
+            request.fail(error)
+        else:
+            self._long_answers.append((request, slices))
+
+    def _drop_requests(self, is_dropped: Callable[[Request], bool]) -> None:
+        self._drop_long_answers()
+        for item in self._queue:
+            if isinstance(item, Request) and is_dropped(item):
+                item.fail(JsonRpcContentModified())
+
+    def _drop_long_answers(self) -> None:
+        while self._long_answers:
+            self._long_answers.popleft()[0].fail(JsonRpcContentModified())

@@ -1,0 +1,45 @@
+"""The two languages, and what their analyses have in common."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from enum import StrEnum
+from pathlib import PurePath
+from typing import Protocol
+
+from mlird.text.buffer import Buffer
+from mlird.text.diagnostics import Diagnostic
+
+Pause = Callable[[float], None]
+"""Called every few milliseconds of long work, with the fraction done. It may block, or raise to end the work."""
+
+
+class Language(StrEnum):
+    MLIR = "mlir"
+    TOY = "toy"
+
+
+EXTENSIONS = {".mlir": Language.MLIR, ".ttir": Language.MLIR, ".ttgir": Language.MLIR, ".toy": Language.TOY}
+
+
+def language_of(name: str, language_id: str | None = None) -> Language:
+    """The language that the user chose if it is one of ours, or else that of the file's extension, or else MLIR."""
+    if language_id in tuple(Language):
+        return Language(language_id)
+    return EXTENSIONS.get(PurePath(name).suffix.lower(), Language.MLIR)
+
+
+class Analysis(Protocol):
+    """All that is known about one buffer. Creating it does no work."""
+
+    @property
+    def buffer(self) -> Buffer: ...
+
+    def edit(self, start: int, end: int, text: str) -> None:
+        """Changes the buffer and records the damage. Not to be called while a refresh is paused."""
+
+    def refresh(self, pause: Pause | None = None) -> None:
+        """Catches up with the edits. After a refresh that raised, the next one starts afresh."""
+
+    def diagnostics(self) -> list[Diagnostic]:
+        """Sorted by start."""

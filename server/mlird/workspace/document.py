@@ -1,0 +1,96 @@
+"""One file's text and its analysis."""
+
+from __future__ import annotations
+
+import logging
+from pathlib import Path
+
+from mlird.text.buffer import Buffer
+from mlird.text.diagnostics import Diagnostic, Severity
+from mlird.text.limits import MAX_FILE_SIZE
+from mlird.workspace.analysis import Analysis, Language, Pause
+from mlird.workspace.project import Workspace
+
+logger = logging.getLogger(__name__)
+
+INTERNAL_ERROR = "internal-error"
+FILE_TOO_LARGE = Diagnostic(
+    0, 0, "file-too-large", f"this file is larger than the limit of {MAX_FILE_SIZE >> 20} MB, and is not read"
+)
+
+
+class Document:
+    """Keeps the text right whatever happens to the analysis."""
+
+    def __init__(self, workspace: Workspace, text: str, language: Language, path: Path | None = None) -> None:
+        self.workspace = workspace
+        self.buffer = Buffer(text)
+        self.language = language
+        self.path = path
+        self.analysis: Analysis | None = None
+        self.is_stale = True
+        self.obstacle: Diagnostic | None = None
+        """Why the last refresh left no analysis."""
+
+    def edit(self, start: int, end: int, text: str) -> None:
+        self.is_stale = True
+        if self.analysis is None:
+            self.buffer.replace(start, end, text)
+            return
+        length = len(self.buffer) - (end - start) + len(text)
+        try:
+            self.analysis.edit(start, end, text)
+        except Exception:
+            logger.exception("could not record an edit to %s", self.path)
+            self.analysis = None
+            if len(self.buffer) != length or self.buffer.slice(start, start + len(text)) != text:
+                self.buffer.replace(start, end, text)
+
+    def reset(self, text: str | None = None) -> None:
+        """Forgets the analysis, and takes a new text if one is given."""
+        if text is not None:
+            self.buffer = Buffer(text)
+        self.analysis, self.is_stale = None, True
+
+    def abandon(self, reason: Diagnostic) -> None:
+        """Does without an analysis until the next edit."""
+        self.analysis, self.is_stale, self.obstacle = None, False, reason
+
+    def refresh(self, pause: Pause | None = None) -> None:
+        """Afterwards there is either an `analysis` or an `obstacle`."""
+        if len(self.buffer) > MAX_FILE_SIZE:
+            self.abandon(FILE_TOO_LARGE)
+            return
+        # Held apart while it changes, so that a refresh that is cut short leaves nothing half done.
+        earlier, self.analysis = self.analysis, None
+        try:
+            analysis = earlier or self.workspace.new_analysis(self.buffer, self.language, self.path)
+            analysis.refresh(pause)
+        except Exception as error:
+            logger.exception("could not analyse %s", self.path or "a document")
+            if earlier is None:
+                self.abandon(internal_error(error))
+                return
+        else:
+            self.analysis, self.is_stale, self.obstacle = analysis, False, None
+            return
+        # The fault may lie in the re-parse alone.
+        self.refresh(pause)
+
+    def diagnostics(self, *, with_faded: bool = True) -> list[Diagnostic]:
+        if self.analysis is None:
+            return [self.obstacle] if self.obstacle else []
+        try:
+            found = self.analysis.diagnostics()
+            if not with_faded:
+                found = [item for item in found if not (item.faded and item.severity is Severity.HINT)]
+            return self.workspace.reported(found, self.path)
+        except Exception as error:
+            logger.exception("could not collect the diagnostics of %s", self.path or "a document")
+            return [internal_error(error)]
+
+
+def internal_error(error: Exception) -> Diagnostic:
+    """A warning and not an error, because the file may well be right."""
+    cause = "ran out of memory" if isinstance(error, MemoryError) else f"failed with {type(error).__name__}"
+    return Diagnostic(0, 0, INTERNAL_ERROR, f"mlird {cause}, so this file is not checked", Severity.WARNING)

@@ -1,0 +1,34 @@
+"""Prints a refreshed document as IR. Both functions raise `Refusal` when they can't."""
+
+from __future__ import annotations
+
+from mlird.text.diagnostics import Refusal
+from mlird.workspace.analysis import Language
+from mlird.workspace.document import Document
+
+
+def toy_ir(document: Document, name: str, *, infer_shapes: bool = False, debuginfo: bool = False) -> str:
+    """The toy dialect for a Toy program. `name` is the file name to put in locations."""
+    from mlird.toy.analysis import ToyAnalysis
+    from mlird.toy.emit import emit
+
+    if document.obstacle:
+        raise Refusal(document.obstacle.message)
+    if not isinstance(document.analysis, ToyAnalysis):
+        raise Refusal("only a Toy program can be emitted, and this file is MLIR")
+    return emit(document.analysis, infer_shapes=infer_shapes, debuginfo=debuginfo, path=name)
+
+
+def generic_form(document: Document, name: str, *, debuginfo: bool = False) -> str:
+    """The generic form of either language. An MLIR document need not be refreshed."""
+    from mlird.sema.generic import print_generic
+
+    registry = document.workspace.registry_for(document.path)
+    if document.language is Language.MLIR:
+        return print_generic(document.buffer.text, registry, debuginfo=debuginfo, path=name)
+    emitted = toy_ir(document, name, debuginfo=debuginfo)
+    try:
+        return print_generic(emitted, registry, debuginfo=debuginfo, path=name)
+    except Refusal as refusal:
+        # Its offsets lie in the emitted text, which the user never sees.
+        raise Refusal(f"in the IR of this program: {refusal.message}") from None
