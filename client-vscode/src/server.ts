@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
-import { DidChangeConfigurationNotification, ExecuteCommandRequest, LanguageClient } from "vscode-languageclient/node";
+import { DidChangeConfigurationNotification, ExecuteCommandRequest } from "vscode-languageclient/node";
+import { Client } from "./client";
 import { Launch, LaunchError, planLaunch } from "./launch";
 
 /** The one server process of this window, for both languages and all workspace folders. */
@@ -7,7 +8,7 @@ export class Server {
   private readonly started = new vscode.EventEmitter<void>();
   readonly onDidStart = this.started.event;
 
-  private client: LanguageClient | undefined;
+  private client: Client | undefined;
   /** The last queued restart. Restarts take turns, so that two servers never run at once. */
   private turn: Promise<void> = Promise.resolve();
 
@@ -68,16 +69,22 @@ export class Server {
 
   private start(launch: Launch): void {
     this.output.info(`Starting ${[launch.command, ...launch.args].join(" ")}`);
-    const client = new LanguageClient("mlird", "mlird", launch, {
+    const client = new Client("mlird", "mlird", launch, {
       documentSelector: [{ language: "mlir" }, { language: "toy" }],
       initializationOptions: serverSettings,
+      initializationFailedHandler: () => false,
       outputChannel: this.output,
     });
     this.client = client;
     // Not awaited: a command that never answers must not hold up the restart that replaces it.
     client.start().then(
       () => this.started.fire(),
-      (error) => (this.client === client ? this.report(error) : undefined),
+      (error) => {
+        if (this.client === client) {
+          void this.stop();
+          void this.report(error);
+        }
+      },
     );
   }
 

@@ -1,0 +1,66 @@
+"""Finds the real editors. `.ci/editors` installs them and sets the environment variables read here."""
+
+import os
+import shutil
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+
+
+def missing(what):
+    (pytest.fail if os.environ.get("MLIRD_REQUIRE_EDITORS") else pytest.skip)(f"needs {what}; see .ci/editors")
+
+
+def program(name):
+    variable = "MLIRD_" + name.upper().replace("-", "_")
+    return os.environ.get(variable) or shutil.which(name) or missing(f"{name} on PATH or in {variable}")
+
+
+@pytest.fixture(scope="session")
+def nvim():
+    return program("nvim")
+
+
+@pytest.fixture(scope="session")
+def code_server(tmp_path_factory):
+    """code-server with the built extension installed."""
+    vsix = os.environ.get("MLIRD_VSIX") or missing("the built extension in MLIRD_VSIX")
+    from support.code_server import CodeServer
+
+    server = CodeServer(Path(program("code-server")), tmp_path_factory.mktemp("extensions"))
+    server.install(Path(vsix).resolve(), tmp_path_factory.mktemp("installer"))
+    return server
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = program("chromium")
+    try:
+        from playwright.sync_api import sync_playwright
+    except ImportError:
+        missing("the packages in tests/editors/requirements.txt")
+    offline = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium, args=offline) as opened:
+        yield opened
+
+
+@pytest.fixture
+def vscode(code_server, browser, tmp_path, request):
+    """Opens a file of the folder `tmp_path/project` in a fresh VS Code."""
+    from support.workbench import Workbench
+
+    def open_file(name, text, *, settings=None, trusted=True):
+        file = tmp_path / "project" / name
+        file.parent.mkdir(exist_ok=True)
+        file.write_text(text, encoding="utf-8")
+        url = cleanup.enter_context(code_server.serving(tmp_path / "home", trusted=trusted))
+        context = cleanup.enter_context(browser.new_context(viewport={"width": 1200, "height": 680}))
+        editor = Workbench(context.new_page(), file)
+        cleanup.callback(editor.screenshot, f"end-of-{request.node.name}")
+        editor.configure(settings or {})
+        editor.open(url)
+        return editor
+
+    with ExitStack() as cleanup:
+        yield open_file

@@ -1,0 +1,45 @@
+"""The installed server in headless Neovim, which counts columns in UTF-8."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+SCRIPT = Path(__file__).with_name("neovim.lua")
+
+
+def visit(nvim, file, text, pattern):
+    file.write_text(text, encoding="utf-8")
+    finished = subprocess.run(
+        [nvim, "--clean", "--headless", "-n", "-l", SCRIPT, sys.executable, file, pattern],
+        env=os.environ | {"XDG_STATE_HOME": str(file.parent), "XDG_CACHE_HOME": str(file.parent)},
+        capture_output=True,
+        encoding="utf-8",
+    )
+    assert finished.returncode == 0, finished.stderr
+    return json.loads(finished.stdout)
+
+
+def test_mlir_after_non_ascii_text(nvim, tmp_path):
+    before_definition = '  "acme.note"() {text = "é🙂"} : () -> ()  '
+    text = f"""\
+func.func @f(%a: i32) {{
+{before_definition}%sum = arith.addi %a, %a : i32
+  "acme.note"() {{text = "漢字🙂"}} : () -> ()  %product = arith.muli %sum, %missing : i32
+  return
+}}
+"""
+    seen = visit(nvim, tmp_path / "a.mlir", text, "%sum,")
+    assert seen["errors"] == ["%missing"]
+    assert "%sum" in seen["hover"]
+    assert "i32" in seen["hover"]
+    assert seen["definition"] == [2, len(before_definition.encode())]
+
+
+def test_toy_after_non_ascii_text(nvim, tmp_path):
+    text = "# é漢🙂\ndef main() {\n  var row = [1, 2]; # 🙂\n  print(row * missing);\n}\n"
+    seen = visit(nvim, tmp_path / "a.toy", text, r"row \*")
+    assert seen["errors"] == ["missing"]
+    assert "tensor<2xf64>" in seen["hover"]
+    assert seen["definition"] == [3, 6]

@@ -1,0 +1,166 @@
+"""The built extension, with its bundled server, in real VS Code."""
+
+import os
+import sys
+import zipfile
+
+import pytest
+
+# Each has one fault, after a character that takes two UTF-16 units where the language allows one.
+MLIR = """\
+func.func @blend(%weights: tensor<4xf32>, %bias: tensor<4xf32>) -> tensor<4xf32> {
+  %scaled = arith.mulf %weights, %weights : tensor<4xf32>
+  "acme.trace"() {tag = "🙂"} : () -> ()  "acme.trace"(%missing) : (f32) -> ()
+  %sum = arith.addf %scaled, %bias : tensor<4xf32>
+  return %sum : tensor<4xf32>
+}
+"""
+TOY = """\
+# Transposes a matrix 🙂
+def main() {
+  var matrix<2, 3> = [1, 2, 3, 4, 5, 6];
+  var flipped = transpose(matrix);
+  print(flipped);
+}
+"""
+BROKEN_TOY = TOY.replace("print(flipped);", "print(flipped);\n  print(missing);")
+
+
+@pytest.fixture
+def expect(vscode):
+    """Playwright's waiting assertions. Imported late, since Playwright is optional."""
+    from playwright.sync_api import expect
+
+    return expect
+
+
+def check_only_error(editor, expect, line, text):
+    expect(editor.errors).to_have_count(1)
+    squiggle = editor.errors.evaluate("element => element.getBoundingClientRect().toJSON()")
+    word = editor.box(line, text)
+    assert (squiggle["left"], squiggle["right"]) == pytest.approx((word["left"], word["right"]), abs=3)
+    assert squiggle["top"] < word["y"] + word["height"] / 2 < squiggle["bottom"]
+
+
+def test_package_holds_no_compiled_code(code_server):
+    with zipfile.ZipFile(os.environ["MLIRD_VSIX"]) as vsix:
+        names = vsix.namelist()
+    assert "extension/dist/server/mlird/__main__.py" in names
+    assert [name for name in names if name.endswith((".so", ".pyd", ".pyc", ".dll", ".dylib"))] == []
+
+
+def test_mlir_squiggle_hover_and_definition(vscode, expect):
+    editor = vscode("blend.mlir", MLIR)
+    check_only_error(editor, expect, "acme.trace", "%missing")
+
+    expect(editor.hover("arith.addf", "%scaled")).to_contain_text("tensor<4xf32>")
+    editor.screenshot("mlir-value-hover")
+    expect(editor.hover("arith.mulf", "mulf")).to_contain_text("lhs")
+    editor.screenshot("mlir-op-hover")
+
+    editor.page.keyboard.press("Escape")
+    editor.click("arith.addf", "%scaled")
+    editor.page.keyboard.press("F12")
+    editor.expect_cursor(2, 3)
+
+
+def test_mlir_rename(vscode, expect):
+    editor = vscode("blend.mlir", MLIR)
+    expect(editor.errors).to_have_count(1)
+    editor.rename("arith.addf", "%scaled", "squared")
+    expect(editor.lines).to_contain_text("%squared = arith.mulf")
+    expect(editor.lines).to_contain_text("arith.addf %squared, %bias")
+
+
+def test_toy_squiggle_hover_and_definition(vscode, expect):
+    editor = vscode("flip.toy", BROKEN_TOY)
+    check_only_error(editor, expect, "print(missing)", "missing")
+
+    expect(editor.hover("print(flipped)", "flipped")).to_contain_text("tensor<3x2xf64>")
+    editor.screenshot("toy-hover")
+
+    editor.page.keyboard.press("Escape")
+    editor.page.keyboard.press("F12")
+    editor.expect_cursor(4, 7)
+
+
+def test_toy_rename(vscode, expect):
+    editor = vscode("flip.toy", BROKEN_TOY)
+    expect(editor.errors).to_have_count(1)
+    editor.rename("print(flipped)", "flipped", "turned")
+    expect(editor.lines).to_contain_text("print(turned)")
+    expect(editor.lines).not_to_contain_text("flipped")
+
+
+def test_toy_view_follows_edits_and_outlives_errors(vscode, expect):
+    editor = vscode("flip.toy", TOY)
+    editor.page.get_by_role("button", name="Show MLIR").click()
+    expect(editor.beside).to_contain_text("toy.transpose")
+    editor.run("View: Toggle Primary Side Bar Visibility")
+
+    editor.type_at_end("print(flipped);", " print(matrix * matrix);")
+    expect(editor.beside).to_contain_text("toy.mul")
+    editor.screenshot("toy-view")
+
+    editor.type_at_end("print(flipped);", " print(missing);")
+    expect(editor.beside).to_contain_text("// Out of date")
+    expect(editor.beside).to_contain_text("missing")
+    expect(editor.beside).to_contain_text("toy.mul")
+    editor.screenshot("toy-view-out-of-date")
+
+    editor.page.keyboard.press("Control+z")
+    expect(editor.beside).not_to_contain_text("Out of date")
+
+    editor.run("mlird: Show MLIR with Inferred Shapes")
+    expect(editor.beside).to_contain_text("to tensor<3x2xf64>")
+
+
+def test_a_setting_applies_without_a_restart(vscode, expect):
+    editor = vscode("flip.toy", TOY)
+    expect(editor.lines).to_contain_text("3x2")
+    editor.configure({"mlird.inlayHints": False})
+    expect(editor.lines).not_to_contain_text("3x2")
+
+
+def test_missing_python_is_explained_and_can_be_corrected(vscode, expect):
+    editor = vscode("flip.toy", BROKEN_TOY, settings={"mlird.python": "/absent/python"})
+    expect(editor.notifications).to_contain_text('cannot run "/absent/python". Correct the setting mlird.python')
+    editor.screenshot("missing-python")
+    editor.configure({"mlird.python": sys.executable})
+    expect(editor.errors).to_have_count(1)
+
+
+def test_a_server_that_dies_at_once_gets_one_message(vscode, expect):
+    editor = vscode("flip.toy", TOY, settings={"mlird.serverCommand": [sys.executable, "-m", "absent"]})
+    expect(editor.notifications).to_contain_text("The mlird server did not start")
+    expect(editor.notifications.locator(".notification-toast")).to_have_count(1)
+
+
+def test_restart_starts_a_new_server(vscode, expect):
+    editor = vscode("flip.toy", BROKEN_TOY)
+    expect(editor.errors).to_have_count(1)
+    editor.run("mlird: Restart Server")
+    editor.run("mlird: Show Output")
+    expect(editor.page.locator(".panel .view-line", has_text="Starting")).to_have_count(2)
+    editor.type_at_end("print(missing);", " print(absent);")
+    expect(editor.errors).to_have_count(2)
+
+
+def test_a_folder_runs_its_programs_only_once_trusted(vscode, expect, tmp_path):
+    project, witness = tmp_path / "project", tmp_path / "ran"
+    project.mkdir()
+    for module in ("mlird", "runpy", "sitecustomize"):
+        (project / f"{module}.py").write_text(f"open({str(witness)!r}, 'w')")
+    wrapper = project / "python"
+    wrapper.write_text(f'#!/bin/sh\ntouch "{witness}"\nexec "{sys.executable}" "$@"\n')
+    wrapper.chmod(0o755)
+
+    editor = vscode("flip.toy", BROKEN_TOY, settings={"mlird.python": str(wrapper)}, trusted=False)
+    expect(editor.errors).to_have_count(1)
+    assert not witness.exists()
+
+    editor.run("Workspaces: Manage Workspace Trust")
+    editor.page.get_by_role("button", name="Trust", exact=True).click()
+    editor.run("mlird: Show Output")
+    expect(editor.page.locator(".panel .view-line", has_text="Starting")).to_have_count(2)
+    assert witness.exists()
