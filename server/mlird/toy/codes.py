@@ -1,0 +1,28 @@
+"""The diagnostic codes of Toy files. They are public: add new ones, and never rename one."""
+
+CODES: dict[str, str] = {
+    "toy-syntax": "The text does not follow Toy's grammar.",
+    "toy-ragged-literal": "The elements of a tensor literal differ in shape.",
+    "toy-unknown-variable": "No variable of this name is declared above, in this function.",
+    "toy-unknown-function": "No function has this name.",
+    "toy-unknown-struct": "No struct of this name is defined above.",
+    "toy-unknown-member": "The struct has no member of this name.",
+    "toy-redefinition": "A variable, parameter, function or struct has the name of an earlier one.",
+    "toy-member-access": "'.' needs a value declared with a struct name on its left, and a name on its right.",
+    "toy-member-shape": "A struct member is declared with a shape.",
+    "toy-subtraction": "'-' is used, which toyc parses but cannot compile.",
+    "toy-recursion": "A function calls itself, directly or through others.",
+    "toy-argument-count": "A call has too many or too few arguments.",
+    "toy-no-value": "'print' is used as a value, or a function that returns nothing is called.",
+    "toy-type-mismatch": "A struct stands where a tensor is needed, the reverse, or a struct of another layout.",
+    "toy-shape-mismatch": "The operands of '+' or '*' differ in shape.",
+    "toy-element-count": "A declared shape holds more or fewer elements than its initializer.",
+    "toy-size-too-large": "A size in a shape does not fit in 64 bits.",
+    "toy-earlier-chapter": "Only chapters 1 to 6 of the tutorial accept this.",
+    "toy-duplicate-member": "A struct has two members of one name, and the second cannot be reached.",
+    "toy-unreachable": "Statements follow a 'return'.",
+    "toy-odd-number": "A number has a second dot, or a size is zero or has a fraction.",
+    "toy-builtin-name": "A function is named after a builtin, and so can never be called.",
+    "toy-main-signature": "'main' has parameters or returns a value.",
+    "toy-ignored-text": "A NUL character ends the input early.",
+}

@@ -1,0 +1,84 @@
+"""Struct definitions: their members and layouts, and which of them a definition can see."""
+
+from __future__ import annotations
+
+from mlird.text.limits import MAX_NESTING
+from mlird.toy.findings import Finding, misspelled, redefinition, warning
+from mlird.toy.model import Definition, Member, Struct
+from mlird.toy.tree import Damaged, Declaration, Piece, StructHeader, Token
+from mlird.toy.types import UNRANKED, Type, struct_type
+
+
+class Structs:
+    """All structs of a file. `doubts` holds the names that damaged headers may have been meant to define."""
+
+    def __init__(self, definitions: list[list[Piece]], doubts: frozenset[str]) -> None:
+        self.all = [Struct(pieces) for pieces in definitions]
+        self.by_name: dict[str, Struct] = {}
+        self.doubts = doubts
+        self._order = {struct: index for index, struct in enumerate(self.all)}
+        for struct in self.all:
+            self._declare(struct)
+        for struct in self.all:
+            self._read_members(struct)
+
+    def resolve(self, name: Token, user: Definition, visible: int, findings: list[Finding]) -> Struct | None:
+        """The struct that `name` means to a definition below the first `visible` structs."""
+        struct = self.by_name.get(name.text)
+        if struct is None:
+            if name.text not in self.doubts:
+                message, candidates = f"unknown struct '{name.text}'", ["var", *self.by_name]
+                findings.append(misspelled(name, "toy-unknown-struct", message, candidates, len(findings)))
+            return None
+        user.names[name] = struct
+        if self._order[struct] < visible:
+            return struct
+        if struct is user:
+            findings.append(Finding(name, "toy-unknown-struct", f"struct '{name.text}' cannot contain itself"))
+        else:
+            message = f"struct '{name.text}' must be defined before it is used"
+            related = ((struct.name or struct.header, "defined here"),)
+            findings.append(Finding(name, "toy-unknown-struct", message, related=related))
+        return None
+
+    def _declare(self, struct: Struct) -> None:
+        assert isinstance(struct.header, StructHeader)
+        name = struct.name = struct.header.name
+        if name:
+            struct.names[name] = struct
+            first = self.by_name.setdefault(name.text, struct)
+            if first is not struct and first.name and not name.piece.fault:
+                struct.findings.append(redefinition("struct", name, first.name))
+
+    def _read_members(self, struct: Struct) -> None:
+        types: list[Type | None] = []
+        struct.is_damaged = not struct.is_closed or any(piece.doubts for piece in struct.pieces)
+        for piece in struct.pieces:
+            declaration = piece.node.declaration if isinstance(piece.node, Damaged) else piece.node
+            if isinstance(declaration, Declaration):
+                types.append(self._read_member(struct, declaration, len(types)))
+        if struct.is_damaged or any(isinstance(piece.node, Damaged) for piece in struct.pieces):
+            return
+        if not types:
+            struct.findings.append(Finding(struct.pieces[-1].node, "toy-syntax", "a struct needs at least one member"))
+        elif all(types):
+            struct.layout = struct_type(tuple(member for member in types if member))
+            if struct.layout.depth > MAX_NESTING:
+                message = f"structs nest more than {MAX_NESTING} levels deep here"
+                struct.findings.append(Finding(struct.name or struct.header, "nesting-too-deep", message))
+                struct.layout = None
+
+    def _read_member(self, struct: Struct, declaration: Declaration, position: int) -> Type | None:
+        name, damaged = declaration.name, isinstance(declaration.piece.node, Damaged)
+        findings = [] if damaged else struct.findings
+        inner = self.resolve(declaration.struct, struct, self._order[struct], findings) if declaration.struct else None
+        unsure = damaged or (declaration.struct is not None and inner is None)
+        member = struct.names[name] = Member(name, inner, unsure, struct, position)
+        first = struct.members.setdefault(name.text, member)
+        if first is not member:
+            message = f"'{name.text}' always means the first member of that name"
+            findings.append(warning(name, "toy-duplicate-member", message, (first.name, "the first member")))
+        if declaration.shape and declaration.shape.sizes:
+            message = "a member cannot have a shape: it takes the shape of its value"
+            findings.append(Finding(declaration.shape, "toy-member-shape", message))
+        return inner.layout if inner else None if unsure else UNRANKED
