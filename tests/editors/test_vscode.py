@@ -139,9 +139,10 @@ def test_a_server_that_dies_at_once_gets_one_message(vscode, expect):
 def test_restart_starts_a_new_server(vscode, expect):
     editor = vscode("flip.toy", BROKEN_TOY)
     expect(editor.errors).to_have_count(1)
-    editor.run("mlird: Restart Server")
     editor.run("mlird: Show Output")
-    expect(editor.page.locator(".panel .view-line", has_text="Starting")).to_have_count(2)
+    expect(editor.server_starts).to_have_count(1)
+    editor.run("mlird: Restart Server")
+    expect(editor.server_starts).to_have_count(2)
     editor.type_at_end("print(missing);", " print(absent);")
     expect(editor.errors).to_have_count(2)
 
@@ -161,6 +162,4 @@ def test_a_folder_runs_its_programs_only_once_trusted(vscode, expect, tmp_path):
 
     editor.run("Workspaces: Manage Workspace Trust")
     editor.page.get_by_role("button", name="Trust", exact=True).click()
-    editor.run("mlird: Show Output")
-    expect(editor.page.locator(".panel .view-line", has_text="Starting")).to_have_count(2)
-    assert witness.exists()
+    editor.wait_until(witness.exists)

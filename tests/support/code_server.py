@@ -18,6 +18,8 @@ USER_SETTINGS = {
     "remote.autoForwardPorts": False,
     "security.workspace.trust.startupPrompt": "never",
     "workbench.colorTheme": "Default Dark Modern",
+    "workbench.hover.delay": 1_000_000,
+    "workbench.quickOpen.closeOnFocusLost": False,
     "workbench.secondarySideBar.defaultVisibility": "hidden",
     "workbench.startupEditor": "none",
 }

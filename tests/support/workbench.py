@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import time
 from pathlib import Path
 from urllib.parse import urlencode, urlsplit
 
@@ -38,6 +39,7 @@ class Workbench:
         self.errors = groups.first.locator(".squiggly-error")
         self.cursor = page.locator('[id="status.editor.selection"]')
         self.notifications = page.locator(".notifications-toasts")
+        self.server_starts = page.locator(".panel .view-line", has_text="Starting")
 
     def open(self, url):
         payload = [["openFile", f"vscode-remote://{urlsplit(url).netloc}{self.file}"]]
@@ -90,6 +92,13 @@ class Workbench:
 
     def expect_cursor(self, line, column):
         expect(self.cursor).to_have_text(re.compile(rf"Ln {line}, Col {column}\b"))
+
+    def wait_until(self, condition):
+        """Polls for something that the window does not show."""
+        deadline = time.monotonic() + PATIENCE_MS / 1000
+        while not condition():
+            assert time.monotonic() < deadline, f"gave up waiting for {condition}"
+            self.page.wait_for_timeout(100)
 
     def screenshot(self, name):
         if folder := os.environ.get("MLIRD_SCREENSHOTS"):
