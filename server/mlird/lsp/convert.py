@@ -14,7 +14,7 @@ from mlird.ide.markdown import plain_text
 from mlird.lsp.client import Capabilities
 from mlird.lsp.params import Position, Range
 from mlird.text.buffer import Buffer
-from mlird.text.diagnostics import Diagnostic
+from mlird.text.diagnostics import Diagnostic, Severity
 from mlird.workspace.document import Document
 
 Json = dict[str, Any]
@@ -69,24 +69,13 @@ class Converter:
     def workspace_edit(self, edits: Sequence[results.TextEdit]) -> Json:
         return {"changes": {self.uri: self.edits(edits)}}
 
-    def diagnostics(self, diagnostics: Sequence[Diagnostic]) -> list[Json]:
-        converted = []
-        for diagnostic, span in zip(diagnostics, self.ranges(diagnostics), strict=True):
-            item: Json = {
-                "range": span,
-                "severity": diagnostic.severity,
-                "code": diagnostic.code,
-                "source": "mlird",
-                "message": diagnostic.message,
-            }
-            if diagnostic.faded:
-                item["tags"] = _FADED
-            if related := diagnostic.related:
-                item["relatedInformation"] = [
-                    {"location": location, "message": note.message}
-                    for note, location in zip(related, self.locations(related), strict=True)
-                ]
-            converted.append(item)
+    def diagnostic(self, item: Diagnostic) -> Json:
+        converted = {"range": self.range(item)} | diagnostic_details(item.severity, item.code, item.message, item.faded)
+        if item.related:
+            converted["relatedInformation"] = [
+                {"location": location, "message": note.message}
+                for note, location in zip(item.related, self.locations(item.related), strict=True)
+            ]
         return converted
 
     def hover(self, hover: results.Hover) -> Json:
@@ -185,7 +174,7 @@ class Converter:
         return {
             "title": fix.title,
             "kind": types.CodeActionKind.QuickFix,
-            "diagnostics": self.diagnostics([fix.diagnostic] if fix.diagnostic else []),
+            "diagnostics": [self.diagnostic(fix.diagnostic)] if fix.diagnostic else [],
             "isPreferred": fix.is_preferred,
             "edit": self.workspace_edit(fix.edits),
         }
@@ -225,6 +214,12 @@ class Converter:
         start = target.line_offset(place.line)
         before = target.slice(start, target.offset(place.line, place.column))
         return place.column + self.client.encoding.width(before) - len(before)
+
+
+def diagnostic_details(severity: Severity, code: str, message: str, faded: bool) -> Json:
+    """The part of a diagnostic that stays the same when it moves."""
+    details: Json = {"severity": severity, "code": code, "source": "mlird", "message": message}
+    return details | {"tags": _FADED} if faded else details
 
 
 def _markup(markdown: str, is_supported: bool) -> Json:

@@ -44,7 +44,7 @@ class NotInitialized(JsonRpcException):
 
 
 class EncodedJson(str):
-    """A result that is JSON text already."""
+    """A value that is JSON text already."""
 
 
 class Protocol(LanguageServerProtocol):
@@ -74,7 +74,7 @@ class Protocol(LanguageServerProtocol):
             self._handle_response(identifier, fields.get("result"), failure if "error" in fields else None)
 
     def notify_json(self, method: str, params: object) -> None:
-        self._send_data({"jsonrpc": self.VERSION, "method": method, "params": params})
+        self.connection.send(f'{{"jsonrpc":"{self.VERSION}","method":"{method}","params":{self._encode(params)}}}')
 
     def show_message(self, kind: types.MessageType, message: str) -> None:
         self.notify(types.WINDOW_SHOW_MESSAGE, types.ShowMessageParams(type=kind, message=f"mlird: {message}"))
@@ -127,7 +127,7 @@ class Protocol(LanguageServerProtocol):
 
     def _send_result(self, identifier: MessageId, result: object, method: str) -> None:
         try:
-            encoded = result if isinstance(result, EncodedJson) else self._encode(result)
+            encoded = self._encode(result)
         except Exception as error:
             self._send_error(identifier, error, method)
         else:
@@ -143,6 +143,8 @@ class Protocol(LanguageServerProtocol):
         self.connection.send(self._encode(data))
 
     def _encode(self, data: object) -> str:
+        if isinstance(data, EncodedJson):
+            return data
         return json.dumps(data, default=self._serialize_message, separators=(",", ":"), check_circular=False)
 
 

@@ -22,6 +22,7 @@ from mlird.lsp.lane import CANCELLED, Change, Lane, Request
 from mlird.lsp.params import Params
 from mlird.lsp.progress import Progress
 from mlird.lsp.protocol import Protocol, RequestFailed
+from mlird.lsp.publication import encode_publication
 from mlird.lsp.scheduler import Scheduler
 from mlird.lsp.transport import END_OF_INPUT, Connection
 from mlird.text.diagnostics import Refusal
@@ -74,8 +75,7 @@ class Server(LanguageServer):
         return 0 if self.protocol.is_shut_down else 1
 
     def publish(self, lane: Lane) -> None:
-        diagnostics = self._converter(lane).diagnostics(lane.document.diagnostics())
-        params = {"uri": lane.uri, "version": lane.version, "diagnostics": diagnostics}
+        params = encode_publication(self._converter(lane), lane.version)
         self.protocol.notify_json(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, params)
 
     def new_progress(self, lane: Lane) -> Progress | None:
