@@ -11,6 +11,7 @@ from mlird.toy.types import spell
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
 PROGRAMS = sorted(FIXTURES.rglob("*.toy"))
+_TYPED = [*"{}()[]<>;,.=+*#\n\r 1a", "", "", "", "var ", "def ", "struct", "return ", "\ufeff", "\0", "def f() {"]
 
 sys.setrecursionlimit(max(sys.getrecursionlimit(), RECURSION_LIMIT))
 
@@ -46,6 +47,12 @@ def applied(text, edits):
     for edit in sorted(edits, key=lambda edit: edit.start, reverse=True):
         text = text[: edit.start] + edit.text + text[edit.end :]
     return text
+
+
+def random_edit(rng, text):
+    start = rng.randint(0, len(text))
+    end = min(len(text), start + rng.choice([0, 0, 1, 1, 3, 40]))
+    return start, end, rng.choice([*_TYPED, rng.choice(text.splitlines(keepends=True) or [""])])
 
 
 def dump(analysis):

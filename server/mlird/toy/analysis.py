@@ -90,9 +90,12 @@ class ToyAnalysis:
         found = [finding.diagnostic() for finding in self._findings()]
         return sorted(found, key=lambda each: (each.start, each.end, each.severity, each.message))
 
+    def piece_index(self, offset: int) -> int:
+        """Which piece holds the character before `offset`."""
+        return max(0, bisect_left(self.pieces, offset, key=lambda piece: piece.start) - 1)
+
     def piece_at(self, offset: int) -> Piece:
-        """The piece that holds the character before `offset`."""
-        return self.pieces[max(0, bisect_left(self.pieces, offset, key=lambda piece: piece.start) - 1)]
+        return self.pieces[self.piece_index(offset)]
 
     def definition_at(self, offset: int) -> Definition | None:
         index = bisect_right(self.definitions, offset, key=lambda definition: definition.start) - 1

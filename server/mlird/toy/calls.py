@@ -19,7 +19,7 @@ class CallGraph:
         for function in functions:
             if function.name:
                 first = self.by_name.setdefault(function.name.text, function)
-                if first is not function and first.name and not function.header.piece.doubts:
+                if first is not function and first.name and not function.header.piece.is_damaged:
                     self.findings.append(redefinition("function", function.name, first.name))
         edges = {function: self._resolve(function) for function in functions}
         self._cycle_of = _components(edges)
@@ -63,7 +63,7 @@ class CallGraph:
         if callee.start > caller.start:
             what = "a call above the function's definition: in chapter 7 the definition must come first"
             self.findings.append(earlier_chapter(name, what, (callee.name or callee.header, "defined here")))
-        if callee.header.piece.doubts:
+        if callee.header.piece.is_damaged:
             return None
         if len(op.operands) != len(callee.parameters):
             wanted = counted(len(callee.parameters), "argument")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from mlird.text.diagnostics import Severity
+from mlird.text.spelling import nearest
 from mlird.toy import tree
 from mlird.toy.findings import Finding, earlier_chapter, misspelled, redefinition, warning
 from mlird.toy.literals import declared_type, literal_type
@@ -42,7 +43,7 @@ class _Lowering:
     def header(self) -> None:
         function, header = self.function, self.function.header
         assert isinstance(header, tree.FunctionHeader)
-        self.checked = not header.piece.doubts
+        self.checked = not header.piece.is_damaged
         self.doubts |= header.piece.doubts
         name = function.name = header.name
         if name:
@@ -63,7 +64,7 @@ class _Lowering:
             return
         if function.exit:
             self.unreachable.append(node)
-        self.checked = not function.exit and not isinstance(node, tree.Damaged)
+        self.checked = not function.exit and not piece.is_damaged
         if isinstance(node, tree.Declaration):
             self._declaration(node)
         elif isinstance(node, tree.Evaluation):
@@ -83,7 +84,7 @@ class _Lowering:
         function, findings = self.function, self.function.findings
         self._report_undeclared()
         whole = function.is_closed and not any(piece.fault for piece in function.pieces)
-        function.may_return_value = function.result is not None or not whole
+        function.may_return_value = function.result is not None or not whole or self._return_is_mistyped()
         if self.unreachable:
             first, last = self.unreachable[0], self.unreachable[-1]
             message = "this never runs, because it follows a 'return'"
@@ -95,6 +96,11 @@ class _Lowering:
             if name.text == "struct":
                 findings.append(earlier_chapter(name, "'struct' as a name"))
         return function
+
+    def _return_is_mistyped(self) -> bool:
+        """`returnx;` and `retrun(x);` parse, and their one error is an unknown name."""
+        names = [*(name for name, _ in self.undeclared), *(call.callee for call, _ in self.function.calls[-1:])]
+        return any(name.text.startswith("return") or nearest(name.text, ["return"]) for name in names)
 
     def _report_undeclared(self) -> None:
         variables, findings = self.function.variables, self.function.findings
@@ -115,11 +121,11 @@ class _Lowering:
 
     def _declare(self, declaration: tree.Declaration, struct: Struct | None, value: Op) -> Variable:
         name = declaration.name
-        unsure = bool(name.piece.doubts) or (declaration.struct is not None and struct is None)
+        unsure = name.piece.is_damaged or (declaration.struct is not None and struct is None)
         is_parameter = value.kind is Kind.PARAMETER and value.node is declaration
         variable = Variable(name, struct, unsure, value, name.piece.node, is_parameter)
         first = self.scope.get(name.text)
-        if first and not first.name.piece.doubts:
+        if first and not first.name.piece.is_damaged:
             self.findings.append(redefinition("variable", name, first.name))
         self.scope[name.text] = self.function.names[name] = variable
         self.function.variables.append(variable)

@@ -9,9 +9,12 @@ from mlird.toy.tree import Piece, Token
 
 KEYWORDS = ("def", "var", "return", "struct")
 NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
+# With no strings in the language, every '#' starts a comment.
+COMMENT = re.compile(r"#[^\n\r]*")
 
 # The names that lark gives to the terminals of grammar.lark.
 TERMINALS = {keyword: keyword.upper() for keyword in KEYWORDS} | {
+    ",": "COMMA",
     "(": "LPAR",
     ")": "RPAR",
     "[": "LSQB",
@@ -20,7 +23,6 @@ TERMINALS = {keyword: keyword.upper() for keyword in KEYWORDS} | {
     "}": "RBRACE",
     "<": "LESSTHAN",
     ">": "MORETHAN",
-    ",": "COMMA",
     ";": "SEMICOLON",
     "=": "EQUAL",
     "+": "PLUS",

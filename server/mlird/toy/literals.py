@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from dataclasses import replace
 
 from mlird.toy.findings import Finding, earlier_chapter, warning
 from mlird.toy.tree import Node, Shape, StructLiteral, TensorLiteral, Token
@@ -51,7 +52,8 @@ def _check_number(number: Token, findings: list[Finding]) -> None:
     if number.text.count(".") > 1:
         findings.append(warning(number, "toy-odd-number", f"toyc reads this number as {_decimal_prefix(number)}"))
     elif number.text[0] == ".":
-        findings.append(earlier_chapter(number, "a number that starts with a dot"))
+        finding = earlier_chapter(number, "a number that starts with a dot")
+        findings.append(replace(finding, suggestion=f"0{number.text}"))
 
 
 def declared_type(shape: Shape, findings: list[Finding]) -> TensorType | None:

@@ -104,7 +104,7 @@ def _read_rule(piece: Piece, tokens: Tokens, rule: str) -> None:
         if not isinstance(repaired, Mismatch):
             piece.node, piece.fault = repaired, syntax_errors.missing_terminator(last, terminator)
             return
-    piece.node, piece.doubts = recovery.salvage(rule, own), recovery.doubts(own)
+    piece.node, piece.is_damaged, piece.doubts = recovery.salvage(rule, own), True, recovery.doubts(own)
     piece.fault = syntax_errors.mismatch_error(rule, own, outcome, tokens[outcome.index])
 
 
@@ -117,4 +117,4 @@ def _read_stray(piece: Piece, tokens: Tokens) -> None:
         piece.node, piece.after = recovery.salvage(rule, own), _CONTEXT_AFTER[rule]
     else:
         piece.node = Damaged(*span(own[0], own[-1]), None, [])
-    piece.fault, piece.doubts = syntax_errors.outside_definition(own[0]), recovery.doubts(own)
+    piece.fault, piece.is_damaged, piece.doubts = syntax_errors.outside_definition(own[0]), True, recovery.doubts(own)

@@ -9,7 +9,8 @@ from mlird.toy.lexer import CLOSERS, KEYWORDS, OPENERS, Tokens
 from mlird.toy.tree import Node, Token, span
 
 # After one of these a line break does not end the statement.
-_CONTINUERS = frozenset(",([{<+-*.=")
+CONTINUERS = frozenset(",([{<+-*.=")
+_MAX_SPLIT_LENGTH = 64
 
 
 def starts_definition(tokens: Tokens, index: int) -> bool:
@@ -46,16 +47,22 @@ def statement_length(tokens: Tokens, fault: int) -> int:
         if following.type == "END" or (following.text == "}" and _ends_definition(tokens, index + 1)):
             return index
         begins = following.type in ("VAR", "RETURN") or starts_definition(tokens, index)
-        if token.text == ";" and (depth <= 0 or following.starts_line or begins):
+        if token.text == ";" and (following.starts_line or begins or _starts_with_name(tokens, index)):
             return index
-        complete = token.text not in _CONTINUERS
+        complete = token.text not in CONTINUERS
         if begins and (following.starts_line or (complete and index == fault and token.type != "VAR")):
             return index
         if following.starts_line:
             if following.type == "NAME" and (complete or tokens[index + 1].type == "NAME"):
                 return index
-            if complete and depth == 0 and (following.text == "}" or (index == fault and following.text in OPENERS)):
+            closes_body = following.text == "}" and tokens[index + 1].text not in (";", ",", "}")
+            if complete and depth == 0 and (closes_body or (index == fault and following.text in OPENERS)):
                 return index
+
+
+def _starts_with_name(tokens: Tokens, index: int) -> bool:
+    """Whether a call or the declaration of a struct starts at `index`."""
+    return tokens[index].type == "NAME" and (tokens[index + 1].type == "NAME" or tokens[index + 1].text == "(")
 
 
 def header_length(tokens: Tokens) -> int:
@@ -92,7 +99,7 @@ def header_rule(tokens: Tokens, index: int) -> str | None:
             return "function_header" if parenthesized else "struct_header"
         if token.type == "END" or (position > index and (token.starts_line or token.text in (";", "=", "{"))):
             break
-        parenthesized |= token.text == "("
+        parenthesized |= token.text == "(" and tokens[index].text != "struct"
     return None
 
 
@@ -158,7 +165,13 @@ def _mentions(tokens: list[Token]) -> list[Node]:
 
 def doubts(tokens: list[Token]) -> frozenset[str]:
     """The names that damaged text may have been meant to declare, had no blank been lost or added."""
-    end = next((index for index, token in enumerate(tokens) if token.text == "="), len(tokens))
-    words = [token.text for token in tokens[:end] if token.text[0].isalnum()]
-    unglued = [word.removeprefix(keyword) for word in words for keyword in KEYWORDS]
-    return frozenset([*words, *unglued, *(left + right for left, right in pairwise(words))])
+    is_header = tokens[-1].text == "{"
+    end = max((index for index, token in enumerate(tokens) if token.text == "=" and not is_header), default=len(tokens))
+    words = [token.text for token in tokens[:end] if token.text[0].isalnum() or token.text == "_"]
+    names = {*words, *(left + right for left, right in pairwise(words))}
+    # The declared name is among the first few words, perhaps run together with a neighbour.
+    for word in words[:3]:
+        names.update(word.removeprefix(keyword) for keyword in KEYWORDS)
+        if word not in KEYWORDS and len(word) <= _MAX_SPLIT_LENGTH:
+            names.update(part for cut in range(1, len(word)) for part in (word[:cut], word[cut:]) if len(part) > 1)
+    return frozenset(names)

@@ -52,12 +52,12 @@ class Structs:
 
     def _read_members(self, struct: Struct) -> None:
         types: list[Type | None] = []
-        struct.is_damaged = not struct.is_closed or any(piece.doubts for piece in struct.pieces)
+        struct.is_damaged = not struct.is_closed or any(piece.is_damaged for piece in struct.pieces)
         for piece in struct.pieces:
             declaration = piece.node.declaration if isinstance(piece.node, Damaged) else piece.node
             if isinstance(declaration, Declaration):
                 types.append(self._read_member(struct, declaration, len(types)))
-        if struct.is_damaged or any(isinstance(piece.node, Damaged) for piece in struct.pieces):
+        if struct.is_damaged:
             return
         if not types:
             struct.findings.append(Finding(struct.pieces[-1].node, "toy-syntax", "a struct needs at least one member"))
@@ -69,7 +69,7 @@ class Structs:
                 struct.layout = None
 
     def _read_member(self, struct: Struct, declaration: Declaration, position: int) -> Type | None:
-        name, damaged = declaration.name, isinstance(declaration.piece.node, Damaged)
+        name, damaged = declaration.name, declaration.piece.is_damaged
         findings = [] if damaged else struct.findings
         inner = self.resolve(declaration.struct, struct, self._order[struct], findings) if declaration.struct else None
         unsure = damaged or (declaration.struct is not None and inner is None)

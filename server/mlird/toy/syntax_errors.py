@@ -71,7 +71,7 @@ def _advice(rule: str, mismatch: Mismatch, found: Token) -> str | None:
     in_literal = mismatch.bracket is not None and mismatch.bracket.text != "("
     if found.text == "-" and "NUMBER" in mismatch.expected:
         return "Toy has no negative numbers"
-    if found.text == "=" and rule == "member":
+    if found.text == "=" and rule == "member" and mismatch.index > 1:
         return "a member has no initializer"
     if found.text == "=" and "PLUS" in mismatch.expected:
         return "Toy has no assignment, so declare a new variable with 'var'"

@@ -33,6 +33,8 @@ class Piece:
     lookahead: int = 0
     """How far from `start` the parser looked. An edit up to there may change the piece."""
     fault: Finding | None = None
+    is_damaged: bool = False
+    """Its node was salvaged. A piece that lacks only its terminator has a fault, but is not damaged."""
     doubts: frozenset[str] = frozenset()
     """Names that a damaged piece may have been meant to declare."""
 
@@ -150,6 +152,16 @@ class Damaged(Node):
 def span(first: Node, last: Node) -> tuple[Piece, int, int]:
     """The leading fields of a node that runs from `first` to `last`."""
     return first.piece, first.begin, last.finish
+
+
+def walk(root: Node) -> Iterator[Node]:
+    """`root` and all nodes below it, in no particular order."""
+    pending = [root]
+    while pending:
+        node = pending.pop()
+        yield node
+        if not isinstance(node, Token):
+            pending += node.children()
 
 
 def ungrouped(node: Node) -> Node:

@@ -1,0 +1,1 @@
+"""Editor features for Toy files, one module each."""

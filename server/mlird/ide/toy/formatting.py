@@ -1,0 +1,66 @@
+"""Re-indents by nesting. It changes nothing but the blanks at the start of a line."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from mlird.ide.results import FormattingOptions, TextEdit
+from mlird.toy.analysis import ToyAnalysis
+from mlird.toy.lexer import CLOSERS, OPENERS, tokens_of
+from mlird.toy.tree import Context, FunctionHeader, Piece, StructHeader, Token
+
+_INDENT = re.compile(r"(?:\A\ufeff?|(?<=[\n\r]))([ \t]*)(?=[^ \t\n\r\ufeff])")
+_MAX_ALIGNMENT = 80
+
+
+@dataclass(frozen=True, slots=True)
+class _Bracket:
+    content_indent: str
+    closer_indent: str
+
+
+def formatting(analysis: ToyAnalysis, options: FormattingOptions) -> list[TextEdit]:
+    text = analysis.buffer.text
+    edits = []
+    for piece in analysis.pieces:
+        gap_start = piece.start
+        for token, indent, comment_indent in _indents(text, piece, options.indent):
+            for match in _INDENT.finditer(text, gap_start, token.start + 1):
+                wanted = indent if match.end() == token.start else comment_indent
+                if match[1] != wanted:
+                    edits.append(TextEdit(*match.span(1), wanted))
+            gap_start = token.end
+    return edits
+
+
+def _indents(text: str, piece: Piece, unit: str) -> Iterator[tuple[Token, str, str]]:
+    """Each token, with its indent should it start a line, and that of the comment lines above it."""
+    is_header = isinstance(piece.node, FunctionHeader | StructHeader)
+    base = "" if is_header or piece.context is Context.TOP else unit
+    if isinstance(piece.node, Token):
+        yield piece.node, "" if piece.after is Context.TOP else base, base
+        return
+    tokens = list(tokens_of(text, piece))
+    yield tokens[0], base, base
+    # What is inside damaged text is a guess, so its other lines stay as they are.
+    if piece.is_damaged:
+        return
+    brackets: list[_Bracket] = []
+    line_indent, line_start = base, tokens[0].start
+    for index, token in enumerate(tokens):
+        inner = brackets[-1].content_indent if brackets else base + unit
+        indent = brackets.pop().closer_indent if token.text in CLOSERS else inner
+        if is_header and token.text == "{":
+            indent = inner = base
+        if index:
+            yield token, indent, inner
+            if token.starts_line:
+                line_indent, line_start = indent, token.start
+        if token.text in OPENERS:
+            # Rows of a literal line up under the first one, if that is on the line of its bracket.
+            following = tokens[min(index + 1, len(tokens) - 1)]
+            aligned = not following.starts_line and following.start - line_start < _MAX_ALIGNMENT
+            hanging = " " * (following.start - line_start) if aligned else unit
+            brackets.append(_Bracket(line_indent + hanging, line_indent))
