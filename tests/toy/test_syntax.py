@@ -92,6 +92,7 @@ def test_a_damaged_header_still_defines_its_function(header):
         ("def main() {}\n;", ";"),
         ("var a = 1;\nvar b = 2;\ndef main() {}", "var"),
         ("struct S {}", "}"),
+        ("struct = S { var a; }\ndef f(S s) { return s.a; }", "="),
         ("struct S { var a = 1; }\ndef f(S s) { return s.a; }", "="),
         ("struct S {\n  var a\n  var b;\n}\ndef f(S s) { return s.a + s.b; }", "a"),
         ("strcut S { var a; }\ndef f(S s) { return s.a; }", "strcut"),

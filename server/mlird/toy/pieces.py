@@ -64,6 +64,9 @@ def _read_piece(text: str, start: int, context: Context) -> Piece:
     tokens = Tokens(text, piece)
     first = piece.node = tokens[0]
     piece.after = context
+    if context is Context.TOP and first.text == "struct":
+        # No chapter starts a definition with a name, whatever follows it.
+        first.type = "STRUCT"
     if first.type == "END":
         piece.after = Context.TOP
         if first.text:

@@ -99,7 +99,7 @@ def header_rule(tokens: Tokens, index: int) -> str | None:
             return "function_header" if parenthesized else "struct_header"
         if token.type == "END" or (position > index and (token.starts_line or token.text in (";", "=", "{"))):
             break
-        parenthesized |= token.text == "(" and tokens[index].text != "struct"
+        parenthesized |= token.text == "("
     return None
 
 
