@@ -101,5 +101,5 @@ def _dialect_parts_differ(left: DialectType | DialectAttr, right: DialectType | 
     if len(changed) != 1:
         return False
     if left.parameters is not None and right.parameters is not None and changed[0][0].isidentifier():
-        return changed[0][1].isidentifier()
+        return bool(changed[0][1].isidentifier())
     return any(all(map(kind.fullmatch, changed[0])) for kind in (_SCALAR_TYPE, _PLAIN_NUMBER))

@@ -85,32 +85,10 @@ class Finding:
 
 class Form:
     __slots__ = (
-        "attributes",
-        "broken",
-        "certain",
-        "definition",
-        "generic",
-        "kind",
-        "location",
-        "loose",
-        "marks",
-        "name",
-        "name_end",
-        "name_start",
-        "names",
-        "numbers",
-        "operand_bounds",
-        "operand_types",
-        "operands",
-        "plain",
-        "properties",
-        "result_bounds",
-        "result_counts",
-        "result_types",
-        "spots",
-        "successors",
-        "symbol",
-        "verdict",
+        "attributes", "broken", "certain", "definition", "generic", "kind", "location", "loose", "marks", "name",
+        "name_end", "name_start", "names", "numbers", "operand_bounds", "operand_types", "operands", "plain",
+        "properties", "repeats", "result_bounds", "result_counts", "result_types", "shareable", "spots", "successors",
+        "symbol", "verdict",
     )  # fmt: skip
 
     def __init__(self, kind: Kind = Kind.OP) -> None:
@@ -137,6 +115,10 @@ class Form:
         """The slot of each operand, in the order of the generic form."""
         self.loose: Sequence[int] = ()
         """Slots that may be uses or may declare something, and so need no definition."""
+        self.repeats: Sequence[int] = ()
+        """Slots that name an operand once more, as the second `%i` in `[%i, %i]`."""
+        self.shareable = True
+        """Its meaning does not depend on the names."""
         self.operand_types: Sequence[Type | None] = ()
         self.result_types: Sequence[Type | None] = ()
         """If the form is not certain, there may be more or fewer of these than results."""

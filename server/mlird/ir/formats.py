@@ -2,8 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Final, TypeAlias
+
+# The names under which the `operands` directive and its kin store what they read. No group can have these.
+ALL_OPERANDS: Final = "*operands"
+ALL_RESULTS: Final = "*results"
+ALL_REGIONS: Final = "*regions"
+ALL_SUCCESSORS: Final = "*successors"
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,3 +71,27 @@ class Clauses:
 
 Element: TypeAlias = Literal | Space | Variable | Directive | Custom | OptionalGroup | Clauses
 Format: TypeAlias = tuple[Element, ...]
+
+
+def argument_name(element: Element) -> str:
+    """What an element stands for: `x` for `$x`, `type($x)` and `ref($x)`; the text of a literal."""
+    while isinstance(element, Directive) and element.arguments:
+        element = element.arguments[0]
+    if isinstance(element, Directive) and element.name in ("operands", "results", "regions", "successors"):
+        return f"*{element.name}"
+    if isinstance(element, Variable | Directive):
+        return element.name
+    return element.text if isinstance(element, Literal) else ""
+
+
+def flattened(elements: Sequence[Element]) -> Iterator[Element]:
+    """The elements and all inside them, in order."""
+    for element in elements:
+        yield element
+        if isinstance(element, Directive | Custom):
+            yield from flattened(element.arguments)
+        elif isinstance(element, OptionalGroup):
+            yield from flattened(element.present + element.absent)
+        elif isinstance(element, Clauses):
+            for clause in element.clauses:
+                yield from flattened(clause)

@@ -176,6 +176,8 @@ class Region:
 class Alias:
     op: Op
     value: Type | Attribute
+    weight: int
+    """About how long its text is, once the aliases in it are expanded."""
 
 
 @dataclass(slots=True, eq=False)

@@ -1,0 +1,70 @@
+"""The func dialect."""
+
+from __future__ import annotations
+
+from mlird.dialects.shared.functions import check_call, check_return, find_callee, read_function, signature_of
+from mlird.dialects.shared.matching import blame, mismatch
+from mlird.ir.attributes import StringAttr
+from mlird.ir.equality import differ
+from mlird.ir.tree import Op
+from mlird.ir.types import FunctionType
+from mlird.sema.context import Context, declared_here
+from mlird.sema.problems import Problem
+from mlird.sema.rules import context_rule
+from mlird.syntax.hooks import syntax
+from mlird.syntax.op_parser import OpParser
+
+syntax("func.func")(read_function)
+
+
+@syntax("func.call_indirect")
+def call_indirect(p: OpParser) -> None:
+    """`%callee(operands) {...} : type`"""
+    callee, arguments = p.operand(), p.operands("(")
+    p.attr_dict()
+    p.expect(":")
+    signature = p.function_type()
+    p.add("callee", [callee], signature)
+    p.add("callee_operands", arguments, signature.inputs)
+    p.typed["results"] = signature.results
+
+
+@context_rule("func.func")
+def declaration_is_not_public(op: Op, context: Context) -> str | None:
+    visibility = op.form.attributes.get("sym_visibility", StringAttr("public"))
+    if op.regions[0].blocks or visibility != StringAttr("public"):
+        return None
+    return "has no body, so it must be declared private"
+
+
+@context_rule("func.return")
+def return_matches_function(op: Op, context: Context) -> Problem | None:
+    function = context.parent(op)
+    return check_return(op, function, signature_of(function).results)
+
+
+@context_rule("func.call")
+def call_matches_callee(op: Op, context: Context) -> Problem | None:
+    callee = find_callee(op, context, "func.func")
+    if isinstance(callee, Problem):
+        return callee
+    signature = signature_of(callee)
+    return check_call(op, callee, op.form.operand_types, signature.inputs, signature.results)
+
+
+@context_rule("func.call_indirect")
+def indirect_call_matches_type(op: Op, context: Context) -> Problem | None:
+    form, source = op.form, "the type of its callee"
+    signature = form.type_as("callee", FunctionType)
+    message = mismatch(form.operand_types[1:], signature.inputs, "argument", source)
+    return blame(op, message or mismatch(form.result_types, signature.results, "result", source), "call-mismatch")
+
+
+@context_rule("func.constant")
+def constant_matches_function(op: Op, context: Context) -> Problem | None:
+    function = find_callee(op, context, "func.func", "value")
+    if isinstance(function, Problem):
+        return function
+    expected, found = signature_of(function), op.form.result_types[0]
+    message = f"expects the function's type {expected}, but found {found}" if differ(expected, found) else None
+    return blame(op, message, "call-mismatch", declared_here(function))

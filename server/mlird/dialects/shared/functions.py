@@ -1,0 +1,165 @@
+"""Functions, calls and returns."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from mlird.dialects.shared.matching import Types, blame, mismatch
+from mlird.ir import types
+from mlird.ir.attributes import ArrayAttr, Attribute, DictionaryAttr, StringAttr, SymbolRefAttr, TypeAttr
+from mlird.ir.form import Form
+from mlird.ir.tree import Argument, Op
+from mlird.ir.types import FunctionType, Type
+from mlird.sema.context import Context, declared_here, entry_block
+from mlird.sema.problems import Problem, counted
+from mlird.sema.rules import context_rule, rule
+from mlird.sema.symbols import is_symbol_table
+from mlird.syntax.op_parser import OpParser
+
+VISIBILITIES = ("public", "private", "nested")
+
+
+@dataclass(slots=True)
+class Signature:
+    arguments: list[Argument] = field(default_factory=list)
+    """Empty if the inputs have no names."""
+    inputs: list[Type] = field(default_factory=list)
+    results: list[Type] = field(default_factory=list)
+    variadic: bool = False
+
+
+def read_visibility(p: OpParser) -> None:
+    if visibility := p.optional_keyword(VISIBILITIES):
+        p.attributes["sym_visibility"] = StringAttr(visibility)
+
+
+def read_signature(p: OpParser, may_be_variadic: bool = False) -> Signature:
+    """`(%name: type {attributes}, ...) -> (type {attributes}, ...)`. Stores `arg_attrs` and `res_attrs`."""
+    signature = Signature()
+
+    def attributes() -> Attribute:
+        return DictionaryAttr(p.dictionary() if p.at("{") else {})
+
+    def parameter() -> Attribute | None:
+        if signature.variadic:
+            p.fail("'...' must be the last parameter")
+        if may_be_variadic and p.accept("..."):
+            signature.variadic = True
+            return None
+        argument = p.argument() if signature.arguments or (p.at("%") and not signature.inputs) else None
+        signature.inputs.append(p.colon_type() if argument else p.type())
+        found, location = attributes(), p.optional_location()
+        if argument:
+            argument.type, argument.location = signature.inputs[-1], location
+            signature.arguments.append(argument)
+        return found
+
+    def result() -> Attribute:
+        signature.results.append(p.type())
+        return attributes()
+
+    store_part_attributes(p, "arg_attrs", [each for each in p.bracketed("(", parameter) if each is not None])
+    if p.accept("->"):
+        if p.at("("):
+            store_part_attributes(p, "res_attrs", p.bracketed("(", result))
+        else:
+            signature.results.append(p.type())
+    return signature
+
+
+def store_part_attributes(p: OpParser, name: str, dictionaries: list[Attribute]) -> None:
+    if any(isinstance(each, DictionaryAttr) and each.entries for each in dictionaries):
+        p.attributes[name] = ArrayAttr(dictionaries)
+
+
+def read_body(p: OpParser, signature: Signature) -> None:
+    """The op's only region, if it is there."""
+    if p.at("{"):
+        start = p.pos
+        region = p.region(p.definition.regions[0].name, signature.arguments)
+        if not region.blocks and region.closed:
+            p.fail("the body of a function can't be empty; leave out the braces to declare one", start)
+
+
+def read_function(p: OpParser) -> None:
+    """`visibility @name(parameters) -> results attributes {...} { body }`"""
+    read_visibility(p)
+    p.symbol_name()
+    signature = read_signature(p)
+    p.attributes["function_type"] = TypeAttr(types.function(signature.inputs, signature.results))
+    p.attr_dict_with_keyword()
+    read_body(p, signature)
+
+
+def signature_of(function: Op) -> FunctionType:
+    return function.form.type_attribute("function_type", FunctionType)
+
+
+def check_return(op: Op, function: Op, results: Types) -> Problem | None:
+    name = function.form.attributes.get("sym_name")
+    source = f"the results of '@{name.value}'" if isinstance(name, StringAttr) else "the function's results"
+    message = mismatch(op.form.operand_types, results, "operand", source)
+    return blame(op, message, "return-mismatch", declared_here(function))
+
+
+def find_callee(op: Op, context: Context, kind: str, attribute: str = "callee") -> Op | Problem:
+    """The op named `kind` that the attribute refers to."""
+    reference = op.form.attribute(attribute, SymbolRefAttr)
+    callee = context.symbol(op, reference.path)
+    if callee is None:
+        return context.undefined_symbol(op, attribute, "function")
+    if callee.name != kind:
+        message = f"'{op.name}' expects '{reference.text}' to be a '{kind}', but it is a '{callee.name}'"
+        return Problem("symbol-kind", message, op, None, [declared_here(callee)])
+    return callee
+
+
+def check_call(op: Op, callee: Op, arguments: Types, inputs: Types, results: Types) -> Problem | None:
+    name = f"'@{callee.form.attribute('sym_name', StringAttr).value}'"
+    message = mismatch(arguments, inputs, "argument", f"the parameters of {name}")
+    message = message or mismatch(op.form.result_types, results, "result", f"the results of {name}")
+    return blame(op, message, "call-mismatch", declared_here(callee))
+
+
+@context_rule("FunctionOpInterface")
+def entry_block_matches_signature(op: Op, context: Context) -> Problem | None:
+    if len(op.regions) != 1 or not op.form.definition or not op.form.definition.bundled:
+        return None
+    inputs, found = signature_of(op).inputs, entry_block(op.regions[0]).argument_types
+    # A kernel's memory attributions follow its parameters.
+    found = found[: len(inputs)] if op.name == "gpu.func" else found
+    return blame(op, mismatch(found, inputs, "block argument", "its signature"), "block-arguments")
+
+
+@rule("FunctionOpInterface")
+def part_attributes_fit(form: Form) -> str | None:
+    for name, noun in (("arg_attrs", "parameter"), ("res_attrs", "result")):
+        if name not in form.attributes:
+            continue
+        dictionaries = form.attribute(name, ArrayAttr).elements
+        for each in dictionaries:
+            for key in each.entries if isinstance(each, DictionaryAttr) else ():
+                if "." not in key:
+                    return f"expects the attributes of a {noun} to start with a dialect's name, but found '{key}'"
+        signature = form.type_attribute("function_type", FunctionType)
+        count = len(signature.inputs if noun == "parameter" else signature.results)
+        if len(dictionaries) != count:
+            return f"expects '{name}' to cover {counted(count, noun)}, but it covers {len(dictionaries)}"
+    return None
+
+
+@rule("SymbolOpInterface")
+def visibility_is_known(form: Form) -> str | None:
+    visibility = form.attribute("sym_visibility", StringAttr).value
+    return (
+        None if visibility in VISIBILITIES else f"expects a public, private or nested symbol, but found '{visibility}'"
+    )
+
+
+@context_rule("SymbolOpInterface")
+def symbol_stands_in_table(op: Op, context: Context) -> str | None:
+    if op.form.symbol is None or is_symbol_table(parent := context.parent(op)):
+        return None
+    # Only MLIR's own ops are sure to have been written for a version that has this rule.
+    bundled = all(each.form.definition and each.form.definition.bundled for each in (op, parent))
+    return f"defines a symbol, so it must stand in a symbol table, not in '{parent.name}'" if bundled else None

@@ -1,0 +1,47 @@
+"""Compares a list of types with the list that something else declares."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from mlird.ir.equality import differ
+from mlird.ir.tree import Block, Op
+from mlird.ir.types import Type
+from mlird.sema.context import Context, declared_here, terminator
+from mlird.sema.problems import Note, Problem, counted
+
+Types = Sequence[Type | None]
+
+
+def mismatch(found: Types, expected: Types, noun: str, source: str) -> str | None:
+    """A rule's message, such as `expects 2 operands to match the results of 'scf.if', but found 1`."""
+    if len(found) != len(expected):
+        return f"expects {counted(len(expected), noun)} to match {source}, but found {len(found)}"
+    for index, (ours, theirs) in enumerate(zip(found, expected, strict=True)):
+        if differ(ours, theirs):
+            return f"expects {noun} #{index} to have type {theirs} to match {source}, but found {ours}"
+    return None
+
+
+def blame(op: Op, message: str | None, code: str = "op-rule", note: Note | None = None) -> Problem | None:
+    """Puts a rule's message, if there is one, on any op."""
+    return Problem(code, f"'{op.name}' {message}", op, None, [note] if note else []) if message else None
+
+
+def check_yield(block: Block, expected: Types, source: str) -> Problem | None:
+    """The operands of a block's terminator, written or implied, against what the op around it needs."""
+    owner, last = block.region.op, terminator(block)
+    if last is None:
+        message = f"needs its region to yield {counted(len(expected), 'value')}, but nothing ends it"
+        return blame(owner, message if expected else None, "yield-mismatch")
+    message = mismatch(last.form.operand_types, expected, "operand", source)
+    return blame(last, message, "yield-mismatch", declared_here(owner, f"'{owner.name}' is here"))
+
+
+def check_branch(op: Op, context: Context, successor: int, passed: Types) -> Problem | None:
+    """The values passed to a successor against its arguments."""
+    block = context.successor(op, successor)
+    if block.label is None:
+        return None
+    message = mismatch(passed, block.argument_types, "value", f"the arguments of '{block.label.name}'")
+    return blame(op, message, "branch-mismatch", Note(block.label, None, "the block is here"))

@@ -1,0 +1,198 @@
+"""An MLIR file's tree and diagnostics, kept up to date under edits."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from mlird.ir.registry import Registry
+from mlird.ir.tree import Op, Unit, start_of
+from mlird.sema import expectations, unused
+from mlird.sema.checker import Checker, dialect_of
+from mlird.sema.problems import Problem
+from mlird.sema.recheck import recheck
+from mlird.sema.report import locate
+from mlird.syntax.reparse import Damage, Reparser
+from mlird.syntax.units import MARKER, brace_balance, parse_units
+from mlird.text.buffer import Buffer
+from mlird.text.diagnostics import Diagnostic, Severity
+
+Pause = Callable[[float], None]
+
+_MOST_FADED = 100
+_PARSING_SHARE = 0.7
+
+
+@dataclass(slots=True)
+class Stats:
+    """What the last refresh cost."""
+
+    parsed_ops: int = 0
+    checked_ops: int = 0
+
+
+class MlirAnalysis:
+    def __init__(self, buffer: Buffer, registry: Registry, keep_literals: bool = False) -> None:
+        self.buffer = buffer
+        self.registry = registry
+        self.units: list[Unit] = []
+        """Empty until the first refresh."""
+        self.stats = Stats()
+        self._keep_literals = keep_literals
+        self._checkers: dict[Unit, Checker] = {}
+        self._unused: dict[Unit, list[Problem]] = {}
+        self._damage: Damage | None = None
+        self._markers_changed = False
+        self._has_expectations = False
+
+    def edit(self, start: int, end: int, text: str) -> None:
+        """Changes the buffer, and notes what `refresh` must read again."""
+        buffer, growth = self.buffer, len(text) - (end - start)
+        first, last = buffer.line_start(start), max(buffer.line_end(end), end)
+        before = buffer.slice(first, last) if self.units else ""
+        buffer.replace(start, end, text)
+        if not self.units:
+            return
+        after = buffer.slice(first, last + growth)
+        self._markers_changed = self._markers_changed or bool(MARKER.search(before) or MARKER.search(after))
+        self._has_expectations = self._has_expectations or expectations.WORD in after
+        braces = brace_balance(after) - brace_balance(before)
+        if (old := self._damage) is not None:
+            first, last = min(first, old.start), max(last - old.growth, old.end)
+            growth, braces = growth + old.growth, braces + old.braces
+        self._damage = Damage(first, last, growth, braces)
+
+    def refresh(self, pause: Pause | None = None) -> None:
+        """`pause` is told now and then how much of long work is done. If it raises, the next refresh starts afresh."""
+        damage, self._damage = self._damage, None
+        try:
+            if not self.units:
+                self.stats = Stats()
+                self._read_units(0, 0, 0, len(self.buffer), pause)
+            elif damage is not None:
+                self.stats = Stats()
+                self._repair(damage, pause)
+        except BaseException:
+            self.units, self._checkers, self._unused = [], {}, {}
+            raise
+        finally:
+            self._markers_changed = False
+
+    def unit_at(self, offset: int) -> Unit:
+        return self.units[self._index_at(offset)]
+
+    def op_at(self, offset: int) -> Op:
+        """The innermost op, label or alias definition that touches the offset; else the root of its unit."""
+        return self.unit_at(offset).op_at(offset)
+
+    def diagnostics(self) -> list[Diagnostic]:
+        found: list[Diagnostic] = []
+        faded: list[Problem] = []
+        hinted: set[str] = set()
+        for unit in self.units:
+            checker = self._checkers[unit]
+            if checker.problems:
+                found += self._faults(checker)
+            for dialect in checker.unknown_dialects.keys() - hinted:
+                hinted.add(dialect)
+                found += self._unknown_dialect_hint(unit, dialect)
+            if len(faded) < _MOST_FADED and unit.root.width <= unused.LARGEST_UNIT:
+                if unit not in self._unused:
+                    self._unused[unit] = list(unused.find_unused(unit))
+                faded += self._unused[unit]
+        found += locate(self.buffer, faded[:_MOST_FADED])
+        return sorted(found, key=lambda each: (each.start, each.end, each.code))
+
+    def _index_at(self, offset: int) -> int:
+        return max(bisect_right(self.units, offset, key=start_of) - 1, 0)
+
+    def _repair(self, damage: Damage, pause: Pause | None) -> None:
+        first, last = self._index_at(damage.start), self._index_at(damage.end)
+        if self._markers_changed:
+            first = max(first - 1, 0)
+        unit = self.units[first]
+        repaired = first == last and not self._markers_changed and self._repair_unit(unit, damage, pause)
+        end = self.units[last + 1].start if last + 1 < len(self.units) else len(self.buffer) - damage.growth
+        for later in self.units[last + 1 :]:
+            later.root.start += damage.growth
+        if not repaired:
+            first = 0 if unit.start == 0 else first
+            self._read_units(first, last + 1, unit.start, end + damage.growth, pause)
+
+    def _repair_unit(self, unit: Unit, damage: Damage, pause: Pause | None) -> bool:
+        size, checker = max(len(self.buffer), 1), self._checkers[unit]
+        progress = pause and (lambda position: pause(_PARSING_SHARE * position / size))
+        reparser = Reparser(unit, self.buffer, self.registry, damage, progress)
+        change = reparser.run()
+        self.stats.parsed_ops += reparser.statements_read
+        if change is None:
+            return False
+        self._unused.pop(unit, None)
+        self._prepare(checker, pause)
+        recheck(checker, self.buffer, change)
+        self.stats.checked_ops += checker.ops_checked
+        return True
+
+    def _read_units(self, first: int, last: int, start: int, end: int, pause: Pause | None) -> None:
+        """Replaces `units[first:last]` by those of the text between two offsets."""
+        for old in self.units[first:last]:
+            del self._checkers[old]
+            self._unused.pop(old, None)
+        text, size = self.buffer.slice(start, end), max(len(self.buffer), 1)
+        self._has_expectations = self._has_expectations or expectations.WORD in text
+        progress = pause and (lambda position: pause(_PARSING_SHARE * position / size))
+        units = []
+        for unit, statements in parse_units(text, self.registry, start, progress, self._keep_literals):
+            units.append(unit)
+            self.stats.parsed_ops += statements
+            if progress and len(units) > 1:
+                progress(unit.end)
+        del text
+        self.units[first:last] = units
+        for unit in units:
+            checker = self._checkers[unit] = Checker(unit)
+            self._prepare(checker, pause)
+            if checker.progress and len(units) > 1:
+                checker.progress(unit.root)
+            checker.add_region(unit.root.regions[0])
+            self.stats.checked_ops += checker.ops_checked
+
+    def _prepare(self, checker: Checker, pause: Pause | None) -> None:
+        scale = (1 - _PARSING_SHARE) / max(len(self.buffer), 1)
+        checker.ops_checked = 0
+        checker.progress = pause and (lambda op: pause(_PARSING_SHARE + scale * op.offset))
+
+    def _faults(self, checker: Checker) -> list[Diagnostic]:
+        buffer, unit = self.buffer, checker.unit
+        found = locate(buffer, (problem for problems in checker.problems.values() for problem in problems))
+        lines = expectations.expected_lines(buffer, unit.start, unit.end) if self._has_expectations else None
+        if not lines:
+            return found
+        return [self._as_expected(each) if self._is_expected(each, lines) else each for each in found]
+
+    def _is_expected(self, diagnostic: Diagnostic, lines: set[int]) -> bool:
+        """MLIR may blame another line of the same op, or the function or the definition that the fault concerns."""
+        if diagnostic.severity is not Severity.ERROR:
+            return False
+        line_of = self.buffer.line_of
+        op = self.op_at(diagnostic.start)
+        start = op.offset if op.block else diagnostic.start
+        end = start + min((region.start for region in op.regions if region.width), default=op.width)
+        places = [diagnostic.start, *(related.start for related in diagnostic.related)]
+        first, last = line_of(start), line_of(end)
+        return any(line_of(place) in lines for place in places) or any(first <= line <= last for line in lines)
+
+    def _as_expected(self, diagnostic: Diagnostic) -> Diagnostic:
+        return replace(diagnostic, severity=Severity.HINT, message=f"as expected: {diagnostic.message}")
+
+    def _unknown_dialect_hint(self, unit: Unit, dialect: str) -> list[Diagnostic]:
+        if not dialect or dialect in self.registry.loaders:
+            return []
+        for start, end in self.buffer.finditer(re.compile(re.escape(f"{dialect}.")), unit.start, unit.end):
+            op = unit.op_at(start)
+            if op.block and dialect_of(op.form) == dialect and op.span()[0] + op.form.generic == start:
+                message = f"mlird has no definitions for the '{dialect}' dialect, so its ops are not verified"
+                return [Diagnostic(start, end - 1, "unknown-dialect", message, Severity.HINT)]
+        return []

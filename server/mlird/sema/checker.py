@@ -1,0 +1,206 @@
+"""Verifies the ops of one unit, and remembers what it found for each."""
+
+from __future__ import annotations
+
+import logging
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+
+from mlird.ir.definitions import OpDef
+from mlird.ir.form import Finding, Form, Kind, MarkKind, Unknown
+from mlird.ir.tree import Block, Op, Region, Unit
+from mlird.sema import structure
+from mlird.sema.conformance import check_form
+from mlird.sema.context import Context
+from mlird.sema.names import index_values
+from mlird.sema.problems import Problem, problem_of
+from mlird.sema.rules import CONTEXT_RULES, FORM_RULES, ContextRule, FormRule, rules_for
+from mlird.sema.value_checks import check_definitions, check_uses
+
+log = logging.getLogger(__name__)
+
+_OPS_PER_SLICE = 512
+_CHECKED_MARKS = (MarkKind.FAULT, MarkKind.LOCATION_ALIAS)
+
+
+class Checker:
+    def __init__(self, unit: Unit) -> None:
+        self.unit = unit
+        self.problems: dict[Op, list[Problem]] = {}
+        self.watchers: dict[str, set[Op]] = {}
+        """The ops whose rules looked up each `%name` or `@name`."""
+        self.unknown_dialects: Counter[str] = Counter()
+        """How many ops without a definition each dialect has."""
+        self.ops_checked = 0
+        self.progress: Callable[[Op], None] | None = None
+        self._watched: dict[Op, set[str]] = {}
+        self._context = Context(unit)
+
+    def add_region(self, region: Region) -> None:
+        index_values(region)
+        for block in region.blocks:
+            if block.label:
+                self.check(block.label)
+            self.add_ops(block, block.ops)
+
+    def add_ops(self, block: Block, ops: Sequence[Op]) -> None:
+        """Checks ops that are new, and all inside them. Their results are in their region's table already."""
+        region = block.region
+        table, outer_tables = region.values, _outer_tables(region)
+        for op in ops:
+            form = op.form
+            self.ops_checked += 1
+            if self.progress and not self.ops_checked % _OPS_PER_SLICE:
+                self.progress(op)
+            if form.verdict is None:
+                _judge(form)
+            if form.definition is None and form.kind is Kind.OP:
+                self.unknown_dialects[dialect_of(form)] += 1
+            if not form.plain or op.regions:
+                for inner in op.regions:
+                    self.add_region(inner)
+                self.check(op)
+                continue
+            # Most ops only use single results or arguments of the right type, defined earlier in their own block.
+            names, start = op.names, op.start
+            for slot, expected in zip(form.operands, form.operand_types):  # noqa: B905
+                owner = table.get(names[slot])
+                if type(owner) is Op:
+                    if owner.block is not block or owner.start >= start:
+                        break
+                    types = owner.form.result_types
+                    if expected is not None and (len(types) != 1 or types[0] is not expected):
+                        break
+                elif owner is None or owner.block is not block or owner.type is not expected or owner.tentative:  # type: ignore[union-attr]
+                    break
+            else:
+                if not form.result_counts:
+                    continue
+                if table[names[0]] is op and not (outer_tables and any(names[0] in each for each in outer_tables)):
+                    continue
+            self.check(op)
+
+    def forget(self, ops: Iterable[Op]) -> None:
+        """Drops all that is known of removed ops and those inside them."""
+        for top in ops:
+            for op in top.walk():
+                self.problems.pop(op, None)
+                if op in self._watched:
+                    self._unwatch(op)
+                if op.form.definition is None and op.form.kind is Kind.OP:
+                    self.unknown_dialects[dialect_of(op.form)] -= 1
+        self.unknown_dialects = +self.unknown_dialects
+
+    def check(self, op: Op) -> None:
+        """Checks one op, but not those inside it."""
+        if op in self._watched:
+            self._unwatch(op)
+        try:
+            problems = self._problems_of(op)
+        except Exception:
+            log.exception("could not verify '%s'", op.name)
+            problems = []
+        if problems:
+            self.problems[op] = problems
+        else:
+            self.problems.pop(op, None)
+
+    def _problems_of(self, op: Op) -> list[Problem]:
+        form = op.form
+        problems = list(check_uses(op)) if form.operands else []
+        misused = any(problem.code == "type-mismatch" for problem in problems)
+        if form.result_counts or op.regions or form.kind is Kind.LABEL:
+            problems += check_definitions(op)
+        if form.plain and not op.regions:
+            return problems
+        if form.kind is Kind.LABEL:
+            problems += structure.check_label(op)
+        if form.successors:
+            problems += structure.check_successors(op)
+        if form.symbol:
+            problems += structure.check_symbol(op)
+        before = len(problems)
+        if form.marks or form.kind is Kind.ALIAS:
+            problems += structure.check_marks(op, self.unit)
+        # A wrong type or a faulty literal would set off further rules, but is one mistake.
+        if form.verdict and not misused and len(problems) == before:
+            problems += [problem_of(op, finding) for finding in form.verdict]
+        if problem := structure.check_placement(op, self.unit):
+            problems.append(problem)
+        if op.regions or (form.generic and form.definition and form.definition.regions):
+            problems += structure.check_regions(op)
+        if form.certain and form.definition and not (misused or form.verdict) and len(problems) == before:
+            problems += self._run_context_rules(op, form.definition)
+        return problems
+
+    def _run_context_rules(self, op: Op, definition: OpDef) -> list[Problem]:
+        context, found = self._context, None
+        for each in _rules(definition)[1]:
+            try:
+                if found := each(op, context):
+                    break
+            except Unknown:
+                continue
+        if context.asked:
+            self._watched[op], context.asked = context.asked, set()
+            for name in self._watched[op]:
+                self.watchers.setdefault(name, set()).add(op)
+        if isinstance(found, str):
+            return [Problem("op-rule", f"'{op.name}' {found}", op)]
+        return [found] if found else []
+
+    def _unwatch(self, op: Op) -> None:
+        for name in self._watched.pop(op):
+            self.watchers[name].discard(op)
+            if not self.watchers[name]:
+                del self.watchers[name]
+
+
+def dialect_of(form: Form) -> str:
+    """Empty if the op's name has none."""
+    return form.name.partition(".")[0] if "." in form.name else ""
+
+
+def _outer_tables(region: Region) -> list[dict[str, object]]:
+    """The tables of the regions around it that may hold a name that its own ops define again."""
+    tables: list[dict[str, object]] = []
+    while (block := region.op.block) is not None:
+        region = block.region
+        if region.values:
+            tables.append(region.values)  # type: ignore[arg-type]
+    return tables
+
+
+def _rules(definition: OpDef) -> tuple[list[FormRule], list[ContextRule], bool]:
+    """Its rules, and whether anything about it depends on where it stands."""
+    found: tuple[list[FormRule], list[ContextRule], bool] | None = definition.compiled.get("rules")
+    if found is None:
+        in_context = rules_for(CONTEXT_RULES, definition)
+        placed = bool(in_context or definition.parents or definition.regions or "Terminator" in definition.traits)
+        found = definition.compiled["rules"] = rules_for(FORM_RULES, definition), in_context, placed
+    return found
+
+
+def _judge(form: Form) -> None:
+    definition, placed = form.definition, False
+    form.verdict = ()
+    if definition is not None:
+        rules, _, placed = _rules(definition)
+        try:
+            form.verdict = (check_form(form) or _run_form_rules(form, rules)) if form.certain else ()
+        except Exception:
+            log.exception("could not verify '%s'", form.name)
+    special = placed or form.verdict or form.successors or form.symbol or form.numbers or len(form.result_counts) > 1
+    marked = form.marks and any(mark.kind in _CHECKED_MARKS for mark in form.marks)
+    form.plain = form.kind is Kind.OP and not special and not marked
+
+
+def _run_form_rules(form: Form, rules: list[FormRule]) -> Sequence[Finding]:
+    for each in rules:
+        try:
+            found = each(form)
+        except Unknown:
+            continue
+        if found:
+            return [Finding("op-rule", f"'{form.name}' {found}") if isinstance(found, str) else found]
+    return ()

@@ -1,0 +1,198 @@
+"""Prints ops in the generic form, with the user's own names. Where that form can't be known, it refuses."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from itertools import count, pairwise
+
+from mlird.ir import types
+from mlird.ir.attributes import Attribute, DenseArrayAttr, DictionaryAttr, UnknownAttr, quoted
+from mlird.ir.form import Form, Kind, Unknown, known
+from mlird.ir.registry import Registry
+from mlird.ir.tree import Block, Op, Region, Unit, real_ops
+from mlird.sema.analysis import MlirAnalysis
+from mlird.sema.names import block_named, value_named
+from mlird.syntax.hooks import registering
+from mlird.syntax.patterns import SUFFIX_ID
+from mlird.text.buffer import Buffer
+from mlird.text.diagnostics import Refusal, Severity
+
+Fresh = Callable[[], str]
+"""Gives a value name that is not in use."""
+ImpliedRegion = Callable[[Op, Fresh], Sequence[str]]
+
+IMPLIED_REGIONS: dict[str, ImpliedRegion] = {}
+IMPLIED_TERMINATORS: dict[str, Callable[[Op], Sequence[str]]] = {}
+
+_ALIAS = re.compile(rf"[#!]{SUFFIX_ID}")
+_INDENT = "  "
+
+
+def implied_region(*ops: str) -> Callable[[ImpliedRegion], ImpliedRegion]:
+    """Gives the lines, in generic form, of a region that the custom syntax leaves out. It may raise `Unknown`."""
+    return registering(IMPLIED_REGIONS, ops)
+
+
+def implied_terminator(*ops: str) -> Callable[[Callable[[Op], Sequence[str]]], Callable[[Op], Sequence[str]]]:
+    """Gives the lines of the terminator that the custom syntax adds, where that is more than a bare op."""
+    return registering(IMPLIED_TERMINATORS, ops)
+
+
+def print_generic(text: str, registry: Registry, *, debuginfo: bool = False, path: str = "-") -> str:
+    analysis = MlirAnalysis(Buffer(text), registry, keep_literals=True)
+    analysis.refresh()
+    for fault in analysis.diagnostics():
+        if fault.severity is Severity.ERROR:
+            raise Refusal(fault.message, fault.start, fault.end)
+    units = [unit for unit in analysis.units if unit.ops] or analysis.units[:1]
+    return "\n// -----\n".join(_Printer(analysis.buffer, unit, path if debuginfo else None).text() for unit in units)
+
+
+def generic_line(op: Op) -> str:
+    """The op on one line, with `{...}` for each region. Raises `Refusal` if its generic form is not known."""
+    head, tail = _head_and_tail(op)
+    return head + (f" ({', '.join('{...}' for _ in op.regions)})" if op.regions else "") + tail
+
+
+def _refuse(op: Op, reason: str) -> Refusal:
+    return Refusal(f"can't give the generic form of '{op.name}': {reason}", *op.span())
+
+
+def _head_and_tail(op: Op) -> tuple[str, str]:
+    """What stands before and after the regions."""
+    form, names = op.form, op.names
+    if not form.certain:
+        raise _refuse(op, "its custom syntax is not known")
+    try:
+        signature = types.function(known(form.operand_types), known(form.result_types))
+    except Unknown:
+        raise _refuse(op, "the type of an operand or a result is not known") from None
+    results = [name + f":{many}" * (many > 1) for name, many in zip(names, form.result_counts, strict=False)]
+    numbers = form.numbers or {}
+    operands = [names[slot] + (f"#{numbers[slot]}" if slot in numbers else "") for slot in form.operands]
+    head = f"{', '.join(results)}{' = ' * bool(results)}{quoted(form.name)}({', '.join(operands)})"
+    if form.successors:
+        head += f"[{', '.join(mark.value for mark in form.successors)}]"
+    properties, attributes = _split_attributes(form)
+    for name, value in form.attributes.items():
+        if isinstance(value, UnknownAttr) and not _ALIAS.fullmatch(value.spelling):
+            raise _refuse(op, f"the value of '{name}' is not known")
+    if properties is not None:
+        head += f" <{properties.text}>"
+    return head, f"{f' {DictionaryAttr(attributes).text}' if attributes else ''} : {signature.text}"
+
+
+def _split_attributes(form: Form) -> tuple[Attribute | None, dict[str, Attribute]]:
+    definition, attributes = form.definition, dict(form.attributes)
+    written = form.properties.entries if isinstance(form.properties, DictionaryAttr) else {}
+    if definition is None or (form.properties is not None and not written):
+        return form.properties, {key: value for key, value in attributes.items() if written.get(key) is not value}
+    own = {key: attributes.pop(key) for key in list(attributes) if key in definition.fields or key in written}
+    for kind, bounds in (("operand", form.operand_bounds), ("result", form.result_bounds)):
+        if f"AttrSized{kind.title()}Segments" in definition.traits and bounds is not None:
+            attributes.pop(f"{kind}SegmentSizes", None)
+            attributes.pop(f"{kind}_segment_sizes", None)
+            own[f"{kind}SegmentSizes"] = DenseArrayAttr(types.I32, [end - start for start, end in pairwise(bounds)])
+    return DictionaryAttr(own) if own else None, attributes
+
+
+class _Printer:
+    def __init__(self, buffer: Buffer, unit: Unit, path: str | None) -> None:
+        """With a path, it prints locations."""
+        self.buffer, self.unit, self.path = buffer, unit, path
+        self.lines: list[str] = []
+        taken = {name for op in unit.root.walk() for name in op.names}
+        self._fresh_names = (name for number in count() if (name := f"%implied{number}") not in taken)
+
+    def text(self) -> str:
+        ops = real_ops(self.unit.ops)
+        if len(ops) == 1 and ops[0].name == "builtin.module":
+            self._op(ops[0], "")
+        else:
+            self.lines.append('"builtin.module"() ({' + "\n^bb0:" * (not ops))
+            for op in ops:
+                self._op(op, _INDENT)
+            place = "" if self.path is None else f" loc({quoted(self.path)}:0:0)"
+            self.lines.append(f"}}) : () -> (){place}")
+        metadata = [self._source(op) for op in self.unit.ops if op.form.kind is Kind.METADATA]
+        return "\n".join([*self._aliases_in_use(), *self.lines, *metadata, ""])
+
+    def _source(self, op: Op) -> str:
+        return self.buffer.slice(op.offset, op.offset + op.width).replace("\r\n", "\n")
+
+    def _aliases_in_use(self) -> list[str]:
+        """Those of locations, and those too long to expand."""
+        aliases = self.unit.aliases
+        pending, needed = list(self.lines) if aliases else [], dict[str, str]()
+        while pending:
+            for name in _ALIAS.findall(pending.pop()):
+                if name in aliases and name not in needed:
+                    needed[name] = self._source(aliases[name].op)
+                    pending.append(needed[name])
+        return [needed[name] for name in aliases if name in needed]
+
+    def _location(self, own: str | None, offset: int) -> str:
+        if self.path is None:
+            return ""
+        line, column = self.buffer.position(offset)
+        return f" loc({own or f'{quoted(self.path)}:{line + 1}:{column + 1}'})"
+
+    def _op(self, op: Op, indent: str) -> None:
+        head, tail = _head_and_tail(op)
+        tail += self._location(op.form.location, op.span()[0])
+        if not op.regions:
+            self.lines.append(indent + head + tail)
+            return
+        for index, region in enumerate(op.regions):
+            self.lines.append(f"{indent}}}, {{" if index else f"{indent}{head} ({{")
+            try:
+                self._region(region, indent)
+            except Unknown:
+                raise _refuse(op, "what its custom syntax leaves out is not known") from None
+        self.lines.append(f"{indent}}}){tail}")
+
+    def _region(self, region: Region, indent: str) -> None:
+        op, blocks = region.op, region.blocks
+        definition = None if op.form.generic else op.form.definition
+        if definition and not region.width and op.name in IMPLIED_REGIONS and definition.bundled:
+            lines = IMPLIED_REGIONS[op.name](op, self._fresh_names.__next__)
+            self.lines += [indent + _INDENT * (line[0] != "^") + line for line in lines]
+        elif definition and region.width and not blocks and "SingleBlock" in definition.traits:
+            blocks = [Block(region)]
+        for block in blocks:
+            ending = list(self._implied_terminator(block)) if definition and block is blocks[-1] else []
+            if block.label or block.arguments or not (block.ops or ending):
+                self.lines.append(indent + self._label(block))
+            for inner in block.ops:
+                self._op(inner, indent + _INDENT)
+            self.lines += [indent + _INDENT + line for line in ending]
+
+    def _implied_terminator(self, block: Block) -> Iterator[str]:
+        op, last = block.region.op, block.ops[-1].form if block.ops else None
+        name = op.form.definition.implicit_terminator if op.form.definition else None
+        if name is None or (last and last.has_trait("Terminator")):
+            return
+        if not name:
+            raise Unknown
+        *lines, final = IMPLIED_TERMINATORS[op.name](op) if op.name in IMPLIED_TERMINATORS else [_bare(name)]
+        yield from lines
+        yield final + self._location(op.form.location, op.span()[0])
+
+    def _label(self, block: Block) -> str:
+        region = block.region
+        free = (name for number in count() if block_named(region, name := f"^bb{number}") is None)
+        arguments = []
+        for argument in block.arguments:
+            holder, name = argument.holder, argument.name
+            outer = value_named(region.op, name)
+            if outer and outer.holder.offset < region.op.offset and not region.op.form.generic:
+                raise _refuse(region.op, f"its argument '{name}' hides a value, which the generic form can't do")
+            place = self._location(argument.location, holder.span(argument.slot)[0])
+            arguments.append(f"{name}: {known([argument.type])[0].text}{place}")
+        label = block.label.name if block.label else next(free)
+        return f"{label}({', '.join(arguments)}):" if arguments else f"{label}:"
+
+
+def _bare(name: str) -> str:
+    return f"{quoted(name)}() : () -> ()"

@@ -1,0 +1,153 @@
+"""Checks where an op stands and what its regions hold: terminators, parents, blocks, symbols and aliases."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Iterator
+
+from mlird.ir.definitions import OpDef
+from mlird.ir.form import Kind, MarkKind
+from mlird.ir.tree import Block, Op, Region, Unit, start_of
+from mlird.sema.context import declared_here
+from mlird.sema.names import block_named
+from mlird.sema.problems import Note, Problem, counted
+from mlird.sema.symbols import is_symbol_table, surely_defines_symbol, symbol_name, symbols_in
+
+_NEARBY = 50
+"""How far from a block's end a misplaced terminator still explains why the block lacks one."""
+
+
+def check_marks(op: Op, unit: Unit) -> Iterator[Problem]:
+    form = op.form
+    for mark in form.marks:
+        if mark.kind is MarkKind.FAULT:
+            found = mark.value
+            yield Problem(found.code, found.message, op, mark, (), found.severity, found.suggestion)
+        elif mark.kind is MarkKind.LOCATION_ALIAS and mark.value not in unit.aliases and not unit.banner:
+            message = f"no alias '{mark.value}' is defined"
+            yield Problem("undefined-alias", message, op, mark, cause=(unit, mark.value))
+    if form.kind is Kind.ALIAS and not form.broken and (first := unit.aliases[form.name].op) is not op:
+        note = Note(first, None, "first defined here")
+        yield Problem("redefined-alias", f"the alias '{form.name}' is already defined", op, None, [note])
+
+
+def check_label(label: Op) -> Iterator[Problem]:
+    assert label.block is not None
+    first = block_named(label.block.region, label.name)
+    if label.name and first and first.label and first is not label.block:
+        note = Note(first.label, None, "first defined here")
+        yield Problem("redefined-block", f"the block '{label.name}' is already defined", label, None, [note])
+
+
+def check_successors(op: Op) -> Iterator[Problem]:
+    assert op.block is not None
+    region = op.block.region
+    for mark in op.form.successors:
+        target = block_named(region, mark.value)
+        if target is None and block_named(region, "") is None and region.closed:
+            message = f"no block '{mark.value}' is defined in this region"
+            yield Problem("undefined-block", message, op, mark, cause=(region, mark.value))
+        elif target is region.blocks[0] and op.form.certain:
+            yield Problem("invalid-successor", "no op may branch to the entry block of a region", op, mark)
+
+
+def check_symbol(op: Op) -> Iterator[Problem]:
+    assert op.block is not None
+    region, name = op.block.region, symbol_name(op)
+    if name is None or not op.form.certain or not is_symbol_table(region.op):
+        return
+    first = next(filter(surely_defines_symbol, symbols_in(region).get(name, ())), op)
+    if first is not op:
+        note = declared_here(first, "first defined here")
+        yield Problem("redefined-symbol", f"the symbol '@{name}' is already defined", op, op.form.symbol, [note])
+
+
+def check_placement(op: Op, unit: Unit) -> Problem | None:
+    assert op.block is not None
+    form, block, parent = op.form, op.block, op.block.region.op
+    if not block.region.closed or form.broken:
+        return None
+    ends_block = form.has_trait("Terminator") or (form.certain and form.successors)
+    if ends_block and block.ops[-1] is not op and _is_followed_by_op(op, block):
+        return Problem("misplaced-terminator", f"'{op.name}' must be the last op of its block", op)
+    allowed = form.definition.parents if form.definition else ()
+    if not allowed or parent.name in allowed or (parent.block is None and unit.banner):
+        return None
+    # An unknown op of a known dialect, or a broken one, may be the right parent under a wrong name.
+    if parent.block is not None and (parent.form.broken or parent.form.definition is None):
+        return None
+    names = " or ".join(f"'{name}'" for name in allowed)
+    return Problem("invalid-parent", f"'{op.name}' must stand directly in {names}, not in '{parent.name}'", op)
+
+
+def _is_followed_by_op(op: Op, block: Block) -> bool:
+    """Text that is no op, such as a label that has lost its `^`, has its own error."""
+    following = block.ops[bisect_right(block.ops, op.start, key=start_of)].form
+    return following.kind is Kind.OP and not following.broken
+
+
+def check_regions(op: Op) -> Iterator[Problem]:
+    form = op.form
+    for region in op.regions:
+        if not region.closed and not _ends_with_unclosed_region(region):
+            yield Problem("syntax", f"expected '}}' to close the region of '{op.name or '...'}'", op, region)
+    if not form.certain or not all(region.closed for region in op.regions):
+        return
+    if form.definition is not None and (problem := _check_declared_regions(op, form.definition)):
+        yield problem
+        return
+    for region in op.regions:
+        if _needs_terminators(op, region):
+            yield from filter(None, map(_check_terminator, region.blocks))
+
+
+def _ends_with_unclosed_region(region: Region) -> bool:
+    last = region.blocks[-1].ops[-1:] if region.blocks else []
+    return any(not inner.closed for op in last for inner in op.regions)
+
+
+def _check_declared_regions(op: Op, definition: OpDef) -> Problem | None:
+    declared, regions = definition.regions, op.regions
+    variadic = bool(declared) and declared[-1].variadic
+    if len(regions) < len(declared) - variadic or (len(regions) > len(declared) and not variadic):
+        expected = f"{'at least ' * variadic}{counted(len(declared) - variadic, 'region')}"
+        return Problem("region-count", f"'{op.name}' expects {expected}, but found {len(regions)}", op)
+    for index, region in enumerate(regions):
+        rule, blocks = declared[min(index, len(declared) - 1)], len(region.blocks)
+        most = 1 if "SingleBlock" in definition.traits else rule.max_blocks
+        # Custom syntax often makes the block that the text leaves out.
+        if (most is not None and blocks > most) or (blocks < rule.min_blocks and op.form.generic):
+            bound = f"at most {counted(most, 'block')}" if most is not None and blocks > most else "a block"
+            return Problem(
+                "block-count", f"'{op.name}' expects {bound} in its region '{rule.name}', but found {blocks}", op
+            )
+        if "NoRegionArguments" in definition.traits and blocks and region.blocks[0].arguments:
+            return Problem("block-arguments", f"the region of '{op.name}' can't have arguments", op)
+    return None
+
+
+def _needs_terminators(op: Op, region: Region) -> bool:
+    definition = op.form.definition
+    if len(region.blocks) > 1:
+        return True
+    return definition is not None and "NoTerminator" not in definition.traits
+
+
+def _check_terminator(block: Block) -> Problem | None:
+    owner = block.region.op
+    definition, last = owner.form.definition, block.ops[-1] if block.ops else None
+    implicit = definition.implicit_terminator if definition else None
+    if last is not None and last.form.has_trait("Terminator"):
+        if implicit and last.name != implicit:
+            return Problem("wrong-terminator", f"'{owner.name}' must end with '{implicit}', not '{last.name}'", last)
+        return None
+    if (implicit is not None and not owner.form.generic) or (block.label and block.label.form.broken):
+        return None
+    if last is None:
+        return Problem("missing-terminator", "this block is empty, but needs a terminator", block.label or owner)
+    if last.form.definition is None or last.form.broken or last.form.kind is not Kind.OP:
+        return None
+    if any(each.form.has_trait("Terminator") for each in block.ops[-_NEARBY:]):
+        return None
+    message = f"a block of '{owner.name}' must end with a terminator, and '{last.name}' is not one"
+    return Problem("missing-terminator", message, last)

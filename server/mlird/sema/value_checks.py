@@ -1,0 +1,108 @@
+"""Checks an op's value names: each use against its definition, and each definition against earlier ones."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from mlird.ir.equality import differ
+from mlird.ir.form import Kind
+from mlird.ir.tree import Argument, Op, Value
+from mlird.ir.types import Type
+from mlird.sema.dominance import dominates, is_ordered
+from mlird.sema.names import enclosing_regions, find_owner, region_of, value_of
+from mlird.sema.problems import Note, Problem, counted
+
+
+def check_uses(op: Op) -> Iterator[Problem]:
+    form = op.form
+    for slot, expected in zip(form.operands, form.operand_types, strict=True):
+        if problem := _check_use(op, slot, expected):
+            yield problem
+
+
+def check_definitions(op: Op) -> Iterator[Problem]:
+    """The op's results, and the arguments that its own text declares."""
+    assert op.block is not None
+    for slot in range(len(op.form.result_counts)):
+        name = op.names[slot]
+        first = op.block.region.values.get(name, op)
+        if first is not op or op.names.index(name) != slot:
+            yield _redefinition(op, slot, first)
+        elif outer := _visible_outside(op, name):
+            yield _redefinition(op, slot, outer)
+    if not op.form.certain:
+        return
+    blocks = [op.block] if op.form.kind is Kind.LABEL else [region.blocks[0] for region in op.regions if region.blocks]
+    for block in blocks:
+        for argument in block.arguments if block.label in (None, op) else ():
+            first = block.region.values[argument.name]
+            if first is not argument:
+                yield _redefinition(op, argument.slot, first)
+            elif outer := _visible_outside(argument, argument.name):
+                yield _redefinition(op, argument.slot, outer)
+
+
+def _check_use(op: Op, slot: int, expected: Type | None) -> Problem | None:
+    name, numbers = op.names[slot], op.form.numbers
+    owner = find_owner(op, name)
+    if owner is None:
+        scope = [*enclosing_regions(op)][-1]
+        return Problem("undefined-value", f"no value '{name}' is defined here", op, slot, cause=(scope, name))
+    value = value_of(owner, name, numbers.get(slot, 0) if numbers else 0)
+    if isinstance(owner, Argument) and not owner.certain:
+        return None
+    if value.number >= value.count and not value.holder.form.broken:
+        message = f"'{name}' stands for {counted(value.count, 'value')}, so there is no '{name}#{value.number}'"
+        return _use_problem("result-number", message, op, slot, value, value.number)
+    if differ(expected, value.type):
+        spelled = f"{name}#{value.number}" if value.count > 1 else name
+        message = f"'{spelled}' has type {value.type}, but is used here as {expected}"
+        return _use_problem("type-mismatch", message, op, slot, value, value.number)
+    return _check_availability(op, slot, value)
+
+
+def _check_availability(op: Op, slot: int, value: Value) -> Problem | None:
+    region, user, name = region_of(value.owner), op, value.name
+    while user.block is not None and user.block.region is not region:
+        inner = user.block.region
+        user = inner.op
+        if user.form.has_trait("IsIsolatedFromAbove") and inner.closed:
+            message = f"'{name}' is defined outside '{user.name}', which can't use values from above"
+            return _use_problem("isolated-value", message, op, slot, value, user)
+    if not is_ordered(region) or dominates(value.owner, user):
+        return None
+    if value.owner is user:
+        message = f"'{name}' is used by the op that defines it"
+    elif value.owner.block is user.block:
+        message = f"'{name}' is used before it is defined"
+    else:
+        message = f"'{name}' is not defined on every path to this use"
+    return _use_problem("dominance", message, op, slot, value, None)
+
+
+def _use_problem(code: str, message: str, op: Op, slot: int, value: Value, detail: object) -> Problem:
+    note = Note(value.holder, value.slot, f"'{value.name}' is defined here")
+    return Problem(code, message, op, slot, [note], cause=(code, value.holder, value.slot, detail))
+
+
+def _visible_outside(owner: Op | Argument, name: str) -> Op | Argument | None:
+    """An earlier definition in a region around this one's, where MLIR certainly allows no shadowing."""
+    region = region_of(owner)
+    while (holder := region.op).block is not None:
+        form = holder.form
+        if not form.certain or not region.closed or (form.has_trait("IsIsolatedFromAbove") and not form.generic):
+            return None
+        region = holder.block.region
+        found = region.values.get(name)
+        if isinstance(found, Argument):
+            return found if found.certain and found.block.start <= holder.start else None
+        if found is not None and found.start < holder.start:
+            return found
+    return None
+
+
+def _redefinition(op: Op, slot: int, first: Op | Argument) -> Problem:
+    name = op.names[slot]
+    earlier = value_of(first, name)
+    note = Note(earlier.holder, earlier.slot, f"'{name}' is first defined here")
+    return Problem("redefined-value", f"'{name}' is already defined", op, slot, [note])

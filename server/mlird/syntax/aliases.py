@@ -1,0 +1,35 @@
+"""The aliases that the parser can see."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+
+from mlird.ir.tree import Alias
+
+MAX_WEIGHT = 1_000_000
+"""Aliases that use aliases can stand for exponentially long text. One longer than this counts as unknown."""
+INLINE_WEIGHT = 2_000
+"""A longer alias keeps its name inside a dialect's `<...>`."""
+
+
+class AliasScope:
+    """Those defined above the stretch of text being read, and those that it has defined so far."""
+
+    def __init__(self, earlier: Mapping[str, Alias] | None = None, before: int = 0) -> None:
+        self.defined: dict[str, Alias] = {}
+        self.missed: set[str] = set()
+        """Names that were asked for in vain."""
+        self._earlier = earlier or {}
+        self._before = before
+
+    def get(self, name: str) -> Alias | None:
+        found = self._earlier.get(name)
+        if found is None or found.op.start >= self._before:
+            found = self.defined.get(name)
+        if found is None:
+            self.missed.add(name)
+        return found
+
+    def names(self) -> Iterator[str]:
+        yield from (name for name, alias in self._earlier.items() if alias.op.start < self._before)
+        yield from self.defined

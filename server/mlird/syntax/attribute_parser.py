@@ -1,0 +1,318 @@
+"""Builtin attributes and locations."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+
+from mlird.ir.attributes import (
+    FALSE,
+    TRUE,
+    UNIT,
+    AffineMapAttr,
+    ArrayAttr,
+    Attribute,
+    DenseArrayAttr,
+    DictionaryAttr,
+    DistinctAttr,
+    ElementsAttr,
+    FloatAttr,
+    IntegerAttr,
+    IntegerSetAttr,
+    LocationAttr,
+    StridedAttr,
+    StringAttr,
+    SymbolRefAttr,
+    TypeAttr,
+    UnknownAttr,
+)
+from mlird.ir.form import Mark, MarkKind
+from mlird.ir.types import DYNAMIC, F64, I64, NONE, FloatType, IntegerType, ShapedType, Type
+from mlird.syntax import affine
+from mlird.syntax.literals import LONG_LITERAL, NUMBER, Misfit, check_dense, check_hex, number_misfit
+from mlird.syntax.patterns import BARE_ID, STRING, SUFFIX_ID
+from mlird.syntax.scanner import ParseError, TooDeep, integer_value
+from mlird.syntax.type_parser import TypeParser
+from mlird.text.limits import MAX_NESTING
+
+_NUMBER = re.compile(NUMBER)
+_WORD = re.compile(BARE_ID)
+_SYMBOL = re.compile(rf"@({BARE_ID})")
+_LOCATION_ALIAS = re.compile(rf"#(?![^\s,)\]>]*[.<]){SUFFIX_ID}")
+_ELEMENTS = re.compile(rf"(?:[-+\w.,\s\[\]()]++|{STRING}|//[^\n]*+)*+", re.ASCII)
+_DEEP_LIST = re.compile(rf"(?:\[\s*+){{{MAX_NESTING + 1}}}")
+_ATTRIBUTE_START = re.compile(
+    r'[-0-9"#@\[]|\{(?!-#)|(?:true|false|unit|dense|dense_resource|sparse|array|affine_map|affine_set|strided|distinct)\b'
+)
+_CONSTANTS = {"true": TRUE, "false": FALSE, "unit": UNIT}
+_MAX_DIGITS = 4000
+
+
+class AttributeParser(TypeParser):
+    keeps_literals = False
+    """Long literals are copied after all, for printing."""
+
+    def extended_attribute(self, type: Type | None) -> Attribute:
+        """An alias or a dialect's attribute."""
+        raise NotImplementedError
+
+    def attribute(self, type: Type | None = None) -> Attribute:
+        """Any attribute. If its type is given, the text does not spell it."""
+        first = self.peek()
+        if first in "-0123456789" and first:
+            return self._number(type)
+        if self.at_statement():
+            self.expected("an attribute")
+        self.descend()
+        found: Attribute
+        if first == '"':
+            found = self._string(type)
+        elif first == "#":
+            found = self.extended_attribute(type)
+        elif first == "@":
+            found = self.symbol_ref()
+        elif first == "[":
+            found = ArrayAttr(self.bracketed("[", self.attribute))
+        elif first == "{":
+            found = DictionaryAttr(self.dictionary())
+        else:
+            found = self._keyword_attribute(type)
+        self.depth -= 1
+        return found
+
+    def at_attribute(self) -> bool:
+        if _ATTRIBUTE_START.match(self.text, self.pos):
+            return not self.at("->") and not self.at_statement()
+        return self.at_type()
+
+    def dictionary(self, on_entry: Callable[[str, Attribute, int], None] | None = None) -> dict[str, Attribute]:
+        """`{name = attribute, name, ...}`. `on_entry` also gets the start of each value, just after it is read."""
+        entries: dict[str, Attribute] = {}
+
+        def entry() -> None:
+            start = self.pos
+            if self.at('"'):
+                name = self.string()
+            elif match := self.take(_WORD):
+                name = match[0]
+            else:
+                self.expected("the name of an attribute")
+            if name in entries:
+                self.report(start, self.end, "duplicate-attribute", f"'{name}' is already in this dictionary")
+            has_value = self.accept("=")
+            start = self.pos
+            entries[name] = self.attribute() if has_value else UNIT
+            if on_entry:
+                on_entry(name, entries[name], start)
+
+        self.bracketed("{", entry)
+        return entries
+
+    def symbol_part(self, path: tuple[str, ...] = ()) -> Mark:
+        """`@name` or `@"name"`, as the part of a reference that follows `path`."""
+        start = self.pos
+        if match := self.take(_SYMBOL):
+            name = match[1]
+        elif self.text.startswith('@"', start):
+            self.pos += 1
+            name = self.string()
+        else:
+            self.expected("a symbol such as '@name'")
+        return self.mark(MarkKind.SYMBOL, start, self.end, (*path, name))
+
+    def symbol_ref(self) -> SymbolRefAttr:
+        """`@a::@b`"""
+        path = self.symbol_part().value
+        while self.accept("::"):
+            path = self.symbol_part(path).value
+        return SymbolRefAttr(path)
+
+    def dense_array(self, element: Type) -> DenseArrayAttr:
+        """`[1, 2]`, or the whole `array<i64: 1, 2>`."""
+        if self.at("["):
+            return DenseArrayAttr(element, self.bracketed("[", lambda: self._array_element(element)))
+        start = self.pos
+        if not self.at("array") and not self.at("#"):
+            self.expected("'['")
+        found = self.attribute()
+        if not isinstance(found, DenseArrayAttr):
+            self.fail(f"expected an array of {element}", start)
+        return found
+
+    def size(self) -> int:
+        """An integer or `?`."""
+        return DYNAMIC if self.accept("?") else self.integer()
+
+    def optional_location(self) -> str | None:
+        """`loc(...)`; gives what is inside."""
+        if not self.text.startswith("loc", self.pos) or not self.accept("loc"):
+            return None
+        self.expect("(")
+        start = self.pos
+        self._location()
+        body = self.text[start : self.end]
+        self.expect(")")
+        return body
+
+    def _location(self) -> None:
+        self.descend()
+        start = self.pos
+        if match := self.take(_LOCATION_ALIAS):
+            self.mark(MarkKind.LOCATION_ALIAS, start, self.end, match[0])
+        elif self.at("#"):
+            self.attribute()
+        elif self.at('"'):
+            self._file_or_name_location()
+        elif self.accept("callsite"):
+            self.expect("(")
+            self._location()
+            self.expect("at")
+            self._location()
+            self.expect(")")
+        elif self.accept("fused"):
+            if self.accept("<"):
+                self.attribute()
+                self.expect(">")
+            self.bracketed("[", self._location)
+        elif not self.accept("unknown"):
+            self.expected("a location")
+        self.depth -= 1
+
+    def _file_or_name_location(self) -> None:
+        """`"file":line:column to line:column`, of which the later parts are optional, or `"name"(location)`."""
+        start, name = self.pos, self.string()
+        if self.accept(":"):
+            line = self.integer()
+            column = self.integer() if self.accept(":") else 1
+            if self.accept("to"):
+                self.optional_integer()
+                self.expect(":")
+                self.integer()
+            self.mark(MarkKind.FILE, start, self.end, (name, line, column))
+        elif self.accept("("):
+            self._location()
+            self.expect(")")
+
+    def _number(self, type: Type | None) -> Attribute:
+        match = self.take(_NUMBER)
+        if match is None:
+            self.expected("an attribute")
+        literal = match[0]
+        if type is None:
+            type = self.type() if self.accept(":") else F64 if "." in literal else I64
+        if problem := number_misfit(literal, type):
+            raise ParseError(*match.span(), problem, "invalid-literal")
+        if isinstance(type, FloatType) or "." in literal:
+            return FloatAttr("".join(literal.split()), type)
+        if len(literal) > _MAX_DIGITS:
+            return UnknownAttr(f"{literal} : {type}")
+        return IntegerAttr(integer_value(literal), type)
+
+    def _string(self, type: Type | None) -> Attribute:
+        value = self.string()
+        if type is None and self.accept(":"):
+            type = self.type()
+        return StringAttr(value, None if type is NONE else type)
+
+    def _keyword_attribute(self, type: Type | None) -> Attribute:
+        word = self.peek_keyword()
+        if word in ("dense", "sparse", "dense_resource"):
+            return self._elements(word, type)
+        if word in _CONSTANTS:
+            self.expect(word)
+            return _CONSTANTS[word]
+        if word == "loc":
+            return LocationAttr(self.optional_location() or "")
+        if word == "distinct":
+            return self._distinct()
+        if word not in ("affine_map", "affine_set", "strided", "array"):
+            if not self.at_type():
+                self.expected("an attribute")
+            return TypeAttr(self.type())
+        self.expect(word)
+        self.expect("<")
+        found: Attribute
+        if word == "affine_map":
+            found = AffineMapAttr(affine.affine_map(self))
+        elif word == "affine_set":
+            found = IntegerSetAttr(affine.integer_set(self))
+        else:
+            found = self._strided() if word == "strided" else self._array()
+        self.expect(">")
+        return found
+
+    def _distinct(self) -> Attribute:
+        self.expect("distinct")
+        self.expect("[")
+        identity = self.integer()
+        self.expect("]")
+        self.expect("<")
+        value = UNIT if self.at(">") else self.attribute()
+        self.expect(">")
+        return DistinctAttr(identity, value)
+
+    def _strided(self) -> Attribute:
+        strides = tuple(self.bracketed("[", self.size))
+        if not self.accept(","):
+            return StridedAttr(strides)
+        self.expect("offset")
+        self.expect(":")
+        return StridedAttr(strides, self.size())
+
+    def _array(self) -> Attribute:
+        start, element = self.pos, self.type()
+        if element.exact and not isinstance(element, IntegerType | FloatType):
+            self.fail(f"an array holds integers or floats, not {element}", start)
+        values = self.separated(lambda: self._array_element(element)) if self.accept(":") else []
+        return DenseArrayAttr(element, values)
+
+    def _array_element(self, element: Type) -> int | str:
+        if word := self.optional_keyword(("true", "false")):
+            return int(word == "true")
+        match = self.take(_NUMBER)
+        if match is None or len(match[0]) > _MAX_DIGITS:
+            self.expected("a number")
+        literal = match[0]
+        # Unlike other integer attributes, these may be written unsigned or wrap around.
+        if (isinstance(element, FloatType) or "." in literal) and (problem := number_misfit(literal, element)):
+            raise ParseError(*match.span(), problem, "invalid-literal")
+        return literal if isinstance(element, FloatType) or "." in literal else integer_value(literal)
+
+    def _elements(self, kind: str, type: Type | None) -> Attribute:
+        """`dense<...> : type`, and `sparse` and `dense_resource` alike."""
+        text, keyword_start = self.text, self.pos
+        self.expect(kind)
+        self.expect("<")
+        start, is_hex = self.pos, kind == "dense" and text.startswith('"0x', self.pos)
+        if is_hex:
+            self.skip_string()
+        elif kind == "dense_resource":
+            self.keyword_or_string()
+        elif _DEEP_LIST.match(text, start):
+            raise TooDeep(start)
+        else:
+            self.take(_ELEMENTS)
+        end = self.end
+        if not self.accept(">"):
+            while end > start and text[end - 1].isspace():
+                end -= 1
+            self.advance(end)
+            self.expected("'>'")
+        if type is None:
+            type = self.colon_type()
+        literal = text[start:end].rstrip(" \t") if end - start < LONG_LITERAL or self.keeps_literals else None
+        try:
+            if type.exact and not isinstance(type, ShapedType):
+                raise Misfit(f"the type of '{kind}' must be a tensor, vector or memref, but is {type}")
+            if isinstance(type, ShapedType) and kind != "dense_resource" and not type.is_static:
+                raise Misfit(f"the type of '{kind}' needs a static shape, but is {type}")
+            if isinstance(type, ShapedType) and is_hex:
+                check_hex(text, start + 3, end - 1, type)
+            elif (
+                isinstance(type, ShapedType) and kind == "dense" and literal is not None and end - start < LONG_LITERAL
+            ):
+                check_dense(literal, type)
+        except Misfit as misfit:
+            span = (start + misfit.span[0], start + misfit.span[1]) if misfit.span else None
+            self.report(*span or (keyword_start, keyword_start + len(kind)), "invalid-literal", misfit.message)
+        return ElementsAttr(kind, literal, type)

@@ -1,0 +1,226 @@
+"""The types and attributes of dialects: by their own syntax where it is known, else as balanced text."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from mlird.ir import types
+from mlird.ir.attributes import Attribute, DialectAttr, UnknownAttr
+from mlird.ir.definitions import EnumDef, ParametricDef
+from mlird.ir.form import MarkKind
+from mlird.ir.types import Type
+from mlird.syntax import hooks
+from mlird.syntax.aliases import INLINE_WEIGHT
+from mlird.syntax.attribute_parser import AttributeParser
+from mlird.syntax.parameter_format import read_parameters, starts_body
+from mlird.syntax.patterns import BARE_ID, BLANK, OPEN_STRING, STATEMENT_START, STRING, SUFFIX_ID
+from mlird.syntax.scanner import CLOSERS, ParseError, Unsupported
+
+_T = TypeVar("_T")
+
+_SIGIL_NAME = re.compile(rf"[#!]{SUFFIX_ID}")
+_MNEMONIC = re.compile(rf"<{BLANK}({BARE_ID})")
+_BODY_TOKEN = re.compile(rf"->|[][(){{}}<>\n@]|[#!]{SUFFIX_ID}<?|{OPEN_STRING}|//[^\n]*+")
+_BODY_PART = re.compile(rf"({STRING})|((?:\s|//[^\n]*+)++)|[#!]{SUFFIX_ID}(?!<)")
+_NEEDS_TIDYING = re.compile(r"[#!/\t\r\n]|  ")
+_NEXT_TOKEN = re.compile(BLANK)
+_SYMBOL_START = re.compile(rf"@(?:{BARE_ID}|{STRING})")
+
+
+class DialectParser(AttributeParser):
+    def extended_type(self) -> Type:
+        start, name = self._sigil_name()
+        if "." in name or self.text.startswith("<", self.end):
+            return self._dialect_symbol(start, name[1:], self.registry.type, self._known_type, types.dialect_type)
+        alias = self.alias(name, start)
+        return alias.value if alias and isinstance(alias.value, Type) else types.unknown(name)
+
+    def extended_attribute(self, type: Type | None) -> Attribute:
+        start, name = self._sigil_name()
+        if "." not in name and not self.text.startswith("<", self.end):
+            alias = self.alias(name, start)
+            return alias.value if alias and isinstance(alias.value, Attribute) else UnknownAttr(name)
+        found = self._dialect_symbol(start, name[1:], self.registry.attribute, self._known_attribute, DialectAttr)
+        if self.at(":") and not self.at("::") and isinstance(found, DialectAttr):
+            return replace(found, type=self.colon_type())
+        return found
+
+    def stripped_type(self, name: str | None) -> Type:
+        """A type where the dialect type `name` is expected, so that its `!dialect.mnemonic` may be left out."""
+        if name is None or not self.at("<"):
+            return self.type()
+        return self._stripped(name, self.registry.type(name), self._known_type, types.dialect_type)
+
+    def stripped_attribute(self, name: str | None) -> Attribute:
+        """Likewise for an attribute."""
+        definition = self.registry.attribute(name) if name else None
+        if name is None or self.at("#") or (definition and definition.format == ()):
+            return self.attribute()
+        return self._stripped(name, definition, self._known_attribute, DialectAttr)
+
+    def at_stripped_attribute(self, name: str | None) -> bool:
+        definition = self.registry.attribute(name) if name else None
+        if self.at("#"):
+            return not self.at_statement()
+        return starts_body(self, definition) if definition and definition.format else self.at("<")
+
+    def at_enum(self, enum: EnumDef) -> bool:
+        return self.peek_keyword() in enum.cases or (self.at('"') and not self.at_statement())
+
+    def enum(self, enum: EnumDef) -> list[str]:
+        """A case as a keyword or a string; several if they are flags."""
+        start, cases = self.pos, enum.cases
+        if self.at('"'):
+            spelling = self.string()
+            found = [part.strip() for part in (spelling.split(enum.separator) if enum.separator else [spelling])]
+            if not all(case in cases for case in found):
+                self.fail(f"expected one of {', '.join(map(repr, cases))}", start)
+            return found
+        found = [self.keyword(cases)]
+        while enum.separator and self.at(enum.separator):
+            before = self.end
+            self.expect(enum.separator)
+            if self.peek_keyword() not in cases:
+                self.advance(before)  # The comma belongs to what follows the flags.
+                break
+            found.append(self.keyword(cases))
+        return found
+
+    def balanced(self) -> str:
+        """Reads from an opening bracket to its partner, noting the aliases and symbols between. Gives tidied text."""
+        text, start = self.text, self.pos
+        position, open_brackets = start, list[int]()
+        while match := _BODY_TOKEN.search(text, position):
+            token, position = match[0], match.end()
+            if token[0] in "#!":
+                self._note_name_in_body(match)
+            if token[-1] in CLOSERS and token[0] not in '"/':
+                open_brackets.append(position - 1)
+            elif token in ")]}>":
+                if token == CLOSERS[text[open_brackets[-1]]]:
+                    open_brackets.pop()
+                elif token != ">":  # As in the `>=` of an integer set.
+                    break
+                if not open_brackets:
+                    self.advance(position)
+                    return self.tidied(start, position)
+            elif token == "@" and _SYMBOL_START.match(text, position - 1):
+                self.pos = position - 1
+                self.symbol_ref()
+                position = self.end
+            elif token == "\n" and self._op_with_results_at(position):
+                break
+        self.pos = position if match else len(text)
+        opener = text[open_brackets[-1]]
+        raise ParseError(open_brackets[-1], open_brackets[-1] + 1, f"this '{opener}' has no '{CLOSERS[opener]}'")
+
+    def tidied(self, start: int, end: int) -> str:
+        """Text that has been read, on one line and with its aliases expanded."""
+        text = self.text[start:end]
+        return _BODY_PART.sub(self._tidy_part, text) if _NEEDS_TIDYING.search(text) else text
+
+    def _tidy_part(self, match: re.Match[str]) -> str:
+        if match[2]:
+            before, after = match.string[match.start() - 1], match.string[match.end() : match.end() + 1]
+            return "" if before in CLOSERS or after in ")]}>" else " "
+        alias = None if match[1] else self.aliases.get(match[0])
+        return alias.value.text if alias and alias.weight <= INLINE_WEIGHT else match[0]
+
+    def _op_with_results_at(self, line_start: int) -> bool:
+        position = _NEXT_TOKEN.match(self.text, line_start).end()  # type: ignore[union-attr]
+        return self.text.startswith("%", position) and STATEMENT_START.match(self.text, position) is not None
+
+    def _note_name_in_body(self, match: re.Match[str]) -> None:
+        name = match[0].rstrip("<")
+        if "." in name:
+            self.mark(MarkKind.DIALECT_NAME, match.start(), match.start() + len(name), name)
+        elif name == match[0]:
+            self.mark(MarkKind.ALIAS, *match.span(), name)
+            if (alias := self.aliases.get(name)) and alias.weight <= INLINE_WEIGHT:
+                self.alias_weight += alias.weight
+
+    def _sigil_name(self) -> tuple[int, str]:
+        match = self.take(_SIGIL_NAME)
+        if match is None:
+            self.fail(f"expected a name after '{self.peek()}'")
+        return match.start(), match[0]
+
+    def _dialect_symbol(
+        self,
+        start: int,
+        name: str,
+        find: Callable[[str], ParametricDef | None],
+        known: Callable[[str, ParametricDef | None], _T],
+        opaque: Callable[[str, str], _T],
+    ) -> _T:
+        """What follows `!dialect.mnemonic`, or the `<mnemonic ...>` that follows `!dialect`; attributes alike."""
+        sigil, body_start = self.text[start], self.end
+        wrapped = None if "." in name else _MNEMONIC.match(self.text, body_start)
+        if wrapped:
+            name = f"{name}.{wrapped[1]}"
+        self.mark(MarkKind.DIALECT_NAME, start, wrapped.end() if wrapped else body_start, sigil + name)
+        definition = find(name)
+        if not self.text.startswith("<", body_start):
+            return known(name, definition) if definition and definition.format == () else opaque(name, "")
+        marks, depth = len(self.marks), self.depth
+        try:
+            self.advance(wrapped.end() if wrapped else body_start)
+            found = known(name, definition)
+            if wrapped:
+                self.expect(">")
+            if self.end > body_start:
+                return found
+        except Unsupported:
+            self.depth = depth
+        del self.marks[marks:]
+        self.advance(body_start)
+        body = self.balanced()
+        return opaque(name, body[1 + len(wrapped[1]) : -1] if wrapped else body)
+
+    def _stripped(
+        self,
+        name: str,
+        definition: ParametricDef | None,
+        known: Callable[[str, ParametricDef | None], _T],
+        opaque: Callable[[str, str], _T],
+    ) -> _T:
+        before, marks, depth = self.end, len(self.marks), self.depth
+        try:
+            self.descend()
+            return known(name, definition)
+        except Unsupported:
+            del self.marks[marks:]
+            self.advance(before)
+            if not self.at("<"):
+                raise
+            return opaque(name, self.balanced())
+        finally:
+            self.depth = depth
+
+    def _known_type(self, name: str, definition: ParametricDef | None) -> Type:
+        if name in hooks.TYPE_SYNTAX and self._hooks_apply(name, definition):
+            return hooks.TYPE_SYNTAX[name](self)
+        body, parameters = self._body(definition)
+        return types.dialect_type(name, body, parameters, exact=definition is not None and definition.format == ())
+
+    def _known_attribute(self, name: str, definition: ParametricDef | None) -> Attribute:
+        if name in hooks.ATTRIBUTE_SYNTAX and self._hooks_apply(name, definition):
+            return hooks.ATTRIBUTE_SYNTAX[name](self)
+        return DialectAttr(name, *self._body(definition))
+
+    def _hooks_apply(self, name: str, definition: ParametricDef | None) -> bool:
+        if definition is not None:
+            return definition.bundled
+        dialect = self.registry.dialect_of(name)  # Some types exist in C++ alone.
+        return dialect is not None and dialect.bundled
+
+    def _body(self, definition: ParametricDef | None) -> tuple[str, dict[str, Any]]:
+        if definition is None or definition.format is None:
+            raise Unsupported
+        start = self.pos
+        parameters = read_parameters(self, definition)
+        body = self.tidied(start, self.end) if self.end > start else ""
+        return f" {body}" if body and body[0] != "<" else body, parameters

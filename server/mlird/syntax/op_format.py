@@ -1,0 +1,255 @@
+"""Compiles an op's declarative assembly format to a function that reads it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from operator import methodcaller
+from typing import Any
+
+from mlird.ir.attributes import UNIT, DenseArrayAttr
+from mlird.ir.definitions import Arity, Group, OpDef, Spelling
+from mlird.ir.formats import (
+    ALL_OPERANDS,
+    ALL_REGIONS,
+    ALL_RESULTS,
+    ALL_SUCCESSORS,
+    Clauses,
+    Custom,
+    Directive,
+    Element,
+    Literal,
+    OptionalGroup,
+    Space,
+    Variable,
+    argument_name,
+    flattened,
+)
+from mlird.ir.types import I32, Type
+from mlird.syntax import hooks
+from mlird.syntax.op_parser import OpParser
+from mlird.syntax.scanner import Unsupported
+
+Step = Callable[[OpParser], Any]
+
+_DICTIONARIES = {
+    "attr-dict": OpParser.attr_dict,
+    "attr-dict-with-keyword": OpParser.attr_dict_with_keyword,
+    "prop-dict": OpParser.prop_dict,
+}
+
+
+def syntax_of(definition: OpDef) -> hooks.OpSyntax | None:
+    """What reads the op's custom form; None if only its C++ can."""
+    if "syntax" not in definition.compiled:
+        definition.compiled["syntax"] = _find_syntax(definition)
+    found: hooks.OpSyntax | None = definition.compiled["syntax"]
+    return found
+
+
+def _find_syntax(definition: OpDef) -> hooks.OpSyntax | None:
+    if definition.bundled and definition.name in hooks.OP_SYNTAX:
+        return hooks.OP_SYNTAX[definition.name]
+    if definition.format is not None:
+        try:
+            return _Compiler(definition).compile(definition.format)
+        except Unsupported:
+            return None
+    choose = hooks.FAMILY_SYNTAX.get(definition.dialect) if definition.bundled else None
+    return choose(definition) if choose and definition.has_custom_syntax else None
+
+
+class _Compiler:
+    def __init__(self, definition: OpDef) -> None:
+        self.definition = definition
+        self.operands = {group.name: group for group in definition.operands}
+        self.groups = {group.name: group for group in definition.results} | self.operands
+        self.regions = {region.name: region.variadic for region in definition.regions} | {ALL_REGIONS: True}
+        self.successors = {each.name: each.variadic for each in definition.successors} | {ALL_SUCCESSORS: True}
+
+    def compile(self, elements: Sequence[Element]) -> hooks.OpSyntax:
+        spelled = {
+            argument_name(argument)
+            for element in flattened(elements)
+            if isinstance(element, Directive) and element.name in ("type", "functional-type")
+            for argument in element.arguments
+        }
+        # A result whose type the text may spell is absent, not inferred, if the text leaves it out.
+        omissible = [g.name for g in self.definition.results if g.name in spelled and g.arity is not Arity.ONE]
+        steps = [self._absent_results(omissible)] if omissible else []
+        return self._sequence(elements, before=steps)
+
+    def _absent_results(self, names: list[str]) -> Step:
+        absent: dict[str, Sequence[Type]] = dict.fromkeys(names, ())
+        return lambda p: p.typed.update(absent)
+
+    def _sequence(self, elements: Sequence[Element], flag: Element | None = None, before: Sequence[Step] = ()) -> Step:
+        """`flag` is an element whose presence these elements stand for, if it is a unit attribute."""
+        steps = list(before)
+        for element in elements:
+            if element == flag and self._is_unit(element):
+                steps.append(self._set_unit(argument_name(element)))
+            elif not isinstance(element, Space):
+                steps.append(self._step(element))
+
+        def run(p: OpParser) -> None:
+            for step in steps:
+                step(p)
+
+        return run
+
+    def _is_unit(self, element: Element) -> bool:
+        field = self.definition.fields.get(element.name) if isinstance(element, Variable) else None
+        return field is not None and field.spelling is Spelling.UNIT
+
+    def _set_unit(self, name: str) -> Step:
+        return lambda p: p.attributes.__setitem__(name, UNIT)
+
+    def _step(self, element: Element) -> Step:
+        if isinstance(element, Literal):
+            return methodcaller("expect", element.text)
+        if isinstance(element, OptionalGroup):
+            return self._optional(element)
+        if isinstance(element, Clauses):
+            return self._clauses(element)
+        if isinstance(element, Custom):
+            return self._custom(element)
+        if isinstance(element, Directive):
+            if element.name in _DICTIONARIES:
+                return _DICTIONARIES[element.name]
+            if element.name == "type":
+                return self._types(argument_name(element))
+            if element.name == "functional-type":
+                return self._function_type(*map(argument_name, element.arguments))
+            if element.name == "qualified":
+                return self._step(element.arguments[0])
+        return self._variable(argument_name(element))
+
+    def _variable(self, name: str) -> Step:
+        if name in self.operands or name == ALL_OPERANDS:
+            return self._operands(name, self.operands.get(name))
+        if name in self.regions:
+            return _repeated(methodcaller("region", name), methodcaller("at", "{"), self.regions[name])
+        if name in self.successors:
+            return _repeated(methodcaller("successor", name), OpParser.at_successor, self.successors[name])
+        field = self.definition.fields.get(name)
+        if field is None or field.spelling is Spelling.UNKNOWN:
+            raise Unsupported
+        if field.optional:
+            return lambda p: p.at_field(name) and p.field(name)
+        return methodcaller("field", name)
+
+    def _operands(self, name: str, group: Group | None) -> Step:
+        def one(p: OpParser) -> None:
+            p.uses[name] = [p.operand()]
+
+        def many(p: OpParser) -> None:
+            p.uses[name] = p.operands()
+
+        def lists(p: OpParser) -> None:
+            inner = p.separated(lambda: p.operands("(")) if p.at("(") else []
+            p.uses[name] = [use for uses in inner for use in uses]
+            p.attributes[sizes] = DenseArrayAttr(I32, [len(uses) for uses in inner])
+
+        if group is None or group.arity is Arity.VARIADIC:
+            sizes = (group and group.sizes_attribute) or ""
+            return lists if sizes else many
+        return one if group.arity is Arity.ONE else lambda p: p.at_operand() and one(p)
+
+    def _types(self, name: str) -> Step:
+        group = self.groups.get(name)
+        if group is None and name not in (ALL_OPERANDS, ALL_RESULTS):
+            raise Unsupported
+        definition = group.constraint.definition if group else None
+
+        def one(p: OpParser) -> None:
+            p.typed[name] = [p.stripped_type(definition) if definition else p.type()]
+
+        def optional(p: OpParser) -> None:
+            p.typed[name] = [p.stripped_type(definition)] if p.at_type() or (definition and p.at("<")) else []
+
+        def many(p: OpParser) -> None:
+            p.typed[name] = p.optional_types()
+
+        def lists(p: OpParser) -> None:
+            inner = p.separated(lambda: p.bracketed("(", p.type)) if p.at("(") else []
+            p.typed[name] = [each for types in inner for each in types]
+
+        if group is None or group.arity is Arity.VARIADIC:
+            return lists if group and group.sizes_attribute else many
+        return one if group.arity is Arity.ONE else optional
+
+    def _function_type(self, inputs: str, results: str) -> Step:
+        def read(p: OpParser) -> None:
+            signature = p.function_type()
+            p.typed[inputs], p.typed[results] = signature.inputs, signature.results
+
+        return read
+
+    def _custom(self, element: Custom) -> Step:
+        own = hooks.DIRECTIVES.get((self.definition.dialect, element.name)) if self.definition.bundled else None
+        hook = own or hooks.DIRECTIVES.get(("", element.name))
+        if hook is None:
+            raise Unsupported
+        names = [argument_name(argument) for argument in element.arguments]
+        return lambda p: hook(p, *names)
+
+    def _optional(self, group: OptionalGroup) -> Step:
+        first, *rest = (element for element in group.present if not isinstance(element, Space))
+        begin, present = self._attempt(first), self._sequence(rest, group.anchor)
+        absent = self._sequence(group.absent, group.anchor)
+        return lambda p: absent(p) if begin(p) is False else present(p)
+
+    def _attempt(self, element: Element) -> Step:
+        """Reads the first element of an optional group, or returns False."""
+        if isinstance(element, Literal):
+            return methodcaller("accept", element.text)
+        if isinstance(element, Custom):
+            return self._custom(element)
+        read, is_next = self._step(element), self._lookahead(element)
+
+        def attempt(p: OpParser) -> bool:
+            if not is_next(p):
+                return False
+            read(p)
+            return True
+
+        return attempt
+
+    def _lookahead(self, element: Element) -> Step:
+        while isinstance(element, Directive) and element.name == "qualified":
+            element = element.arguments[0]
+        name = argument_name(element)
+        if isinstance(element, Directive) and element.name in ("type", "functional-type"):
+            return OpParser.at_type
+        if name in self.operands and self.operands[name].sizes_attribute:
+            return methodcaller("at", "(")
+        if name in self.operands or name == ALL_OPERANDS:
+            return OpParser.at_operand
+        if name in self.regions:
+            return methodcaller("at", "{")
+        if name in self.successors:
+            return OpParser.at_successor
+        if name in self.definition.fields:
+            return methodcaller("at_field", name)
+        raise Unsupported
+
+    def _clauses(self, element: Clauses) -> Step:
+        clauses: dict[str, Step] = {}
+        for clause in element.clauses:
+            keyword, *rest = (part for part in clause if not isinstance(part, Space))
+            clauses[argument_name(keyword)] = self._sequence(rest, rest[0] if len(rest) == 1 else None)
+
+        def read(p: OpParser) -> None:
+            seen: set[str] = set()
+            while keyword := p.peek_keyword() if p.peek_keyword() in clauses else next(filter(p.at, clauses), ""):
+                if keyword in seen:
+                    p.fail(f"'{keyword}' may be given only once")
+                seen.add(keyword)
+                p.expect(keyword)
+                clauses[keyword](p)
+
+        return read
+
+
+def _repeated(read: Step, is_next: Step, variadic: bool) -> Step:
+    return (lambda p: is_next(p) and p.separated(lambda: read(p))) if variadic else read

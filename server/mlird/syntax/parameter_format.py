@@ -1,0 +1,168 @@
+"""Reads the body of a dialect's type or attribute by its declarative format."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from mlird.ir.definitions import Field, ParametricDef, Spelling
+from mlird.ir.formats import Custom, Directive, Element, Literal, OptionalGroup, Space, Variable, argument_name
+from mlird.syntax import hooks
+from mlird.syntax.literals import NUMBER
+from mlird.syntax.patterns import BARE_ID
+from mlird.syntax.scanner import Unsupported
+
+if TYPE_CHECKING:
+    from mlird.syntax.dialect_parser import DialectParser
+
+_NUMBER = re.compile(NUMBER)
+_KEY = re.compile(rf"{BARE_ID}\s*=")
+
+
+def read_parameters(p: DialectParser, definition: ParametricDef) -> dict[str, Any]:
+    reader = _Reader(p, definition)
+    reader.elements(definition.format or ())
+    return reader.values
+
+
+def starts_body(p: DialectParser, definition: ParametricDef) -> bool:
+    return _Reader(p, definition).starts(definition.format or ())
+
+
+class _Reader:
+    def __init__(self, p: DialectParser, definition: ParametricDef) -> None:
+        self.p = p
+        self.definition = definition
+        self.fields = {field.name: field for field in definition.parameters}
+        self.values: dict[str, Any] = {}
+
+    def elements(self, elements: Sequence[Element]) -> None:
+        for element in elements:
+            if isinstance(element, Literal):
+                self.p.expect(element.text)
+            elif isinstance(element, OptionalGroup):
+                self._optional(element)
+            elif isinstance(element, Custom):
+                self._custom(element)
+            elif isinstance(element, Directive) and element.name == "struct":
+                self._struct(self._listed(element.arguments))
+            elif isinstance(element, Variable | Directive):
+                self._sequence(self._listed([element]))
+            elif not isinstance(element, Space):
+                raise Unsupported
+
+    def starts(self, elements: Sequence[Element]) -> bool:
+        first = next((element for element in elements if not isinstance(element, Space)), None)
+        if isinstance(first, Literal):
+            return self.p.at(first.text)
+        if isinstance(first, OptionalGroup):
+            return self.starts(first.present)
+        if isinstance(first, Directive) and first.name == "struct":
+            return _KEY.match(self.p.text, self.p.pos) is not None
+        if isinstance(first, Variable | Directive):
+            return any(self._at_value(field) for field in self._listed([first])[:1] if isinstance(field, Field))
+        raise Unsupported
+
+    def _optional(self, group: OptionalGroup) -> None:
+        first, *rest = (element for element in group.present if not isinstance(element, Space))
+        if isinstance(first, Custom):
+            self.elements(group.absent if self._custom(first) is False else rest)
+        else:
+            self.elements(group.present if self.starts([first]) else group.absent)
+
+    def _custom(self, element: Custom) -> bool | None:
+        dialect = self.definition.name.partition(".")[0] if self.definition.bundled else ""
+        hook = hooks.PARAMETER_DIRECTIVES.get((dialect, element.name))
+        if hook is None:
+            raise Unsupported
+        return hook(self.p, self.values, *map(argument_name, element.arguments))
+
+    def _listed(self, elements: Sequence[Element]) -> list[Field | Custom]:
+        listed: list[Field | Custom] = []
+        for element in elements:
+            if isinstance(element, Directive) and element.name == "params":
+                listed += self.definition.parameters
+            elif isinstance(element, Custom):
+                listed.append(element)
+            elif argument_name(element) in self.fields:
+                listed.append(self.fields[argument_name(element)])
+            else:
+                raise Unsupported
+        return listed
+
+    def _sequence(self, items: list[Field | Custom]) -> None:
+        """Parameters in order, with commas between them."""
+        for index, item in enumerate(items):
+            omissible = all(isinstance(rest, Field) and rest.optional for rest in items[index:])
+            if index and omissible and not self.p.at(","):
+                return
+            if index:
+                self.p.expect(",")
+            if not (isinstance(item, Field) and item.optional) or self._at_value(item):
+                self._item(item)
+
+    def _struct(self, items: list[Field | Custom]) -> None:
+        """`name = value` in any order."""
+        p = self.p
+        pending = {item.name if isinstance(item, Field) else argument_name(item.arguments[0]): item for item in items}
+        start = p.pos
+        while pending and _KEY.match(p.text, p.pos):
+            item = pending.pop(p.keyword(pending))
+            p.expect("=")
+            self._item(item)
+            before = p.end
+            if not (pending and p.accept(",") and _KEY.match(p.text, p.pos)):
+                p.advance(before)
+                break
+        missing = [name for name in pending if name in self.fields and not self.fields[name].optional]
+        if missing and p.pos > start and p.peek() in ">)]}":
+            p.fail(f"'{self.definition.name}' also needs '{missing[0]} = ...'", start)
+        if missing:
+            p.expected(f"'{missing[0]} = ...'" if p.pos == start else "','")
+
+    def _item(self, item: Field | Custom) -> None:
+        if isinstance(item, Custom):
+            self._custom(item)
+        elif not item.repeated:
+            self.values[item.name] = self._value(item)
+        else:
+            self.values[item.name] = self.p.separated(lambda: self._value(item)) if self._at_value(item) else []
+
+    def _at_value(self, field: Field) -> bool:
+        p, spelling = self.p, field.spelling
+        if p.peek() in ">)]},":
+            return False
+        if spelling is Spelling.ENUM and field.enum:
+            return p.at_enum(field.enum)
+        if spelling is Spelling.DIALECT_ATTRIBUTE:
+            return p.at_stripped_attribute(field.constraint.definition)
+        if spelling in (Spelling.INTEGER, Spelling.FLOAT):
+            return _NUMBER.match(p.text, p.pos) is not None
+        if spelling is Spelling.UNKNOWN:
+            raise Unsupported
+        return p.at_attribute() or p.at("<")
+
+    def _value(self, field: Field) -> Any:
+        p, spelling = self.p, field.spelling
+        if spelling is Spelling.ENUM and field.enum:
+            return "|".join(p.enum(field.enum))
+        if spelling in (Spelling.INTEGER, Spelling.BOOLEAN):
+            word = p.optional_keyword(("true", "false"))
+            return p.integer() if word is None else int(word == "true")
+        if spelling is Spelling.FLOAT:
+            return (p.take(_NUMBER) or p.expected("a number"))[0]
+        if spelling is Spelling.STRING:
+            return p.keyword_or_string()
+        if spelling is Spelling.TYPE:
+            return p.stripped_type(field.constraint.definition)
+        if spelling is Spelling.DIALECT_ATTRIBUTE:
+            return p.stripped_attribute(field.constraint.definition)
+        if spelling is Spelling.DENSE_ARRAY and field.value_type:
+            return p.dense_array(field.value_type)
+        # A class of attribute or a parser that the importer did not recognise may have a syntax of its own.
+        if spelling in (Spelling.ATTRIBUTE, Spelling.AFFINE_MAP, Spelling.SYMBOL_NAME) and p.at_attribute():
+            return p.attribute()
+        if spelling is Spelling.ATTRIBUTE and p.at("loc"):
+            return p.attribute()
+        raise Unsupported

@@ -1,0 +1,29 @@
+"""The lexical patterns of MLIR that more than one module needs."""
+
+import re
+from typing import Final
+
+BLANK: Final = r"[ \t\r\n\0\ufeff]*+(?://[^\n]*+[ \t\r\n\0]*+)*+"
+BARE_ID: Final = r"[A-Za-z_][A-Za-z0-9_$.]*+"
+DOTTED_ID: Final = r"[A-Za-z_][A-Za-z0-9_$]*+\.[A-Za-z0-9_$.]++"
+SUFFIX_ID: Final = r"(?:[0-9]++|[A-Za-z_$.-][A-Za-z0-9_$.-]*+)"
+"""What follows `%`, `^`, `#` or `!`."""
+STRING: Final = r'"(?:[^"\\\r\n]++|\\[^\r\n])*+"'
+OPEN_STRING: Final = r'"(?:[^"\\\r\n]++|\\[^\r\n]?)*+"?'
+"""A string, which ends with its line if it is not closed."""
+
+_RESULT = rf"%{SUFFIX_ID}(?:[ \t]*+:[ \t]*+[0-9]++)?+"
+RESULTS: Final = rf"{_RESULT}(?:{BLANK},{BLANK}{_RESULT})*+{BLANK}={BLANK}"
+GENERIC_NAME: Final = r'"[^"\n]{1,200}+"[ \t]*+\('
+LABEL: Final = rf"\^{SUFFIX_ID}[ \t]*+(?::|\({BLANK}(?:%{SUFFIX_ID}[ \t]*+:|\)[ \t]*+:))"
+
+STATEMENT_START: Final = re.compile(
+    rf"{RESULTS}(?:{GENERIC_NAME}|(?!true\b|false\b){BARE_ID})"
+    rf"|{GENERIC_NAME}|(?:{DOTTED_ID}|return\b)(?![ \t]*+[=,])|[#!]{SUFFIX_ID}[ \t]*+=|\{{-#"
+)
+"""Text at the start of a line that can only begin a new op or alias, and never continue one."""
+
+LABEL_START: Final = re.compile(LABEL)
+VALUE_NAME: Final = re.compile(rf"(%{SUFFIX_ID})")
+NOT_CODE: Final = re.compile(rf"{OPEN_STRING}|//[^\r\n]*+")
+"""Strings and comments."""

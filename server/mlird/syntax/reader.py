@@ -1,0 +1,301 @@
+"""Reads an op whose syntax is unknown or broken, well enough to find its end, its names and its regions."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from enum import Enum
+from typing import TYPE_CHECKING, TypeVar
+
+from mlird.ir.form import MarkKind
+from mlird.ir.tree import Argument, Region
+from mlird.ir.types import FunctionType, Type
+from mlird.syntax.patterns import (
+    BARE_ID,
+    BLANK,
+    DOTTED_ID,
+    GENERIC_NAME,
+    LABEL,
+    LABEL_START,
+    RESULTS,
+    STATEMENT_START,
+    SUFFIX_ID,
+)
+from mlird.syntax.scanner import CLOSERS, ParseError, Unsupported
+
+if TYPE_CHECKING:
+    from mlird.syntax.statements import StatementParser
+
+_T = TypeVar("_T")
+
+_TOKEN = re.compile(rf"%{SUFFIX_ID}(?:#[0-9]{{1,18}}+)?|[#!^]{SUFFIX_ID}|{BARE_ID}|[0-9][\w.]*+|->|[<>=]=|.", re.DOTALL)
+_PLAIN_ANGLES = re.compile(r'<[^<>(){}%@#!^"/\n=]*+>')
+_NEXT_OP_ON_LINE = re.compile(rf"{RESULTS}(?:{GENERIC_NAME}|{DOTTED_ID})")
+_DECLARES_SYMBOL = re.compile(rf"{BARE_ID}(?:[ \t]++{BARE_ID})?[ \t]++@")
+_REGION_START = re.compile(
+    rf"\{{{BLANK}(?:\}}|{LABEL}|{RESULTS}(?:{GENERIC_NAME}|(?!true\b|false\b){BARE_ID})|{GENERIC_NAME}"
+    rf"|(?P<word>{BARE_ID})(?P<gap>{BLANK})(?P<next>.?))",
+    re.DOTALL,
+)
+_COMMON_OPS = frozenset({"module", "return", "call", "call_indirect", "constant", "yield", "func"})
+_ENDINGS = ("return", "yield", "terminator", "output", "end")
+_BEFORE_USE = frozenset({"to", "step"})
+
+
+class _Role(Enum):
+    USE = "use"
+    BINDING = "binding"
+    EITHER = "either"
+
+
+def opens_region(p: StatementParser, position: int) -> bool:
+    """Whether the `{` at a position opens a region rather than a dictionary, to judge by its first words."""
+    match = _REGION_START.match(p.text, position)
+    if match is None or match["word"] is None:
+        return match is not None
+    word, following = match["word"], match["next"]
+    if following in ("=", ","):
+        return False
+    if following == "}":  # Either a lone op or a unit attribute.
+        return word.endswith(_ENDINGS) or p.registry.op(word) is not None
+    if "." in word or word in _COMMON_OPS or following in ("%", "@"):
+        return True
+    return following != ":" and "\n" in match[0]
+
+
+def read_unknown(p: StatementParser) -> list[Region]:
+    """Reads on from the op's name, fills in `p.form` with guesses, and gives the regions."""
+    return _Reader(p).read()
+
+
+class _Reader:
+    def __init__(self, p: StatementParser) -> None:
+        self.p = p
+        self.form = p.form
+        self.brackets: list[int] = []
+        self.previous = self.before_previous = ""
+        self.regions: list[Region] = []
+        self.mentions: list[tuple[int, _Role, int]] = []
+        """Each name's slot, what it may be, and where a type follows it."""
+        self.bound: set[int] = set()
+        self.type_starts: dict[str, int] = {}
+        self.may_name_symbol = True
+        self.lost = False
+        """It has passed what looks like an op, so none of its names proves anything."""
+
+    def read(self) -> list[Region]:
+        p = self.p
+        while match := _TOKEN.match(p.text, p.pos):
+            token = match[0]
+            if self._ends_before(token):
+                break
+            self._token(token, match.end())
+            self.before_previous, self.previous = self.previous, token
+        self._report_open_bracket()
+        if self.form.broken and not self.regions and p.at_body_without_brace():
+            self._region(p.read_body_without_brace)
+        self._settle_names()
+        self._guess_result_types()
+        return self.regions
+
+    def _ends_before(self, token: str) -> bool:
+        p = self.p
+        column = p.column()
+        if token == "}":
+            if not any(p.text[opener] == "{" for opener in self.brackets):
+                return not (self.form.broken and p.is_stray_brace())
+            # The brace is the region's if one of the op's own is missing.
+            return self.form.broken and 0 <= column <= p.setting.indent and p.balance() > 0
+        nested = any(p.text[opener] != "<" for opener in self.brackets)
+        if column < 0:
+            midline = token[0] == "%" and not nested and self.previous not in (",", "") and not self.form.broken
+            return midline and _NEXT_OP_ON_LINE.match(p.text, p.pos) is not None
+        if not self._starts_statement(token, column):
+            return False
+        if not nested or column <= p.indent or (self.form.broken and token[0] in "%^"):
+            return True
+        self.lost = self.lost or token[0] == "%"
+        return False
+
+    def _starts_statement(self, token: str, column: int) -> bool:
+        p = self.p
+        if (LABEL_START if token[0] == "^" else STATEMENT_START).match(p.text, p.pos):
+            return True
+        if column > p.indent:
+            return token in ("call", "module") and not self.brackets
+        if token[0] in "%^":
+            return self.form.broken and self.previous not in ",([=" and token[0] == "%"
+        if not token[0].isalpha() or self.brackets:
+            return self.form.broken and token in _COMMON_OPS
+        if token in _COMMON_OPS or (p.setting.dialect and p.registry.op(f"{p.setting.dialect}.{token}")):
+            return True
+        return _DECLARES_SYMBOL.match(p.text, p.pos) is not None and self.previous == "}"
+
+    def _token(self, token: str, end: int) -> None:
+        p, first = self.p, token[0]
+        start = p.pos
+        if first == "%" and len(token) > 1:
+            self._mention(token, end)
+        elif first == "{" and self._at_region():
+            self._region(p.read_region)
+        elif first == "<" and (plain := _PLAIN_ANGLES.match(p.text, start)):
+            p.advance(plain.end())
+        elif first in '@"' or token == "loc":
+            self._known_part(token, end)
+        else:
+            self._note(token, start, end)
+            p.advance(end)
+
+    def _at_region(self) -> bool:
+        p = self.p
+        if p.pos in p.regions_read:
+            return True
+        return self.previous not in ("attributes", "<") and opens_region(p, p.pos)
+
+    def _note(self, token: str, start: int, end: int) -> None:
+        p, first, brackets = self.p, token[0], self.brackets
+        if token in CLOSERS:
+            # A `<` with a blank after it is a comparison.
+            if token != "<" or start == p.end or not p.text[end : end + 1].isspace():
+                brackets.append(start)
+            self.may_name_symbol = self.may_name_symbol and token == "<"
+        elif token in ")]}":
+            self._close(token)
+        elif first == ">":
+            if brackets and p.text[brackets[-1]] == "<" and (token == ">" or start == p.end):
+                brackets.pop()
+        elif first == "^" and len(token) > 1:
+            self.form.successors = [*self.form.successors, p.mark(MarkKind.BLOCK, start, end, token)]
+        elif first in "#!" and len(token) > 1:
+            if "." in token:
+                p.mark(MarkKind.DIALECT_NAME, start, end, token)
+            elif not p.text.startswith("<", end):
+                p.mark(MarkKind.ALIAS, start, end, token)
+        elif not brackets and token in (":", "->", "to", "into"):
+            if token == ":":
+                self.type_starts.clear()
+            self.type_starts["to" if token == "into" else token] = end
+
+    def _close(self, closer: str) -> None:
+        text, brackets = self.p.text, self.brackets
+        for index in reversed(range(len(brackets))):
+            if CLOSERS[text[brackets[index]]] == closer:
+                del brackets[index:]
+                return
+        # Intervals such as `[0, 1)` close with the other kind.
+        if brackets and text[brackets[-1]] in "([":
+            brackets.pop()
+
+    def _known_part(self, token: str, end: int) -> None:
+        """Symbols, strings and locations, which are the same in every dialect."""
+        p = self.p
+        start, marks, depth = p.pos, len(p.marks), p.depth
+        try:
+            if token == '"':
+                p.skip_string()
+            elif token == "loc":
+                location = p.optional_location()
+                self.form.location = self.form.location if self.brackets else location
+            elif len(p.symbol_ref().path) == 1 and self.may_name_symbol and not self.brackets:
+                self.form.symbol, self.may_name_symbol = p.marks[-1], False
+        except (ParseError, Unsupported) as error:
+            del p.marks[marks:]
+            p.depth = depth
+            if token == '"' and isinstance(error, ParseError):
+                self._fault(start, error.end, error.message)
+            p.advance(end)  # A quote may be a stray one, so the rest of the line is still worth reading.
+
+    def _mention(self, token: str, end: int) -> None:
+        p = self.p
+        name, _, number = token.partition("#")
+        slot = p.slot(name, p.pos)
+        p.advance(end)
+        self.may_name_symbol = False
+        if number:
+            self.form.numbers = (self.form.numbers or {}) | {slot: int(number)}
+        typed = p.pos + 1 if p.at(":") and self.brackets else 0
+        if number or self.previous in _BEFORE_USE or (self.previous == "=" and self.before_previous[:1] == "%"):
+            role = _Role.USE
+        elif (p.at("=") and not p.at("==")) or (self._heads_symbol() and (typed or p.at('"'))):
+            role = _Role.BINDING
+        else:
+            role = _Role.EITHER
+        self.mentions.append((slot, role, typed))
+
+    def _heads_symbol(self) -> bool:
+        """Whether it looks like a function, whose `(%name: type)` declares."""
+        return self.form.symbol is not None and not self.form.result_counts
+
+    def _region(self, read: Callable[[Sequence[Argument]], Region]) -> None:
+        p = self.p
+        sniffed = p.pos not in p.regions_read
+        region = read(())
+        region.sniffed = region.sniffed or sniffed
+        self.regions.append(region)
+        self.type_starts.clear()
+        self.may_name_symbol = False
+        if region.blocks and region.blocks[0].label:
+            return
+        arguments = []
+        for slot, role, typed in self.mentions:
+            if role is not _Role.USE:
+                argument = Argument(self.form.names[slot], slot, self._try(p.type, typed) if typed else None)
+                argument.certain, argument.tentative = False, role is _Role.EITHER
+                arguments.append(argument)
+                self.bound.add(slot)
+        p.declare(region, arguments)
+
+    def _fault(self, start: int, end: int, message: str) -> None:
+        if not self.form.broken:
+            self.p.report(start, end, "syntax", message)
+            self.form.broken = True
+
+    def _report_open_bracket(self) -> None:
+        text = self.p.text
+        opener = next((each for each in reversed(self.brackets) if text[each] != "<"), None)
+        if opener is None or not all(region.closed for region in self.regions):
+            return
+        # A flat layout hides the end of a region that we took for a dictionary.
+        if text[opener] != "{" or self.p.balance() > 0:
+            self._fault(opener, opener + 1, f"this '{text[opener]}' has no '{CLOSERS[text[opener]]}'")
+        self.form.shareable = False
+
+    def _settle_names(self) -> None:
+        form, definition = self.form, self.form.definition
+        may_declare = self.lost or (form.broken and (definition is None or bool(definition.regions)))
+        operands, loose = [], []
+        for slot, role, _ in self.mentions:
+            undecided = role is _Role.BINDING or (role is _Role.EITHER and (may_declare or slot in self.bound))
+            (loose if undecided or self.lost else operands).append(slot)
+        form.operands, form.loose, form.operand_types = operands, loose, [None] * len(operands)
+
+    def _guess_result_types(self) -> None:
+        p, starts, count = self.p, self.type_starts, sum(self.form.result_counts)
+        types: Sequence[Type] | None = None
+        if not count:
+            return
+        if "->" in starts:
+            types = self._try(p.result_types, starts["->"])
+            if types and len(types) != count:
+                types = self._try(p.types, starts["->"])
+        elif ":" in starts:
+            types = self._try(p.types, starts.get("to", starts[":"]))
+        if types and isinstance(types[0], FunctionType) and "to" not in starts and "->" not in starts:
+            types = types[0].results
+        if types and len(types) == count:
+            self.form.result_types = types
+
+    def _try(self, read: Callable[[], _T], position: int) -> _T | None:
+        """Reads at an earlier position of the op, and leaves no trace."""
+        p = self.p
+        state, marks = (p.pos, p.end, p.depth), len(p.marks)
+        found = None
+        with suppress(ParseError, Unsupported):
+            p.advance(position)
+            found = read()
+        if p.end > state[1]:
+            found = None
+        p.pos, p.end, p.depth = state
+        del p.marks[marks:]
+        return found
