@@ -177,6 +177,10 @@ class OpDef:
     """Its parser is written in C++."""
     record: str = ""
     """The name of its `def`."""
+    source: str = ""
+    """The `.td` file that holds that `def`: below the include folder for a bundled op, else in full."""
+    documentation: Documentation | None = None
+    """Bundled ops have none."""
     bundled: bool = True
     """It is the op that mlird's hand-written syntax and rules mean by this name."""
     compiled: dict[str, Any] = field(default_factory=dict)
@@ -198,6 +202,8 @@ class ParametricDef:
     """Empty if nothing follows the mnemonic; None if its parser is written in C++."""
     traits: frozenset[str] = frozenset()
     record: str = ""
+    source: str = ""
+    documentation: Documentation | None = None
     bundled: bool = True
 
 
@@ -213,6 +219,8 @@ class Dialect:
     """Where the definitions come from, for messages: `MLIR 22`, or a project's file."""
     extensible: bool = False
     """Others add ops to it, so an op that it lacks proves nothing."""
+    bundled: bool = True
+    """It is the dialect that mlird's hand-written syntax and rules mean by this name."""
 
 
 def group_bounds(groups: Sequence[Group], count: int, sizes: Attribute | Sequence[int] | None) -> list[int] | None:

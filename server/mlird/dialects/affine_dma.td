@@ -1,0 +1,15 @@
+// The two upstream ops that are written wholly in C++, and so have no record.
+
+include "mlir/Dialect/Affine/IR/AffineOps.td"
+
+// The maps decide where each memref and its indices stand among the operands.
+def AffineDmaStartOp : Op<Affine_Dialect, "dma_start"> {
+  let arguments = (ins Variadic<AnyType>:$operands,
+                       AffineMapAttr:$src_map, AffineMapAttr:$dst_map, AffineMapAttr:$tag_map);
+  let hasCustomAssemblyFormat = 1;
+}
+
+def AffineDmaWaitOp : Op<Affine_Dialect, "dma_wait"> {
+  let arguments = (ins Variadic<AnyType>:$operands, AffineMapAttr:$tag_map);
+  let hasCustomAssemblyFormat = 1;
+}

@@ -1,0 +1,74 @@
+"""Writes the bundled catalog: `python -m mlird.dialects.regenerate INCLUDE_FOLDER`."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import re
+from pathlib import Path
+
+from mlird.dialects.bundled import CATALOG
+from mlird.ods.fields import Data
+from mlird.ods.importer import import_dialects
+from mlird.ods.records import TableGenError, run_tablegen
+
+MLIR_VERSION = 22
+# Their records declare the method, and only C++ says what it returns.
+_DEFAULT_DIALECTS = {"pdl.pattern": "pdl", "pdl.rewrite": "pdl"}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m mlird.dialects.regenerate", description="Write mlird's catalog.")
+    parser.add_argument("include", type=Path, help="the folder that holds mlir/IR/OpBase.td")
+    parser.add_argument("--tblgen", default=f"llvm-tblgen-{MLIR_VERSION}", help="default: %(default)s")
+    options = parser.parse_args()
+    try:
+        files = catalog_files(options.include.absolute(), options.tblgen)
+    except TableGenError as error:
+        parser.exit(2, f"{error}\n")
+    for name, text in files.items():
+        (CATALOG / name).write_text(text, "utf-8", newline="\n")
+    for stale in CATALOG.glob("*.json"):
+        if stale.name not in files:
+            stale.unlink()
+    print(f"wrote {len(files)} dialects to {CATALOG}")
+
+
+def catalog_files(include: Path, tblgen: str) -> dict[str, str]:
+    """The text of each file of the catalog, by its name."""
+    sources = [include / "mlir/IR/BuiltinOps.td", *_outermost(include), *sorted(CATALOG.parent.glob("*.td"))]
+    dialects = import_dialects([run_tablegen(tblgen, path, [include, path.parent]) for path in sources], root=include)
+    for op, default in _DEFAULT_DIALECTS.items():
+        dialects[op.partition(".")[0]]["ops"][op]["default_dialect"] = default
+    return {
+        f"{name}.json": _one_row_a_line({"origin": "Toy" if name == "toy" else f"MLIR {MLIR_VERSION}"} | data)
+        for name, data in dialects.items()
+    }
+
+
+def _outermost(include: Path) -> list[Path]:
+    """The dialects' files that no other includes: the rest may not compile alone."""
+    found = (include / "mlir/Dialect").rglob("*.td")
+    paths = sorted(path for path in found if not path.stem.endswith(("Passes", "Bytecode", "Doc")))
+    included = {
+        include / name for path in paths for name in re.findall(r'^\s*include\s+"(.+?)"', path.read_text("utf-8"), re.M)
+    }
+    return [path for path in paths if path not in included]
+
+
+def _one_row_a_line(data: Data) -> str:
+    def dump(value: object) -> str:
+        return json.dumps(value, separators=(",", ":"))
+
+    def section(value: object) -> str:
+        if isinstance(value, dict) and value:
+            return "{\n" + ",\n".join(f"{dump(key)}:{dump(row)}" for key, row in value.items()) + "\n}"
+        if isinstance(value, list) and value:
+            return "[\n" + ",\n".join(map(dump, value)) + "\n]"
+        return dump(value)
+
+    return "{\n" + ",\n".join(f"{dump(key)}:{section(value)}" for key, value in data.items()) + "\n}\n"
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,254 @@
+"""Compiles predicate trees to functions of one subject: a type, an attribute or a form.
+
+A tree is JSON: a number, a boolean, None for what can't be known, or a list that starts with the name of an operation.
+docs/catalog.md lists those. The logic has three values, and None passes through all but a decided `and` or `or`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
+
+from mlird.ir import types
+from mlird.ir.attributes import Attribute, DialectAttr, UnknownAttr
+from mlird.ir.definitions import Arity
+from mlird.ir.form import Form, Unknown
+from mlird.ir.functions import FUNCTIONS, QUALITIES, items
+from mlird.ir.kinds import KINDS, Kind
+from mlird.ir.registry import Registry
+from mlird.ir.types import DialectType, IntegerType, ShapedType, Type, UnknownType
+
+Tree: TypeAlias = Any
+_Compiled: TypeAlias = Callable[[Any], Any]
+
+_UNKNOWN = (UnknownType, UnknownAttr)
+_REMEMBERED = 512
+
+
+class Compiler:
+    """The registry says which interfaces the types and attributes of dialects implement."""
+
+    def __init__(self, registry: Registry) -> None:
+        self._registry = registry
+
+    def constraint(self, tree: Tree) -> Callable[[Any], bool | None]:
+        test = self.predicate(tree)
+        verdicts: dict[Type, bool | None] = {}
+
+        def check(subject: Any) -> bool | None:
+            if not isinstance(subject, Type):
+                return test(subject)
+            if subject not in verdicts:
+                # Types are interned weakly, so holding every one would keep those of closed files alive.
+                if len(verdicts) >= _REMEMBERED:
+                    verdicts.clear()
+                verdicts[subject] = test(subject)
+            return verdicts[subject]
+
+        return check
+
+    def predicate(self, tree: Tree) -> Callable[[Any], bool | None]:
+        compiled = self._compile(tree)
+        return lambda subject: verdict if isinstance(verdict := compiled(subject), bool) else None
+
+    def derivation(self, tree: Tree) -> Callable[[Type], Sequence[Type] | None]:
+        compiled = self._compile(tree)
+
+        def derive(source: Type) -> Sequence[Type] | None:
+            found = compiled(source)
+            if isinstance(found, Type):
+                return (found,)
+            return found if isinstance(found, tuple) and all(isinstance(each, Type) for each in found) else None
+
+        return derive
+
+    def constant_type(self, tree: Tree) -> Type | None:
+        found = self._compile(tree)(None)
+        return found if isinstance(found, Type) else None
+
+    def _compile(self, tree: Tree) -> _Compiled:
+        match tree:
+            case None | int():
+                return _constant(tree)
+            case ["self"]:
+                return lambda subject: subject
+            case ["text", text]:
+                return _constant(text)
+            case ["type", text]:
+                return _constant(_scalar(text))
+            case ["dialect_type", name, exact]:
+                return _constant(types.dialect_type(name, "", {}, exact=True) if exact else types.dialect_type(name))
+            case ["called", _, inner]:
+                return self._compile(inner)
+            case ["and" | "or" as head, *children]:
+                return _junction([self._compile(child) for child in children], decisive=head == "or")
+            case ["not", inner]:
+                test = self._compile(inner)
+                return lambda subject: not verdict if isinstance(verdict := test(subject), bool) else None
+            case ["if", *parts]:
+                return _choice(*map(self._compile, parts))
+            case ["of", step, inner]:
+                reach, test = self._compile(step), self._compile(inner)
+                return lambda subject: None if (part := reach(subject)) is None else test(part)
+            case ["all", inner]:
+                return _every(self._compile(inner))
+            case ["named" | "present" | "operand" | "result" | "count" as head, key]:
+                return lambda form: _of_form(form, head, key) if isinstance(form, Form) else None
+            case ["element_or_self" | "booleans_like" as head, inner]:
+                reach = self._compile(inner)
+                return lambda subject: self._elementwise(reach(subject), head == "booleans_like")
+            case [name, *arguments] if name in FUNCTIONS:
+                return _application(FUNCTIONS[name], [self._compile(each) for each in arguments])
+        test = self._atom(tree)
+        return lambda subject: None if subject is None or isinstance(subject, _UNKNOWN) else test(subject)
+
+    def _atom(self, tree: Tree) -> _Compiled:
+        match tree:
+            case ["is", name]:
+                kind = KINDS[name]
+                return lambda subject: self._is_of_kind(subject, kind)
+            case ["is_type", text]:
+                wanted = _scalar(text)
+                return lambda subject: subject is wanted if isinstance(subject, Type) else None
+            case ["is_integer", signedness, width]:
+                return lambda subject: (
+                    isinstance(subject, IntegerType)
+                    and signedness in (None, subject.signedness)
+                    and width in (None, subject.width)
+                )
+            case ["is_dialect", name]:
+                return lambda subject: self._is_named(subject, name)
+            case ["in_dialect", name]:
+                prefix = f"{name[1:]}."
+                return lambda subject: isinstance(subject, DialectType) and subject.name.startswith(prefix)
+            case ["implements", interface, home]:
+                return lambda subject: self._implements(subject, interface, home)
+            case ["has", quality]:
+                return QUALITIES[quality]
+            case ["among", *options]:
+                return self._compile(["or", *(["==", ["self"], option] for option in options)])
+            case ["compare", operator, bound]:
+                return self._compile([operator, ["self"], bound])
+            case ["within_bits", mask]:
+                return lambda subject: not subject & ~mask if isinstance(subject, int) else None
+        return _constant(None)
+
+    def _is_of_kind(self, subject: Any, kind: Kind) -> bool | None:
+        if isinstance(subject, kind.classes):
+            return kind.refinement is None or kind.refinement(subject)
+        if not isinstance(subject, Type | Attribute):
+            return None
+        if isinstance(subject, DialectAttr) and kind.interface == "TypedAttr" and subject.type is not None:
+            return True
+        return self._implements(subject, kind.interface, None) if kind.interface else False
+
+    def _is_named(self, subject: Any, name: str) -> bool | None:
+        if not isinstance(subject, DialectType | DialectAttr):
+            return False if isinstance(subject, Type | Attribute) else None
+        if subject.name == name[1:]:
+            return True
+        # A dialect's own parser may take other spellings than the mnemonics that it declares.
+        dialect = name[1:].partition(".")[0]
+        same_dialect = subject.name.partition(".")[0] == dialect
+        return None if same_dialect and self._traits(subject) is None and dialect not in _SPELLED_ONE_WAY else False
+
+    def _implements(self, subject: Any, interface: str, home: str | None) -> bool | None:
+        """C++ may attach an interface from outside, so only the dialect `home` is trusted to declare all its own.
+
+        None stands for every dialect, as with the builtin interfaces.
+        """
+        if not isinstance(subject, DialectType | DialectAttr):
+            return False if isinstance(subject, Type | Attribute) else None
+        traits = self._traits(subject)
+        if traits is None:
+            return None
+        return True if interface in traits else False if home in (None, subject.name.partition(".")[0]) else None
+
+    def _traits(self, subject: DialectType | DialectAttr) -> frozenset[str] | None:
+        find = self._registry.type if isinstance(subject, DialectType) else self._registry.attribute
+        definition = find(subject.name)
+        return None if definition is None else definition.traits
+
+    def _elementwise(self, subject: Any, booleans: bool) -> Type | None:
+        """The element type of a shaped type or a scalar itself; or with `booleans`, the same shape of `i1`."""
+        subject = FUNCTIONS["type_of"](subject)
+        if isinstance(subject, ShapedType):
+            return subject.with_element(types.I1) if booleans else subject.element
+        if isinstance(subject, UnknownType) or self._implements(subject, "ShapedType", None) is not False:
+            return None
+        return types.I1 if booleans else subject
+
+
+_SPELLED_ONE_WAY = frozenset({"gpu", "llvm", "spirv"})
+"""Dialects with types that have no record, which `is_dialect` may name all the same."""
+
+
+def _constant(value: Any) -> _Compiled:
+    return lambda _: value
+
+
+def _scalar(text: str) -> Type:
+    if text in types.FLOAT_WIDTHS:
+        return types.floating(text)
+    if text in ("index", "none"):
+        return types.INDEX if text == "index" else types.NONE
+    signedness, _, width = text.partition("i")
+    return types.integer(int(width), signedness)
+
+
+def _junction(tests: Sequence[_Compiled], decisive: bool) -> _Compiled:
+    def run(subject: Any) -> bool | None:
+        answer: bool | None = not decisive
+        for test in tests:
+            verdict = test(subject)
+            if verdict is decisive:
+                return decisive
+            if verdict is not answer:
+                answer = None
+        return answer
+
+    return run
+
+
+def _choice(test: _Compiled, then: _Compiled, otherwise: _Compiled) -> _Compiled:
+    return lambda subject: None if (yes := test(subject)) is None else (then if yes else otherwise)(subject)
+
+
+def _every(test: _Compiled) -> _Compiled:
+    def run(subject: Any) -> bool | None:
+        listed = items(subject)
+        if listed is None:
+            return None
+        verdicts = {test(each) for each in listed}
+        return False if False in verdicts else None if None in verdicts else True
+
+    return run
+
+
+def _application(function: Callable[..., Any], arguments: Sequence[_Compiled]) -> _Compiled:
+    def run(subject: Any) -> Any:
+        values = [argument(subject) for argument in arguments]
+        return None if None in values else function(*values)
+
+    return run
+
+
+def _of_form(form: Form, question: str, key: Any) -> Any:
+    if question == "count":
+        return len(form.operand_types if key == "operands" else form.result_types)
+    if question in ("operand", "result"):
+        listed = form.operand_types if question == "operand" else form.result_types
+        return listed[key] if key < len(listed) else None
+    if form.definition is None or key in form.definition.fields:
+        return form.attributes.get(key) if question == "named" else None
+    try:
+        is_result, start, end = form.span(key)
+    except Unknown:
+        return None
+    group = next(
+        each for each in (form.definition.results if is_result else form.definition.operands) if each.name == key
+    )
+    found = (form.result_types if is_result else form.operand_types)[start:end]
+    if group.arity is Arity.VARIADIC:
+        return tuple(found) if question == "named" else None
+    return bool(found) if question == "present" else found[0] if found else None

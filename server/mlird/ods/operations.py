@@ -1,0 +1,163 @@
+"""An op, from its record to dialect data."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from mlird.ods.classes import all_traits, full_name, last_part, namespace, trait_names
+from mlird.ods.fields import Data, FieldImporter, compact
+from mlird.ods.format_parser import parse_format
+from mlird.ods.records import Record
+from mlird.ods.trees import applied
+
+_EQUALITY = re.compile(r"\((?:!get\w+\(\) \|\| )*(?:std::equal_to<>\(\)|(?:::)?llvm::equal)\(")
+
+
+def import_op(op: Record, fields: FieldImporter) -> Data:
+    traits = all_traits(op)
+    arguments, results = _declared(op, "arguments", "operand"), _declared(op, "results", "result")
+    operands = [_group(name, record, fields) for record, name in arguments if record.is_a("TypeConstraint")]
+    data = compact(
+        operands=operands,
+        results=[_group(name, record, fields) for record, name in results],
+        fields=[
+            fields.native_property(name, record) if record.is_a("Property") else fields.attribute(name, record)
+            for record, name in arguments
+            if record.is_a("Attr", "Property") and not record.is_a("DerivedAttr")
+        ],
+        regions=[_region(name, record) for record, name in _declared(op, "regions", "region")],
+        successors=[
+            compact(name=name, variadic=record.is_a("VariadicSuccessor"))
+            for record, name in _declared(op, "successors", "successor")
+        ],
+        parents=_named_ops(op, traits, "HasParent", fields),
+        **_type_rules(traits, {name for _, name in arguments + results}, fields),
+    )
+    names = {"Terminator" if name == "IsTerminator" else name for name in trait_names(traits)}
+    if _is_pure(op, traits):
+        names.add("Pure")
+    if "InferTypeOpInterface" in op.run.dump and _results_follow(data, results, names):
+        names.add("InferTypeOpInterface")
+    data["traits"] = sorted(names)
+    if "SingleBlockImplicitTerminator" in names:
+        data["implicit_terminator"] = "".join(_named_ops(op, traits, "SingleBlockImplicitTerminator", fields)[:1])
+    if (default_dialect := _default_dialect(op, traits)) != "":
+        data["default_dialect"] = default_dialect
+    text = _spell_out_properties(op.text("assemblyFormat"), arguments)
+    if text and (elements := parse_format(text)) is not None:
+        data["format"] = elements
+    elif text or op.number("hasCustomAssemblyFormat") or op.text("parser"):
+        data["has_custom_syntax"] = True
+    return data
+
+
+def _declared(op: Record, field: str, noun: str) -> list[tuple[Record, str]]:
+    """The constraints of a dag, without the decorators around them, each with a name."""
+    pairs = [(record, name) for record, name in op.arguments(field) if isinstance(record, Record)]
+    return [
+        (record.innermost("constraint") if record.is_a("OpVariable") else record, name or f"{noun}#{position}")
+        for position, (record, name) in enumerate(pairs)
+    ]
+
+
+def _group(name: str, record: Record, fields: FieldImporter) -> Data:
+    return compact(
+        name=name,
+        constraint=fields.type_constraint(record),
+        arity="variadic" if record.is_a("Variadic") else "optional" if record.is_a("Optional") else None,
+        sizes_attribute=record.text("segmentAttrName"),
+    )
+
+
+def _region(name: str, record: Record) -> Data:
+    predicate = record.record("predicate")
+    size = re.fullmatch(
+        r"\(::llvm::hasNItems(\w*)\(\$_self, (\d+)\)\)", predicate.text("predExpr") if predicate else ""
+    )
+    return compact(
+        name=name,
+        variadic=record.is_a("VariadicRegion"),
+        min_blocks=int(size[2]) if size and size[1] != "OrLess" else None,
+        max_blocks=int(size[2]) if size and size[1] != "OrMore" else None,
+    )
+
+
+def _named_ops(op: Record, traits: Sequence[Record], trait_name: str, fields: FieldImporter) -> list[str]:
+    """The ops that a trait's template arguments name; none unless we know them all."""
+    for trait in traits:
+        if last_part(trait.text("trait")) == trait_name:
+            listed = trait.text("trait").partition("<")[2].rpartition(">")[0].split(",")
+            found = [fields.classes.ops.find(name.strip(), namespace(op)) for name in listed]
+            return [full_name(each) for each in found if each] if all(found) else []
+    return []
+
+
+def _type_rules(traits: Sequence[Record], names: set[str], fields: FieldImporter) -> Data:
+    same_types, relations, conditions = [], [], []
+    for trait in {trait.name: trait for trait in traits if trait.is_a("PredTrait")}.values():
+        predicate = trait.record("predicate")
+        source, target = trait.text("lhs") or trait.text("shaped"), trait.text("rhs") or trait.text("elements")
+        related = {source, target} <= names
+        if trait.is_a("AllTypesMatch"):
+            same_types.append([name for name in trait.texts("values") if name in names])
+        elif related and trait.is_a("ShapedTypeMatchesElementCountAndTypes"):
+            relations.append([source, target, ["repeat", ["element_count", ["self"]], ["element", ["self"]]]])
+            conditions.append(["==", ["element_count", ["named", source]], ["size", ["named", target]]])
+        elif related and trait.is_a("TypesMatchWith") and predicate and _EQUALITY.match(predicate.text("predExpr")):
+            relations.append([source, target, fields.translator.expression(trait.text("transformer"))])
+            if re.match(r"\((?:::)?llvm::equal", predicate.text("predExpr")):
+                listed = fields.translator.expression(trait.text("transformer"), ["named", source])
+                conditions.append(applied("==", applied("size", listed), ["size", ["named", target]]))
+        else:
+            conditions.append(fields.translator.condition(predicate, names))
+    return {
+        "same_types": [each for each in same_types if len(each) > 1],
+        "relations": relations,
+        "conditions": [each for each in conditions if isinstance(each, list)],
+    }
+
+
+def _is_pure(op: Record, traits: Sequence[Record]) -> bool:
+    effects = [trait for trait in traits if "MemoryEffectOpInterface" in trait_names([trait])]
+    values = [record for record, _ in op.arguments("arguments") + op.arguments("results") if isinstance(record, Record)]
+    return (
+        any(trait.fields.get("effects") == [] for trait in effects)
+        and not any(trait.records("effects") for trait in effects)
+        and not any(record.records("decorators") for record in values)
+    )
+
+
+def _results_follow(data: Data, results: Sequence[tuple[Record, str]], traits: set[str]) -> bool:
+    """Whether the declarations alone give the type of every result, in which case ODS infers them."""
+    if not results or any("arity" in group for group in data["results"]):
+        return False
+    if "SameOperandsAndResultType" in traits:
+        return any("arity" not in group for group in data.get("operands", ()))
+    missing = {name for record, name in results if not record.text("builderCall")}
+    for _ in results:
+        missing -= {name for same in data.get("same_types", ()) if set(same) - missing for name in same}
+        missing -= {target for source, target, _ in data.get("relations", ()) if source not in missing}
+    return not missing
+
+
+def _default_dialect(op: Record, traits: Sequence[Record]) -> str | None:
+    code = " ".join(
+        each.text(field)
+        for each in (op, *traits)
+        for field in ("extraClassDeclaration", "extraClassDefinition", "extraConcreteClassDeclaration")
+        if each is op or field == "extraConcreteClassDeclaration"
+    )
+    if returned := re.search(r'getDefaultDialect\(\)\s*\{\s*return\s+"([\w.]*)"\s*;', code):
+        return returned[1]
+    declared = any("getDefaultDialect" in trait.texts("alwaysOverriddenMethods") for trait in traits)
+    return None if declared or "getDefaultDialect" in code else ""
+
+
+def _spell_out_properties(text: str, arguments: Sequence[tuple[Record, str]]) -> str:
+    """A named enum property is written `name<cases>`, which a format can say by itself."""
+    for record, name in arguments:
+        if record.is_a("Property") and (keyword := record.innermost("baseProperty").text("mnemonic")):
+            outside_custom = rf"(custom<\w+>\((?:[^()]|\([^()]*\))*\))|\${name}\b\^?"
+            text = re.sub(outside_custom, lambda found: found[1] or f"`{keyword}` `` `<` {found[0]} `>`", text)
+    return text

@@ -1,0 +1,113 @@
+"""TableGen's records, and the run of `llvm-tblgen` that gives them."""
+
+from __future__ import annotations
+
+import json
+import re
+import subprocess
+import tempfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+
+class TableGenError(Exception):
+    """The message is what `llvm-tblgen` printed, or why it could not run."""
+
+
+def run_tablegen(executable: str, path: Path, includes: Sequence[Path], timeout: float = 60) -> Records:
+    with tempfile.TemporaryDirectory(prefix="mlird-") as folder:
+        output, dependencies = Path(folder, "records.json"), Path(folder, "records.d")
+        command = [executable, "--dump-json", "-o", str(output), "-d", str(dependencies)]
+        command += [f"-I{include.absolute()}" for include in includes]
+        try:
+            done = subprocess.run(
+                [*command, str(path.absolute())], stdin=subprocess.DEVNULL, capture_output=True, timeout=timeout
+            )
+            if done.returncode:
+                said = done.stderr.decode(errors="replace").strip()
+                raise TableGenError(said or f"{executable} exited with status {done.returncode} on {path}")
+            # The paths are absolute and not escaped, so only a space before a root separates two.
+            listed = re.split(r" (?=/|[A-Za-z]:[\\/])", dependencies.read_text("utf-8").strip())[1:]
+            return Records(json.loads(output.read_bytes()), [path.absolute(), *map(Path, listed)])
+        except subprocess.TimeoutExpired:
+            raise TableGenError(f"{executable} did not finish {path} in {timeout:g} s") from None
+        except (OSError, ValueError) as error:
+            raise TableGenError(f"could not run {executable} on {path}: {error}") from error
+
+
+class Records:
+    """The output of one run, and the files that it read."""
+
+    def __init__(self, dump: Mapping[str, Any], files: Sequence[Path] = ()) -> None:
+        self.dump = dump
+        self.files = files
+
+    def instances(self, class_name: str) -> list[Record]:
+        return [Record(self, name) for name in self.dump["!instanceof"].get(class_name, ())]
+
+
+class Record:
+    """One `def`. A field that it lacks or leaves unset reads as empty, since MLIR's versions differ."""
+
+    __slots__ = ("fields", "name", "run")
+
+    def __init__(self, run: Records, name: str) -> None:
+        self.run = run
+        self.name = name
+        self.fields: Mapping[str, Any] = run.dump[name]
+
+    @property
+    def given_name(self) -> str:
+        return "" if self.fields.get("!anonymous") else self.name
+
+    def is_a(self, *class_names: str) -> bool:
+        return any(name in self.fields["!superclasses"] for name in class_names)
+
+    def text(self, field: str) -> str:
+        value = self.fields.get(field)
+        return value.strip() if isinstance(value, str) else ""
+
+    def number(self, field: str) -> int:
+        value = self.fields.get(field)
+        return value if isinstance(value, int) else 0
+
+    def texts(self, field: str) -> list[str]:
+        return [each for each in self.fields.get(field) or () if isinstance(each, str)]
+
+    def record(self, field: str) -> Record | None:
+        return self._resolve(self.fields.get(field))
+
+    def records(self, field: str) -> list[Record]:
+        return [found for each in self.fields.get(field) or () if (found := self._resolve(each))]
+
+    def arguments(self, field: str) -> list[tuple[Record | str, str]]:
+        """The values of a dag, each with its name or an empty one."""
+        pairs = (self.fields.get(field) or {}).get("args", ())
+        return [(self._resolve(value) or str(value), name or "") for value, name in pairs]
+
+    def innermost(self, field: str) -> Record:
+        """What is left without the wrappers, such as `OptionalAttr`, that hold their base in this field."""
+        inner = self.record(field)
+        return inner.innermost(field) if inner else self
+
+    def location(self) -> tuple[Path | None, int]:
+        """The file and the line, counted from 0. The dump names files without their folders."""
+        places = self.texts("!locs")
+        if not places:
+            return None, 0
+        name, _, line = places[-1].rpartition(":")
+        candidates = [path for path in self.run.files if path.name == name]
+        if len(candidates) > 1:
+            candidates.sort(key=lambda path: not _line_has(path, int(line) - 1, self.name))
+        return (candidates[0] if candidates else None), int(line) - 1
+
+    def _resolve(self, value: Any) -> Record | None:
+        return Record(self.run, value["def"]) if isinstance(value, dict) and "def" in value else None
+
+
+def _line_has(path: Path, line: int, word: str) -> bool:
+    try:
+        return word.encode() in path.read_bytes().split(b"\n")[line]
+    except (OSError, IndexError):
+        return False
