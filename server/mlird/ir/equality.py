@@ -63,7 +63,9 @@ def attributes_differ(left: Attribute | None, right: Attribute | None) -> bool:
     if left == right or isinstance(left, UnknownAttr) or isinstance(right, UnknownAttr):
         return False
     if isinstance(left, DialectAttr) and isinstance(right, DialectAttr):
-        return _dialect_parts_differ(left, right)
+        # A dialect's own parser may accept two mnemonics for one attribute.
+        synonyms = left.name != right.name and left.name.partition(".")[0] == right.name.partition(".")[0]
+        return not (synonyms and None in (left.parameters, right.parameters)) and _dialect_parts_differ(left, right)
     if isinstance(left, AffineMapAttr) and isinstance(right, AffineMapAttr):
         return _maps_differ(left.value, right.value)
     return type(left) is not type(right) or isinstance(left, IntegerAttr | StringAttr | StridedAttr)

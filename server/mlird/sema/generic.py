@@ -25,6 +25,9 @@ ImpliedRegion = Callable[[Op, Fresh], Sequence[str]]
 IMPLIED_REGIONS: dict[str, ImpliedRegion] = {}
 IMPLIED_TERMINATORS: dict[str, Callable[[Op], Sequence[str]]] = {}
 
+UNNAMED_RESULTS = "%implied.results"
+"""Names the results of the op before an implied terminator that has a hook, where the text leaves them unnamed."""
+
 _ALIAS = re.compile(rf"[#!]{SUFFIX_ID}")
 _INDENT = "  "
 
@@ -138,8 +141,9 @@ class _Printer:
         line, column = self.buffer.position(offset)
         return f" loc({own or f'{quoted(self.path)}:{line + 1}:{column + 1}'})"
 
-    def _op(self, op: Op, indent: str) -> None:
+    def _op(self, op: Op, indent: str, results: str = "") -> None:
         head, tail = _head_and_tail(op)
+        head = results + head
         tail += self._location(op.form.location, op.span()[0])
         if not op.regions:
             self.lines.append(indent + head + tail)
@@ -165,7 +169,10 @@ class _Printer:
             if block.label or block.arguments or not (block.ops or ending):
                 self.lines.append(indent + self._label(block))
             for inner in block.ops:
-                self._op(inner, indent + _INDENT)
+                form, named = inner.form, ""
+                if inner is block.ops[-1] and not form.result_counts and UNNAMED_RESULTS in "".join(ending):
+                    named = f"{UNNAMED_RESULTS}:{len(form.result_types)} = "
+                self._op(inner, indent + _INDENT, named)
             self.lines += [indent + _INDENT + line for line in ending]
 
     def _implied_terminator(self, block: Block) -> Iterator[str]:

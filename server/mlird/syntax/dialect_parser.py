@@ -203,13 +203,13 @@ class DialectParser(AttributeParser):
     def _known_type(self, name: str, definition: ParametricDef | None) -> Type:
         if name in hooks.TYPE_SYNTAX and self._hooks_apply(name, definition):
             return hooks.TYPE_SYNTAX[name](self)
-        body, parameters = self._body(definition)
+        body, parameters = self._parametric_body(definition)
         return types.dialect_type(name, body, parameters, exact=definition is not None and definition.format == ())
 
     def _known_attribute(self, name: str, definition: ParametricDef | None) -> Attribute:
         if name in hooks.ATTRIBUTE_SYNTAX and self._hooks_apply(name, definition):
             return hooks.ATTRIBUTE_SYNTAX[name](self)
-        return DialectAttr(name, *self._body(definition))
+        return DialectAttr(name, *self._parametric_body(definition))
 
     def _hooks_apply(self, name: str, definition: ParametricDef | None) -> bool:
         if definition is not None:
@@ -217,7 +217,7 @@ class DialectParser(AttributeParser):
         dialect = self.registry.dialect_of(name)  # Some types exist in C++ alone.
         return dialect is not None and dialect.bundled
 
-    def _body(self, definition: ParametricDef | None) -> tuple[str, dict[str, Any]]:
+    def _parametric_body(self, definition: ParametricDef | None) -> tuple[str, dict[str, Any]]:
         if definition is None or definition.format is None:
             raise Unsupported
         start = self.pos

@@ -8,7 +8,7 @@ from mlird.ir.types import I1, INDEX, ComplexType, FloatType, IntegerType, Shape
 from mlird.syntax.patterns import STRING
 from mlird.syntax.scanner import integer_value, shown
 
-NUMBER = r"-?[ \t]*+(?:0x[0-9a-fA-F]++|[0-9]++(?:\.[0-9]*+(?:[eE][-+]?[0-9]++)?)?)"
+NUMBER = r"(?:-[ \t]*+)?(?:0x[0-9a-fA-F]++|[0-9]++(?:\.[0-9]*+(?:[eE][-+]?[0-9]++)?)?)"
 LONG_LITERAL = 100_000
 """Longer literals are not copied, and only their length is checked."""
 

@@ -135,7 +135,7 @@ class _Compiler:
         if field is None or field.spelling is Spelling.UNKNOWN:
             raise Unsupported
         if field.optional:
-            return lambda p: p.at_field(name) and p.field(name)
+            return _when(methodcaller("at_field", name), methodcaller("field", name))
         return methodcaller("field", name)
 
     def _operands(self, name: str, group: Group | None) -> Step:
@@ -153,7 +153,7 @@ class _Compiler:
         if group is None or group.arity is Arity.VARIADIC:
             sizes = (group and group.sizes_attribute) or ""
             return lists if sizes else many
-        return one if group.arity is Arity.ONE else lambda p: p.at_operand() and one(p)
+        return one if group.arity is Arity.ONE else _when(OpParser.at_operand, one)
 
     def _types(self, name: str) -> Step:
         group = self.groups.get(name)
@@ -205,15 +205,7 @@ class _Compiler:
             return methodcaller("accept", element.text)
         if isinstance(element, Custom):
             return self._custom(element)
-        read, is_next = self._step(element), self._lookahead(element)
-
-        def attempt(p: OpParser) -> bool:
-            if not is_next(p):
-                return False
-            read(p)
-            return True
-
-        return attempt
+        return _when(self._lookahead(element), self._step(element))
 
     def _lookahead(self, element: Element) -> Step:
         while isinstance(element, Directive) and element.name == "qualified":
@@ -251,5 +243,17 @@ class _Compiler:
         return read
 
 
+def _when(is_next: Step, read: Step) -> Step:
+    """Reads something optional, and tells whether it was there."""
+
+    def attempt(p: OpParser) -> bool:
+        if not is_next(p):
+            return False
+        read(p)
+        return True
+
+    return attempt
+
+
 def _repeated(read: Step, is_next: Step, variadic: bool) -> Step:
-    return (lambda p: is_next(p) and p.separated(lambda: read(p))) if variadic else read
+    return _when(is_next, lambda p: p.separated(lambda: read(p))) if variadic else read

@@ -71,9 +71,9 @@ class Parser(StatementParser):
                 stop = self._stop_at(first, column, owner)
                 if stop is not None:
                     return found, stop
-            elif column >= 0:
-                if column <= owner and follows_indentation and self.balance() > 0:
-                    return found, Stop.UNCLOSED
+            elif 0 <= column <= owner and follows_indentation and self.balance() > 0:
+                return found, Stop.UNCLOSED
+            if column >= 0:
                 indent, follows_indentation = column, column > owner
             if start >= limit:
                 return found, Stop.LIMIT

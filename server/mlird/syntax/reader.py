@@ -32,6 +32,8 @@ _T = TypeVar("_T")
 _TOKEN = re.compile(rf"%{SUFFIX_ID}(?:#[0-9]{{1,18}}+)?|[#!^]{SUFFIX_ID}|{BARE_ID}|[0-9][\w.]*+|->|[<>=]=|.", re.DOTALL)
 _PLAIN_ANGLES = re.compile(r'<[^<>(){}%@#!^"/\n=]*+>')
 _NEXT_OP_ON_LINE = re.compile(rf"{RESULTS}(?:{GENERIC_NAME}|{DOTTED_ID})")
+_CALL_OR_MODULE = re.compile(r"(?:call|module)[ \t]++[@{]")
+_CLAUSE = re.compile(rf"{BARE_ID}[ \t]*+[{{(<=]")
 _DECLARES_SYMBOL = re.compile(rf"{BARE_ID}(?:[ \t]++{BARE_ID})?[ \t]++@")
 _REGION_START = re.compile(
     rf"\{{{BLANK}(?:\}}|{LABEL}|{RESULTS}(?:{GENERIC_NAME}|(?!true\b|false\b){BARE_ID})|{GENERIC_NAME}"
@@ -40,6 +42,7 @@ _REGION_START = re.compile(
 )
 _COMMON_OPS = frozenset({"module", "return", "call", "call_indirect", "constant", "yield", "func"})
 _ENDINGS = ("return", "yield", "terminator", "output", "end")
+_BEFORE_MORE = frozenset({",", ":", "=", "->", "to"})
 _BEFORE_USE = frozenset({"to", "step"})
 
 
@@ -58,7 +61,8 @@ def opens_region(p: StatementParser, position: int) -> bool:
     if following in ("=", ","):
         return False
     if following == "}":  # Either a lone op or a unit attribute.
-        return word.endswith(_ENDINGS) or p.registry.op(word) is not None
+        definition = p.registry.op(word)
+        return "Terminator" in definition.traits if definition else word.endswith(_ENDINGS)
     if "." in word or word in _COMMON_OPS or following in ("%", "@"):
         return True
     return following != ":" and "\n" in match[0]
@@ -79,6 +83,7 @@ class _Reader:
         self.mentions: list[tuple[int, _Role, int]] = []
         """Each name's slot, what it may be, and where a type follows it."""
         self.bound: set[int] = set()
+        """Slots that may declare a name."""
         self.type_starts: dict[str, int] = {}
         self.may_name_symbol = True
         self.lost = False
@@ -91,7 +96,7 @@ class _Reader:
             if self._ends_before(token):
                 break
             self._token(token, match.end())
-            self.before_previous, self.previous = self.previous, token
+            self.before_previous, self.previous = self.previous, token if token != "<" else p.text[p.end - 1]
         self._report_open_bracket()
         if self.form.broken and not self.regions and p.at_body_without_brace():
             self._region(p.read_body_without_brace)
@@ -123,13 +128,15 @@ class _Reader:
         if (LABEL_START if token[0] == "^" else STATEMENT_START).match(p.text, p.pos):
             return True
         if column > p.indent:
-            return token in ("call", "module") and not self.brackets
+            return not self.brackets and _CALL_OR_MODULE.match(p.text, p.pos) is not None
         if token[0] in "%^":
             return self.form.broken and self.previous not in ",([=" and token[0] == "%"
         if not token[0].isalpha() or self.brackets:
             return self.form.broken and token in _COMMON_OPS
         if token in _COMMON_OPS or (p.setting.dialect and p.registry.op(f"{p.setting.dialect}.{token}")):
             return True
+        if p.setting.dialect is None and "." not in self.form.name and self.previous not in _BEFORE_MORE:
+            return _CLAUSE.match(p.text, p.pos) is None  # Ops here go without a prefix.
         return _DECLARES_SYMBOL.match(p.text, p.pos) is not None and self.previous == "}"
 
     def _token(self, token: str, end: int) -> None:
@@ -221,6 +228,8 @@ class _Reader:
             role = _Role.BINDING
         else:
             role = _Role.EITHER
+            if self.previous == "->":  # It names a result, which some dialects never look up.
+                self.bound.add(slot)
         self.mentions.append((slot, role, typed))
 
     def _heads_symbol(self) -> bool:
@@ -264,7 +273,7 @@ class _Reader:
     def _settle_names(self) -> None:
         form, definition = self.form, self.form.definition
         may_declare = self.lost or (form.broken and (definition is None or bool(definition.regions)))
-        operands, loose = [], []
+        operands, loose = list[int](), list[int]()
         for slot, role, _ in self.mentions:
             undecided = role is _Role.BINDING or (role is _Role.EITHER and (may_declare or slot in self.bound))
             (loose if undecided or self.lost else operands).append(slot)

@@ -17,11 +17,11 @@ from mlird.ir.tree import Alias, Argument, Block, Op, Region, Setting
 from mlird.syntax.aliases import MAX_WEIGHT, AliasScope
 from mlird.syntax.assemble import assemble, bound_generic
 from mlird.syntax.op_format import syntax_of
-from mlird.syntax.op_names import judge_missing_op
 from mlird.syntax.op_parser import OpParser
 from mlird.syntax.patterns import BARE_ID, BLANK, LABEL_START, STATEMENT_START, SUFFIX_ID, VALUE_NAME
 from mlird.syntax.reader import read_unknown
 from mlird.syntax.scanner import ParseError, TooDeep, Unsupported, shown
+from mlird.syntax.versions import judge_missing_op, judge_unknown_clause
 from mlird.text.diagnostics import Severity
 
 log = logging.getLogger(__name__)
@@ -260,11 +260,20 @@ class StatementParser(OpParser):
             log.exception("could not read '%s'", form.name)
             self.lookaheads.append((self.origin, self.pos))
         self._forget_attempt(results, marks)
-        if error is not None:
+        if error is not None and (finding := self._other_version(error)):
+            self.mark(MarkKind.FAULT, error.start, error.end, finding)
+            self.lookaheads.append((self.origin, error.end))
+        elif error is not None:
             self._record(error)
         self.depth = depth
         self.advance(name_end)
         return read_unknown(self)
+
+    def _other_version(self, error: ParseError) -> Finding | None:
+        definition = self.form.definition
+        if definition is None or self.form.generic or error.start != self.pos or self.depth > self.setting.depth:
+            return None
+        return judge_unknown_clause(self.registry, definition, self.text, error.start)
 
     def _forget_attempt(self, results: int, marks: int) -> None:
         form = self.form

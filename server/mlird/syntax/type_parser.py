@@ -213,7 +213,8 @@ class TypeParser(Scanner):
 
     def _memref(self) -> Type:
         shape, element = self._shape(), self._element("memref")
-        layout = space = None
+        layout: Attribute | None = None
+        space: Attribute | None = None
         while space is None and self.accept(","):
             start, extra = self.pos, self.attribute()
             if isinstance(extra, AffineMapAttr | StridedAttr):

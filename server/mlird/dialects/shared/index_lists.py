@@ -53,5 +53,5 @@ def dynamic_index_list(p: OpParser, values: str, constants: str, *options: str) 
         return
     scalable = next((option for option in options if option in p.definition.fields), "")
     # The kind of bracket is C++ that the catalog does not hold.
-    opener = "(" if p.at("(") and any(option not in (values, scalable) for option in options) else "["
+    opener = "(" if p.at("(") and any(option in ("", "Paren") for option in options) else "["
     read_index_list(p, values, constants, opener, scalable, typed=values in options)

@@ -32,8 +32,8 @@ def check_yield(block: Block, expected: Types, source: str) -> Problem | None:
     """The operands of a block's terminator, written or implied, against what the op around it needs."""
     owner, last = block.region.op, terminator(block)
     if last is None:
-        message = f"needs its region to yield {counted(len(expected), 'value')}, but nothing ends it"
-        return blame(owner, message if expected else None, "yield-mismatch")
+        lacking = f"needs its region to yield {counted(len(expected), 'value')}, but nothing ends it"
+        return blame(owner, lacking if expected else None, "yield-mismatch")
     message = mismatch(last.form.operand_types, expected, "operand", source)
     return blame(last, message, "yield-mismatch", declared_here(owner, f"'{owner.name}' is here"))
 

@@ -1,16 +1,19 @@
-"""What to say about an op's name that no definition has."""
+"""Tells a misspelled op or clause from one that belongs to another version of its dialect."""
 
 from __future__ import annotations
 
 import re
 
+from mlird.ir.definitions import OpDef
 from mlird.ir.form import Finding
+from mlird.ir.formats import Literal, flattened
 from mlird.ir.registry import Registry
 from mlird.text.diagnostics import Severity
 from mlird.text.spelling import nearest
 
 _DIGITS = re.compile(r"\d+")
 _LONG_NAME = 14
+_CLAUSE = re.compile(r"(?!(?:tensor|memref|vector|complex|tuple|dense|array|loc)\b)([A-Za-z_]{3,}+)[ \t]*+([=(\[<])?")
 
 
 def judge_missing_op(registry: Registry, name: str, written: str) -> Finding | None:
@@ -28,6 +31,19 @@ def judge_missing_op(registry: Registry, name: str, written: str) -> Finding | N
         return None
     message = f"'{name}' is not an op of the '{dialect.name}' dialect in {dialect.origin}, so it is not verified"
     return Finding("unlisted-op", message, severity=Severity.WARNING, suggestion=nearest(name, dialect.ops, 3))
+
+
+def judge_unknown_clause(registry: Registry, definition: OpDef, text: str, position: int) -> Finding | None:
+    """A warning, if the word at which the op's format fails reads like a clause and is no slip for one of its own."""
+    match, dialect = _CLAUSE.match(text, position), registry.dialect(definition.dialect)
+    if match is None or dialect is None or not dialect.bundled or definition.format is None:
+        return None
+    word = match[1]
+    keywords = {each.text for each in flattened(definition.format) if isinstance(each, Literal)}
+    if word in keywords or nearest(word, keywords) or not (match[2] or word in definition.fields):
+        return None
+    message = f"'{definition.name}' has no '{word}' here in {dialect.origin}, so it is not verified"
+    return Finding("unlisted-syntax", message, severity=Severity.WARNING)
 
 
 def _judge_bare_name(registry: Registry, name: str, written: str) -> Finding | None:
