@@ -1,0 +1,8 @@
+"""The index dialect."""
+
+from __future__ import annotations
+
+from mlird.dialects.arith import one_side_is_index
+from mlird.sema.rules import rule
+
+rule("index.casts", "index.castu")(one_side_is_index)
