@@ -24,12 +24,15 @@ class AliasScope:
 
     def get(self, name: str) -> Alias | None:
         found = self._earlier.get(name)
-        if found is None or found.op.start >= self._before:
+        if found is None or not self._is_above(found):
             found = self.defined.get(name)
         if found is None:
             self.missed.add(name)
         return found
 
     def names(self) -> Iterator[str]:
-        yield from (name for name, alias in self._earlier.items() if alias.op.start < self._before)
+        yield from (name for name, alias in self._earlier.items() if self._is_above(alias))
         yield from self.defined
+
+    def _is_above(self, alias: Alias) -> bool:
+        return alias.op.start + alias.op.width <= self._before
