@@ -17,6 +17,11 @@ _MARKUP = re.compile(
     r"|\*\*|(?<![\w*])\*(?=\S)|(?<=\S)\*(?![\w*])|^#+ ",
     re.MULTILINE | re.DOTALL,
 )
+_AUTHORED = re.compile(
+    r"(?P<fence>^[ \t]*```.*?(?:^[ \t]*```[ \t]*$|\Z))|`[^`]+`"
+    r"|^#+ +(?P<heading>[^\n<\[]+)$|(?P<active>[<\\]|!(?=\[)|\](?=:|\((?!https?://)))",
+    re.MULTILINE | re.DOTALL,
+)
 
 
 def code_block(code: str, language: str = "mlir") -> str:
@@ -34,6 +39,17 @@ def inline_code(code: str) -> str:
 def escape(text: str) -> str:
     """Prose that renders as it is written."""
     return _SPECIAL.sub(r"\\\g<0>", text)
+
+
+def authored(markdown: str) -> str:
+    """Documentation that is written in Markdown, with small headings and no HTML, images or links off the web."""
+    return _AUTHORED.sub(_tamed, markdown)
+
+
+def _tamed(match: re.Match[str]) -> str:
+    if match["heading"]:
+        return f"**{match['heading'].strip()}**"
+    return f"\\{match[0]}" if match["active"] else match[0]
 
 
 def paragraphs(*parts: str | None) -> str:

@@ -1,0 +1,1 @@
+"""Editor features for MLIR files, one module each."""

@@ -1,0 +1,23 @@
+"""Goes to the definition of a name, to the `def` in a `.td` file, or to the place that a location names."""
+
+from __future__ import annotations
+
+from mlird.ide.mlir.cursor import Role, declaration_of, definition_named, name_at
+from mlird.ide.mlir.links import location_of
+from mlird.ide.results import FileLocation, Span
+from mlird.ir.form import Mark
+from mlird.ods.documentation import documentation_of
+from mlird.sema.analysis import MlirAnalysis
+
+
+def definition(analysis: MlirAnalysis, offset: int) -> list[Span | FileLocation]:
+    name = name_at(analysis, offset)
+    if name is None:
+        return []
+    if name.role is Role.FILE and isinstance(name.part, Mark):
+        return [location_of(name.part)]
+    if declared := definition_named(analysis, name):
+        found = documentation_of(declared)
+        return [FileLocation(found.path, found.line)] if found and found.path else []
+    declaration = declaration_of(analysis, name)
+    return [Span(declaration.start, declaration.end)] if declaration else []

@@ -1,0 +1,80 @@
+"""Short texts about ops and values that several features show."""
+
+from __future__ import annotations
+
+import re
+from itertools import takewhile
+from textwrap import dedent
+
+from mlird.ide.markdown import escape, shorten_constants
+from mlird.ide.mlir.cursor import Name, Role, written_number
+from mlird.ide.mlir.search import occurrences
+from mlird.ir.attributes import TypeAttr
+from mlird.ir.tree import Op, Value
+from mlird.ir.types import FunctionType, Type, UnknownType
+from mlird.sema.analysis import MlirAnalysis
+from mlird.text.buffer import Buffer
+
+_LONGEST_EXCERPT = 1_200
+_MOST_LINES = 8
+_MOST_USES_TRIED = 20
+_LINE_BREAK = re.compile(r"\r\n?|\n")
+_TOOL_COMMENT = re.compile(r"[A-Z][A-Z0-9_-]*(?:\{\w+\})?:|expected-|-----|[=*-]{3}")
+
+
+def excerpt(buffer: Buffer, start: int, end: int) -> str:
+    """Text of any length as a few short lines, without its indentation."""
+    if end - start > _LONGEST_EXCERPT:
+        text = f"{buffer.slice(start, start + _LONGEST_EXCERPT // 2)}…{buffer.slice(end - _LONGEST_EXCERPT // 4, end)}"
+    else:
+        text = buffer.slice(start, end)
+    lines = _LINE_BREAK.split(text.rstrip())
+    if len(lines) > 1:
+        column = min(start - buffer.line_start(start), _LONGEST_EXCERPT)
+        lines = dedent("\n".join([" " * column + lines[0], *lines[1:]]).expandtabs(1)).split("\n")
+    if len(lines) > _MOST_LINES:
+        lines[_MOST_LINES - 2 : -1] = ["  …"]
+    return shorten_constants("\n".join(lines))
+
+
+def header(buffer: Buffer, op: Op) -> str:
+    """The op's own text, with `{…}` in place of its regions."""
+    start = op.offset
+    written = [region for region in op.regions if region.width]
+    if not written:
+        return excerpt(buffer, start, start + op.width)
+    first, last = min(each.start for each in written), max(each.start + each.width for each in written)
+    tail = excerpt(buffer, start + last, start + op.width)
+    return f"{excerpt(buffer, start, start + first + 1)}…}}{tail}"
+
+
+def comment_above(buffer: Buffer, op: Op) -> str:
+    """The prose in the comment lines right above an op, as Markdown. Lines meant for test tools are no prose."""
+    line = buffer.line_of(op.offset)
+    starts = (buffer.line_offset(each) for each in range(line - 1, max(line - 1 - 2 * _MOST_LINES, -1), -1))
+    texts = (buffer.slice(each, min(buffer.line_end(each), each + _LONGEST_EXCERPT)).strip() for each in starts)
+    comments = [text.lstrip("/ ") for text in takewhile(lambda text: text.startswith("//"), texts)]
+    return escape("\n".join(text for text in reversed(comments) if not _TOOL_COMMENT.match(text)).strip())
+
+
+def type_of(analysis: MlirAnalysis, value: Value) -> tuple[Type | None, bool]:
+    """The value's type, and whether that is certain. A use by an op that was read in full settles a guess."""
+    if (found := value.type) and not isinstance(found, UnknownType):
+        return found, True
+    declaration = Name(Role.VALUE, value.holder, value.slot, *value.holder.span(value.slot))
+    for _, use in zip(range(_MOST_USES_TRIED), occurrences(analysis, declaration), strict=False):
+        form = use.op.form
+        if form.certain and use.part in form.operands and (written_number(use) or 0) == value.number:
+            stated = form.operand_types[form.operands.index(use.part)]
+            if stated and not isinstance(stated, UnknownType):
+                return stated, True
+    return value.likely_type, value.type is not None
+
+
+def spelled(value: Value) -> str:
+    return f"{value.name}#{value.number}" if value.count > 1 else value.name
+
+
+def function_type(op: Op) -> FunctionType | None:
+    found = op.form.attributes.get("function_type")
+    return found.value if isinstance(found, TypeAttr) and isinstance(found.value, FunctionType) else None

@@ -1,0 +1,89 @@
+"""What there is to say about an op, type or attribute, wherever it is used."""
+
+from __future__ import annotations
+
+import re
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from mlird.ide.markdown import authored, escape, paragraphs
+from mlird.ir.definitions import Arity, Field, Group, OpDef, ParametricDef
+from mlird.ods.documentation import documentation_of, unindented
+
+_SUFFIXES = {Arity.ONE: "", Arity.OPTIONAL: "?", Arity.VARIADIC: "..."}
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    """An operand, result or attribute in a signature."""
+
+    name: str
+    label: str
+    admits: str
+    """Markdown."""
+
+
+def group_part(group: Group) -> Part:
+    return Part(group.name, group.name + _SUFFIXES[group.arity], escape(group.constraint.summary))
+
+
+def field_part(field: Field) -> Part:
+    admits = field.constraint.summary
+    if field.enum:
+        cases = list(field.enum.cases)
+        admits = f"{'any' if field.enum.separator else 'one'} of {', '.join(cases[:16])}{', …' * (len(cases) > 16)}"
+    return Part(field.name, field.name + "?" * field.optional, escape(admits))
+
+
+def signature(definition: OpDef) -> str:
+    """`name(operands) {attributes} -> results`"""
+    operands = ", ".join(group_part(each).label for each in definition.operands)
+    fields = ", ".join(each.name + "?" * each.optional for each in definition.fields.values())
+    results = ", ".join(group_part(each).label for each in definition.results)
+    if len(definition.results) > 1:
+        results = f"({results})"
+    return f"{definition.name}({operands}){f' {{{fields}}}' if fields else ''}{f' -> {results}' if results else ''}"
+
+
+def summary(definition: OpDef | ParametricDef) -> str:
+    """One line of Markdown, perhaps empty."""
+    found = documentation_of(definition)
+    if found and found.summary:
+        return authored(found.summary[0].upper() + found.summary[1:])
+    return brief_summary(definition)
+
+
+def brief_summary(definition: OpDef | ParametricDef) -> str:
+    """Like `summary`, but it opens no `.td` file, so that a long list can afford it."""
+    if definition.documentation and definition.documentation.summary:
+        return authored(definition.documentation.summary)
+    dialect, _, mnemonic = definition.name.partition(".")
+    is_ours = definition.bundled and isinstance(definition, OpDef)
+    return str(_summaries().get(dialect, {}).get(mnemonic, "")) if is_ours else ""
+
+
+def description(definition: OpDef | ParametricDef) -> str:
+    found = documentation_of(definition)
+    return paragraphs(authored(unindented(found.description)) if found else None, _link(definition))
+
+
+def _link(definition: OpDef | ParametricDef) -> str | None:
+    dialect, _, mnemonic = definition.name.partition(".")
+    page = _summaries()["pages"].get(dialect) if definition.bundled else None
+    if page is None:
+        return None
+    anchor = ""
+    if isinstance(definition, OpDef) and dialect != "toy":
+        # The site's headings read `arith.addi (arith::AddIOp)`.
+        namespace = "" if dialect == "builtin" else dialect
+        words = (dialect + mnemonic, (namespace or "") + definition.record.rpartition("_")[2])
+        anchor = "#" + "-".join(re.sub(r"\W", "", word).lower() for word in words)
+    return f"[{escape(definition.name)} on mlir.llvm.org](https://mlir.llvm.org/docs/{page}/{anchor})"
+
+
+@cache
+def _summaries() -> dict[str, Any]:
+    return tomllib.loads(files("mlird.dialects").joinpath("summaries.toml").read_text(encoding="utf-8"))

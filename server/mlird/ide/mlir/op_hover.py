@@ -1,0 +1,117 @@
+"""The hover of an op: its signature, what this use gives each part, its generic form and its documentation."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from mlird.ide.markdown import code_block, inline_code, paragraphs, shorten, shorten_constants
+from mlird.ide.mlir import manual
+from mlird.ir.definitions import Group, OpDef
+from mlird.ir.form import Unknown
+from mlird.ir.tree import Op
+from mlird.ir.types import Type
+from mlird.sema.analysis import MlirAnalysis
+from mlird.sema.checker import dialect_of
+from mlird.sema.generic import generic_line
+from mlird.text.diagnostics import Refusal
+
+_MOST_VALUES = 4
+_MOST_ABSENT_FIELDS = 4
+_TELLING_TRAITS = (
+    "Pure", "ConstantLike", "Terminator", "ReturnLike", "IsCommutative", "Commutative", "Elementwise",
+    "SameOperandsAndResultType", "SameOperandsAndResultShape", "SameOperandsAndResultElementType", "SameTypeOperands",
+    "IsIsolatedFromAbove", "SymbolTable", "SymbolOpInterface", "FunctionOpInterface", "CallOpInterface",
+    "BranchOpInterface", "LoopLikeOpInterface", "DestinationStyleOpInterface", "CastOpInterface", "ViewLikeOpInterface",
+    "SingleBlock", "NoTerminator", "HasOnlyGraphRegion", "AffineScope", "AutomaticAllocationScope",
+)  # fmt: skip
+
+
+def op_hover(analysis: MlirAnalysis, op: Op) -> str:
+    definition = op.form.definition
+    if definition is None:
+        return _undefined(analysis, op)
+    traits = [inline_code(trait) for trait in _TELLING_TRAITS if trait in definition.traits]
+    parents = " or ".join(map(inline_code, definition.parents))
+    description = manual.description(definition)
+    return paragraphs(
+        code_block(manual.signature(definition)),
+        manual.summary(definition),
+        "\n".join(_rows(op, definition)),
+        f"Traits: {', '.join(traits)}" if traits else None,
+        f"Stands directly in {parents}." if parents else None,
+        None if op.form.generic else _generic_form(op),
+        "---" if "\n" in description else None,
+        description,
+    )
+
+
+def _undefined(analysis: MlirAnalysis, op: Op) -> str:
+    dialect = analysis.registry.dialect(dialect_of(op.form))
+    if dialect:
+        reason = f"The {inline_code(dialect.name)} dialect of {inline_code(dialect.origin)} has no such op"
+    else:
+        reason = "mlird has no definition for this op"
+    shown = _generic_line(op) or shorten(op.name)
+    return paragraphs(code_block(shown), f"{reason}, so it is not verified.")
+
+
+def _rows(op: Op, definition: OpDef) -> Iterator[str]:
+    form = op.form
+    for group in definition.operands:
+        yield _row("operand", manual.group_part(group), _values(op, group))
+    for group in definition.results:
+        yield _row("result", manual.group_part(group), _values(op, group))
+    # The signature names them all, and some ops have dozens.
+    lists_all = sum(name not in form.attributes for name in definition.fields) <= _MOST_ABSENT_FIELDS
+    for name, field in definition.fields.items():
+        value = form.attributes.get(name)
+        if value is not None or lists_all or not field.optional:
+            actual = shorten_constants(value.text, 80) if value is not None else None
+            yield _row("attribute", manual.field_part(field), actual)
+
+
+def _row(kind: str, part: manual.Part, actual: str | None) -> str:
+    admits = f" — {shorten(part.admits, 240)}" if part.admits else ""
+    return f"- *{kind}* {inline_code(part.name)}{f' = {inline_code(actual)}' if actual else ''}{admits}"
+
+
+def _values(op: Op, group: Group) -> str | None:
+    """The names and types that this use gives a group."""
+    form = op.form
+    try:
+        is_result, start, end = form.span(group.name)
+    except Unknown:
+        return None
+    shown = range(start, min(end, start + _MOST_VALUES))
+    types = form.result_types if is_result else form.operand_types
+    texts = [_typed(_result_name(op, n) if is_result else _operand_name(op, n), types[n]) for n in shown]
+    return ", ".join(texts + ["…"] * (end - start > _MOST_VALUES)) if form.certain else None
+
+
+def _typed(name: str, subject: Type | None) -> str:
+    return " : ".join(filter(None, (name, subject and shorten(subject.text, 120))))
+
+
+def _operand_name(op: Op, index: int) -> str:
+    slot, numbers = op.form.operands[index], op.form.numbers or {}
+    return op.names[slot] + (f"#{numbers[slot]}" if slot in numbers else "")
+
+
+def _result_name(op: Op, index: int) -> str:
+    for name, count in zip(op.names, op.form.result_counts, strict=False):
+        if index < count:
+            return f"{name}#{index}" if count > 1 else name
+        index -= count
+    return ""
+
+
+def _generic_form(op: Op) -> str | None:
+    line = _generic_line(op)
+    return line and f"Generic form:\n{code_block(line)}"
+
+
+def _generic_line(op: Op) -> str | None:
+    try:
+        return shorten_constants(generic_line(op), 600)
+    except Refusal:
+        return None
