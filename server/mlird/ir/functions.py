@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import operator
+import re
 from collections.abc import Callable
 from functools import partial
 from itertools import pairwise
@@ -65,8 +66,10 @@ def _unequal(left: Any, right: Any) -> bool | None:
     return None if same is None else not same
 
 
-def _parameter(subject: DialectType | DialectAttr, name: str) -> Any:
-    found = (subject.parameters or {}).get(name)
+def _parameter(subject: DialectType | DialectAttr, name: str, default: int | None = None) -> Any:
+    if subject.parameters is None and subject.body:
+        return None
+    found = (subject.parameters or {}).get(name, default)
     return found.value if isinstance(found, TypeAttr | StringAttr) else items(found) or found
 
 
@@ -80,6 +83,11 @@ def _value(number: IntegerAttr) -> int | None:
     if bits is None or width == 1 or getattr(number.type, "signedness", "") == "u":
         return bits
     return bits - (1 << width) if bits >> (width - 1) else bits
+
+
+def _storage_width(quantized: DialectType) -> int | None:
+    storage = re.match(r"<\s*[iu](\d{1,2})\b", quantized.body)
+    return int(storage[1]) if storage else None
 
 
 def _at(subject: Any, position: int) -> Any:
@@ -165,10 +173,11 @@ FUNCTIONS: Final[dict[str, Callable[..., Any]]] = {
     "held_type": _on(TypeAttr, does=lambda holder: holder.value),
     "value": _on(IntegerAttr, does=_value),
     "unsigned_value": _on(IntegerAttr, does=_unsigned_value),
-    "parameter": _on(DialectType | DialectAttr, str, does=_parameter),
+    "parameter": _on(DialectType | DialectAttr, str, int, does=_parameter),
     "kind": _on(ShapedType, does=lambda shaped: f"{type(shaped).__name__} {shaped.shape is None}"),
     "element": element,
     "width": _on(IntegerType | FloatType, does=lambda number: number.width),
+    "storage_width": _on(DialectType, does=_storage_width),
     "shape": _on(ShapedType, does=lambda shaped: shaped.shape),
     "rank": _on(ShapedType, does=lambda shaped: None if shaped.shape is None else len(shaped.shape)),
     "element_count": _on(ShapedType, does=lambda shaped: shaped.element_count),

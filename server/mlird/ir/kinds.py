@@ -66,6 +66,9 @@ ATTRIBUTE_KINDS: Final = {
     "DenseArrayAttr": Kind("a dense array", attributes.DenseArrayAttr),
     "ElementsAttr": Kind("an elements literal", attributes.ElementsAttr, interface="ElementsAttr"),
     "DenseElementsAttr": Kind("a dense literal", attributes.ElementsAttr, lambda literal: literal.kind == "dense"),
+    "DenseResourceElementsAttr": Kind(
+        "a dense resource", attributes.ElementsAttr, lambda literal: literal.kind == "dense_resource"
+    ),
     "DistinctAttr": Kind("a distinct attribute", attributes.DistinctAttr),
     "LocationAttr": Kind("a location", attributes.LocationAttr),
     "FusedLoc": Kind("a fused location", attributes.LocationAttr),

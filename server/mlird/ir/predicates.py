@@ -21,7 +21,7 @@ from mlird.ir.types import DialectType, IntegerType, ShapedType, Type, UnknownTy
 Tree: TypeAlias = Any
 _Compiled: TypeAlias = Callable[[Any], Any]
 
-_UNKNOWN = (UnknownType, UnknownAttr)
+_UNKNOWN = (UnknownType, UnknownAttr, type(None))
 _REMEMBERED = 512
 
 
@@ -100,7 +100,11 @@ class Compiler:
             case [name, *arguments] if name in FUNCTIONS:
                 return _application(FUNCTIONS[name], [self._compile(each) for each in arguments])
         test = self._atom(tree)
-        return lambda subject: None if subject is None or isinstance(subject, _UNKNOWN) else test(subject)
+        # Those that ask what a thing is make no sense for a list or a number.
+        subjects = object if tree[0] in ("has", "among", "compare", "within_bits") else (Type, Attribute)
+        return lambda subject: (
+            test(subject) if isinstance(subject, subjects) and not isinstance(subject, _UNKNOWN) else None
+        )
 
     def _atom(self, tree: Tree) -> _Compiled:
         match tree:
@@ -109,7 +113,7 @@ class Compiler:
                 return lambda subject: self._is_of_kind(subject, kind)
             case ["is_type", text]:
                 wanted = _scalar(text)
-                return lambda subject: subject is wanted if isinstance(subject, Type) else None
+                return lambda subject: subject is wanted
             case ["is_integer", signedness, width]:
                 return lambda subject: (
                     isinstance(subject, IntegerType)
@@ -119,10 +123,13 @@ class Compiler:
             case ["is_dialect", name]:
                 return lambda subject: self._is_named(subject, name)
             case ["in_dialect", name]:
-                prefix = f"{name[1:]}."
+                prefix = name[1:] and f"{name[1:]}."
                 return lambda subject: isinstance(subject, DialectType) and subject.name.startswith(prefix)
-            case ["implements", interface, home]:
-                return lambda subject: self._implements(subject, interface, home)
+            case ["implements", interface, True]:
+                return lambda subject: self._implements(subject, interface)
+            case ["implements", interface, False]:
+                # C++ may attach this one to any type or attribute, so the lack of a declaration proves nothing.
+                return lambda subject: self._implements(subject, interface) or None
             case ["has", quality]:
                 return QUALITIES[quality]
             case ["among", *options]:
@@ -136,15 +143,13 @@ class Compiler:
     def _is_of_kind(self, subject: Any, kind: Kind) -> bool | None:
         if isinstance(subject, kind.classes):
             return kind.refinement is None or kind.refinement(subject)
-        if not isinstance(subject, Type | Attribute):
-            return None
         if isinstance(subject, DialectAttr) and kind.interface == "TypedAttr" and subject.type is not None:
             return True
-        return self._implements(subject, kind.interface, None) if kind.interface else False
+        return self._implements(subject, kind.interface) if kind.interface else False
 
     def _is_named(self, subject: Any, name: str) -> bool | None:
         if not isinstance(subject, DialectType | DialectAttr):
-            return False if isinstance(subject, Type | Attribute) else None
+            return False
         if subject.name == name[1:]:
             return True
         # A dialect's own parser may take other spellings than the mnemonics that it declares.
@@ -152,17 +157,12 @@ class Compiler:
         same_dialect = subject.name.partition(".")[0] == dialect
         return None if same_dialect and self._traits(subject) is None and dialect not in _SPELLED_ONE_WAY else False
 
-    def _implements(self, subject: Any, interface: str, home: str | None) -> bool | None:
-        """C++ may attach an interface from outside, so only the dialect `home` is trusted to declare all its own.
-
-        None stands for every dialect, as with the builtin interfaces.
-        """
+    def _implements(self, subject: Any, interface: str) -> bool | None:
+        """Whether a dialect's definition declares it."""
         if not isinstance(subject, DialectType | DialectAttr):
-            return False if isinstance(subject, Type | Attribute) else None
+            return False
         traits = self._traits(subject)
-        if traits is None:
-            return None
-        return True if interface in traits else False if home in (None, subject.name.partition(".")[0]) else None
+        return None if traits is None else interface in traits
 
     def _traits(self, subject: DialectType | DialectAttr) -> frozenset[str] | None:
         find = self._registry.type if isinstance(subject, DialectType) else self._registry.attribute
@@ -174,7 +174,9 @@ class Compiler:
         subject = FUNCTIONS["type_of"](subject)
         if isinstance(subject, ShapedType):
             return subject.with_element(types.I1) if booleans else subject.element
-        if isinstance(subject, UnknownType) or self._implements(subject, "ShapedType", None) is not False:
+        if not isinstance(subject, Type) or isinstance(subject, UnknownType):
+            return None
+        if self._implements(subject, "ShapedType") is not False:
             return None
         return types.I1 if booleans else subject
 

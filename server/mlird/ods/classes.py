@@ -60,13 +60,19 @@ class ClassTable:
         """Looks outwards from the namespace `scope`, as C++ does; failing that, takes the only class that fits."""
         parts = _parts(cpp_name)
         candidates = self._by_last_part.get(parts[-1], {}) if parts else {}
-        outer = () if cpp_name.startswith("::") else _parts(scope)
+        outer = () if cpp_name.startswith(("::", "mlir::")) else _parts(scope)
         for depth in range(len(outer), -1, -1):
             if found := candidates.get(outer[:depth] + parts):
                 return found
         fitting = [record for name, record in candidates.items() if name[-len(parts) :] == parts]
         # A bare name could as well be a class that is written in C++, which no record mentions.
-        return fitting[0] if len(fitting) == 1 and (len(parts) > 1 or fitting[0].is_a("Op")) else None
+        return fitting[0] if len(fitting) == 1 and len(parts) > 1 else None
+
+    def below(self, cpp_name: str, scope: str) -> Record | None:
+        """The only class of that name in a namespace within `scope`, which a `using` has presumably brought out."""
+        outer = _parts(scope)
+        found = [each for name, each in self._by_last_part.get(cpp_name, {}).items() if name[: len(outer)] == outer]
+        return found[0] if outer and len(found) == 1 else None
 
 
 def _parts(cpp_name: str) -> tuple[str, ...]:
@@ -85,8 +91,6 @@ class Classes:
         self.interfaces = ClassTable()
         self.bases: set[str] = set()
         """Classes written in C++ that definitions derive from."""
-        self.implementers: dict[tuple[str, str], str] = {}
-        """For a namespace and an interface, the dialect in that namespace whose types or attributes declare it."""
         seen: set[tuple[str, str]] = set()
         for run in runs:
             for kind in ("Op", "AttrOrTypeDef", "EnumInfo", "EnumAttrInfo", "TypeInterface", "AttrInterface"):
@@ -104,8 +108,7 @@ class Classes:
         elif record.is_a("AttrOrTypeDef"):
             self.definitions.add(f"{scope}::{record.text('cppClassName')}", record)
             self.bases.add(last_part(record.text("cppBaseClassName")))
-            for name in trait_names(all_traits(record)):
-                self.implementers[scope.strip(":"), name] = dialect_name(record)
+
         elif record.is_a("EnumInfo", "EnumAttrInfo"):
             self.enums.add(f"{scope}::{record.text('className')}", record)
             if record.number("genSpecializedAttr"):

@@ -93,10 +93,13 @@ class FieldImporter:
         default = _default(record.text("defaultValue"), enum) if spelling is not Spelling.UNIT else None
         if default and definition and dialect_attribute:
             default = _enum_body(definition, default)
+        predicate = self.translator.predicate(record.record("predicate"))
+        if enum and spelling is Spelling.ENUM and record.text("summary") == base.text("summary"):
+            predicate = ["called", f"an i{enum_width(enum)} value of {enum.text('className')}", predicate]
         row = compact(name=record.given_name or base.given_name, definition=dialect_attribute)
         return compact(
             name=name,
-            constraint=self.constraints.add(row | {"predicate": self.translator.predicate(record.record("predicate"))}),
+            constraint=self.constraints.add(row | {"predicate": predicate}),
             spelling=spelling.value,
             optional=bool(record.number("isOptional") or record.text("defaultValue")),
             default=default,
@@ -112,7 +115,7 @@ class FieldImporter:
             spelling = Spelling.UNIT
         elif enum and (base.text("mnemonic") or "FieldParser" in base.text("parser")):
             spelling = Spelling.ENUM
-        elif base.is_a("IntProp", "IntProperty") and record.text("storageType") == base.text("storageType"):
+        elif base.is_a("IntProp", "IntProperty") and not record.is_a("ArrayProp", "ArrayProperty"):
             spelling = Spelling.BOOLEAN if base.text("storageType") == "bool" else Spelling.INTEGER
         else:
             spelling = Spelling.STRING if record.name == "StringProp" else Spelling.UNKNOWN
@@ -132,7 +135,7 @@ class FieldImporter:
         cpp_type = (record.text("cppStorageType") or record.text("cppType")) if record else str(declared).strip()
         wrapper = re.fullmatch(r"(?:\w*::)*(ArrayRef|SmallVector|vector|optional)<(.+?)(?:, *\d+)?>", cpp_type)
         cpp_type = wrapper[2].strip() if wrapper else cpp_type
-        enum = self.classes.enums.find(cpp_type, self.scope)
+        enum = self.classes.enums.find(cpp_type, self.scope) or self.classes.enums.below(cpp_type, self.scope)
         spelling = Spelling.ENUM if enum else self._parameter_spelling(cpp_type)
         if record and record.text("parser") and not record.is_a("EnumParameter"):
             spelling = Spelling.UNKNOWN

@@ -38,7 +38,7 @@ def _import_dialect(
     first = next(record for records in sections.values() for record in records.values())
     dialect = first.record("opDialect") or first.record("dialect") or first
     fields = FieldImporter(classes, namespace(dialect))
-    extensible = name == "transform" or dialect.number("isExtensible") or dialect.number("allowUnknownOperations")
+    extensible = name == "transform" or dialect.number("isExtensible")
     data: Data = {"name": name, "extensible": bool(extensible)}
     for section, records in sections.items():
         convert = import_op if section == "ops" else _import_parametric

@@ -5,12 +5,17 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
+from mlird.ir.predicates import Tree
 from mlird.ods.classes import all_traits, full_name, last_part, namespace, trait_names
 from mlird.ods.fields import Data, FieldImporter, compact
 from mlird.ods.format_parser import parse_format
 from mlird.ods.records import Record
-from mlird.ods.trees import applied
+from mlird.ods.translation import Translator
+from mlird.ods.trees import SELF, applied
+from mlird.ods.vocabulary import TRANSFORMERS
 
+# Projects name these without including their records.
+_COMMON_OPS = {"ModuleOp": "builtin.module", "func::FuncOp": "func.func"}
 _EQUALITY = re.compile(r"\((?:!get\w+\(\) \|\| )*(?:std::equal_to<>\(\)|(?:::)?llvm::equal)\(")
 
 
@@ -32,7 +37,7 @@ def import_op(op: Record, fields: FieldImporter) -> Data:
             for record, name in _declared(op, "successors", "successor")
         ],
         parents=_named_ops(op, traits, "HasParent", fields),
-        **_type_rules(traits, {name for _, name in arguments + results}, fields),
+        **_type_rules(traits, arguments + results, fields.translator),
     )
     names = {"Terminator" if name == "IsTerminator" else name for name in trait_names(traits)}
     if _is_pure(op, traits):
@@ -88,34 +93,52 @@ def _named_ops(op: Record, traits: Sequence[Record], trait_name: str, fields: Fi
     for trait in traits:
         if last_part(trait.text("trait")) == trait_name:
             listed = trait.text("trait").partition("<")[2].rpartition(">")[0].split(",")
-            found = [fields.classes.ops.find(name.strip(), namespace(op)) for name in listed]
-            return [full_name(each) for each in found if each] if all(found) else []
+            found = [_op_name(name.strip(), namespace(op), fields) for name in listed]
+            return found if all(found) else []
     return []
 
 
-def _type_rules(traits: Sequence[Record], names: set[str], fields: FieldImporter) -> Data:
+def _op_name(cpp_name: str, scope: str, fields: FieldImporter) -> str:
+    record = fields.classes.ops.find(cpp_name, scope)
+    return full_name(record) if record else _COMMON_OPS.get(cpp_name.removeprefix("::").removeprefix("mlir::"), "")
+
+
+def _type_rules(traits: Sequence[Record], declared: Sequence[tuple[Record, str]], translator: Translator) -> Data:
+    names = {name for _, name in declared}
+    lists = {name for record, name in declared if record.is_a("Variadic")}
     same_types, relations, conditions = [], [], []
     for trait in {trait.name: trait for trait in traits if trait.is_a("PredTrait")}.values():
-        predicate = trait.record("predicate")
         source, target = trait.text("lhs") or trait.text("shaped"), trait.text("rhs") or trait.text("elements")
-        related = {source, target} <= names
         if trait.is_a("AllTypesMatch"):
             same_types.append([name for name in trait.texts("values") if name in names])
-        elif related and trait.is_a("ShapedTypeMatchesElementCountAndTypes"):
-            relations.append([source, target, ["repeat", ["element_count", ["self"]], ["element", ["self"]]]])
-            conditions.append(["==", ["element_count", ["named", source]], ["size", ["named", target]]])
-        elif related and trait.is_a("TypesMatchWith") and predicate and _EQUALITY.match(predicate.text("predExpr")):
-            relations.append([source, target, fields.translator.expression(trait.text("transformer"))])
-            if re.match(r"\((?:::)?llvm::equal", predicate.text("predExpr")):
-                listed = fields.translator.expression(trait.text("transformer"), ["named", source])
-                conditions.append(applied("==", applied("size", listed), ["size", ["named", target]]))
+        elif {source, target} <= names and _asks_for_equality(trait):
+            derived = _derived(trait, SELF, translator)
+            relations.append([source, target, derived])
+            if target in lists and derived != SELF:
+                whole = _derived(trait, ["type_of", ["named", source]], translator)
+                length = whole[1] if whole and whole[0] == "repeat" else applied("size", whole)
+                conditions.append(applied("==", ["size", ["named", target]], length))
         else:
-            conditions.append(fields.translator.condition(predicate, names))
+            conditions.append(translator.condition(trait.record("predicate"), names))
     return {
         "same_types": [each for each in same_types if len(each) > 1],
         "relations": relations,
         "conditions": [each for each in conditions if isinstance(each, list)],
     }
+
+
+def _asks_for_equality(trait: Record) -> bool:
+    predicate = trait.record("predicate")
+    if trait.is_a("TypesMatchWith") and predicate:
+        return _EQUALITY.match(predicate.text("predExpr")) is not None
+    return trait.is_a("ShapedTypeMatchesElementCountAndTypes")
+
+
+def _derived(trait: Record, source: Tree, translator: Translator) -> Tree:
+    if not trait.is_a("TypesMatchWith"):
+        return ["repeat", ["element_count", source], ["element", source]]
+    known = [tree for name, tree in TRANSFORMERS.items() if trait.name == name or trait.is_a(name)]
+    return known[0] if known else translator.expression(trait.text("transformer"), source)
 
 
 def _is_pure(op: Record, traits: Sequence[Record]) -> bool:

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from mlird.ir.predicates import Tree
 from mlird.ods import vocabulary
-from mlird.ods.classes import Classes, dialect_name, full_name, last_part, namespace
+from mlird.ods.classes import Classes, dialect_name, full_name, last_part
 from mlird.ods.cpp import parse_cpp
 from mlird.ods.records import Record
 from mlird.ods.trees import SELF, about, all_of, any_of, applied, compared, is_constant, negated
@@ -47,7 +47,7 @@ class Translator:
     def condition(self, record: Record | None, declared: Collection[str]) -> Tree:
         """A predicate over an op that declares these names."""
         names = {f"${name}": ["named", name] for name in declared}
-        names |= {_getter(name): ["getter", name] for name in declared}
+        names |= {_getter(name): ["named", name] for name in declared}
         return self._predicate(record, (), {**names, "$_op": ["op"]}) if record else None
 
     def expression(self, text: str, subject: Tree = SELF) -> Tree:
@@ -58,18 +58,21 @@ class Translator:
         definition = self._classes.definitions.find(cpp_name, self._scope)
         if definition and dialect_name(definition) != "builtin":
             # A class with a `classof` of its own may claim other types too.
-            if not full_name(definition) or "classof" in definition.text("extraClassDeclaration"):
+            if "classof" in definition.text("extraClassDeclaration"):
                 return None
+            if not full_name(definition):
+                return (
+                    all_of([["in_dialect", f"!{dialect_name(definition)}"], None])
+                    if definition.is_a("TypeDef")
+                    else None
+                )
             return ["is_dialect", ("!" if definition.is_a("TypeDef") else "#") + full_name(definition)]
         if (known := self._look_up(vocabulary.CLASSES, cpp_name)) is not None:
             return known
         if enum := self._classes.enum_attributes.find(cpp_name, self._scope):
             return self.predicate((enum.record("baseAttrClass") or enum).record("predicate"))
         if interface := self._classes.interfaces.find(cpp_name, self._scope):
-            name, home = interface.text("cppInterfaceName"), namespace(interface).strip(":")
-            # Builtin types and attributes may have MLIR's own interfaces, of which we keep no list.
-            owner = self._classes.implementers.get((home, name)) if home != "mlir" else None
-            return ["implements", name, owner] if owner else ["called", f"an instance of {name}", None]
+            return ["implements", interface.text("cppInterfaceName"), False]
         return None
 
     def _predicate(self, record: Record, substitutions: Sequence[tuple[str, str]], names: _Names) -> Tree:
@@ -121,9 +124,10 @@ class Translator:
             case ("call", ("function", *_) as function, ("arguments", *arguments)):
                 return self._body(function, each(*arguments), names)
             case ("call", ("name", name), ("arguments", items, ("function", *_) as function)):
-                return _quantified(last_part(name), *each(items), self._body(function, [SELF], _only_child(names)))
+                test = self._body(function, [SELF], _only_child(names))
+                return _quantified(last_part(name), self._translate(items, names), test)
             case ("call", ("name", name), ("arguments",)) if name in names:
-                return ["named", names[name][1]]
+                return names[name]
             case ("call", ("name", name), ("arguments", *arguments)):
                 return self._function(name, each(*arguments))
             case ("call", ("member", subject, name), ("arguments", *arguments)):
@@ -144,6 +148,8 @@ class Translator:
         match name, arguments:
             case "isa" | "isa_and_nonnull" | "isa_and_present", [subject]:
                 return about(subject, any_of(map(self.instance_of, template.split(","))))
+            case _, [subject] if last_part(name) == "type_isa":
+                return about(subject, any_of([*map(self.instance_of, template.split(",")), vocabulary.CIRCT_ALIAS]))
             case _, [subject] if name in _CASTS:
                 return subject
             case "bool", [subject]:
@@ -158,6 +164,12 @@ class Translator:
                 return applied("repeat", count, item)
             case _, [subject] if (test := self._look_up(vocabulary.FUNCTION_TESTS, name)) is not None:
                 return about(subject, test)
+            case "getGetValueTypeOpValueType", [subject]:
+                is_range = about(subject, ["is_dialect", "!pdl.range"])
+                value = ["dialect_type", "pdl.value", True]
+                return applied(
+                    "if", is_range, ["wrapped", ["text", "pdl.range"], ["text", "elementType"], value], value
+                )
             case "getValAndBoolStructType", [subject]:
                 return applied("llvm_struct", applied("list", subject, ["type", "i1"]))
             case _, [_, *_] if function := self._look_up(vocabulary.FUNCTIONS, name):
@@ -175,13 +187,13 @@ class Translator:
                 return self._function(cpp_name, [subject])
             case "hasTrait", []:
                 trait = last_part(template)
-                return about(subject, ["is", trait] if trait == "ValueSemantics" else ["implements", trait, ""])
+                return about(subject, ["is", trait] if trait == "ValueSemantics" else ["implements", trait, False])
             case "getValue", [] if last_part(owner) in ("TypeAttr", "IntegerAttr", "ArrayAttr"):
                 return applied("held_type", subject) if last_part(owner) == "TypeAttr" else subject
             case _, [] | [int()] if name in vocabulary.SIGNEDNESS_TESTS:
                 return about(subject, _integer(vocabulary.SIGNEDNESS_TESTS[name], *arguments))
             case _, [] if parameter := self._parameter(owner, name):
-                return applied("parameter", subject, ["text", parameter])
+                return applied("parameter", subject, *parameter)
             case _, [] if name in vocabulary.TESTS:
                 return about(subject, vocabulary.TESTS[name])
             case "getType" | "getTypes", [] if isinstance(subject, list) and subject[0] in ("operand", "result"):
@@ -204,14 +216,17 @@ class Translator:
                 return applied(vocabulary.MODIFIERS[name], subject, *arguments)
         return None
 
-    def _parameter(self, owner: str, getter: str) -> str | None:
-        """The parameter of a dialect's type or attribute that a method returns."""
+    def _parameter(self, owner: str, getter: str) -> list[Tree]:
+        """The name of the parameter that a method of a dialect's type or attribute returns, and any numeric default."""
         definition = self._classes.definitions.find(owner, self._scope)
         if definition and dialect_name(definition) != "builtin":
-            return next((name for _, name in definition.arguments("parameters") if _getter(name) == getter), None)
+            for declared, name in definition.arguments("parameters"):
+                default = declared.text("defaultValue") if isinstance(declared, Record) else ""
+                if _getter(name) == getter:
+                    return [["text", name], int(default)] if default.isdecimal() else [["text", name]]
         if self._look_up(vocabulary.CPP_DEFINED, owner) and re.fullmatch(r"get\w+Type", getter):
-            return getter[3].lower() + getter[4:]
-        return None
+            return [["text", getter[3].lower() + getter[4:]]]
+        return []
 
     def _from_builder(self, name: str, template: str, arguments: Sequence[Tree]) -> Tree:
         if name in ("getType", "getIntegerType"):

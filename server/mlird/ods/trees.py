@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import Any, Final
 
 from mlird.ir.predicates import Tree
+from mlird.ir.types import FLOAT_WIDTHS
 
 SELF: Final = ["self"]
 _STEPS = frozenset({
@@ -25,6 +26,8 @@ def any_of(children: Iterable[Tree]) -> Tree:
 def negated(tree: Tree) -> Tree:
     if tree is None or isinstance(tree, bool):
         return None if tree is None else not tree
+    if _is(tree, "of"):
+        return ["of", tree[1], negated(tree[2])]
     return tree[1] if _is(tree, "not") else ["not", tree]
 
 
@@ -67,7 +70,44 @@ def _joined(head: str, children: Iterable[Tree]) -> Tree:
                     return each
             elif each not in kept and not _merge(head, kept, each):
                 kept.append(each)
+    if neutral:
+        kept = [each for each in kept if not any(other is not each and _implies(other, each) for other in kept)]
+    else:
+        kept = _factored(kept)
     return neutral if not kept else kept[0] if len(kept) == 1 else [head, *kept]
+
+
+def _implies(strong: Tree, weak: Tree) -> bool:
+    match strong, weak:
+        case ["among", *options], ["compare", ">" | ">=" as operator, int(bound)]:
+            return all(isinstance(each, int) and each >= bound + (operator == ">") for each in options)
+        case _, ["or", *options] if strong in options:
+            return True
+        case ["is_type", text], ["or", *options]:
+            return [
+                "is",
+                "FloatType" if text in FLOAT_WIDTHS else "IntegerType" if text[-1].isdigit() else "",
+            ] in options
+        case ["is_type", text], ["is", "FloatType"]:
+            return text in FLOAT_WIDTHS
+        case ["is", kind], ["has", "rank"]:
+            return kind in ("RankedTensorType", "MemRefType", "VectorType")
+    return False
+
+
+def _factored(options: list[Any]) -> list[Any]:
+    """Joins conjunctions that differ in one part: a vector of f32 or a vector of f64 is a vector of f32 or f64."""
+    kept: list[Any] = []
+    for fresh in options:
+        for position, old in enumerate(kept):
+            if _is(old, "and") and _is(fresh, "and") and len(old) == len(fresh):
+                changed = [index for index, part in enumerate(old) if part != fresh[index]]
+                if len(changed) == 1 and _is(joined := any_of([old[changed[0]], fresh[changed[0]]]), "of"):
+                    kept[position] = [*old[: changed[0]], joined, *old[changed[0] + 1 :]]
+                    break
+        else:
+            kept.append(fresh)
+    return kept
 
 
 def _merge(head: str, kept: list[Any], fresh: Tree) -> bool:

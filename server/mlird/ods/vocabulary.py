@@ -40,6 +40,7 @@ ACCESSORS: Final = {
     "getUInt": "unsigned_value", "getZExtValue": "unsigned_value", "asArrayRef": "elements", "getWidth": "width",
     "getIntOrFloatBitWidth": "width", "getScalableDims": "scalable", "getInputs": "inputs", "getResults": "results",
     "getEncoding": "encoding", "drop_front": "drop_front", "drop_back": "drop_back", "getTypeID": "kind",
+    "getStorageTypeIntegralWidth": "storage_width",
 }  # fmt: skip
 """Methods without arguments."""
 
@@ -90,6 +91,12 @@ _SMT_VALUE = _named("!smt.bool", "!smt.bv", "!smt.array", "!smt.int", "!smt.sort
 # A dialect may attach these interfaces to any type from C++, but none does so to a plain number.
 _NOT_A_NUMBER = all_of([negated(any_of([_INTEGER, _INDEX, _exactly(*FLOAT_WIDTHS)])), None])
 
+_FROM_A_DIALECT = all_of([["in_dialect", "!"], None])
+_HW_INTEGER = ["called", "a signless integer", any_of([_SIGNLESS, all_of([["in_dialect", "!hw"], None])])]
+
+CIRCT_ALIAS: Final = ["called", "an alias of that", all_of([_named("!hw.typealias", "!firrtl.alias"), None])]
+"""What CIRCT's `type_isa` looks through."""
+
 CLASSES: Final[dict[str, Tree]] = {
     **{name: _kind(name) for name in KINDS},
     **{name: _exactly(text) for name, text in SCALAR_CLASSES.items()},
@@ -99,14 +106,36 @@ CLASSES: Final[dict[str, Tree]] = {
     "Attribute": True,
     "DenseIntElementsAttr": all_of([_kind("DenseElementsAttr"), _typed(_element(any_of([_INTEGER, _INDEX])))]),
     "DenseFPElementsAttr": all_of([_kind("DenseElementsAttr"), _typed(_element(_FLOAT))]),
-    "PtrLikeTypeInterface": any_of([_kind("BaseMemRefType"), ["implements", "PtrLikeTypeInterface", None]]),
+    "PtrLikeTypeInterface": any_of([_kind("BaseMemRefType"), ["implements", "PtrLikeTypeInterface", True]]),
     "quant::QuantizedType": ["called", "a quantized type", ["in_dialect", "!quant"]],
     "quant::UniformQuantizedType": all_of([_named("!quant.uniform"), None]),
     "quant::UniformQuantizedPerAxisType": all_of([_named("!quant.uniform"), None]),
     "pdl::PDLType": ["in_dialect", "!pdl"],
-    "bufferization::TensorLikeType": any_of([_kind("TensorType"), ["implements", "TensorLikeType", ""]]),
-    "bufferization::BufferLikeType": any_of([_kind("BaseMemRefType"), ["implements", "BufferLikeType", ""]]),
+    "bufferization::TensorLikeType": ["called", "a tensor-like type", any_of([_kind("TensorType"), _FROM_A_DIALECT])],
+    "bufferization::BufferLikeType": [
+        "called",
+        "a buffer-like type",
+        any_of([_kind("BaseMemRefType"), _FROM_A_DIALECT]),
+    ],
     "omp::PointerLikeType": ["called", "a pointer-like type", _NOT_A_NUMBER],
+    "acc::MappableType": ["called", "a mappable type", _NOT_A_NUMBER],
+    "LLVM::PointerElementTypeInterface": ["called", "a type with an LLVM size", _FROM_A_DIALECT],
+    "transform::TransformHandleTypeInterface": [
+        "called",
+        "a handle to ops",
+        any_of([["implements", "TransformHandleTypeInterface", True], _named("!pdl.operation")]),
+    ],
+    "transform::TransformValueHandleTypeInterface": [
+        "called",
+        "a handle to values",
+        ["implements", "TransformValueHandleTypeInterface", True],
+    ],
+    "transform::TransformParamTypeInterface": [
+        "called",
+        "a transform parameter",
+        ["implements", "TransformParamTypeInterface", True],
+    ],
+    "torch::Torch::BaseTensorType": _named("!torch.tensor", "!torch.vtensor"),
     "acc::PointerLikeType": ["called", "a pointer-like type", _NOT_A_NUMBER],
 }
 """What `isa<...>` asks, by the name below `mlir::`."""
@@ -173,11 +202,27 @@ FUNCTION_TESTS: Final[dict[str, Tree]] = {
             _named("!sparse_tensor.storage_specifier"),
         ]),
     ],
+    "circt::hw::isHWIntegerType": _HW_INTEGER,
+    "hw::isHWIntegerType": _HW_INTEGER,
     "is_sorted": ["has", "order"],
     "isPowerOf2_32": ["has", "one_bit"],
     "isPowerOf2_64": ["has", "one_bit"],
 }  # fmt: skip
 """Functions of one argument that answer yes or no."""
+
+_LAST_SIZE = ["at", ["shape", SELF], -1]
+_LAST_POSITION = ["-", ["rank", SELF], 1]
+
+TRANSFORMERS: Final[dict[str, Tree]] = {
+    "ResultIsDoubleSourceVectorType": [
+        "if",
+        ["==", ["rank", SELF], 0],
+        ["vector", ["list", 2], ["element", SELF]],
+        ["with_size", SELF, _LAST_POSITION, ["*", _LAST_SIZE, 2]],
+    ],
+    "ResultIsHalfSourceVectorType": ["with_size", SELF, _LAST_POSITION, ["/", _LAST_SIZE, 2]],
+}
+"""The `TypesMatchWith` records and classes whose C++ is more than an expression."""
 
 FUNCTIONS: Final = {
     "getElementTypeOrSelf": "element_or_self", "getI1SameShape": "booleans_like",

@@ -87,7 +87,8 @@ def _wrong_count(form: Form, groups: Sequence[Group], found: int, noun: str) -> 
     sizes = form.attributes.get(key) or form.attributes.get(f"{noun}_segment_sizes")
     if found < least or (most is not None and found > most):
         message = f"expects {_amount(least, most, noun)}, but found {found}"
-    elif isinstance(sizes, UnknownAttr):
+    elif isinstance(sizes, UnknownAttr) or not (found or isinstance(sizes, DenseArrayAttr)):
+        # MLIR ignores sizes of another kind, and takes them all as zero.
         return []
     elif form.has_trait(f"AttrSized{noun.title()}Segments"):
         names = listed([f"'{group.name}'" for group in groups], "and")
