@@ -182,8 +182,7 @@ def _addend_text(expr: Expr) -> str:
         return f" - {expr_text(term, isinstance(term, Binary) and term.operator == '+')}"
     if factor < -1:
         return f" - {expr_text(term, True)} * {-factor}"
-    # A sum on the right keeps its brackets, so that reading the text back gives the same tree.
-    return f" + {expr_text(expr, isinstance(expr, Binary) and expr.operator == '+')}"
+    return f" + {expr_text(expr)}"
 
 
 def _inputs_text(dims: int, symbols: int) -> str:

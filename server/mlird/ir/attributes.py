@@ -19,7 +19,7 @@ def quoted(value: str) -> str:
 
     def escape(match: re.Match[str]) -> str:
         char = match[0]
-        data = char.encode("utf-8", "surrogateescape" if "\udc80" <= char <= "\udcff" else "surrogatepass")
+        data = char.encode("utf-8", "surrogateescape" if 0xDC80 <= ord(char) <= 0xDCFF else "surrogatepass")
         return "\\\\" if char == "\\" else "".join(f"\\{byte:02X}" for byte in data)
 
     return f'"{_NEEDS_ESCAPE.sub(escape, value)}"'

@@ -85,7 +85,7 @@ class Finding:
 
 class Form:
     __slots__ = (
-        "attributes", "broken", "certain", "definition", "generic", "kind", "location", "loose", "marks", "name",
+        "attributes", "broken", "certain", "definition", "generic", "implied", "kind", "location", "loose", "marks", "name",
         "name_end", "name_start", "names", "numbers", "operand_bounds", "operand_types", "operands", "plain",
         "properties", "repeats", "result_bounds", "result_counts", "result_types", "shareable", "spots", "successors",
         "symbol", "verdict",
@@ -133,6 +133,8 @@ class Form:
         self.marks: Sequence[Mark] = ()
         self.symbol: Mark | None = None
         """The symbol that it defines, or may define if it is not certain."""
+        self.implied: Any = None
+        """What its custom syntax says about a region that it leaves out."""
         self.location: str | None = None
         """What its trailing `loc(...)` holds."""
         self.verdict: Sequence[Finding] | None = None

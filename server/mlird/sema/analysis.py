@@ -34,13 +34,13 @@ class Stats:
 
 
 class MlirAnalysis:
-    def __init__(self, buffer: Buffer, registry: Registry, keep_literals: bool = False) -> None:
+    def __init__(self, buffer: Buffer, registry: Registry, verbatim: bool = False) -> None:
         self.buffer = buffer
         self.registry = registry
         self.units: list[Unit] = []
         """Empty until the first refresh."""
         self.stats = Stats()
-        self._keep_literals = keep_literals
+        self._verbatim = verbatim
         self._checkers: dict[Unit, Checker] = {}
         self._unused: dict[Unit, list[Problem]] = {}
         self._damage: Damage | None = None
@@ -144,7 +144,7 @@ class MlirAnalysis:
         self._has_expectations = self._has_expectations or expectations.WORD in text
         progress = pause and (lambda position: pause(_PARSING_SHARE * position / size))
         units = []
-        for unit, statements in parse_units(text, self.registry, start, progress, self._keep_literals):
+        for unit, statements in parse_units(text, self.registry, start, progress, self._verbatim):
             units.append(unit)
             self.stats.parsed_ops += statements
             if progress and len(units) > 1:

@@ -43,7 +43,7 @@ def implied_terminator(*ops: str) -> Callable[[Callable[[Op], Sequence[str]]], C
 
 
 def print_generic(text: str, registry: Registry, *, debuginfo: bool = False, path: str = "-") -> str:
-    analysis = MlirAnalysis(Buffer(text), registry, keep_literals=True)
+    analysis = MlirAnalysis(Buffer(text), registry, verbatim=True)
     analysis.refresh()
     for fault in analysis.diagnostics():
         if fault.severity is Severity.ERROR:

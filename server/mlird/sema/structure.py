@@ -89,7 +89,7 @@ def _is_followed_by_op(op: Op, block: Block) -> bool:
 def check_regions(op: Op) -> Iterator[Problem]:
     form = op.form
     for region in op.regions:
-        if not region.closed and not _ends_with_unclosed_region(region):
+        if not region.closed and not _is_explained(region):
             yield Problem("syntax", f"expected '}}' to close the region of '{op.name or '...'}'", op, region)
     if not form.certain or not all(region.closed for region in op.regions):
         return
@@ -101,9 +101,11 @@ def check_regions(op: Op) -> Iterator[Problem]:
             yield from filter(None, map(_check_terminator, region.blocks))
 
 
-def _ends_with_unclosed_region(region: Region) -> bool:
-    last = region.blocks[-1].ops[-1:] if region.blocks else []
-    return any(not inner.closed for op in last for inner in op.regions)
+def _is_explained(unclosed: Region) -> bool:
+    """Whether another error covers the missing brace: one on a stray `{`, or on the last region inside."""
+    if not any(block.ops for block in unclosed.blocks):
+        return unclosed.op.form.broken and any(mark.kind is MarkKind.FAULT for mark in unclosed.op.form.marks)
+    return any(not inner.closed for op in unclosed.blocks[-1].ops[-1:] for inner in op.regions)
 
 
 def _check_declared_regions(op: Op, definition: OpDef) -> Problem | None:

@@ -49,8 +49,8 @@ _MAX_DIGITS = 4000
 
 
 class AttributeParser(TypeParser):
-    keeps_literals = False
-    """Long literals are copied after all, for printing."""
+    verbatim = False
+    """For printing: long literals are copied after all, and unknown dialects' text is not tidied."""
 
     def extended_attribute(self, type: Type | None) -> Attribute:
         """An alias or a dialect's attribute."""
@@ -300,7 +300,7 @@ class AttributeParser(TypeParser):
             self.expected("'>'")
         if type is None:
             type = self.colon_type()
-        literal = text[start:end].rstrip(" \t") if end - start < LONG_LITERAL or self.keeps_literals else None
+        literal = text[start:end].rstrip(" \t") if end - start < LONG_LITERAL or self.verbatim else None
         try:
             if type.exact and not isinstance(type, ShapedType):
                 raise Misfit(f"the type of '{kind}' must be a tensor, vector or memref, but is {type}")

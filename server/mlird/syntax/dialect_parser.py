@@ -178,6 +178,9 @@ class DialectParser(AttributeParser):
         del self.marks[marks:]
         self.advance(body_start)
         body = self.balanced()
+        if self.verbatim and self.registry.dialect_of(name) is None:
+            # Without its dialect, MLIR tells one such type or attribute from another by its exact text.
+            return opaque(self.text[start + 1 : body_start], self.text[body_start : self.end])
         return opaque(name, body[1 + len(wrapped[1]) : -1] if wrapped else body)
 
     def _stripped(

@@ -109,7 +109,7 @@ class _Reader:
         column = p.column()
         if token == "}":
             if not any(p.text[opener] == "{" for opener in self.brackets):
-                return not (self.form.broken and p.is_stray_brace())
+                return not (self.form.broken and (p.balance() < 0 if column < 0 else p.is_stray_brace()))
             # The brace is the region's if one of the op's own is missing.
             return self.form.broken and 0 <= column <= p.setting.indent and p.balance() > 0
         nested = any(p.text[opener] != "<" for opener in self.brackets)

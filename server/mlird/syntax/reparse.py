@@ -180,7 +180,9 @@ class Reparser:
 
     def _reusable(self, new_position: int, setting: Setting, text: str, local: int) -> Region | None:
         unit = self.unit
-        if self.start <= new_position <= self.end + self.growth:
+        # A changed signature leaves its body alone, if only the `{` stands on the damaged line.
+        on_last_line = self.start <= new_position <= self.end + self.growth
+        if on_last_line and text[local + 1 : local + self.end + self.growth - new_position].strip():
             return None
         start = new_position if new_position < self.start else new_position - self.growth
         op = unit.op_at(unit.start + start)
@@ -189,7 +191,9 @@ class Reparser:
         if region is None or not region.closed or region.setting != setting:
             return None
         end = start + region.width
-        if start < self.start < end or local + region.width > len(text):
+        if new_position < self.start < end or local + region.width > len(text):
+            return None
+        if on_last_line and not (region.blocks and start + _first_start(region.blocks[0]) > self.end):
             return None
         if any(start <= place <= end for place in (*unit.doubts, *(origin for origin, _ in unit.lookaheads))):
             return None
@@ -232,6 +236,10 @@ class Reparser:
 def _body_start(block: Block) -> int:
     """Just after its label or the region's `{`, from the region's start."""
     return block.label.start + block.label.width if block.label else 1
+
+
+def _first_start(block: Block) -> int:
+    return block.ops[0].start if block.ops and not block.label else block.start
 
 
 def _block_end(block: Block) -> int:

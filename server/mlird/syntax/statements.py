@@ -273,7 +273,9 @@ class StatementParser(OpParser):
         definition = self.form.definition
         if definition is None or self.form.generic or error.start != self.pos or self.depth > self.setting.depth:
             return None
-        return judge_unknown_clause(self.registry, definition, self.text, error.start)
+        finding = judge_unknown_clause(self.registry, definition, self.text, error.start)
+        # A dictionary that has lost its `{` looks like a clause, too.
+        return finding if finding and self.balance() >= 0 else None
 
     def _forget_attempt(self, results: int, marks: int) -> None:
         form = self.form

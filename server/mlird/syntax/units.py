@@ -28,7 +28,7 @@ def parse_units(
     registry: Registry,
     offset: int = 0,
     progress: Callable[[int], None] | None = None,
-    keep_literals: bool = False,
+    verbatim: bool = False,
 ) -> Iterator[tuple[Unit, int]]:
     """The units of text that starts at `offset` in its file, each with how many statements it has."""
     text = with_line_feeds(text)
@@ -37,7 +37,7 @@ def parse_units(
         end = marker.start() if marker else len(text)
         # A file has a unit before its first marker; a later stretch of it starts with a marker.
         if end > start or offset == 0:
-            yield _parse_unit(text[start:end], registry, offset + start, banner, progress, keep_literals)
+            yield _parse_unit(text[start:end], registry, offset + start, banner, progress, verbatim)
         start, banner = end, marker[1] if marker else None
 
 
@@ -76,7 +76,7 @@ def _parse_unit(
     offset: int,
     banner: str | None,
     progress: Callable[[int], None] | None,
-    keep_literals: bool,
+    verbatim: bool,
 ) -> tuple[Unit, int]:
     unit = _empty_unit(registry, offset, len(text), banner)
     block = unit.root.regions[0].blocks[0]
@@ -88,7 +88,7 @@ def _parse_unit(
 
     aliases = AliasScope()
     parser = Parser(text, registry, aliases, balance, progress and (lambda position: progress(offset + position)))
-    parser.keeps_literals = keep_literals
+    parser.verbatim = verbatim
     try:
         block.ops, _ = parser.ops(block, 0, False)
     except Interrupted as interrupted:
