@@ -1,0 +1,300 @@
+"""The scf dialect."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from mlird.dialects.shared.index_lists import read_index_list
+from mlird.dialects.shared.loops import (
+    bind,
+    carried_values_match,
+    check_arguments,
+    check_yields,
+    read_branches,
+    read_carried_values,
+    read_induction_variables,
+)
+from mlird.dialects.shared.matching import blame, check_yield, mismatch
+from mlird.ir.attributes import UNIT, ArrayAttr, DenseArrayAttr, DialectAttr
+from mlird.ir.form import Form
+from mlird.ir.tree import Argument, Op
+from mlird.ir.types import DYNAMIC, I64, INDEX
+from mlird.sema.context import Context, declared_here, entry_block, terminator
+from mlird.sema.generic import implied_terminator
+from mlird.sema.problems import Problem, counted
+from mlird.sema.rules import context_rule, rule
+from mlird.syntax.hooks import directive, syntax
+from mlird.syntax.op_parser import OpParser
+
+_RANGE = (("=", "lowerBound"), ("to", "upperBound"), ("step", "step"))
+_FORALL_RANGE = (("=", "LowerBound"), ("to", "UpperBound"), ("step", "Step"))
+_LOOP_VALUES = "its induction variables and the values that it carries"
+
+
+@syntax("scf.for")
+def for_loop(p: OpParser) -> None:
+    """`unsigned %i = %lower to %upper step %step iter_args(...) -> types : type { body } {...}`"""
+    if p.accept("unsigned"):
+        p.attributes["unsignedCmp"] = UNIT
+    variable = p.argument()
+    for token, group in _RANGE:
+        p.expect(token)
+        p.uses[group] = [p.operand()]
+    carried = read_carried_values(p, "iter_args", "initArgs")
+    variable.type = p.type() if p.accept(":") else INDEX
+    p.typed["lowerBound"] = p.typed["upperBound"] = p.typed["step"] = [variable.type]
+    p.region("region", [variable, *carried])
+    p.attr_dict()
+
+
+@syntax("scf.if")
+def conditional(p: OpParser) -> None:
+    """`%condition -> types { ... } else { ... } {...}`"""
+    p.add("condition", [p.operand()])
+    read_branches(p)
+
+
+@syntax("scf.execute_region")
+def execute_region(p: OpParser) -> None:
+    """`-> types no_inline { body } {...}`"""
+    p.typed[p.definition.results[0].name] = p.optional_arrow_types()
+    if p.accept("no_inline"):
+        p.attributes["no_inline"] = UNIT
+    p.region("region")
+    p.attr_dict()
+
+
+@syntax("scf.while")
+def while_loop(p: OpParser) -> None:
+    """`(%argument = %initial, ...) : type { before } do { after } attributes {...}`"""
+    arguments, uses = p.assignments() if p.at("(") else ([], [])
+    p.expect(":")
+    signature = p.function_type()
+    bind(p, "inits", arguments, uses, signature.inputs)
+    p.typed["results"] = signature.results
+    p.region("before", arguments)
+    p.expect("do")
+    p.region("after")
+    p.attr_dict_with_keyword()
+
+
+@syntax("scf.parallel")
+def parallel_loop(p: OpParser) -> None:
+    """`(%i, ...) = (lowers) to (uppers) step (steps) init (values) -> types { body } {...}`"""
+    variables = read_induction_variables(p)
+    for token, group in _RANGE:
+        p.expect(token)
+        start, uses = p.pos, p.operands("(")
+        if len(uses) != len(variables):
+            expected = counted(len(variables), "value")
+            p.fail(f"expected {expected}, one for each induction variable, but found {len(uses)}", start)
+        p.add(group, uses)
+    initial = p.operands("(") if p.accept("init") else []
+    p.typed["results"] = types = p.optional_arrow_types()
+    p.add("initVals", initial, types)
+    p.region("region", variables)
+    p.attr_dict()
+
+
+@syntax("scf.forall")
+def forall_loop(p: OpParser) -> None:
+    """`(%i, ...) in (uppers) shared_outs(...) -> types { body } {...}`, or with `= (...) to (...) step (...)`."""
+    variables = read_induction_variables(p)
+    if p.accept("in"):
+        read_index_list(p, "dynamicUpperBound", "staticUpperBound", "(")
+        p.attributes["staticLowerBound"] = DenseArrayAttr(I64, [0] * len(variables))
+        p.attributes["staticStep"] = DenseArrayAttr(I64, [1] * len(variables))
+    else:
+        if not p.at("="):
+            p.expected("'in' or '='")
+        for token, part in _FORALL_RANGE:
+            p.expect(token)
+            read_index_list(p, f"dynamic{part}", f"static{part}", "(")
+    p.region("region", variables + read_carried_values(p, "shared_outs", "outputs"))
+    p.attr_dict()
+
+
+@syntax("scf.forall.in_parallel")
+def in_parallel(p: OpParser) -> None:
+    """`{ body } {...}`"""
+    p.region("region")
+    p.attr_dict()
+
+
+@directive("scf", "SwitchCases")
+def switch_cases(p: OpParser, cases: str, regions: str) -> None:
+    """`(case number { body })*`"""
+    numbers = []
+    while p.accept("case"):
+        numbers.append(p.integer())
+        p.region(regions)
+    p.attributes[cases] = DenseArrayAttr(I64, numbers)
+
+
+@implied_terminator("scf.forall")
+def empty_in_parallel(op: Op) -> Sequence[str]:
+    return ['"scf.forall.in_parallel"() ({', "^bb0:", "}) : () -> ()"]
+
+
+@rule("scf.for")
+def for_results_match(form: Form) -> str | None:
+    return carried_values_match(form, "initArgs")
+
+
+@context_rule("scf.for")
+def for_body_matches(op: Op, context: Context) -> Problem | None:
+    form = op.form
+    # Custom syntax gives the arguments their types itself.
+    problem = form.generic and check_arguments(op.regions[0], [form.operand_types[0], *form.result_types], _LOOP_VALUES)
+    return problem or check_yields(op)
+
+
+@context_rule("scf.if")
+def branches_give_results(op: Op, context: Context) -> str | Problem | None:
+    otherwise = op.regions[1]
+    if op.form.result_types and not otherwise.blocks and (op.form.generic or not otherwise.width):
+        return f"has {counted(len(op.form.result_types), 'result')}, so it needs an 'else' region"
+    return check_yields(op)
+
+
+@rule("scf.index_switch")
+def cases_are_distinct(form: Form) -> str | None:
+    seen = set()
+    for case in form.integers("cases"):
+        if case in seen:
+            return f"expects each case once, but found {case} twice"
+        seen.add(case)
+    return None
+
+
+@context_rule("scf.index_switch")
+def cases_give_results(op: Op, context: Context) -> str | Problem | None:
+    cases, regions = len(op.form.integers("cases")), len(op.regions) - 1
+    if cases != regions:
+        return f"expects a region for each of {counted(cases, 'case')}, but found {regions}"
+    return check_yields(op)
+
+
+@context_rule("scf.execute_region")
+def region_stands_alone(op: Op, context: Context) -> str | None:
+    if op.regions[0].closed and not op.regions[0].blocks:
+        return "expects a block in its region, but it is empty"
+    count = len(entry_block(op.regions[0]).arguments)
+    return f"expects no block arguments, but found {count}" if count else None
+
+
+@context_rule("scf.execute_region")
+def exits_give_results(op: Op, context: Context) -> Problem | None:
+    exits = (block for block in op.regions[0].blocks if block.ops and block.ops[-1].name == "scf.yield")
+    source = "the results of 'scf.execute_region'"
+    return next(filter(None, (check_yield(block, op.form.result_types, source) for block in exits)), None)
+
+
+@context_rule("scf.while")
+def while_regions_match(op: Op, context: Context) -> str | Problem | None:
+    form, (before, after) = op.form, op.regions
+    for region, name, ending in ((before, "first", "scf.condition"), (after, "second", "scf.yield")):
+        if region.closed and not region.blocks:
+            return f"expects its {name} region to end with '{ending}', but it is empty"
+        last = terminator(entry_block(region))
+        if last is not None and last.name != ending:
+            return blame(op, f"expects its {name} region to end with '{ending}', not '{last.name}'", "wrong-terminator")
+    condition = before.blocks[0].ops[-1]
+    passed = mismatch(condition.form.types("args"), form.result_types, "forwarded value", "the results of 'scf.while'")
+    return (
+        check_arguments(before, form.operand_types, "its initial values")
+        or blame(condition, passed, "yield-mismatch", declared_here(op, "'scf.while' is here"))
+        or check_arguments(after, form.result_types, "the values that 'scf.condition' forwards")
+        or check_yield(after.blocks[0], form.operand_types, "the initial values of 'scf.while'")
+    )
+
+
+@rule("scf.parallel")
+def parallel_ranges_match(form: Form) -> str | None:
+    counts = [form.count(group) for _, group in _RANGE]
+    if not counts[0] or len(set(counts)) > 1:
+        found = ", ".join(map(str, counts))
+        return f"expects as many lower bounds as upper bounds and steps, and at least one, but found {found}"
+    return carried_values_match(form, "initVals")
+
+
+@context_rule("scf.parallel")
+def parallel_body_matches(op: Op, context: Context) -> Problem | None:
+    return check_arguments(op.regions[0], [INDEX] * op.form.count("step"), "its bounds") or check_yields(op)
+
+
+@context_rule("scf.parallel")
+def steps_are_positive(op: Op, context: Context) -> str | None:
+    for value in context.values(op, "step"):
+        source = value.defining_op
+        if source and source.name in ("arith.constant", "index.constant") and source.form.integer("value") <= 0:
+            return f"expects positive steps, but '{value.name}' is {source.form.integer('value')}"
+    return None
+
+
+@context_rule("scf.reduce")
+def reductions_match_operands(op: Op, context: Context) -> str | Problem | None:
+    types = op.form.operand_types
+    if len(op.regions) != len(types):
+        return f"expects a region for each of {counted(len(types), 'operand')}, but found {len(op.regions)}"
+    for region, type in zip(op.regions, types, strict=True):
+        if region.closed and not region.blocks:
+            return "expects each region to end with 'scf.reduce.return', but one is empty"
+        if problem := check_arguments(region, [type, type], "the value that it reduces"):
+            return problem
+        last = terminator(region.blocks[0])
+        if last is not None and last.name != "scf.reduce.return":
+            return blame(
+                op, f"expects each region to end with 'scf.reduce.return', not '{last.name}'", "wrong-terminator"
+            )
+        if problem := check_yield(region.blocks[0], [type], "the value being reduced"):
+            return problem
+    return None
+
+
+@rule("scf.forall")
+def forall_ranges_match(form: Form) -> str | None:
+    rank = len(form.integers("staticLowerBound"))
+    for noun, part in (("lower bound", "LowerBound"), ("upper bound", "UpperBound"), ("step", "Step")):
+        numbers = form.integers(f"static{part}")
+        if len(numbers) != rank:
+            return f"expects {counted(rank, noun)}, one for each induction variable, but found {len(numbers)}"
+        if (dynamic := numbers.count(DYNAMIC)) != form.count(f"dynamic{part}"):
+            return f"expects {counted(dynamic, f'dynamic {noun}')}, but found {form.count(f'dynamic{part}')}"
+    return carried_values_match(form, "outputs")
+
+
+@rule("scf.forall")
+def mapping_covers_loops(form: Form) -> str | None:
+    mapping, rank = form.attribute("mapping", ArrayAttr).elements, len(form.integers("staticLowerBound"))
+    # A mask maps no loop, and an attribute that we don't know may be one.
+    masks = sum(
+        not isinstance(each, DialectAttr) or each.name == "gpu.mask" or each.name[:4] != "gpu." for each in mapping
+    )
+    if not mapping or len(mapping) - masks <= rank <= len(mapping):
+        return None
+    return f"expects a mapping for each of {counted(rank, 'loop')}, but found {len(mapping)}"
+
+
+@context_rule("scf.forall")
+def forall_arguments_match(op: Op, context: Context) -> Problem | None:
+    expected = [INDEX] * len(op.form.integers("staticLowerBound")) + list(op.form.types("outputs"))
+    return check_arguments(op.regions[0], expected, "its bounds and shared outputs")
+
+
+@context_rule("scf.forall.in_parallel")
+def only_updates_outputs(op: Op, context: Context) -> Problem | None:
+    loop = context.parent(op)
+    for inner in entry_block(op.regions[0]).ops if loop.name == "scf.forall" else ():
+        definition = inner.form.definition
+        if definition is None or not definition.bundled or not inner.form.certain:
+            continue
+        if "ParallelCombiningOpInterface" not in definition.traits:
+            return blame(inner, f"can't stand in '{op.name}', which holds ops such as 'tensor.parallel_insert_slice'")
+        if inner.name == "tensor.parallel_insert_slice":
+            target = context.values(inner, "dest")[0]
+            if not (isinstance(target.owner, Argument) and target.owner.block.region.op is loop):
+                return blame(
+                    inner, f"expects to insert into a shared output of 'scf.forall', but found '{target.name}'"
+                )
+    return None
