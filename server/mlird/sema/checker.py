@@ -15,7 +15,7 @@ from mlird.sema.context import Context
 from mlird.sema.names import index_values
 from mlird.sema.problems import Problem, problem_of
 from mlird.sema.rules import CONTEXT_RULES, FORM_RULES, ContextRule, FormRule, rules_for
-from mlird.sema.value_checks import check_definitions, check_uses
+from mlird.sema.value_checks import check_arguments, check_results, check_uses, names_are_plainly_fine, outer_scopes
 
 log = logging.getLogger(__name__)
 
@@ -45,8 +45,7 @@ class Checker:
 
     def add_ops(self, block: Block, ops: Sequence[Op]) -> None:
         """Checks ops that are new, and all inside them. Their results are in their region's table already."""
-        region = block.region
-        table, outer_tables = region.values, _outer_tables(region)
+        table, outer = block.region.values, outer_scopes(block)
         for op in ops:
             form = op.form
             self.ops_checked += 1
@@ -56,29 +55,11 @@ class Checker:
                 _judge(form)
             if form.definition is None and form.kind is Kind.OP:
                 self.unknown_dialects[dialect_of(form)] += 1
-            if not form.plain or op.regions:
-                for inner in op.regions:
-                    self.add_region(inner)
-                self.check(op)
-                continue
-            # Most ops only use single results or arguments of the right type, defined earlier in their own block.
-            names, start = op.names, op.start
-            for slot, expected in zip(form.operands, form.operand_types):  # noqa: B905
-                owner = table.get(names[slot])
-                if type(owner) is Op:
-                    if owner.block is not block or owner.start >= start:
-                        break
-                    types = owner.form.result_types
-                    if expected is not None and (len(types) != 1 or types[0] is not expected):
-                        break
-                elif owner is None or owner.block is not block or owner.type is not expected or owner.tentative:  # type: ignore[union-attr]
-                    break
-            else:
-                if not form.result_counts:
-                    continue
-                if table[names[0]] is op and not (outer_tables and any(names[0] in each for each in outer_tables)):
-                    continue
-            self.check(op)
+            for inner in op.regions:
+                self.add_region(inner)
+            names_are_fine = names_are_plainly_fine(op, table, outer)
+            if not (names_are_fine and form.plain) or op.regions:
+                self.check(op, names_are_fine)
 
     def forget(self, ops: Iterable[Op]) -> None:
         """Drops all that is known of removed ops and those inside them."""
@@ -91,12 +72,12 @@ class Checker:
                     self.unknown_dialects[dialect_of(op.form)] -= 1
         self.unknown_dialects = +self.unknown_dialects
 
-    def check(self, op: Op) -> None:
+    def check(self, op: Op, names_are_fine: bool = False) -> None:
         """Checks one op, but not those inside it."""
         if op in self._watched:
             self._unwatch(op)
         try:
-            problems = self._problems_of(op)
+            problems = self._problems_of(op, names_are_fine)
         except Exception:
             log.exception("could not verify '%s'", op.name)
             problems = []
@@ -105,12 +86,12 @@ class Checker:
         else:
             self.problems.pop(op, None)
 
-    def _problems_of(self, op: Op) -> list[Problem]:
+    def _problems_of(self, op: Op, names_are_fine: bool) -> list[Problem]:
         form = op.form
-        problems = list(check_uses(op)) if form.operands else []
-        misused = any(problem.code == "type-mismatch" for problem in problems)
-        if form.result_counts or op.regions or form.kind is Kind.LABEL:
-            problems += check_definitions(op)
+        problems = [] if names_are_fine else [*check_uses(op), *check_results(op)]
+        misused = bool(problems) and any(problem.code == "type-mismatch" for problem in problems)
+        if form.certain and (op.regions or form.kind is Kind.LABEL):
+            problems += check_arguments(op)
         if form.plain and not op.regions:
             return problems
         if form.kind is Kind.LABEL:
@@ -161,16 +142,6 @@ def dialect_of(form: Form) -> str:
     return form.name.partition(".")[0] if "." in form.name else ""
 
 
-def _outer_tables(region: Region) -> list[dict[str, object]]:
-    """The tables of the regions around it that may hold a name that its own ops define again."""
-    tables: list[dict[str, object]] = []
-    while (block := region.op.block) is not None:
-        region = block.region
-        if region.values:
-            tables.append(region.values)  # type: ignore[arg-type]
-    return tables
-
-
 def _rules(definition: OpDef) -> tuple[list[FormRule], list[ContextRule], bool]:
     """Its rules, and whether anything about it depends on where it stands."""
     found: tuple[list[FormRule], list[ContextRule], bool] | None = definition.compiled.get("rules")
@@ -190,7 +161,7 @@ def _judge(form: Form) -> None:
             form.verdict = (check_form(form) or _run_form_rules(form, rules)) if form.certain else ()
         except Exception:
             log.exception("could not verify '%s'", form.name)
-    special = placed or form.verdict or form.successors or form.symbol or form.numbers or len(form.result_counts) > 1
+    special = placed or form.verdict or form.successors or form.symbol
     marked = form.marks and any(mark.kind in _CHECKED_MARKS for mark in form.marks)
     form.plain = form.kind is Kind.OP and not special and not marked
 

@@ -6,11 +6,61 @@ from collections.abc import Iterator
 
 from mlird.ir.equality import differ
 from mlird.ir.form import Kind
-from mlird.ir.tree import Argument, Op, Value
+from mlird.ir.tree import Argument, Block, Op, Value
 from mlird.ir.types import Type
 from mlird.sema.dominance import dominates, is_ordered
 from mlird.sema.names import enclosing_regions, find_owner, region_of, value_of
 from mlird.sema.problems import Note, Problem, counted
+
+
+Table = dict[str, Op | Argument]
+Scope = tuple[Table, Block | None, int]
+"""The values of a region, the block that the op is nested in there (None past an isolated op), and where."""
+
+
+def outer_scopes(block: Block) -> list[Scope]:
+    scopes: list[Scope] = []
+    holder, isolated = block.region.op, False
+    while holder.block is not None:
+        isolated = isolated or holder.form.has_trait("IsIsolatedFromAbove")
+        region = holder.block.region
+        if region.values:
+            scopes.append((region.values, None if isolated else holder.block, holder.start))
+        holder = region.op
+    return scopes
+
+
+def names_are_plainly_fine(op: Op, table: Table, outer: list[Scope]) -> bool:
+    """A quick test for the usual case: one new name, and operands of the right type from earlier in their block."""
+    form, names = op.form, op.names
+    if form.numbers:
+        return False
+    expected_types, position = form.operand_types, 0
+    for slot in form.operands:
+        name, expected = names[slot], expected_types[position]
+        position += 1
+        owner, home, before = table.get(name), op.block, op.start
+        if owner is None:
+            for values, home, before in outer:  # noqa: B007
+                if (owner := values.get(name)) is not None:
+                    break
+            else:
+                return False
+        if isinstance(owner, Op):
+            if owner.block is not home or owner.start >= before:
+                return False
+            types = owner.form.result_types
+            if expected is not None and (len(types) != 1 or types[0] is not expected):
+                return False
+        elif owner.block is not home or owner.tentative or (expected is not None and owner.type is not expected):
+            return False
+    if not form.result_counts:
+        return True
+    name = names[0]
+    for values, _, _ in outer:
+        if name in values:
+            return False
+    return len(form.result_counts) == 1 and table[name] is op
 
 
 def check_uses(op: Op) -> Iterator[Problem]:
@@ -20,8 +70,7 @@ def check_uses(op: Op) -> Iterator[Problem]:
             yield problem
 
 
-def check_definitions(op: Op) -> Iterator[Problem]:
-    """The op's results, and the arguments that its own text declares."""
+def check_results(op: Op) -> Iterator[Problem]:
     assert op.block is not None
     for slot in range(len(op.form.result_counts)):
         name = op.names[slot]
@@ -30,8 +79,11 @@ def check_definitions(op: Op) -> Iterator[Problem]:
             yield _redefinition(op, slot, first)
         elif outer := _visible_outside(op, name):
             yield _redefinition(op, slot, outer)
-    if not op.form.certain:
-        return
+
+
+def check_arguments(op: Op) -> Iterator[Problem]:
+    """Those that the text of the op or label declares."""
+    assert op.block is not None
     blocks = [op.block] if op.form.kind is Kind.LABEL else [region.blocks[0] for region in op.regions if region.blocks]
     for block in blocks:
         for argument in block.arguments if block.label in (None, op) else ():

@@ -21,6 +21,7 @@ _ESCAPE = re.compile(rb"\\([0-9a-fA-F]{2}|.)", re.DOTALL)
 _ESCAPES = {b"n": b"\n", b"t": b"\t", b'"': b'"', b"\\": b"\\"}
 _ANY_TOKEN = re.compile(rf"[%^#!@]?{BARE_ID}|[%^#!]{SUFFIX_ID}|[0-9][\w.]*|{OPEN_STRING}|->|.", re.DOTALL)
 _WORD_CHARACTERS = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$.")
+_SPACE_BEFORE_TOKEN = frozenset(f" {first}" for first in (*_WORD_CHARACTERS, *"%(![{#@"))
 CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
 
 
@@ -90,7 +91,12 @@ class Scanner:
         return True
 
     def expect(self, token: str) -> None:
-        if not self.accept(token):
+        text, pos = self.text, self.pos
+        end = pos + len(token)
+        # Most tokens stand between single spaces, which needs no regex.
+        if text.startswith(token, pos) and text[end : end + 2] in _SPACE_BEFORE_TOKEN:
+            self.end, self.pos = end, end + 1
+        elif not self.accept(token):
             self.expected(f"'{token}'", word=token[0].isalpha() or token == "{")
 
     def peek_keyword(self) -> str:
