@@ -26,6 +26,8 @@ _R = TypeVar("_R")
 
 FORM_RULES: dict[str, list[FormRule]] = {}
 CONTEXT_RULES: dict[str, list[ContextRule]] = {}
+CHECKS_OWN_TERMINATOR: set[str] = set()
+"""Ops with a rule of their own for how their blocks must end."""
 
 
 def rule(*keys: str) -> Callable[[FormRule], FormRule]:

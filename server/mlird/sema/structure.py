@@ -11,6 +11,7 @@ from mlird.ir.tree import Block, Op, Region, Unit, start_of
 from mlird.sema.context import declared_here
 from mlird.sema.names import block_named
 from mlird.sema.problems import Note, Problem, counted
+from mlird.sema.rules import CHECKS_OWN_TERMINATOR
 from mlird.sema.symbols import is_symbol_table, surely_defines_symbol, symbol_name, symbols_in
 
 _NEARBY = 50
@@ -130,6 +131,8 @@ def _check_declared_regions(op: Op, definition: OpDef) -> Problem | None:
 
 def _needs_terminators(op: Op, region: Region) -> bool:
     definition = op.form.definition
+    if definition is not None and definition.bundled and definition.name in CHECKS_OWN_TERMINATOR:
+        return False
     if len(region.blocks) > 1:
         return True
     return definition is not None and "NoTerminator" not in definition.traits
