@@ -7,6 +7,7 @@ docs/catalog.md lists those. The logic has three values, and None passes through
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 from mlird.ir import types
@@ -22,7 +23,8 @@ Tree: TypeAlias = Any
 _Compiled: TypeAlias = Callable[[Any], Any]
 
 _UNKNOWN = (UnknownType, UnknownAttr, type(None))
-_REMEMBERED = 512
+# Types are interned weakly, so remembering every one would keep those of closed files alive.
+_REMEMBERED = 256
 
 
 class Compiler:
@@ -33,19 +35,8 @@ class Compiler:
 
     def constraint(self, tree: Tree) -> Callable[[Any], bool | None]:
         test = self.predicate(tree)
-        verdicts: dict[Type, bool | None] = {}
-
-        def check(subject: Any) -> bool | None:
-            if not isinstance(subject, Type):
-                return test(subject)
-            if subject not in verdicts:
-                # Types are interned weakly, so holding every one would keep those of closed files alive.
-                if len(verdicts) >= _REMEMBERED:
-                    verdicts.clear()
-                verdicts[subject] = test(subject)
-            return verdicts[subject]
-
-        return check
+        of_type = lru_cache(_REMEMBERED)(test)
+        return lambda subject: of_type(subject) if isinstance(subject, Type) else test(subject)
 
     def predicate(self, tree: Tree) -> Callable[[Any], bool | None]:
         compiled = self._compile(tree)
@@ -54,6 +45,7 @@ class Compiler:
     def derivation(self, tree: Tree) -> Callable[[Type], Sequence[Type] | None]:
         compiled = self._compile(tree)
 
+        @lru_cache(_REMEMBERED)
         def derive(source: Type) -> Sequence[Type] | None:
             found = compiled(source)
             if isinstance(found, Type):
@@ -204,7 +196,7 @@ def _junction(tests: Sequence[_Compiled], decisive: bool) -> _Compiled:
         for test in tests:
             verdict = test(subject)
             if verdict is decisive:
-                return decisive
+                return bool(verdict)
             if verdict is not answer:
                 answer = None
         return answer
@@ -245,7 +237,7 @@ def _of_form(form: Form, question: str, key: Any) -> Any:
         return form.attributes.get(key) if question == "named" else None
     try:
         is_result, start, end = form.span(key)
-    except Unknown:
+    except (Unknown, KeyError):
         return None
     group = next(
         each for each in (form.definition.results if is_result else form.definition.operands) if each.name == key

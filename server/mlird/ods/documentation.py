@@ -20,6 +20,7 @@ _VERSIONED_PREFIXES = (
     "opt/homebrew/opt/llvm*",
     "usr/local/opt/llvm*",
 )
+_RECORD = re.compile(r"def\s+(\w+)\s*:")
 _TEXT = r'"(?:[^"\\\n]|\\.)*+"|\[\{.*?\}\]'
 _TOKEN = re.compile(rf"let\s+(summary|description)\s*=((?:\s*#?\s*(?:{_TEXT}))+)|{_TEXT}|//[^\n]*|[{{}};]", re.DOTALL)
 
@@ -46,21 +47,27 @@ def mlir_include_folders() -> tuple[Path, ...]:
     return tuple(folder for folder in folders if os.path.isfile(folder / _LANDMARK))
 
 
+@cache
 def _installed(source: str) -> Path | None:
     candidates = [Path(source)] if os.path.isabs(source) else [folder / source for folder in mlir_include_folders()]
     return next(filter(os.path.isfile, candidates), None)
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=8)
+def _indexed(path: Path) -> tuple[str, dict[str, int]]:
+    """The text of a file, and where each record in it starts."""
+    text = path.read_text(encoding="utf-8", errors="replace")
+    return text, {match[1]: match.start() for match in _RECORD.finditer(text)}
+
+
 def _read(path: Path, record: str, mnemonic: str) -> Documentation | None:
     try:
-        text = path.read_text(encoding="utf-8", errors="replace")
+        text, starts = _indexed(path)
     except OSError:
         return None
-    found = re.search(rf"\bdef\s+{re.escape(record)}\b", text) if record else None
-    fields = _fields(text, found.end()) if found else {}
+    fields = _fields(text, starts[record]) if record in starts else {}
     # A loop or a multiclass makes up the record's name, and leaves only the mnemonic to look for.
-    start = found.start() if found else max(text.find(f'"{mnemonic}"'), 0)
+    start = starts[record] if record in starts else max(text.find(f'"{mnemonic}"'), 0)
     summary = " ".join(fields.get("summary", "").split())
     return Documentation(summary, fields.get("description", ""), str(path), text.count("\n", 0, start))
 

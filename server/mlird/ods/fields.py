@@ -115,8 +115,8 @@ class FieldImporter:
             spelling = Spelling.UNIT
         elif enum and (base.text("mnemonic") or "FieldParser" in base.text("parser")):
             spelling = Spelling.ENUM
-        elif base.is_a("IntProp", "IntProperty") and not record.is_a("ArrayProp", "ArrayProperty"):
-            spelling = Spelling.BOOLEAN if base.text("storageType") == "bool" else Spelling.INTEGER
+        elif number := re.fullmatch(r"(?:std::optional<)?(bool|u?int\d+_t)>?", record.text("storageType")):
+            spelling = Spelling.BOOLEAN if number[1] == "bool" else Spelling.INTEGER
         else:
             spelling = Spelling.STRING if record.name == "StringProp" else Spelling.UNKNOWN
         return compact(

@@ -154,8 +154,8 @@ class Translator:
                 return subject
             case "bool", [subject]:
                 return _truth(subject)
-            case "APInt", [int(width), int(value)]:
-                return value % (1 << width)
+            case "APInt", [int(width), int(number)]:
+                return number % (1 << width)
             case "is_contained", [["list", *options], subject] if all(map(is_constant, options)):
                 return about(subject, ["among", *options])
             case "is_contained", [items, wanted] if is_constant(wanted):
@@ -205,9 +205,8 @@ class Translator:
             case "front" | "back", []:
                 return applied("at", subject, 0 if name == "front" else -1)
             case "getDimSize", [position]:
-                if position == ["+", ["rank", subject], -1] or position == ["-", ["rank", subject], 1]:
-                    position = -1
-                return applied("at", applied("shape", subject), position)
+                is_last = position in (["+", ["rank", subject], -1], ["-", ["rank", subject], 1])
+                return applied("at", applied("shape", subject), -1 if is_last else position)
             case "eq", [int(value)]:
                 return compared("==", applied("unsigned_value", subject), value)
             case "cloneWith", [["list"], element]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from mlird.ir.attributes import Attribute, DenseArrayAttr, UnknownAttr, type_of
@@ -43,11 +43,9 @@ class _Plan:
 
 def _plan(definition: OpDef) -> _Plan:
     nested = [group for group in definition.operands if group.sizes_attribute]
-    # Custom syntax implies the sizes of inner lists, and a native property has a value even if nobody gives it one.
-    implied = {group.sizes_attribute for group in nested}
-    fields = definition.fields.values()
+    # A native property has a value even if nobody gives it one.
     plan = definition.compiled["conformance"] = _Plan(
-        [field for field in fields if not (field.optional or field.is_property or field.name in implied)],
+        [field for field in definition.fields.values() if not (field.optional or field.is_property)],
         nested,
         [rule for trait, rule in TRAIT_RULES.items() if trait in definition.traits],
     )
@@ -74,7 +72,10 @@ def _counts(form: Form, definition: OpDef, plan: _Plan) -> list[Finding]:
             wanted = _amount(fixed, None if open_ended else fixed, "successor")
             findings.append(_finding(form, "successor-count", f"expects {wanted}, but found {found}"))
     for field in plan.required:
-        if field.name not in form.attributes and readable:
+        if field.name in form.attributes or not readable:
+            continue
+        # Custom syntax implies the sizes of inner lists.
+        if form.generic or all(group.sizes_attribute != field.name for group in plan.nested):
             message = f"needs the attribute '{field.name}' ({field.constraint.summary})"
             findings.append(_finding(form, "missing-attribute", message))
     return findings
@@ -167,15 +168,13 @@ def _inner_sizes(form: Form, group: Group) -> Mismatch | None:
     return f"expects {wanted}, but found {shown(sizes)}", None
 
 
-def _members(form: Form, definition: OpDef, name: str) -> Iterator[tuple[Type | None, Value | None]]:
+def _members(form: Form, definition: OpDef, name: str) -> list[tuple[Type | None, Value | None]]:
     """The types of a group's values, or the type of an attribute."""
     if name in definition.fields:
-        yield type_of(form.attributes.get(name)), None
-        return
+        return [(type_of(form.attributes.get(name)), None)]
     is_result, start, end = form.span(name)
     types = form.result_types if is_result else form.operand_types
-    for index in range(start, end):
-        yield types[index], (is_result, index)
+    return [(types[index], (is_result, index)) for index in range(start, end)]
 
 
 def _member_name(form: Form, name: str, value: Value | None) -> str:
@@ -184,9 +183,9 @@ def _member_name(form: Form, name: str, value: Value | None) -> str:
 
 def _same_types(form: Form, definition: OpDef, names: Sequence[str]) -> Mismatch | None:
     """Lists are compared position by position."""
-    first = list(_members(form, definition, names[0]))
+    first = _members(form, definition, names[0])
     for name in names[1:]:
-        others = list(_members(form, definition, name))
+        others = _members(form, definition, name)
         for (wanted, model), (found, value) in zip(first, others, strict=False):
             if differ(wanted, found):
                 like = f"the type of {_member_name(form, names[0], model)}, {shown(wanted)}"
@@ -201,12 +200,12 @@ def _variadic_names(definition: OpDef) -> set[str]:
 
 
 def _related_types(form: Form, definition: OpDef, relation: Relation) -> Mismatch | None:
-    sources = list(_members(form, definition, relation.source))
+    sources = _members(form, definition, relation.source)
     if len(sources) != 1 or sources[0][0] is None:
         return None
     source, origin = sources[0]
     derived = relation.derive(source) if source else None
-    targets = list(_members(form, definition, relation.target))
+    targets = _members(form, definition, relation.target)
     if not derived or len(derived) not in (1, len(targets)):
         return None
     for position, (found, value) in enumerate(targets):

@@ -35,6 +35,7 @@ TraitRule: TypeAlias = Callable[[Form], Mismatch | None]
 _LONGEST_SHOWN = 120
 # A dialect's type may be shaped, or a float, through an interface.
 _OPEN = (DialectType, UnknownType)
+_CONTAINERS = frozenset({VectorType, TensorType})
 
 
 def shown(subject: Type | Attribute | None) -> str:
@@ -138,15 +139,11 @@ def _may_be_shaped(subject: Type) -> bool:
 
 def _elementwise(form: Form) -> Mismatch | None:
     types = [*form.operand_types, *form.result_types]
-    if (
-        not types
-        or types.count(types[0]) == len(types)
-        or any(each is None or isinstance(each, _OPEN) for each in types)
-    ):
+    if not types or types.count(types[0]) == len(types):
+        return None
+    if _CONTAINERS.isdisjoint(map(type, types)) or any(each is None or isinstance(each, _OPEN) for each in types):
         return None
     mapped = [(found, value) for found, value in _values(form) if isinstance(found, VectorType | TensorType)]
-    if not mapped:
-        return None
     model, first = mapped[0]
     because = f"works element by element, and {value_name(form, first)} is {shown(model)}"
     if first[0]:
