@@ -96,11 +96,13 @@ class OpParser(DialectParser):
         self.add(group, uses, self.types() if uses else [])
 
     def argument(self, type: Type | None = None) -> Argument:
-        """A `%name` that declares an argument of a region. Its type may be set later."""
+        """A `%name`, perhaps with a location, that declares an argument of a region. Its type may be set later."""
         match = self.take(_VALUE_NAME)
         if match is None:
             self.expected("a name such as '%name'")
-        return Argument(match[0], self.slot(match[0], match.start()), type)
+        argument = Argument(match[0], self.slot(match[0], match.start()), type)
+        argument.location = self.optional_location()
+        return argument
 
     def typed_argument(self) -> Argument:
         """`%name : type loc(...)`"""
