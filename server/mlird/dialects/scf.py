@@ -9,26 +9,29 @@ from mlird.dialects.shared.loops import (
     bind,
     carried_values_match,
     check_arguments,
+    check_branches,
     check_yields,
     read_branches,
     read_carried_values,
     read_induction_variables,
 )
 from mlird.dialects.shared.matching import blame, check_yield, mismatch
-from mlird.ir.attributes import UNIT, ArrayAttr, DenseArrayAttr, DialectAttr
-from mlird.ir.form import Form
-from mlird.ir.tree import Argument, Op
+from mlird.ir.attributes import UNIT, ArrayAttr, DenseArrayAttr, DialectAttr, UnknownAttr
+from mlird.ir.form import Form, Unknown
+from mlird.ir.tree import Argument, Op, Region
 from mlird.ir.types import DYNAMIC, I64, INDEX
-from mlird.sema.context import Context, declared_here, entry_block, terminator
+from mlird.sema.context import Context, declared_here, entry_block, sound
 from mlird.sema.generic import implied_terminator
-from mlird.sema.problems import Problem, counted
-from mlird.sema.rules import context_rule, rule
+from mlird.sema.problems import Note, Problem, counted
+from mlird.sema.rules import CHECKS_OWN_TERMINATOR, context_rule, rule
 from mlird.syntax.hooks import directive, syntax
 from mlird.syntax.op_parser import OpParser
 
 _RANGE = (("=", "lowerBound"), ("to", "upperBound"), ("step", "step"))
 _FORALL_RANGE = (("=", "LowerBound"), ("to", "UpperBound"), ("step", "Step"))
 _LOOP_VALUES = "its induction variables and the values that it carries"
+
+CHECKS_OWN_TERMINATOR.update(("scf.while", "scf.reduce"))
 
 
 @syntax("scf.for")
@@ -149,12 +152,7 @@ def for_body_matches(op: Op, context: Context) -> Problem | None:
     return problem or check_yields(op)
 
 
-@context_rule("scf.if")
-def branches_give_results(op: Op, context: Context) -> str | Problem | None:
-    otherwise = op.regions[1]
-    if op.form.result_types and not otherwise.blocks and (op.form.generic or not otherwise.width):
-        return f"has {counted(len(op.form.result_types), 'result')}, so it needs an 'else' region"
-    return check_yields(op)
+context_rule("scf.if")(check_branches)
 
 
 @rule("scf.index_switch")
@@ -172,7 +170,8 @@ def cases_give_results(op: Op, context: Context) -> str | Problem | None:
     cases, regions = len(op.form.integers("cases")), len(op.regions) - 1
     if cases != regions:
         return f"expects a region for each of {counted(cases, 'case')}, but found {regions}"
-    return check_yields(op)
+    # The custom syntax adds a terminator to the default region alone.
+    return _check_endings(op.regions[1:], "scf.yield", "each case") or check_yields(op)
 
 
 @context_rule("scf.execute_region")
@@ -191,14 +190,11 @@ def exits_give_results(op: Op, context: Context) -> Problem | None:
 
 
 @context_rule("scf.while")
-def while_regions_match(op: Op, context: Context) -> str | Problem | None:
+def while_regions_match(op: Op, context: Context) -> Problem | None:
     form, (before, after) = op.form, op.regions
-    for region, name, ending in ((before, "first", "scf.condition"), (after, "second", "scf.yield")):
-        if region.closed and not region.blocks:
-            return f"expects its {name} region to end with '{ending}', but it is empty"
-        last = terminator(entry_block(region))
-        if last is not None and last.name != ending:
-            return blame(op, f"expects its {name} region to end with '{ending}', not '{last.name}'", "wrong-terminator")
+    problem = _check_endings([before], "scf.condition", "its first region")
+    if problem := problem or _check_endings([after], "scf.yield", "its second region"):
+        return problem
     condition = before.blocks[0].ops[-1]
     passed = mismatch(condition.form.types("args"), form.result_types, "forwarded value", "the results of 'scf.while'")
     return (
@@ -237,18 +233,28 @@ def reductions_match_operands(op: Op, context: Context) -> str | Problem | None:
     types = op.form.operand_types
     if len(op.regions) != len(types):
         return f"expects a region for each of {counted(len(types), 'operand')}, but found {len(op.regions)}"
+    problem = _check_endings(op.regions, "scf.reduce.return", "each region")
     for region, type in zip(op.regions, types, strict=True):
-        if region.closed and not region.blocks:
-            return "expects each region to end with 'scf.reduce.return', but one is empty"
-        if problem := check_arguments(region, [type, type], "the value that it reduces"):
-            return problem
-        last = terminator(region.blocks[0])
-        if last is not None and last.name != "scf.reduce.return":
-            return blame(
-                op, f"expects each region to end with 'scf.reduce.return', not '{last.name}'", "wrong-terminator"
-            )
-        if problem := check_yield(region.blocks[0], [type], "the value being reduced"):
-            return problem
+        problem = (
+            problem
+            or check_arguments(region, [type, type], "the value that it reduces")
+            or check_yield(region.blocks[0], [type], "the value being reduced")
+        )
+    return problem
+
+
+def _check_endings(regions: Sequence[Region], ending: str, subject: str) -> Problem | None:
+    for region in regions:
+        ops = entry_block(region).ops if region.blocks else []
+        if not region.closed:
+            raise Unknown
+        if not ops:
+            return blame(region.op, f"expects {subject} to end with '{ending}', but it is empty", "wrong-terminator")
+        if sound(ops[-1]).name != ending:
+            if any(each.name == ending for each in ops):
+                raise Unknown  # That op has its own error.
+            message = f"expects {subject} to end with '{ending}', not '{ops[-1].name}'"
+            return blame(region.op, message, "wrong-terminator", Note(ops[-1], None, "it ends here"))
     return None
 
 
@@ -267,10 +273,11 @@ def forall_ranges_match(form: Form) -> str | None:
 @rule("scf.forall")
 def mapping_covers_loops(form: Form) -> str | None:
     mapping, rank = form.attribute("mapping", ArrayAttr).elements, len(form.integers("staticLowerBound"))
+    for each in mapping:
+        if not isinstance(each, DialectAttr | UnknownAttr):
+            return f"expects a mapping such as #gpu.thread<x>, but found {each.text}"
     # A mask maps no loop, and an attribute that we don't know may be one.
-    masks = sum(
-        not isinstance(each, DialectAttr) or each.name == "gpu.mask" or each.name[:4] != "gpu." for each in mapping
-    )
+    masks = sum(not each.text.startswith("#gpu.") or each.text.startswith("#gpu.mask") for each in mapping)
     if not mapping or len(mapping) - masks <= rank <= len(mapping):
         return None
     return f"expects a mapping for each of {counted(rank, 'loop')}, but found {len(mapping)}"

@@ -88,7 +88,7 @@ def shapes_agree(form: Form) -> str | None:
     if _conflict(left, right):
         return f"expects operands of one shape, but found {left} and {right}"
     operand = next((each for each in (left, right) if _conflict(each, result)), None)
-    return operand and f"expects a result of the shape of {operand}, but found {result}"
+    return f"expects a result of the shape of {operand}, but found {result}" if operand else None
 
 
 @rule("toy.transpose")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from mlird.dialects.affine.syntax import REDUCTIONS
 from mlird.dialects.affine.validity import Scope
-from mlird.dialects.shared.loops import carried_values_match, check_arguments, check_yields
+from mlird.dialects.shared.loops import carried_values_match, check_arguments, check_branches, check_yields
 from mlird.ir.affine import AffineMap, IntegerSet
 from mlird.ir.attributes import AffineMapAttr, IntegerSetAttr
 from mlird.ir.equality import differ
@@ -71,7 +71,10 @@ def value_fits_memref(form: Form) -> str | None:
 @context_rule(*_ACCESSES)
 def indices_are_affine(op: Op, context: Context) -> Problem | None:
     _, start, end = op.form.span("indices")
-    return Scope(op, context).check(start, end - start)
+    subscripts = _map(op.form)
+    # A prefetch takes a dimension in a symbol's place.
+    symbols = 0 if op.name == "affine.prefetch" else subscripts.symbols
+    return Scope(op, context).check(start, end - start - symbols, symbols)
 
 
 def _transfer_parts(form: Form) -> Iterator[tuple[int, int]]:
@@ -88,6 +91,17 @@ def transfer_has_its_operands(form: Form) -> str | None:
     if len(form.operands) in (least, least + 2):
         return None
     return f"expects {least} operands, or {least + 2} with a stride, but found {len(form.operands)}"
+
+
+@rule(*_TRANSFERS)
+def transfer_operands_have_their_types(form: Form) -> str | None:
+    for start, indices in _transfer_parts(form):
+        for index, found in enumerate(known(form.operand_types[start : start + 1 + indices]), start):
+            if not (isinstance(found, MemRefType) if index == start else found is INDEX):
+                return (
+                    f"expects operand #{index} to be {'a memref' if index == start else 'an index'}, but found {found}"
+                )
+    return None
 
 
 @context_rule(*_TRANSFERS)
@@ -124,12 +138,13 @@ def bounds_are_affine(op: Op, context: Context) -> Problem | None:
 
 @rule("affine.if")
 def condition_fits_operands(form: Form) -> str | None:
+    for found in form.operand_types:
+        if differ(found, INDEX):
+            return f"expects operands of type index, but found {found}"
     return _input_mismatch(form.attribute("condition", IntegerSetAttr).value, len(form.operands))
 
 
-@context_rule("affine.if")
-def branches_give_results(op: Op, context: Context) -> Problem | None:
-    return check_yields(op)
+context_rule("affine.if")(check_branches)
 
 
 @context_rule("affine.if")
@@ -147,6 +162,8 @@ def ranges_match(form: Form) -> str | None:
         return "expects a lower bound, an upper bound and a step for each loop, but found {}, {} and {}".format(*counts)
     for side in ("lower", "upper"):
         groups, found = form.integers(f"{side}BoundsGroups"), len(_map(form, f"{side}BoundsMap").results)
+        if 0 in groups:
+            return f"expects each {side} bound to have at least one expression, but one has none"
         if sum(groups) != found:
             return f"expects {counted(sum(groups), 'result')} in the map of its {side} bounds, but found {found}"
     return None

@@ -2,7 +2,12 @@
 
 from __future__ import annotations
 
-from mlird.dialects.shared.loops import read_branches, read_carried_values, read_induction_variables
+from mlird.dialects.shared.loops import (
+    read_branches,
+    read_carried_values,
+    read_induction_variable,
+    read_induction_variables,
+)
 from mlird.ir import types
 from mlird.ir.affine import AffineMap, Dim, Expr, IntegerSet, Symbol
 from mlird.ir.attributes import (
@@ -68,7 +73,7 @@ def _inputs(p: OpParser, declared: AffineMap | IntegerSet | None) -> list[int]:
 @syntax("affine.for")
 def for_loop(p: OpParser) -> None:
     """`%i = bound to bound step number iter_args(...) -> types { body } {...}`"""
-    variable = p.argument(INDEX)
+    variable = read_induction_variable(p)
     p.expect("=")
     _loop_bound(p, "lowerBound", "max")
     p.expect("to")
@@ -220,9 +225,10 @@ def transfer(p: OpParser) -> None:
         p.expect(",")
     sizes = [p.operand()]
     if starts and p.accept(","):
-        sizes.append(p.operand())
-        p.expect(",")
-        sizes.append(p.operand())
+        start = p.pos
+        sizes += p.operands()
+        if len(sizes) not in (1, 3):
+            p.fail(f"expected a stride and the elements in each, but found {counted(len(sizes) - 1, 'value')}", start)
     typed: list[Type] = []
     for subscript in subscripts:
         p.expect("," if typed else ":")

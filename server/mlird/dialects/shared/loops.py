@@ -8,14 +8,21 @@ from mlird.dialects.shared.matching import Types, blame, check_yield, mismatch
 from mlird.ir.form import Form
 from mlird.ir.tree import Argument, Op, Region
 from mlird.ir.types import INDEX, Type
-from mlird.sema.context import entry_block
+from mlird.sema.context import Context, entry_block
 from mlird.sema.problems import Problem, counted
 from mlird.syntax.op_parser import OpParser
 
 
+def read_induction_variable(p: OpParser) -> Argument:
+    """`%i loc(...)`"""
+    variable = p.argument(INDEX)
+    variable.location = p.optional_location()
+    return variable
+
+
 def read_induction_variables(p: OpParser) -> list[Argument]:
     """`(%i, %j)`"""
-    return p.bracketed("(", lambda: p.argument(INDEX))
+    return p.bracketed("(", lambda: read_induction_variable(p))
 
 
 def read_carried_values(p: OpParser, keyword: str, group: str) -> list[Argument]:
@@ -24,9 +31,9 @@ def read_carried_values(p: OpParser, keyword: str, group: str) -> list[Argument]
     if not p.accept(keyword):
         return []
     arguments, uses = p.assignments()
-    types = p.optional_arrow_types()
-    if uses and not types and p.at("{"):
+    if (uses or keyword == "iter_args") and not p.at("->"):
         p.expected("'->' and the types of these values")
+    types = p.optional_arrow_types()
     bind(p, group, arguments, uses, types)
     p.typed["results"] = types
     return arguments
@@ -58,11 +65,22 @@ def check_arguments(region: Region, expected: Types, source: str) -> Problem | N
     return blame(region.op, message, "block-arguments")
 
 
+def check_branches(op: Op, context: Context) -> str | Problem | None:
+    """The rule of a conditional."""
+    otherwise = op.regions[1]
+    if op.form.result_types and not otherwise.blocks and (op.form.generic or not otherwise.width):
+        return f"has {counted(len(op.form.result_types), 'result')}, so it needs an 'else' region"
+    return check_yields(op)
+
+
 def check_yields(op: Op) -> Problem | None:
     """Each region of the op, which has one block at most, yields the op's results."""
     results = op.form.result_types
     for region in op.regions:
-        if region.blocks and region.closed:
+        if region.blocks:
+            ops = region.blocks[0].ops
+            if ops and ops[-1].form.operand_types == results and ops[-1].form.has_trait("Terminator"):
+                continue
             if problem := check_yield(region.blocks[0], results, f"the results of '{op.name}'"):
                 return problem
         elif results and region.width and region.closed and not op.form.generic:
