@@ -74,7 +74,7 @@ def name_at(analysis: MlirAnalysis, offset: int) -> Name | None:
         return None
     touching = None
     for name in names_in(op):
-        end = name.end + _number_width(name)
+        end = name.end + number_width(name)
         if name.start <= offset < end:
             return name
         if offset == end:
@@ -82,38 +82,45 @@ def name_at(analysis: MlirAnalysis, offset: int) -> Name | None:
     return touching
 
 
-def names_in(op: Op) -> Iterator[Name]:
-    """Those in the op's own text: values, then marks, then its own name."""
-    form, base, shift = op.form, op.offset, 0
-    for slot, (spot, ours, theirs) in enumerate(zip(form.spots, op.names, form.names, strict=True)):
-        yield Name(Role.VALUE, op, slot, base + spot + shift, base + spot + shift + len(ours))
-        shift += len(ours) - len(theirs)
+def names_in(op: Op, only: Role | None = None, base: int | None = None) -> Iterator[Name]:
+    """Those in the op's own text: values, then marks, then its own name. `base` is the op's offset, if known."""
+    form, base, shift = op.form, op.offset if base is None else base, 0
+    if only in (None, Role.VALUE):
+        for slot, (spot, ours, theirs) in enumerate(zip(form.spots, op.names, form.names, strict=True)):
+            yield Name(Role.VALUE, op, slot, base + spot + shift, base + spot + shift + len(ours))
+            shift += len(ours) - len(theirs)
+        if only:
+            return
     for mark in form.marks:
-        if role := ROLES.get(mark.kind):
+        if (role := ROLES.get(mark.kind)) and only in (None, role):
             yield Name(role, op, mark, base + op.place(mark.start), base + op.place(mark.end))
-    if form.name_end and (role := HEAD_ROLES.get(form.kind)):
-        yield Name(role, op, None, base + op.place(form.name_start), base + op.place(form.name_end))
+    if form.name_end and (role := HEAD_ROLES.get(form.kind)) and only in (None, role):
+        start = base + op.place(form.name_start)
+        yield Name(role, op, None, start, start + form.name_end - form.name_start)
 
 
 def declaration_of(analysis: MlirAnalysis, name: Name) -> Name | None:
     """Where a value, block, symbol or alias is defined."""
-    op, part = name.op, name.part
-    holder: Op | None = None
-    if name.role is Role.VALUE:
-        value = name.value
-        return value and Name(Role.VALUE, value.holder, value.slot, *value.holder.span(value.slot))
-    if name.role is Role.SYMBOL and isinstance(part, Mark):
-        holder = op if part is op.form.symbol and surely_defines_symbol(op) else _symbol_holder(op, part)
-        return holder and Name(Role.SYMBOL, holder, holder.form.symbol, *holder.span(holder.form.symbol))
-    if name.role in (Role.BLOCK, Role.ALIAS) and part is None:
+    op, part, role = name.op, name.part, name.role
+    if value := name.value:
+        return declaration_of_value(value)
+    if role is Role.SYMBOL and isinstance(part, Mark):
+        is_own = part.kind is MarkKind.SYMBOL_DEFINITION or (part is op.form.symbol and surely_defines_symbol(op))
+        if is_own:
+            return name
+        holder = find_symbol(op, part.value)
+        return _name(role, holder, holder.form.symbol) if holder else None
+    if role in (Role.BLOCK, Role.ALIAS) and part is None:
         return name
-    if name.role is Role.BLOCK and op.block:
+    if role is Role.BLOCK and op.block:
         block = block_named(op.block.region, name.text)
-        holder = block.label if block else None
-    elif name.role is Role.ALIAS:
-        alias = analysis.unit_at(name.start).aliases.get(name.text)
-        holder = alias.op if alias else None
-    return holder and Name(name.role, holder, None, *holder.span())
+        return _name(role, block.label, None) if block and block.label else None
+    alias = analysis.unit_at(name.start).aliases.get(name.text) if role is Role.ALIAS else None
+    return _name(role, alias.op, None) if alias else None
+
+
+def declaration_of_value(value: Value) -> Name:
+    return _name(Role.VALUE, value.holder, value.slot)
 
 
 def definition_named(analysis: MlirAnalysis, name: Name) -> OpDef | ParametricDef | None:
@@ -132,10 +139,10 @@ def written_number(name: Name) -> int | None:
     return numbers.get(name.part) if numbers and isinstance(name.part, int) else None
 
 
-def _number_width(name: Name) -> int:
+def number_width(name: Name) -> int:
     number = written_number(name)
     return 0 if number is None else len(f"#{number}")
 
 
-def _symbol_holder(op: Op, mark: Mark) -> Op | None:
-    return find_symbol(op, mark.value) if mark.kind is MarkKind.SYMBOL else op
+def _name(role: Role, op: Op, part: int | Mark | None) -> Name:
+    return Name(role, op, part, *op.span(part))

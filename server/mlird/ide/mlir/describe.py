@@ -7,7 +7,7 @@ from itertools import takewhile
 from textwrap import dedent
 
 from mlird.ide.markdown import escape, shorten_constants
-from mlird.ide.mlir.cursor import Name, Role, written_number
+from mlird.ide.mlir.cursor import declaration_of_value, written_number
 from mlird.ide.mlir.search import occurrences
 from mlird.ir.attributes import TypeAttr
 from mlird.ir.tree import Op, Value
@@ -61,7 +61,7 @@ def type_of(analysis: MlirAnalysis, value: Value) -> tuple[Type | None, bool]:
     """The value's type, and whether that is certain. A use by an op that was read in full settles a guess."""
     if (found := value.type) and not isinstance(found, UnknownType):
         return found, True
-    declaration = Name(Role.VALUE, value.holder, value.slot, *value.holder.span(value.slot))
+    declaration = declaration_of_value(value)
     for _, use in zip(range(_MOST_USES_TRIED), occurrences(analysis, declaration), strict=False):
         form = use.op.form
         if form.certain and use.part in form.operands and (written_number(use) or 0) == value.number:

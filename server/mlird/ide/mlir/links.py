@@ -16,7 +16,7 @@ _MOST_LINKS = 2_000
 
 def links(analysis: MlirAnalysis) -> list[Link]:
     """Editors ask after every edit, so a dump gets only its first links. Go to definition follows the rest."""
-    ops = ops_matching(analysis, _FILE_AND_LINE, 0, len(analysis.buffer))
+    ops = ops_matching(analysis, _FILE_AND_LINE, ['"'], 0, len(analysis.buffer))
     marks = ((op, mark) for op in ops for mark in op.form.marks if mark.kind is MarkKind.FILE)
     return [Link(*op.span(mark), location_of(mark)) for op, mark in islice(marks, _MOST_LINKS)]
 

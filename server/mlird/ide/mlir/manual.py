@@ -53,16 +53,9 @@ def summary(definition: OpDef | ParametricDef) -> str:
     found = documentation_of(definition)
     if found and found.summary:
         return authored(found.summary[0].upper() + found.summary[1:])
-    return brief_summary(definition)
-
-
-def brief_summary(definition: OpDef | ParametricDef) -> str:
-    """Like `summary`, but it opens no `.td` file, so that a long list can afford it."""
-    if definition.documentation and definition.documentation.summary:
-        return authored(definition.documentation.summary)
     dialect, _, mnemonic = definition.name.partition(".")
     is_ours = definition.bundled and isinstance(definition, OpDef)
-    return str(_summaries().get(dialect, {}).get(mnemonic, "")) if is_ours else ""
+    return str(_data("summaries").get(dialect, {}).get(mnemonic, "")) if is_ours else ""
 
 
 def description(definition: OpDef | ParametricDef) -> str:
@@ -70,20 +63,25 @@ def description(definition: OpDef | ParametricDef) -> str:
     return paragraphs(authored(unindented(found.description)) if found else None, _link(definition))
 
 
+def written_usage(definition: OpDef) -> str | None:
+    """The usual spelling of a common op whose format doesn't tell it."""
+    return _data("usages").get(definition.name) if definition.bundled else None
+
+
 def _link(definition: OpDef | ParametricDef) -> str | None:
     dialect, _, mnemonic = definition.name.partition(".")
-    page = _summaries()["pages"].get(dialect) if definition.bundled else None
+    page = _data("summaries")["pages"].get(dialect) if definition.bundled else None
     if page is None:
         return None
     anchor = ""
     if isinstance(definition, OpDef) and dialect != "toy":
         # The site's headings read `arith.addi (arith::AddIOp)`.
         namespace = "" if dialect == "builtin" else dialect
-        words = (dialect + mnemonic, (namespace or "") + definition.record.rpartition("_")[2])
+        words = (dialect + mnemonic, namespace + definition.record.rpartition("_")[2])
         anchor = "#" + "-".join(re.sub(r"\W", "", word).lower() for word in words)
     return f"[{escape(definition.name)} on mlir.llvm.org](https://mlir.llvm.org/docs/{page}/{anchor})"
 
 
 @cache
-def _summaries() -> dict[str, Any]:
-    return tomllib.loads(files("mlird.dialects").joinpath("summaries.toml").read_text(encoding="utf-8"))
+def _data(name: str) -> dict[str, Any]:
+    return tomllib.loads(files("mlird.dialects").joinpath(f"{name}.toml").read_text(encoding="utf-8"))

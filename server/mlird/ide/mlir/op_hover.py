@@ -89,7 +89,7 @@ def _values(op: Op, group: Group) -> str | None:
 
 
 def _typed(name: str, subject: Type | None) -> str:
-    return " : ".join(filter(None, (name, subject and shorten(subject.text, 120))))
+    return " : ".join(filter(None, (name, shorten(subject.text, 120) if subject else "")))
 
 
 def _operand_name(op: Op, index: int) -> str:

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from mlird.ide.mlir.cursor import Name, Role, declaration_of, names_in
 from mlird.ir.tree import Argument, Op, Region, start_of
 from mlird.sema.analysis import MlirAnalysis
 from mlird.sema.names import region_of
+from mlird.text.buffer import Buffer
 
 LONG_LINE = 40_000
 """A piece of the buffer that is longer than this is one line, and most of it is a literal."""
@@ -51,14 +52,26 @@ def _after(region: Region, offset: int) -> int:
     return bisect_right(region.blocks, offset, key=start_of)
 
 
-def ops_matching(analysis: MlirAnalysis, pattern: re.Pattern[str], start: int, end: int) -> Iterator[Op]:
-    """Each op in a range whose own text may match, once. Those on a very long line are given unread."""
-    buffer, seen = analysis.buffer, set[Op]()
-    for base, piece in buffer.pieces(buffer.line_start(start), buffer.line_offset(buffer.line_of(end) + 1)):
+def lines_between(buffer: Buffer, start: int, end: int) -> Iterator[tuple[int, str]]:
+    """The pieces of the whole lines that a range touches. A very long line comes as it is stored, not as a copy."""
+    return buffer.pieces(buffer.line_start(start), buffer.line_offset(buffer.line_of(end) + 1))
+
+
+def ops_matching(
+    analysis: MlirAnalysis, pattern: re.Pattern[str], clues: Sequence[str], start: int, end: int
+) -> Iterator[Op]:
+    """Each op in a range whose own text may match, once. Those on a very long line are given unread.
+
+    Every match holds one of the clues, which are far quicker to look for.
+    """
+    seen = set[Op]()
+    for base, piece in lines_between(analysis.buffer, start, end):
         if len(piece) > LONG_LINE:
             found = (op for op, _ in ops_between(analysis, base, base + len(piece)))
-        else:
+        elif any(clue in piece for clue in clues):
             found = (analysis.op_at(base + match.start()) for match in pattern.finditer(piece))
+        else:
+            continue
         for op in found:
             if op not in seen and op.block:
                 seen.add(op)
@@ -67,15 +80,22 @@ def ops_matching(analysis: MlirAnalysis, pattern: re.Pattern[str], start: int, e
 
 def spellings(analysis: MlirAnalysis, role: Role, text: str, start: int, end: int) -> Iterator[Name]:
     """Each place in a range where a name is written, whatever it means there."""
-    for op in ops_matching(analysis, _pattern(role, text), start, end):
-        yield from (each for each in names_in(op) if each.role is role and each.text == text)
+    clues = (text[1:], "\\") if role is Role.SYMBOL else (text[0],)
+    for op in ops_matching(analysis, pattern_for(role, text), clues, start, end):
+        yield from (each for each in names_in(op, role) if start <= each.start < end and each.text == text)
 
 
 def occurrences(analysis: MlirAnalysis, declaration: Name) -> Iterator[Name]:
     """The declaration and all its uses. For `%x:2`, those of both results."""
-    for each in spellings(analysis, declaration.role, declaration.text, *scope_of(analysis, declaration)):
-        if declaration.is_same(declaration_of(analysis, each)):
-            yield each
+    found = spellings(analysis, declaration.role, declaration.text, *scope_of(analysis, declaration))
+    return (each for each in found if means(analysis, each, declaration))
+
+
+def means(analysis: MlirAnalysis, name: Name, declaration: Name) -> bool:
+    if name.role is Role.VALUE:
+        value = name.value
+        return value is not None and value.holder is declaration.op and value.slot == declaration.part
+    return declaration.is_same(declaration_of(analysis, name))
 
 
 def scope_of(analysis: MlirAnalysis, declaration: Name) -> tuple[int, int]:
@@ -90,7 +110,7 @@ def scope_of(analysis: MlirAnalysis, declaration: Name) -> tuple[int, int]:
     return unit.start, unit.end
 
 
-def _pattern(role: Role, text: str) -> re.Pattern[str]:
+def pattern_for(role: Role, text: str) -> re.Pattern[str]:
     if role is Role.SYMBOL:
         # A quoted name may be spelled with escapes, and a name in a string has no `@`.
         name = re.escape(text[1:])

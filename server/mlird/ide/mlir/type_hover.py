@@ -92,10 +92,15 @@ def _size(count: int) -> str:
     return f"{count} byte{'s' * (count != 1)}"
 
 
-def _read_type(analysis: MlirAnalysis, text: str, offset: int) -> tuple[Type, int] | None:
-    """The type that the text starts with, and its length. It sees the aliases above `offset`."""
+def type_reader(analysis: MlirAnalysis, text: str, offset: int) -> DialectParser:
+    """Reads text as if it stood at `offset`, with the aliases above that."""
     unit = analysis.unit_at(offset)
-    parser = DialectParser(text, analysis.registry, AliasScope(unit.aliases, offset - unit.start))
+    return DialectParser(text, analysis.registry, AliasScope(unit.aliases, offset - unit.start))
+
+
+def _read_type(analysis: MlirAnalysis, text: str, offset: int) -> tuple[Type, int] | None:
+    """The type that the text starts with, and its length."""
+    parser = type_reader(analysis, text, offset)
     try:
         return parser.type(), parser.end
     except (ParseError, Unsupported, TooDeep):

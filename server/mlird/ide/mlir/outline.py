@@ -1,0 +1,75 @@
+"""Lists modules, symbols and aliases, under their chunk or pass if the file has several."""
+
+from __future__ import annotations
+
+from mlird.ide.markdown import shorten
+from mlird.ide.mlir.describe import function_type
+from mlird.ide.results import OutlineSymbol, SymbolKind
+from mlird.ir.attributes import LocationAttr, name_text
+from mlird.ir.form import Kind
+from mlird.ir.tree import Op, Unit
+from mlird.sema.analysis import MlirAnalysis
+from mlird.sema.symbols import find_symbol, is_symbol_table, surely_defines_symbol, symbol_name
+
+
+def outline(analysis: MlirAnalysis) -> list[OutlineSymbol]:
+    units = [unit for unit in analysis.units if unit.ops or unit.banner]
+    if len(units) == 1 and not units[0].banner:
+        return _contents(units[0])
+    return [_chunk(analysis, unit, number) for number, unit in enumerate(units, 1)]
+
+
+def _chunk(analysis: MlirAnalysis, unit: Unit, number: int) -> OutlineSymbol:
+    title = (unit.banner or "").removeprefix("IR Dump").strip() or f"Chunk {number}"
+    name_end = min(analysis.buffer.line_end(unit.start), unit.end)
+    return OutlineSymbol(title, SymbolKind.NAMESPACE, unit.start, unit.end, unit.start, name_end, "", _contents(unit))
+
+
+def _contents(unit: Unit) -> list[OutlineSymbol]:
+    symbols = _inside(unit.root, unit.start)
+    for name, alias in unit.aliases.items():
+        if not isinstance(alias.value, LocationAttr):
+            start, kind = unit.start + alias.op.start, SymbolKind.CLASS if name[0] == "!" else SymbolKind.CONSTANT
+            symbols.append(OutlineSymbol(name, kind, start, start + alias.op.width, start, start + len(name)))
+    return sorted(symbols, key=lambda symbol: symbol.start)
+
+
+def _inside(table: Op, offset: int) -> list[OutlineSymbol]:
+    """Only ops that may be symbol tables are entered, which spares the bodies of functions."""
+    symbols = []
+    for region in table.regions:
+        for op in [op for block in region.blocks for op in block.ops if op.regions or op.form.symbol]:
+            start, holds_symbols = offset + region.start + op.start, is_symbol_table(op)
+            children = [] if holds_symbols is False else _inside(op, start)
+            name = symbol_name(op) if _defines_symbol(op, table) else None
+            if name is not None or holds_symbols:
+                symbols.append(_entry(op, start, name, children))
+            else:
+                symbols += children
+    return symbols
+
+
+def _defines_symbol(op: Op, table: Op) -> bool:
+    name = symbol_name(op)
+    if name is None or op.form.kind is not Kind.OP:
+        return False
+    if surely_defines_symbol(op):
+        return True
+    plausible = not op.form.result_counts and bool(op.regions or is_symbol_table(table))
+    return plausible and find_symbol(op, [name]) is op
+
+
+def _entry(op: Op, start: int, name: str | None, children: list[OutlineSymbol]) -> OutlineSymbol:
+    form, signature = op.form, function_type(op)
+    if form.has_trait("SymbolTable") or children:
+        kind = SymbolKind.MODULE
+    else:
+        kind = SymbolKind.FUNCTION if signature or (op.regions and "global" not in op.name) else SymbolKind.VARIABLE
+    if name is None or form.symbol is None:
+        title, detail, low, high = op.name.removeprefix("builtin."), "", form.name_start, form.name_end
+    else:
+        title, detail = f"@{name_text(name)}", shorten(signature.text, 120) if signature else op.name
+        low, high = form.symbol.start, form.symbol.end
+    return OutlineSymbol(
+        title, kind, start, start + op.width, start + op.place(low), start + op.place(high), detail, children
+    )

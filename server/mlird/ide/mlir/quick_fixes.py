@@ -1,0 +1,70 @@
+"""Offers the nearest name for a misspelled one, and a comment that expects an error."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from mlird.ide.mlir.cursor import Name, Role, declaration_of, name_at
+from mlird.ide.mlir.search import spellings
+from mlird.ide.results import QuickFix, TextEdit
+from mlird.sema.analysis import MlirAnalysis
+from mlird.sema.names import enclosing_regions
+from mlird.sema.problems import Problem
+from mlird.sema.report import suggest
+from mlird.text.buffer import Buffer
+from mlird.text.diagnostics import Diagnostic, Severity
+
+_UNDEFINED = frozenset({"undefined-value", "undefined-block", "undefined-symbol", "undefined-alias"})
+_INDENT = re.compile(r"\ufeff?([ \t]*)")
+_MOST_DIAGNOSTICS = 20
+
+
+def quick_fixes(analysis: MlirAnalysis, start: int, end: int) -> list[QuickFix]:
+    touched = [each for each in analysis.diagnostics() if _touches(analysis.buffer, each, start, end)]
+    return [fix for diagnostic in touched[:_MOST_DIAGNOSTICS] for fix in _fixes(analysis, diagnostic)]
+
+
+def _touches(buffer: Buffer, diagnostic: Diagnostic, start: int, end: int) -> bool:
+    """Later uses of an undefined name have no diagnostic of their own."""
+    if diagnostic.start <= end and start <= diagnostic.end:
+        return True
+    repeats = diagnostic.related if diagnostic.code in _UNDEFINED else ()
+    return any(each.start <= end and start <= each.end for each in repeats)
+
+
+def _fixes(analysis: MlirAnalysis, diagnostic: Diagnostic) -> Iterator[QuickFix]:
+    name = name_at(analysis, diagnostic.start) if diagnostic.code in _UNDEFINED else None
+    # Only a file's first diagnostics come with a suggestion.
+    suggestion = diagnostic.suggestion or (name and suggest(Problem(diagnostic.code, "", name.op, name.part)))
+    if suggestion:
+        edit = TextEdit(diagnostic.start, diagnostic.end, suggestion)
+        yield QuickFix(f"Change to '{suggestion}'", [edit], diagnostic, is_preferred=True)
+        edits = [TextEdit(each.start, each.end, suggestion) for each in _repeats(analysis, name)] if name else []
+        if len(edits) > 1:
+            yield QuickFix(f"Change all {len(edits)} uses to '{suggestion}'", edits, diagnostic)
+    if diagnostic.severity is Severity.ERROR:
+        # `mlir-opt --verify-diagnostics` compares the text with its own wording, and an empty text fits any.
+        yield _expectation(analysis.buffer, diagnostic, "Insert an expected-error comment", diagnostic.message)
+        yield _expectation(analysis.buffer, diagnostic, "Insert an expected-error comment for any message", "")
+
+
+def _repeats(analysis: MlirAnalysis, name: Name) -> list[Name]:
+    regions = list(enclosing_regions(name.op))
+    if name.role in (Role.VALUE, Role.BLOCK):
+        region = regions[-1 if name.role is Role.VALUE else 0]
+    else:
+        region = analysis.unit_at(name.start).root.regions[0]
+    found = spellings(analysis, name.role, name.text, region.offset, region.offset + region.width)
+    return [each for each in found if declaration_of(analysis, each) is None]
+
+
+def _expectation(buffer: Buffer, diagnostic: Diagnostic, title: str, message: str) -> QuickFix:
+    line_start, line_end = buffer.line_start(diagnostic.start), buffer.line_end(diagnostic.start)
+    indent = _INDENT.match(buffer.slice(line_start, min(line_end, line_start + 8_000)))
+    assert indent is not None
+    # The last line may have no line break to copy.
+    breaks = buffer.slice(line_end, line_end + 2) or buffer.slice(max(line_start - 2, 0), line_start)
+    newline = "\r\n" if breaks == "\r\n" else "\n"
+    comment = f"// expected-error @below {{{{{' '.join(message.split())}}}}}{newline}{indent[1]}"
+    return QuickFix(title, [TextEdit(line_start + indent.end(), line_start + indent.end(), comment)], diagnostic)

@@ -1,0 +1,76 @@
+"""Classifies names by what they mean, and builtin types. Comments, strings and numbers are left to the grammar."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from mlird.ide.mlir.cursor import HEAD_ROLES, ROLES, Role
+from mlird.ide.mlir.search import LONG_LINE, lines_between, ops_between
+from mlird.ide.results import Token, TokenKind, TokenModifier
+from mlird.ir.form import Kind, Mark, MarkKind
+from mlird.ir.tree import Argument, Op
+from mlird.sema.analysis import MlirAnalysis
+from mlird.sema.names import find_owner, resolve
+from mlird.syntax.patterns import NOT_CODE
+
+_DECLARATION, _PLAIN = int(TokenModifier.DECLARATION), int(TokenModifier.NONE)
+_VARIABLE, _PARAMETER = int(TokenKind.VARIABLE), int(TokenKind.PARAMETER)
+_KINDS = {Role.BLOCK: TokenKind.LABEL, Role.SYMBOL: TokenKind.FUNCTION, Role.OP: TokenKind.KEYWORD}
+_BUILTIN_TYPE = re.compile(
+    rf"{NOT_CODE.pattern}|[%^#!@][\w$.-]++|(?:(?<![\w$.])|(?<=[0-9?*\]]x))"
+    r"((?:tensor|memref|vector|complex|tuple)(?=<)|(?:index|[su]?i[0-9]++|[bt]?f[0-9]++(?:E\w++)?)(?![\w$.]))",
+    re.ASCII,
+)
+
+
+def semantic_tokens(analysis: MlirAnalysis, start: int, end: int) -> list[Token]:
+    tokens = list(_builtin_types(analysis, start, end))
+    for op, base in ops_between(analysis, start, end):
+        _add_names(tokens, op, base)
+    tokens.sort()
+    disjoint, reached = [], 0
+    for token in tokens:
+        if token[0] >= reached and token[1] > start and token[0] < end:
+            disjoint.append(token)
+            reached = token[1]
+    return disjoint
+
+
+def _builtin_types(analysis: MlirAnalysis, start: int, end: int) -> Iterator[Token]:
+    kind, modifier = int(TokenKind.TYPE), int(TokenModifier.DEFAULT_LIBRARY)
+    for base, piece in lines_between(analysis.buffer, start, max(start, end - 1)):
+        if len(piece) <= LONG_LINE:
+            yield from [
+                (base + m.start(), base + m.end(), kind, modifier) for m in _BUILTIN_TYPE.finditer(piece) if m[1]
+            ]
+
+
+def _add_names(tokens: list[Token], op: Op, base: int) -> None:
+    form, position = op.form, base
+    results, declares = len(form.result_counts), bool(op.regions) or form.kind is Kind.LABEL
+    for slot, (spot, name, first) in enumerate(zip(form.spots, op.names, form.names, strict=True)):
+        if slot < results:
+            kind, modifier = _VARIABLE, _DECLARATION
+        elif declares and (value := resolve(op, slot)) and value.holder is op and value.slot == slot:
+            kind, modifier = _PARAMETER, _DECLARATION
+        else:
+            kind, modifier = _PARAMETER if type(find_owner(op, name)) is Argument else _VARIABLE, _PLAIN
+        tokens.append((position + spot, position + spot + len(name), kind, modifier))
+        position += len(name) - len(first)
+    for mark in form.marks:
+        if mark.kind in ROLES and mark.kind is not MarkKind.FILE:
+            modifier = _DECLARATION if mark.kind is MarkKind.SYMBOL_DEFINITION else _PLAIN
+            tokens.append((base + op.place(mark.start), base + op.place(mark.end), _mark_kind(mark), modifier))
+    if form.name_end and (role := HEAD_ROLES.get(form.kind)):
+        start = base + op.place(form.name_start) if results else base + form.name_start
+        kind, modifier = _KINDS.get(role) or _sigil_kind(form.name), _PLAIN if role is Role.OP else _DECLARATION
+        tokens.append((start, start + form.name_end - form.name_start, kind, modifier))
+
+
+def _mark_kind(mark: Mark) -> TokenKind:
+    return _KINDS.get(ROLES[mark.kind]) or _sigil_kind(mark.value)
+
+
+def _sigil_kind(name: str) -> TokenKind:
+    return TokenKind.TYPE if name[0] == "!" else TokenKind.MACRO

@@ -1,0 +1,107 @@
+"""Shows what a call, a branch or an op takes, and which part the cursor is at."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from mlird.ide.markdown import shorten
+from mlird.ide.mlir import describe, manual, usage
+from mlird.ide.mlir.cursor import Role, declaration_of, names_in
+from mlird.ide.mlir.place import CLOSERS, OPENERS, TOKEN, line_before, open_brackets, open_text, place_at, tokens_before
+from mlird.ide.results import Parameter, SignatureHelp
+from mlird.ir.attributes import name_text
+from mlird.ir.definitions import Arity, OpDef
+from mlird.ir.tree import Argument, Op
+from mlird.ir.types import function
+from mlird.sema.analysis import MlirAnalysis
+
+
+def signature_help(analysis: MlirAnalysis, offset: int) -> SignatureHelp | None:
+    op = place_at(analysis, offset).op
+    if op is None or offset <= op.span()[1] or open_text(line_before(analysis, offset)).startswith("//"):
+        return None
+    tokens, definition = tokens_before(analysis, op, offset), op.form.definition
+    if found := _target(analysis, op, tokens, offset):
+        return found
+    if definition is None:
+        return None
+    template = None if op.form.generic else usage.template(definition)
+    return _declared(definition, tokens) if template is None else _spelled(definition, template, tokens)
+
+
+def _target(analysis: MlirAnalysis, op: Op, tokens: list[str], offset: int) -> SignatureHelp | None:
+    """Inside the parentheses that follow a function's or a block's name."""
+    bracket = next((each for each in open_brackets(tokens) if tokens[each.opener] == "("), None)
+    if bracket is None or not bracket.opener or tokens[bracket.opener - 1][0] not in '@^"':
+        return None
+    names = [each for each in names_in(op) if each.role in (Role.SYMBOL, Role.BLOCK) and each.end < offset]
+    declaration = declaration_of(analysis, max(names, key=lambda each: each.end)) if names else None
+    if declaration is None or declaration.op is op or ":" in tokens[bracket.opener :]:
+        return None
+    target = declaration.op
+    if declaration.role is Role.BLOCK and target.block:
+        return _listed(target.name, [_typed(each) for each in target.block.arguments], "", bracket.commas)
+    signature = describe.function_type(target)
+    labels = [_typed(each) for region in target.regions[:1] for block in region.blocks[:1] for each in block.arguments]
+    if signature and len(labels) != len(signature.inputs):
+        labels = [shorten(each.text) for each in signature.inputs]
+    results = function((), signature.results).text.removeprefix("()") if signature and signature.results else ""
+    comment = describe.comment_above(analysis.buffer, target)
+    return _listed(f"@{name_text(declaration.text[1:])}", labels, shorten(results), bracket.commas, comment)
+
+
+def _typed(argument: Argument) -> str:
+    return f"{argument.name}: {shorten(argument.type.text)}" if argument.type else argument.name
+
+
+def _listed(
+    name: str, labels: Sequence[str], tail: str, active: int, documentation: str = "", notes: Sequence[str] = ()
+) -> SignatureHelp:
+    parameters, start = [], len(name) + len("(")
+    for index, label in enumerate(labels):
+        parameters.append(Parameter(start, start + len(label), notes[index] if notes else ""))
+        start += len(label) + len(", ")
+    label = f"{name}({', '.join(labels)}){tail}"
+    return SignatureHelp(label, parameters, active if active < len(labels) else None, documentation)
+
+
+def _declared(definition: OpDef, tokens: list[str]) -> SignatureHelp:
+    """For the generic form, and for a syntax that only C++ knows."""
+    parts = [manual.group_part(group) for group in definition.operands]
+    count = sum(token[0] == "%" for token in tokens[:-1])
+    variadic = [index for index, group in enumerate(definition.operands) if group.arity is Arity.VARIADIC]
+    active = len(parts) if ":" in tokens else min([count, *variadic])
+    tail = manual.signature(definition).partition(")")[2]
+    labels, notes = [part.label for part in parts], [part.admits for part in parts]
+    return _listed(definition.name, labels, tail, active, manual.summary(definition), notes)
+
+
+def _spelled(definition: OpDef, template: str, tokens: list[str]) -> SignatureHelp:
+    parts = [*map(manual.group_part, definition.operands), *map(manual.field_part, definition.fields.values())]
+    notes = {part.name: part.admits for part in parts}
+    pieces = usage.BLANK.split(usage.on_one_line(template))
+    label, parameters = definition.name, []
+    for index, piece in enumerate(pieces):
+        if index % 2:
+            parameters.append(Parameter(len(label), len(label) + len(piece), notes.get(piece.lstrip("%@^"), "")))
+        label += piece
+    active = _blank_reached(pieces[:-1:2], tokens) if parameters else None
+    return SignatureHelp(label, parameters, active, manual.summary(definition))
+
+
+def _blank_reached(gaps: Sequence[str], tokens: list[str]) -> int:
+    """The last blank whose fixed text before it has been typed. Bracketed text that the template lacks is skipped."""
+    position = 0
+    for index, gap in enumerate(gaps):
+        literals = TOKEN.findall(gap.replace("…", ""))
+        if index and not literals:
+            position += 1
+        for literal in literals:
+            depth = 0
+            while position < len(tokens) and (depth > 0 or tokens[position] != literal):
+                depth += (tokens[position] in OPENERS) - (tokens[position] in CLOSERS)
+                position += 1
+            position += 1
+        if position > len(tokens):
+            return max(index - 1, 0)
+    return len(gaps) - 1

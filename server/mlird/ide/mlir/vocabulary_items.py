@@ -1,0 +1,169 @@
+"""Completion items for what MLIR and its dialects define: ops, types, attributes and keywords."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from mlird.ide.markdown import code_block, paragraphs
+from mlird.ide.mlir import manual, usage
+from mlird.ide.mlir.place import REACH, Place
+from mlird.ide.results import CompletionItem, CompletionKind
+from mlird.ir import formats
+from mlird.ir.definitions import Field, OpDef, Spelling
+from mlird.ir.types import FLOAT_WIDTHS
+from mlird.sema.analysis import MlirAnalysis
+from mlird.syntax.patterns import DOTTED_ID
+
+_OP_NAME = re.compile(rf'(?:^|= )[ \t]*+"?({DOTTED_ID})', re.MULTILINE)
+_SHAPED_TYPE = re.compile(r"\b(?:tensor|memref|vector)<[\w?*\[\]]{1,60}>")
+_SCALARS = ("index", "i1", "i8", "i16", "i32", "i64", "f16", "bf16", "f32", "f64")
+_RARE_SCALARS = (*(f"{sign}i{bits}" for sign in "su" for bits in (8, 16, 32, 64)), *FLOAT_WIDTHS, "none")
+_COMPOSITES = {
+    "tensor": "tensor<${1:?}x${2:f32}>",
+    "memref": "memref<${1:?}x${2:f32}>",
+    "vector": "vector<${1:4}x${2:f32}>",
+    "complex": "complex<${1:f32}>",
+    "tuple": "tuple<$1>",
+}
+_ATTRIBUTES = {
+    "true": None,
+    "false": None,
+    "unit": None,
+    "dense": "dense<${1:0}> : ${2:type}",
+    "array": "array<${1:i64}: $2>",
+    "affine_map": "affine_map<(${1:d0}) -> (${2:d0})>",
+    "affine_set": "affine_set<(${1:d0}) : (${2:d0 >= 0})>",
+    "strided": "strided<[${1:1}]>",
+}
+_SHORTEST_DIALECT_PREFIX = 2
+
+
+def ops(
+    analysis: MlirAnalysis, place: Place, typed: str, offset: int, with_snippets: bool, generic: bool
+) -> Iterator[CompletionItem]:
+    """Before a dot is typed: the dialects, and the ops of those that are used nearby or that start so."""
+    registry, nearby = analysis.registry, dict.fromkeys(_OP_NAME.findall(_around(analysis, offset)))
+    dialect, dot, _ = typed.partition(".")
+    default = None if generic or dot else place.region.setting.dialect
+    if dot:
+        dialects = [dialect]
+    else:
+        yield from _dialects(analysis, "", rank=2)
+        starting = [
+            name for name in registry.loaders if len(typed) >= _SHORTEST_DIALECT_PREFIX and name.startswith(typed)
+        ]
+        dialects = [default or "builtin", *starting, *(name.partition(".")[0] for name in nearby)]
+    for found in filter(None, map(registry.dialect, dict.fromkeys(dialects))):
+        for definition in found.ops.values():
+            if found.name == default:
+                yield _op_item(definition, definition.name.partition(".")[2], with_snippets)
+            item = _op_item(definition, definition.name, with_snippets)
+            yield replace(item, rank=0) if definition.name in nearby else item
+    for name in nearby:
+        if name.partition(".")[0] not in registry.loaders and name != typed:
+            yield CompletionItem(name, CompletionKind.FUNCTION, "used nearby", rank=1)
+
+
+def _op_item(definition: OpDef, label: str, with_snippet: bool) -> CompletionItem:
+    key = f"completion of {label} {with_snippet}"
+    if key not in definition.compiled:
+        spelling = usage.usage(definition)
+        documentation = paragraphs(manual.summary(definition), spelling and code_block(spelling))
+        snippet = usage.snippet(definition, label) if with_snippet else None
+        item = CompletionItem(label, CompletionKind.FUNCTION, manual.signature(definition), documentation, snippet, 1)
+        definition.compiled[key] = item
+    cached: CompletionItem = definition.compiled[key]
+    return cached
+
+
+def _dialects(analysis: MlirAnalysis, sigil: str, rank: int) -> Iterator[CompletionItem]:
+    return (
+        CompletionItem(sigil + name, CompletionKind.MODULE, "dialect", rank=rank) for name in analysis.registry.loaders
+    )
+
+
+def dialect_names(analysis: MlirAnalysis, typed: str) -> Iterator[CompletionItem]:
+    """After `!` or `#`, the dialects; after their dot, their types or attributes."""
+    sigil, (name, dot, _) = typed[0], typed[1:].partition(".")
+    if not dot:
+        yield from _dialects(analysis, sigil, rank=1)
+    elif dialect := analysis.registry.dialect(name):
+        kind = CompletionKind.CLASS if sigil == "!" else CompletionKind.CONSTANT
+        for definition in (dialect.types if sigil == "!" else dialect.attributes).values():
+            parameters = ", ".join(manual.field_part(each).label for each in definition.parameters)
+            yield CompletionItem(
+                sigil + definition.name, kind, parameters and f"<{parameters}>", manual.summary(definition)
+            )
+
+
+def types(analysis: MlirAnalysis, offset: int) -> Iterator[CompletionItem]:
+    kind = CompletionKind.CLASS
+    yield from (CompletionItem(name, kind) for name in _SCALARS)
+    yield from (CompletionItem(name, kind, snippet=snippet) for name, snippet in _COMPOSITES.items())
+    nearby = dict.fromkeys(_SHAPED_TYPE.findall(_around(analysis, offset)))
+    yield from (CompletionItem(text, kind, "used nearby") for text in nearby)
+    yield from (CompletionItem(name, kind, rank=1) for name in _RARE_SCALARS if name not in _SCALARS)
+
+
+def _around(analysis: MlirAnalysis, offset: int) -> str:
+    return analysis.buffer.slice(max(offset - 2 * REACH, 0), offset + REACH)
+
+
+def attribute_names(definition: OpDef, written: Sequence[str]) -> Iterator[CompletionItem]:
+    for name, field in definition.fields.items():
+        if name not in written:
+            snippet = None if field.spelling is Spelling.UNIT else f"{name} = $0"
+            admits = manual.field_part(field).admits
+            yield CompletionItem(name, CompletionKind.PROPERTY, "", admits, snippet, int(field.optional))
+
+
+def attribute_values(definition: OpDef | None, key: str) -> Iterator[CompletionItem]:
+    """For `key = `, in a dictionary or in the op's own syntax."""
+    if definition and (fields := _fields_after(definition, key)):
+        yield from _cases(fields)
+    elif definition and (field := definition.fields.get(key)) and field.enum and field.constraint.definition:
+        for case in field.enum.cases:
+            yield CompletionItem(f"#{field.constraint.definition}<{case}>", CompletionKind.ENUM_MEMBER, field.enum.name)
+    yield from (CompletionItem(name, CompletionKind.KEYWORD, snippet=snippet) for name, snippet in _ATTRIBUTES.items())
+
+
+def cases_in_angles(analysis: MlirAnalysis, definition: OpDef | None, head: str) -> Iterator[CompletionItem]:
+    """For `#arith.fastmath<`, or `fastmath<` and `<` in an op's own syntax."""
+    if head.startswith("#"):
+        attribute = analysis.registry.attribute(head[1:])
+        return _cases(attribute.parameters if attribute else ())
+    if definition is None:
+        return iter(())
+    bracketed = [each for each in definition.fields.values() if each.spelling is Spelling.DIALECT_ATTRIBUTE]
+    return _cases(_fields_after(definition, head) or bracketed)
+
+
+def keywords(definition: OpDef, tokens: Sequence[str]) -> Iterator[CompletionItem]:
+    """The cases of the op's enums, and the words of its syntax that are not written yet."""
+    bare = [each for each in definition.fields.values() if each.spelling is not Spelling.DIALECT_ATTRIBUTE]
+    announced = _fields_after(definition, next((token for token in reversed(tokens) if token not in "(="), ""))
+    yield from _cases(announced or [each for each in bare if each.enum and each.enum.cases.keys().isdisjoint(tokens)])
+    literals = [each.text for each in formats.flattened(definition.format or ()) if isinstance(each, formats.Literal)]
+    literals += re.findall(r"\w+", usage.BLANK.sub(" ", manual.written_usage(definition) or ""))
+    for word in dict.fromkeys(literals):
+        if word.isidentifier() and word not in tokens:
+            yield CompletionItem(word, CompletionKind.KEYWORD, rank=1)
+
+
+def _fields_after(definition: OpDef, word: str) -> list[Field]:
+    """The attributes that the op's format puts right after a keyword."""
+    elements = [
+        each
+        for each in formats.flattened(definition.format or ())
+        if isinstance(each, formats.Variable) or (isinstance(each, formats.Literal) and each.text.isidentifier())
+    ]
+    names = [formats.argument_name(then) for first, then in pairwise(elements) if first == formats.Literal(word)]
+    return [definition.fields[name] for name in names if name in definition.fields]
+
+
+def _cases(fields: Iterable[Field]) -> Iterator[CompletionItem]:
+    cases = {case: field.enum.name for field in fields if field.enum for case in field.enum.cases}
+    return (CompletionItem(case, CompletionKind.ENUM_MEMBER, enum) for case, enum in cases.items())
