@@ -228,7 +228,8 @@ class _Reader:
             role = _Role.BINDING
         else:
             role = _Role.EITHER
-            if self.previous == "->":  # It names a result, which some dialects never look up.
+            # Some dialects tie a result to a name, which they never look up.
+            if self.previous == "->" or ("->" in self.type_starts and self._heads_symbol()):
                 self.bound.add(slot)
         self.mentions.append((slot, role, typed))
 

@@ -13,7 +13,7 @@ from mlird.text.spelling import nearest
 
 _DIGITS = re.compile(r"\d+")
 _LONG_NAME = 14
-_CLAUSE = re.compile(r"(?!(?:tensor|memref|vector|complex|tuple|dense|array|loc)\b)([A-Za-z_]{3,}+)[ \t]*+([=(\[<])?")
+_CLAUSE = re.compile(r"(?!(?:tensor|memref|vector|complex|tuple|dense|array|loc)\b)([A-Za-z_]{3}\w*+)[ \t]*+([=(\[<])?")
 
 
 def judge_missing_op(registry: Registry, name: str, written: str) -> Finding | None:
