@@ -9,7 +9,7 @@ def function(body):
 
 VALID = function("""
   scf.for %a = %n to %n step %n {}
-  %0:2 = scf.for unsigned %narrow = %i to %i step %i iter_args(%sum = %x, %flag = %b) -> (f32, i1) : i32 {
+  %0:2 = scf.for unsigned %narrow = %i to %i step %i iter_args(%sum loc("s") = %x, %flag = %b) -> (f32, i1) : i32 {
     scf.yield %sum, %flag : f32, i1
   } {tag}
   scf.if %b {} else {}

@@ -2,12 +2,7 @@
 
 from __future__ import annotations
 
-from mlird.dialects.shared.loops import (
-    read_branches,
-    read_carried_values,
-    read_induction_variable,
-    read_induction_variables,
-)
+from mlird.dialects.shared.loops import read_branches, read_carried_values, read_induction_variables
 from mlird.ir import types
 from mlird.ir.affine import AffineMap, Dim, Expr, IntegerSet, Symbol
 from mlird.ir.attributes import (
@@ -73,7 +68,7 @@ def _inputs(p: OpParser, declared: AffineMap | IntegerSet | None) -> list[int]:
 @syntax("affine.for")
 def for_loop(p: OpParser) -> None:
     """`%i = bound to bound step number iter_args(...) -> types { body } {...}`"""
-    variable = read_induction_variable(p)
+    variable = p.argument(INDEX)
     p.expect("=")
     _loop_bound(p, "lowerBound", "max")
     p.expect("to")

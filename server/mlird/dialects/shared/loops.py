@@ -13,16 +13,9 @@ from mlird.sema.problems import Problem, counted
 from mlird.syntax.op_parser import OpParser
 
 
-def read_induction_variable(p: OpParser) -> Argument:
-    """`%i loc(...)`"""
-    variable = p.argument(INDEX)
-    variable.location = p.optional_location()
-    return variable
-
-
 def read_induction_variables(p: OpParser) -> list[Argument]:
     """`(%i, %j)`"""
-    return p.bracketed("(", lambda: read_induction_variable(p))
+    return p.bracketed("(", lambda: p.argument(INDEX))
 
 
 def read_carried_values(p: OpParser, keyword: str, group: str) -> list[Argument]:
