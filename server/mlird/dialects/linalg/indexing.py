@@ -84,7 +84,7 @@ def _shapes_fit_loops(maps: Sequence[AffineMap], shapes: Sequence[Sequence[int]]
         loop = min(set(range(loops)) - sources.keys())
         return f"can't tell the size of loop d{loop}, since no indexing map has it alone as a result"
     sizes = [shapes[operand][axis] for _, (operand, axis) in sorted(sources.items())]
-    if DYNAMIC in sizes or 0 in sizes:
+    if DYNAMIC in sizes:
         return None
     corners = [0] * loops, [size - 1 for size in sizes]
     for operand, (each, shape) in enumerate(zip(maps, shapes, strict=True)):
@@ -105,9 +105,13 @@ def _shapes_fit_loops(maps: Sequence[AffineMap], shapes: Sequence[Sequence[int]]
     return None
 
 
+def _is_plain_sum(expr: Binary) -> bool:
+    return expr.operator == "+" and not isinstance(expr.left, Binary) and not isinstance(expr.right, Binary)
+
+
 def _loops_of(subject: AffineMap) -> list[int] | None:
     """The loop in each result; None if a result is anything else."""
-    if any(isinstance(expr, Binary) for expr in subject.results):
+    if any(isinstance(expr, Binary) and not _is_plain_sum(expr) for expr in subject.results):
         raise Unknown  # MLIR may simplify it to a loop.
     loops = [expr.position for expr in subject.results if isinstance(expr, Dim)]
     return loops if len(loops) == len(subject.results) else None

@@ -25,7 +25,7 @@ def tiles_give_packed_shape(form: Form) -> str | None:
     if len(tiles) != len(axes):
         return f"expects {counted(len(axes), 'tile size')} to match 'inner_dims_pos', but found {len(tiles)}"
     if any(tile <= 0 and tile != DYNAMIC for tile in tiles):
-        return f"expects tile sizes other than 0, but found {sizes_text(tiles)}" if 0 in tiles else None
+        return f"expects positive tile sizes, but found {sizes_text(tiles)}"
     for axis, tile in zip(axes, tiles, strict=True):
         if DYNAMIC in (tile, outer[axis]):
             outer[axis] = DYNAMIC

@@ -70,7 +70,8 @@ def body_fits_operands(op: Op, context: Context) -> Problem | str | None:
         return blame(op, message, "block-arguments")
     last = terminator(block)
     if last is None:
-        return blame(op, "expects its body to end with 'linalg.yield'", "wrong-terminator")
+        message = f"the body of '{op.name}' must end with 'linalg.yield'"
+        return Problem("missing-terminator", message, block.ops[-1] if block.ops else op)
     if last.name != "linalg.yield":
         return None
     return check_yield(block, scalars[output_start(form) :], f"the elements of the outputs of '{op.name}'")

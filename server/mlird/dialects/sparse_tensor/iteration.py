@@ -72,7 +72,7 @@ def coiterate(p: OpParser) -> None:
             p.fail(f"expected an iterator or '_' for each of the {len(spaces)} spaces", start)
         cases.append(_bit_set(iterators))
         # Each body has arguments of its own, though the header names them once for all.
-        arguments = [Argument(each.name, each.slot, each.type) for each in (*coordinates, *carried)]
+        arguments = [Argument(each.name, each.slot, each.type) for each in (*carried, *coordinates)]
         pairs = zip(iterators, iterator_types, strict=False)
         p.region("caseRegions", arguments + [Argument(each.name, each.slot, kind) for each, kind in pairs if each])
     p.attributes["cases"] = ArrayAttr(cases)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
 
 from mlird.dialects.shared.functions import check_return, signature_of
 from mlird.dialects.shared.matching import blame, mismatch
@@ -11,16 +12,17 @@ from mlird.ir.equality import differ
 from mlird.ir.form import Form, Kind, Unknown, known
 from mlird.ir.tree import Argument, Block, Op
 from mlird.ir.types import DialectType, Type, UnknownType
-from mlird.sema.context import Context, declared_here, entry_block, symbol_mark, terminator
+from mlird.sema.context import Context, declared_here, entry_block, sound, symbol_mark, terminator
 from mlird.sema.problems import Note, Problem, counted
-from mlird.sema.rules import context_rule, rule
+from mlird.sema.rules import CHECKS_OWN_TERMINATOR, context_rule, rule
 from mlird.sema.symbols import is_symbol_table
 
 OPS, VALUES, PARAMETERS, PLAIN = "an op handle", "a value handle", "a parameter", "no transform type"
 _KINDS = {"any_op": OPS, "op": OPS, "any_value": VALUES}
 _KINDS |= dict.fromkeys(("affine_map", "any_param", "param", "type"), PARAMETERS)
 _CONSUMED, _READ_ONLY = "transform.consumed", "transform.readonly"
-_PATTERNS = {
+_LIBRARY = "transform.with_named_sequence"
+_ALLOWED_INSIDE = {
     "transform.apply_patterns": ("PatternDescriptorOpInterface", "ops that name patterns"),
     "transform.apply_conversion_patterns": ("ConversionPatternDescriptorOpInterface", "ops that name conversions"),
     "transform.func.cast_and_call": ("TypeConverterBuilderOpInterface", "ops that name type conversions"),
@@ -28,6 +30,13 @@ _PATTERNS = {
     "transform.foreach": ("TransformOpInterface", "transform ops"),
     "transform.sequence": ("TransformOpInterface", "transform ops"),
 }
+# How many leading operands an op consumes, where its traits don't tell.
+_CONSUMES = {"split_handle": 0, "alternatives": 1, "apply_registered_pass": 1, "foreach_match": 1}
+_CONSUMES |= {f"structured.{name}": 1 for name in ("fuse", "fuse_into_containing_op", "pack", "pack_greedily", "pad")}
+_CONSUMES |= {f"structured.{name}": 1 for name in ("pad_tiling_interface", "split", "vectorize")}
+_CONSUMES |= {"structured.tile_using_for": 1, "structured.tile_using_forall": 1}
+
+CHECKS_OWN_TERMINATOR.add("transform.named_sequence")
 
 
 def kind_of(subject: Type | None) -> str:
@@ -61,9 +70,9 @@ def _sound_ops(block: Block) -> Iterator[Op]:
             yield op
 
 
-@context_rule(*_PATTERNS)
+@context_rule(*_ALLOWED_INSIDE)
 def body_holds_right_ops(op: Op, context: Context) -> Problem | None:
-    interface, what = _PATTERNS[op.name]
+    interface, what = _ALLOWED_INSIDE[op.name]
     for inner in _sound_ops(entry_block(op.regions[0])):
         # A project may attach the interface to its own op in C++.
         if not inner.form.has_trait(interface) and inner.form.definition and inner.form.definition.bundled:
@@ -78,20 +87,25 @@ def named_sequence_stands_in_library(op: Op, context: Context) -> Problem | str 
         if outer.form.has_trait("TransformOpInterface"):
             return f"can't be defined inside another transform op, but stands in '{outer.name}'"
     table = context.parent(op)
-    if not is_symbol_table(table) or "transform.with_named_sequence" in table.form.attributes:
+    if not is_symbol_table(table) or _LIBRARY in table.form.attributes:
         return None
-    message = f"'{op.name}' needs the module around it to have the attribute 'transform.with_named_sequence'"
-    return Problem("op-rule", message, op, cause=("library", table))
+    if misspelt := get_close_matches(_LIBRARY, table.form.attributes, 1, 0.8):
+        message = f"'{table.name}' holds named sequences, so it expects '{_LIBRARY}', but found '{misspelt[0]}'"
+        return Problem("op-rule", message, table, cause=(_LIBRARY, table))
+    message = f"'{op.name}' needs the module around it to have the attribute '{_LIBRARY}'"
+    return Problem("op-rule", message, op, cause=(_LIBRARY, table))
 
 
 @context_rule("transform.named_sequence")
 def named_sequence_ends_with_yield(op: Op, context: Context) -> Problem | None:
-    last = terminator(entry_block(op.regions[0]))
-    if last is None:
-        return None
-    if last.name != "transform.yield":
-        return blame(op, f"must end with 'transform.yield', not '{last.name}'", "wrong-terminator")
-    return check_return(last, op, signature_of(op).results)
+    block = entry_block(op.regions[0])
+    last = sound(block.ops[-1]) if block.ops else None
+    if last and last.name == "transform.yield":
+        return check_return(last, op, signature_of(op).results)
+    if any(each.name == "transform.yield" for each in block.ops):
+        return None  # That one is reported as misplaced.
+    note = last and Note(last, None, "it ends with this op")
+    return blame(op, "must end with 'transform.yield'", "missing-terminator", note)
 
 
 def _annotations(sequence: Op) -> list[set[str]]:
@@ -109,11 +123,14 @@ def _unmarked_argument(sequence: Op) -> str | None:
     return f"argument #{marks.index(set())} marked {{{_CONSUMED}}} or {{{_READ_ONLY}}}" if set() in marks else None
 
 
-def _consumed_operands(block: Block, context: Context) -> Iterator[tuple[Op, int]]:
-    """Only those of the ops that consume all their operands by their trait."""
+def _consumed_operands(block: Block) -> Iterator[tuple[Op, int]]:
+    """Only those that are certain: C++ may override the trait, so it proves nothing for a project's own op."""
     for op in _sound_ops(block):
-        if op.form.has_trait("FunctionalStyleTransformOpTrait"):
-            yield from ((op, index) for index in range(len(op.form.operands)))
+        form = op.form
+        if form.definition and form.definition.bundled:
+            by_trait = len(form.operands) if form.has_trait("FunctionalStyleTransformOpTrait") else 0
+            count = min(_CONSUMES.get(op.name.removeprefix("transform."), by_trait), len(form.operands))
+            yield from ((op, index) for index in range(count))
 
 
 @context_rule("transform.named_sequence")
@@ -124,7 +141,7 @@ def arguments_tell_their_fate(op: Op, context: Context) -> Problem | str | None:
     if not region.blocks and region.closed:
         return (lack := _unmarked_argument(op)) and f"has no body, so it needs its {lack}"
     block = entry_block(region)
-    for inner, index in _consumed_operands(block, context):
+    for inner, index in _consumed_operands(block):
         value = context.value(inner, index)
         owner = value.owner
         if isinstance(owner, Argument) and owner.block is block and marks[value.index :][:1] == [{_READ_ONLY}]:
@@ -243,7 +260,7 @@ def yields_match_results(op: Op, context: Context) -> Problem | None:
 @context_rule("transform.sequence")
 def handles_are_consumed_once(op: Op, context: Context) -> Problem | None:
     block, consumers = entry_block(op.regions[0]), dict[object, Op]()
-    for inner, index in _consumed_operands(block, context):
+    for inner, index in _consumed_operands(block):
         value = context.value(inner, index)
         if value.owner.block is block and (first := consumers.setdefault(value, inner)) is not inner:
             notes = [Note(first, None, "consumed here"), Note(inner, None, "consumed again here")]

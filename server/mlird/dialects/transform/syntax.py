@@ -13,13 +13,24 @@ from mlird.ir.attributes import (
     DictionaryAttr,
     IntegerAttr,
     SymbolRefAttr,
+    quoted,
 )
 from mlird.ir.definitions import Arity
-from mlird.ir.types import DYNAMIC, I64
-from mlird.syntax.hooks import directive, syntax
+from mlird.ir.types import DYNAMIC, I64, INDEX, Type, dialect_type
+from mlird.syntax.dialect_parser import DialectParser
+from mlird.syntax.hooks import directive, syntax, type_syntax
 from mlird.syntax.op_parser import OpParser
 
 syntax("transform.named_sequence")(read_function)
+
+
+@type_syntax("transform.op")
+def op_handle(p: DialectParser) -> Type:
+    """`<"name">`, in the one spelling that lets two such types be told apart."""
+    p.expect("<")
+    name = p.string()
+    p.expect(">")
+    return dialect_type("transform.op", f"<{quoted(name)}>", {"operation_name": name}, exact=True)
 
 
 @syntax("transform.structured.split")
@@ -156,4 +167,4 @@ def selected_region(p: OpParser, constant: str, parameter: str) -> None:
     if p.at("%"):
         p.add(parameter, [p.operand()])
     else:
-        p.attributes[constant] = IntegerAttr(p.integer())
+        p.attributes[constant] = IntegerAttr(p.integer(), INDEX)
