@@ -118,7 +118,8 @@ def _check_availability(op: Op, slot: int, value: Value) -> Problem | None:
     while user.block is not None and user.block.region is not region:
         inner = user.block.region
         user = inner.op
-        if user.form.has_trait("IsIsolatedFromAbove") and inner.closed:
+        # Syntax that we can't read may declare arguments with the names of its operands.
+        if user.form.has_trait("IsIsolatedFromAbove") and user.form.certain and inner.closed:
             message = f"'{name}' is defined outside '{user.name}', which can't use values from above"
             return _use_problem("isolated-value", message, op, slot, value, user)
     if not is_ordered(region) or dominates(value.owner, user):

@@ -13,7 +13,9 @@ OPEN_STRING: Final = r'"(?:[^"\\\r\n]++|\\[^\r\n]?)*+"?'
 """A string, which ends with its line if it is not closed."""
 
 _RESULT = rf"%{SUFFIX_ID}(?:[ \t]*+:[ \t]*+[0-9]++)?+"
-RESULTS: Final = rf"{_RESULT}(?:{BLANK},{BLANK}{_RESULT})*+{BLANK}={BLANK}"
+_RESULTS_ON_LINE = rf"{_RESULT}(?:[ \t]*+,[ \t]*+{_RESULT})*+"
+# The bound keeps a long list of operands, one on each line, from being scanned to its end from every line.
+RESULTS: Final = rf"{_RESULTS_ON_LINE}(?:{BLANK},{BLANK}{_RESULTS_ON_LINE}){{0,100}}+{BLANK}={BLANK}"
 GENERIC_NAME: Final = r'"[^"\n]{1,200}+"[ \t]*+\('
 LABEL: Final = rf"\^{SUFFIX_ID}[ \t]*+(?::|\({BLANK}(?:%{SUFFIX_ID}[ \t]*+:|\)[ \t]*+:))"
 

@@ -22,7 +22,8 @@ from mlird.syntax.patterns import (
     STATEMENT_START,
     SUFFIX_ID,
 )
-from mlird.syntax.scanner import CLOSERS, ParseError, Unsupported
+from mlird.syntax.scanner import CLOSERS, ParseError, TooDeep, Unsupported
+from mlird.text.limits import MAX_NESTING
 
 if TYPE_CHECKING:
     from mlird.syntax.statements import StatementParser
@@ -166,6 +167,8 @@ class _Reader:
             # A `<` with a blank after it is a comparison.
             if token != "<" or start == p.end or not p.text[end : end + 1].isspace():
                 brackets.append(start)
+                if len(brackets) > MAX_NESTING:
+                    raise TooDeep(start)
             self.may_name_symbol = self.may_name_symbol and token == "<"
         elif token in ")]}":
             self._close(token)
@@ -220,7 +223,8 @@ class _Reader:
         p.advance(end)
         self.may_name_symbol = False
         if number:
-            self.form.numbers = (self.form.numbers or {}) | {slot: int(number)}
+            self.form.numbers = self.form.numbers or {}
+            self.form.numbers[slot] = int(number)
         typed = p.pos + 1 if p.at(":") and self.brackets else 0
         if number or self.previous in _BEFORE_USE or (self.previous == "=" and self.before_previous[:1] == "%"):
             role = _Role.USE
