@@ -17,6 +17,7 @@ from mlird.syntax.patterns import RESULTS
 _WORD_BACKWARDS = re.compile(r"[0-9]*+#[\w$.-]++%|[\w$.-]*+[%^#!]|[\w$.]*+@?", re.ASCII)
 _REST_OF_WORD = re.compile(r"[\w$.]*+", re.ASCII)
 _REST_OF_VALUE = re.compile(r"[\w$.-]*+(?:#[0-9]++)?", re.ASCII)
+_SIGILS = ("%", "^", "@", "#", "!")
 _SIZES = re.compile(r"(?:[0-9]*+x)++")
 _BEFORE_OP = re.compile(rf'(?:^\ufeff?|(?P<brace>\{{))[ \t]*+(?P<results>{RESULTS})?"?\Z')
 _BEFORE_TYPE = frozenset({":", "->", "to", "into"})
@@ -24,44 +25,52 @@ _TYPE_BRACKETS = frozenset({"tensor", "memref", "vector", "complex", "tuple"})
 
 
 def completion(analysis: MlirAnalysis, offset: int) -> Completions:
-    line = line_before(analysis, offset)
-    typed = _WORD_BACKWARDS.match(line[::-1])[0][::-1]  # type: ignore[index]
-    sizes = (
-        _SIZES.match(typed) if typed[:1].isdigit() or line[: len(line) - len(typed)].endswith(("?", "*", "]")) else None
-    )
-    typed = typed[sizes.end() :] if sizes else typed
-    start, lead = offset - len(typed), line[: len(line) - len(typed)]
-    after = analysis.buffer.slice(offset, min(analysis.buffer.line_end(offset), offset + REACH))
+    buffer, line = analysis.buffer, line_before(analysis, offset)
+    typed, after_sizes = _typed_word(line)
+    start, lead = offset - len(typed), line.removesuffix(typed)
+    after = buffer.slice(offset, min(buffer.line_end(offset), offset + REACH))
     rest = (_REST_OF_VALUE if typed.startswith("%") else _REST_OF_WORD).match(after).end()  # type: ignore[union-attr]
     end, place = offset + rest, place_at(analysis, offset)
-    before_op = _BEFORE_OP.search(lead)
-    if ((quoted := open_text(line)) and not (before_op and quoted == f'"{typed}')) or typed[:1].isdigit():
+    before_op, quoted = _BEFORE_OP.search(lead), open_text(line)
+    if typed[:1].isdigit() or (quoted and not (before_op and quoted == f'"{typed}')):
         return Completions(start, end)
-
-    if typed.startswith("%"):
-        items, is_incomplete = name_items.values(analysis, place, typed, start, end)
-    elif typed.startswith("^"):
-        items, is_incomplete = name_items.first(name_items.blocks(analysis, place, typed))
-    elif typed.startswith("@"):
-        items, is_incomplete = name_items.first(name_items.symbols(analysis, place, typed, lead))
-    elif typed.startswith(("#", "!")):
-        items, _ = name_items.first(name_items.aliases(analysis, typed, start, lead))
-        items, is_incomplete = [*items, *vocabulary_items.dialect_names(analysis, typed)], True
-    elif before_op and _starts_op(place, before_op, start):
+    if typed.startswith(_SIGILS):
+        # A long list is narrowed by what was typed, so the editor must ask again.
+        return Completions(start, end, _names(analysis, place, typed, lead, start, end), is_incomplete=True)
+    if before_op and _starts_op(analysis, place, before_op, start):
         with_snippets = not quoted and after[rest:].strip() in ("", "}")
-        items = list(vocabulary_items.ops(analysis, place, typed, start, with_snippets, generic=bool(quoted)))
-        is_incomplete = "." not in typed
-    else:
-        items, is_incomplete = [] if quoted else list(_within_op(analysis, place, start, bool(sizes))), False
-    return Completions(start, end, items, is_incomplete)
+        ops = vocabulary_items.ops(analysis, place, typed, start, with_snippets, generic=bool(quoted))
+        return Completions(start, end, list(ops), is_incomplete="." not in typed)
+    return Completions(start, end, [] if quoted else list(_within_op(analysis, place, start, after_sizes)))
 
 
-def _starts_op(place: Place, before_op: re.Match[str], start: int) -> bool:
+def _typed_word(line: str) -> tuple[str, bool]:
+    """The word that the line ends in, and whether it follows the sizes of a shape, as in `4x?xf`."""
+    word = _WORD_BACKWARDS.match(line[::-1])[0][::-1]  # type: ignore[index]
+    in_shape = word[:1].isdigit() or line.removesuffix(word).endswith(("?", "*", "]"))
+    sizes = _SIZES.match(word) if in_shape else None
+    return (word[sizes.end() :], True) if sizes else (word, False)
+
+
+def _names(analysis: MlirAnalysis, place: Place, typed: str, lead: str, start: int, end: int) -> list[CompletionItem]:
+    if typed[0] == "%":
+        return name_items.values(analysis, place, typed, start, end)
+    if typed[0] == "^":
+        return name_items.first(name_items.blocks(place, typed))
+    if typed[0] == "@":
+        return name_items.first(name_items.symbols(place, typed, lead))
+    aliases = name_items.first(name_items.aliases(analysis, typed, start, lead))
+    return [*aliases, *vocabulary_items.dialect_names(analysis, typed)]
+
+
+def _starts_op(analysis: MlirAnalysis, place: Place, before_op: re.Match[str], start: int) -> bool:
     """A line's first word may also continue an op, and a brace may also open a dictionary."""
-    op = place.op
-    if op is None or before_op["results"] or op.span()[0] >= start - 1:
+    op, buffer = place.op, analysis.buffer
+    if op is None or before_op["results"] or op.span()[0] >= start - len('"'):
         return True
-    return not before_op["brace"] and op.form.broken and op.offset + op.width <= start + 1
+    if before_op["brace"] or op.form.certain or open_brackets(tokens_before(analysis, op, start)):
+        return False
+    return start - buffer.line_start(start) <= op.offset - buffer.line_start(op.offset)
 
 
 def _within_op(analysis: MlirAnalysis, place: Place, start: int, after_sizes: bool) -> Iterable[CompletionItem]:

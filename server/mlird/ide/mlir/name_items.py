@@ -6,7 +6,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 
 from mlird.ide.markdown import shorten
 from mlird.ide.mlir import describe
@@ -19,7 +19,7 @@ from mlird.ir.tree import Argument, Block, Op, Region, Value, start_of
 from mlird.ir.types import Type
 from mlird.sema.analysis import MlirAnalysis
 from mlird.sema.dominance import dominates, is_ordered
-from mlird.sema.names import value_named, value_of
+from mlird.sema.names import result_names, value_named, value_of
 from mlird.sema.symbols import find_symbol, is_symbol_table, symbol_scopes, symbols_in
 from mlird.syntax.aliases import AliasScope
 from mlird.syntax.parser import Parser
@@ -35,18 +35,18 @@ _PROBE = "%mlird.probe"
 _PATH = re.compile(rf"(?:@{BARE_ID}::)++\Z")
 
 
-def first(items: Iterable[CompletionItem]) -> tuple[list[CompletionItem], bool]:
-    """As many as a list should hold. They are narrowed by what was typed, so the editor must ask again."""
-    return list(islice(items, _MOST_ITEMS)), True
+def first(items: Iterable[CompletionItem]) -> list[CompletionItem]:
+    """As many as a list should hold."""
+    return list(islice(items, _MOST_ITEMS))
 
 
 def _matching(names: Iterable[str], count: int, typed: str) -> Iterable[str]:
-    """Editors match loosely, so a short list is left whole."""
+    """Those that hold the typed letters, out of `count`. Editors match loosely, so a short list is left whole."""
     body = typed[1:].partition("#")[0]
-    return [name for name in names if body in name] if count > _MOST_ITEMS and body else names
+    return (name for name in names if body in name) if count > _MOST_ITEMS and body else names
 
 
-def values(analysis: MlirAnalysis, place: Place, typed: str, start: int, end: int) -> tuple[list[CompletionItem], bool]:
+def values(analysis: MlirAnalysis, place: Place, typed: str, start: int, end: int) -> list[CompletionItem]:
     """Those in scope that dominate the cursor: first those of a fitting type, then the nearest."""
     fits = _wanted_type(analysis, place.op, start, end) if place.op else None
     seen: set[str] = set()
@@ -60,8 +60,7 @@ def values(analysis: MlirAnalysis, place: Place, typed: str, start: int, end: in
                     _value_item(Value(owner, whole.slot, n), fits) for n in range(min(whole.count, _MOST_RESULTS))
                 )
 
-    found, _ = first(items())
-    return sorted(found, key=lambda item: item.rank), True
+    return sorted(first(items()), key=lambda item: item.rank)
 
 
 def _value_item(value: Value, fits: Fit | None) -> CompletionItem:
@@ -85,21 +84,17 @@ def _available(place: Place, typed: str) -> Iterator[tuple[str, Op | Argument]]:
 
 def _available_in(region: Region, block: Block, position: int, typed: str) -> Iterator[tuple[str, Op | Argument]]:
     table, index = region.values, bisect_left(block.ops, position, key=start_of)
-    is_long = len(table) > _MOST_ITEMS
-    if not is_long or typed == "%":
-        for op in reversed(block.ops[max(index - _MOST_ITEMS // 2, 0) : index]):
-            yield from ((name, op) for name in op.names[: len(op.form.result_counts)])
-        names: Iterable[str] = table
-    else:
-        names = sorted(_matching(table, len(table), typed), key=len)
+    nearest = reversed(block.ops[max(index - _MOST_ITEMS // 2, 0) : index])
+    names = chain((name for op in nearest for name in result_names(op)), (each.name for each in block.arguments), table)
     user = Op(region.op.form, [], position, 0, block)
     # A broken op's regions are most likely ordered ones.
     ordered = is_ordered(region) or (region.op.form.broken and region.op.form.definition is not None)
-    for name in islice(names, 10 * _MOST_ITEMS):
+    for name in islice(_matching(names, len(table), typed), 10 * _MOST_ITEMS):
         owner = table[name]
-        if isinstance(owner, Op) and owner.start == position:
-            continue
-        if not ordered or (dominates(owner, user) and (owner.block is not block or _precedes(owner, position))):
+        if owner.block is block and not _precedes(owner, position):
+            if not ordered and isinstance(owner, Op) and owner.start != position:
+                yield name, owner
+        elif not ordered or dominates(owner, user):
             yield name, owner
 
 
@@ -150,6 +145,8 @@ def _declared_fit(op: Op, definition: OpDef, earlier: list[str]) -> Fit:
     variadic = next((n for n, group in enumerate(groups) if group.arity is not Arity.ONE), len(groups) - 1)
     group = groups[min(len(earlier), variadic)]
     peers = {name for names in definition.same_types if group.name in names for name in names}
+    if not definition.traits.isdisjoint(("SameOperandsAndResultType", "SameTypeOperands")):
+        peers = {each.name for each in groups}
     for peer, token in zip(groups, earlier, strict=False):
         name, _, number = token.partition("#")
         value = value_named(op, name, int(number[:18] or 0)) if peer.name in peers else None
@@ -158,19 +155,16 @@ def _declared_fit(op: Op, definition: OpDef, earlier: list[str]) -> Fit:
     return group.constraint.check
 
 
-def blocks(analysis: MlirAnalysis, place: Place, typed: str) -> Iterator[CompletionItem]:
+def blocks(place: Place, typed: str) -> Iterator[CompletionItem]:
     """Nothing may branch to the entry block."""
-    labels = {
-        block.label.name: block
-        for block in place.region.blocks[1:]
-        if block.label not in (None, place.op) and block.label
-    }
+    later = place.region.blocks[1:]
+    labels = {block.label.name: block for block in later if block.label and block.label is not place.op}
     for name in _matching(labels, len(labels), typed):
         types = ", ".join(each.type.text if each.type else "?" for each in labels[name].arguments)
         yield CompletionItem(name, CompletionKind.REFERENCE, shorten(f"({types})", _LONGEST_DETAIL) if types else "")
 
 
-def symbols(analysis: MlirAnalysis, place: Place, typed: str, lead: str) -> Iterator[CompletionItem]:
+def symbols(place: Place, typed: str, lead: str) -> Iterator[CompletionItem]:
     """After `@a::`, those inside `@a`."""
     holder = place.region.op
     tables = [*([holder] if is_symbol_table(holder) is not False else []), *symbol_scopes(holder)]

@@ -16,7 +16,6 @@ from mlird.sema.symbols import surely_defines_symbol
 from mlird.syntax.patterns import BARE_ID, NOT_CODE, SUFFIX_ID
 
 _TOKEN = re.compile(rf"{NOT_CODE.pattern}|%{SUFFIX_ID}(?:#[0-9]++)?|[\^#!]{SUFFIX_ID}(?!<)|@{BARE_ID}")
-_IN_LOCATION = re.compile(r"\bloc\(")
 
 
 def doubt(analysis: MlirAnalysis, declaration: Name, uses: Sequence[Name]) -> str | None:
@@ -52,18 +51,22 @@ def _guesser(analysis: MlirAnalysis, name: Name, declaration: Name, uses: Sequen
 
 
 def _mentions(analysis: MlirAnalysis, declaration: Name, start: int, end: int) -> Iterator[int]:
-    """Where the text has the name, whatever the tree says. A string may name a symbol, but not in a location."""
+    """Where the text has the name, whatever the tree says. A string may name a symbol, too."""
     text = declaration.text
     wanted = {text, quoted(text[1:])} if declaration.role is Role.SYMBOL else {text}
     for base, piece in lines_between(analysis.buffer, start, end):
         if len(piece) > LONG_LINE or text[1:] not in piece:
             continue
         for token in _TOKEN.finditer(piece):
-            spelled, position = token[0].partition("#")[0] if token[0][0] == "%" else token[0], token.start()
-            if spelled in wanted and start <= base + position < end:
-                line_start = piece.rfind("\n", 0, position) + 1
-                if not (spelled[0] == '"' and _IN_LOCATION.search(piece, line_start, position)):
-                    yield base + position
+            spelled = token[0].partition("#")[0] if token[0][0] == "%" else token[0]
+            if spelled in wanted and start <= base + token.start() < end and not _is_other_string(token):
+                yield base + token.start()
+
+
+def _is_other_string(token: re.Match[str]) -> bool:
+    """Whether it is a string that can't name a symbol: that of a generic op, or a part of a location."""
+    text, (start, end) = token.string, token.span()
+    return text[start] == '"' and (text.startswith("(", end) or "loc(" in text[text.rfind("\n", 0, start) + 1 : start])
 
 
 def conflict(analysis: MlirAnalysis, declaration: Name, uses: Sequence[Name], new: str) -> str | None:

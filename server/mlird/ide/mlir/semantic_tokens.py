@@ -15,13 +15,13 @@ from mlird.sema.names import find_owner, resolve
 from mlird.syntax.patterns import NOT_CODE
 
 _DECLARATION, _PLAIN = int(TokenModifier.DECLARATION), int(TokenModifier.NONE)
+_LIBRARY = int(TokenModifier.DEFAULT_LIBRARY)
 _VARIABLE, _PARAMETER = int(TokenKind.VARIABLE), int(TokenKind.PARAMETER)
-_KINDS = {Role.BLOCK: TokenKind.LABEL, Role.SYMBOL: TokenKind.FUNCTION, Role.OP: TokenKind.KEYWORD}
-_BUILTIN_TYPE = re.compile(
-    rf"{NOT_CODE.pattern}|[%^#!@][\w$.-]++|(?:(?<![\w$.])|(?<=[0-9?*\]]x))"
-    r"((?:tensor|memref|vector|complex|tuple)(?=<)|(?:index|[su]?i[0-9]++|[bt]?f[0-9]++(?:E\w++)?)(?![\w$.]))",
-    re.ASCII,
-)
+_KINDS = {Role.BLOCK: TokenKind.LABEL, Role.SYMBOL: TokenKind.FUNCTION, Role.OP: TokenKind.FUNCTION}
+# Each match skips all up to the next builtin type, which spares Python a step for every other token.
+_TYPE = r"(?:tensor|memref|vector|complex|tuple)(?=<)|(?:index|[su]?i[0-9]++|[bt]?f[0-9]++(?:E\w++)?)(?![\w$.])"
+_OTHER = rf'[^\w%^#!@"/]++|[%^#!@][\w$.-]*+|[0-9]*+x(?<=[0-9?*\]]x)|(?!{_TYPE})\w[\w$.]*+|{NOT_CODE.pattern}|/'
+_UP_TO_TYPE = re.compile(rf"(?:{_OTHER})*+({_TYPE})?", re.ASCII)
 
 
 def semantic_tokens(analysis: MlirAnalysis, start: int, end: int) -> list[Token]:
@@ -38,12 +38,11 @@ def semantic_tokens(analysis: MlirAnalysis, start: int, end: int) -> list[Token]
 
 
 def _builtin_types(analysis: MlirAnalysis, start: int, end: int) -> Iterator[Token]:
-    kind, modifier = int(TokenKind.TYPE), int(TokenModifier.DEFAULT_LIBRARY)
+    kind, modifier = int(TokenKind.TYPE), _LIBRARY
     for base, piece in lines_between(analysis.buffer, start, max(start, end - 1)):
         if len(piece) <= LONG_LINE:
-            yield from [
-                (base + m.start(), base + m.end(), kind, modifier) for m in _BUILTIN_TYPE.finditer(piece) if m[1]
-            ]
+            matches = _UP_TO_TYPE.finditer(piece)
+            yield from [(base + each.start(1), base + each.end(), kind, modifier) for each in matches if each[1]]
 
 
 def _add_names(tokens: list[Token], op: Op, base: int) -> None:
@@ -64,7 +63,7 @@ def _add_names(tokens: list[Token], op: Op, base: int) -> None:
             tokens.append((base + op.place(mark.start), base + op.place(mark.end), _mark_kind(mark), modifier))
     if form.name_end and (role := HEAD_ROLES.get(form.kind)):
         start = base + op.place(form.name_start) if results else base + form.name_start
-        kind, modifier = _KINDS.get(role) or _sigil_kind(form.name), _PLAIN if role is Role.OP else _DECLARATION
+        kind, modifier = _KINDS.get(role) or _sigil_kind(form.name), _LIBRARY if role is Role.OP else _DECLARATION
         tokens.append((start, start + form.name_end - form.name_start, kind, modifier))
 
 

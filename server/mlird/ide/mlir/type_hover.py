@@ -12,6 +12,7 @@ from mlird.ir import types
 from mlird.ir.definitions import ParametricDef
 from mlird.ir.types import Type
 from mlird.sema.analysis import MlirAnalysis
+from mlird.sema.problems import counted
 from mlird.syntax.aliases import AliasScope
 from mlird.syntax.dialect_parser import DialectParser
 from mlird.syntax.patterns import BARE_ID, NOT_CODE, SUFFIX_ID
@@ -23,7 +24,7 @@ _REACH = 4_000
 _MOST_ATTEMPTS = 12
 _WORD = re.compile(rf"{NOT_CODE.pattern}|[%^#!@]{SUFFIX_ID}|[0-9]\w*+|(?P<word>{BARE_ID})")
 _COMPOSITES = ("tensor", "memref", "vector", "complex", "tuple")
-_SIGNEDNESS = {"": "signless", "s": "signed", "u": "unsigned"}
+_SIGNEDNESS = {"": "Signless", "s": "Signed", "u": "Unsigned"}
 
 
 def builtin_type_hover(analysis: MlirAnalysis, offset: int) -> Hover | None:
@@ -62,11 +63,11 @@ def dialect_name_hover(analysis: MlirAnalysis, name: Name, definition: Parametri
 
 def type_facts(subject: Type) -> str | None:
     if isinstance(subject, types.IntegerType):
-        return f"A {subject.width}-bit {_SIGNEDNESS[subject.signedness]} integer"
+        return f"{_SIGNEDNESS[subject.signedness]} integer of {counted(subject.width, 'bit')}"
     if isinstance(subject, types.FloatType):
-        return f"A {subject.width}-bit floating-point number"
+        return f"Floating-point number of {subject.width} bits"
     if subject is types.INDEX:
-        return "An integer of the target's word size, for sizes and subscripts"
+        return "Integer of the target's word size, for sizes and subscripts"
     if not isinstance(subject, types.ShapedType):
         return None
     if subject.shape is None:
@@ -74,7 +75,7 @@ def type_facts(subject: Type) -> str | None:
     facts, count = [f"Rank {len(subject.shape)}"], subject.element_count
     if count is None:
         dynamic = subject.shape.count(types.DYNAMIC)
-        facts.append(f"{dynamic} dynamic size{'s' * (dynamic > 1)}")
+        facts.append(counted(dynamic, "dynamic size"))
     elif isinstance(subject, types.VectorType) and any(subject.scalable):
         facts.append("scalable")
     elif count < 2**64:
