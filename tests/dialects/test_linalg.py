@@ -137,6 +137,10 @@ def test_a_dialect_type_may_be_any_scalar_or_container():
     assert errors(function(add, "linalg.matvec ins(!acme.matrix; !acme.row) outs(!acme.row)")) == []
 
 
+def test_a_result_that_only_equals_a_loop_may_give_its_size():
+    assert errors(function(generic(one_loop("0", "(i floordiv 2) * 2 + i mod 2")))) == []
+
+
 V4, M23 = "memref<4xf32>", "memref<2x3xf32>"
 
 
@@ -190,6 +194,9 @@ def pack(options, packed, plain="tensor<8x6xf32>"):
         (f"linalg.fill ins(memref<f32>) outs({V4})", "a scalar to fill with"),
         (f"linalg.elementwise kind=#linalg.elementwise_kind<add> ins({V4}) outs({V4})", "2 inputs"),
         (f"linalg.map {{ math.exp }} ins(memref<?xf32>) outs({V4})", "the shape [4] of its output"),
+        (f"linalg.map {{ arith.addi }} ins({V4}; {V4}) outs({V4})", "can't apply its op"),
+        (f"linalg.map {{ arith.addf }} ins({V4}) outs({V4})", "can't apply its op"),
+        (f"linalg.map {{ math.expp }} ins({V4}) outs({V4})", "did you mean"),
         (f"linalg.reduce {{ arith.addf }} ins({M23}) outs({V4}) dimensions = [0]", "the shape [3]"),
         (f"linalg.reduce {{ arith.addf }} ins({M23}) outs({V4}) dimensions = [2]", "of a shape of rank 2"),
         (f"linalg.transpose ins({M23}) outs({M23}) permutation = [1, 0]", "the shape [3, 2]"),

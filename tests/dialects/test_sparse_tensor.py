@@ -76,6 +76,8 @@ def test_encodings():
     ("contents", "words"),
     [
         ("map = (i) -> (i : sparse)", "expected one of 'dense'"),
+        ("map = (i : #sparse_tensor<slice(0, 0, 1)>) -> (i : dense)", "a size from 1"),
+        ("map = (i) -> (i : structured[4, 2])", "at most n entries"),
         ("map = (i) -> (j : dense)", "expected one of 'i'"),
         ("map = (i) -> (i : compressed(unique))", "expected one of 'nonunique'"),
         ("map = (i, j) -> (i : dense)", "at least 2 levels"),
@@ -91,6 +93,9 @@ def test_errors_in_encodings(contents, words):
     ("op", "words"),
     [
         ("%a = sparse_tensor.positions %m {level = 2 : index} : !matrix to memref<?xi32>", "with 2 levels"),
+        ("%a = sparse_tensor.positions %m {level = 1 : index} : !matrix to memref<?xindex>", "elements of type i32"),
+        ("%a = sparse_tensor.extract_iteration_space %m lvls = 1 : !matrix -> !space", "expects a parent iterator"),
+        ("%a = sparse_tensor.extract_iteration_space %m lvls = 0 : !matrix -> !space", "'lvls = 0 to 1'"),
         ("%a = sparse_tensor.values %m : !matrix to memref<?xi32>", "elements of type f32"),
         ("%a = sparse_tensor.convert %m : !matrix to tensor<5x8xf32>", "with the shape of"),
         ("%a = sparse_tensor.concatenate %m, %m {dimension = 0 : index} : !matrix, !matrix to tensor<9x8xf32>",

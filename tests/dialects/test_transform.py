@@ -101,6 +101,8 @@ def test_other_projects_add_handles_and_ops():
         ("%a = transform.foreach_match in %op @matcher -> @gone : (!op) -> !op", "no named sequence '@gone'"),
         ("transform.sequence %op : !op failures(propagate) { ^bb0(%a: !size): }", "an op handle as its first"),
         ("%a = transform.sequence %op : !op -> !op failures(propagate) { ^bb0(%b: !op): }", "expects 0 results"),
+        ("transform.sequence %op, %op : !op, !op failures(propagate) { ^bb0(%a: !op, %b: !size): }", "argument #1"),
+        ('transform.tune.alternatives<"a"> selected_region = 1 { transform.yield }', "but has 1 region"),
         ("transform.foreach %op : !op { ^bb0(%a: !value): }", "block argument #0 to have type"),
         ("transform.apply_patterns to %op { transform.apply_cse to %op : !op } : !op", "only ops that name patterns"),
         ("%a = transform.match.structured.rank %op : (!op) -> !size", "must stand directly in"),

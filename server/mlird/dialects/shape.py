@@ -95,7 +95,7 @@ def result_can_carry_errors(form: Form) -> str | None:
 def extents_match_rank(form: Form) -> str | None:
     result = form.type_as("result", ShapedType)
     rank = len(form.shape("arg") if form.name == "shape.shape_of" else form.integers("shape"))
-    if result.shape in (None, (rank,), (DYNAMIC,)):
+    if result.shape in (None, (rank,)) or (result.shape == (DYNAMIC,) and form.name == "shape.shape_of"):
         return None
     return f"expects a result with {rank} extents, but found {result}"
 

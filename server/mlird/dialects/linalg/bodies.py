@@ -11,6 +11,7 @@ from mlird.dialects.linalg.operands import scalar_of
 from mlird.dialects.linalg.scalars import BINARY, UNARY, Body, Scalar
 from mlird.ir import types
 from mlird.ir.attributes import Attribute, DictionaryAttr, FloatAttr, IntegerAttr, quoted
+from mlird.ir.definitions import OpDef
 from mlird.ir.form import Form, Unknown, known
 from mlird.ir.tree import Op
 from mlird.ir.types import F64, I32
@@ -21,6 +22,7 @@ class Payload(NamedTuple):
     """The op in the braces of `linalg.map { arith.addf }`."""
 
     name: str
+    definition: OpDef | None
     attributes: Mapping[str, Attribute]
 
 

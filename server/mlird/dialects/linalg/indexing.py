@@ -82,6 +82,9 @@ def _shapes_fit_loops(maps: Sequence[AffineMap], shapes: Sequence[Sequence[int]]
                 sources.setdefault(expr.position, (operand, axis))
     if len(sources) < loops:
         loop = min(set(range(loops)) - sources.keys())
+        point = [1009 * (n + 1) ** 2 + 7 for n in range(loops)]
+        if any(evaluate(expr, point) == point[loop] for each in maps for expr in each.results):
+            raise Unknown  # MLIR may simplify that result to the loop alone.
         return f"can't tell the size of loop d{loop}, since no indexing map has it alone as a result"
     sizes = [shapes[operand][axis] for _, (operand, axis) in sorted(sources.items())]
     if DYNAMIC in sizes:

@@ -13,9 +13,11 @@ from mlird.ir.equality import differ
 from mlird.ir.form import Form, Unknown, known
 from mlird.ir.tree import Op
 from mlird.ir.types import DYNAMIC, MemRefType, TensorType, VectorType
+from mlird.sema.conformance import check_form
 from mlird.sema.context import Context, entry_block, terminator
 from mlird.sema.problems import Problem, counted
 from mlird.sema.rules import context_rule, rule
+from mlird.syntax.assemble import bound_generic
 
 
 @rule("LinalgOp", "linalg.softmax")
@@ -45,7 +47,9 @@ def elements_suit_implied_body(form: Form) -> str | None:
         return None
     if isinstance(form.implied, Payload):
         outputs = len(form.operands) - output_start(form)
-        return None if outputs == 1 else f"expects 1 output in its short form, but found {outputs}"
+        if outputs != 1:
+            return f"expects 1 output in its short form, but found {outputs}"
+        return _check_payload(form, form.implied)
     try:
         body, result = build_body(form)
     except Misfit as misfit:
@@ -54,6 +58,20 @@ def elements_suit_implied_body(form: Form) -> str | None:
     if differ(result.type, output):
         return f"expects an output with elements of type {result.type}, but found {output}"
     return None
+
+
+def _check_payload(form: Form, payload: Payload) -> str | None:
+    """Verifies the op in the braces as if it were written out."""
+    if payload.definition is None:
+        return None
+    step, inner = build_body(form)[0].steps[0], Form()
+    inner.name, inner.definition, inner.attributes = payload.name, payload.definition, dict(payload.attributes)
+    inner.certain = inner.generic = True
+    inner.operands, inner.operand_types = range(len(step.operands)), [each.type for each in step.operands]
+    inner.result_types = [step.result.type]
+    bound_generic(inner, payload.definition)
+    findings = check_form(inner)
+    return f"can't apply its op to the elements: {findings[0].message}" if findings else None
 
 
 @context_rule("LinalgOp")

@@ -17,6 +17,7 @@ from mlird.ir.attributes import (
     UnknownAttr,
 )
 from mlird.ir.definitions import OpDef
+from mlird.ir.form import MarkKind
 from mlird.ir.tree import Argument
 from mlird.ir.types import I64, ShapedType, TensorType, Type, UnknownType
 from mlird.sema.generic import implied_region
@@ -24,6 +25,7 @@ from mlird.sema.problems import counted
 from mlird.syntax.hooks import OpSyntax, family_syntax, syntax
 from mlird.syntax.op_parser import OpParser
 from mlird.syntax.scanner import Unsupported
+from mlird.syntax.versions import judge_missing_op
 
 _ITERATORS = {
     kind: DialectAttr("linalg.iterator_type", f"<{kind}>", {"value": kind}) for kind in ("parallel", "reduction")
@@ -125,8 +127,7 @@ def _iterator_types(p: OpParser, written: Attribute | None, start: int) -> Attri
 def map_or_reduce(p: OpParser) -> None:
     """`{ op {...} } ins(...) outs(...) dimensions = [...] {...}`, or `(arguments) { body }` after it for the op."""
     if p.accept("{"):
-        name = p.optional_keyword(_OpNames()) or p.expected("the name of an op, such as 'arith.addf'")
-        p.form.implied = Payload(name, p.dictionary() if p.at("{") else {})
+        p.form.implied = _payload(p)
         p.expect("}")
     _destination_style(p)
     if p.form.implied is None:
@@ -136,11 +137,15 @@ def map_or_reduce(p: OpParser) -> None:
 implied_region("linalg.map", "linalg.reduce")(body_lines)
 
 
-class _OpNames:
-    """Holds every word with a dialect's prefix."""
-
-    def __contains__(self, word: object) -> bool:
-        return isinstance(word, str) and "." in word
+def _payload(p: OpParser) -> Payload:
+    start, name = p.pos, p.peek_keyword()
+    if "." not in name:
+        p.expected("the name of an op, such as 'arith.addf'")
+    p.expect(name)
+    definition = p.registry.op(name)
+    if definition is None and (finding := judge_missing_op(p.registry, name, name)):
+        p.mark(MarkKind.FAULT, start, p.end, finding)
+    return Payload(name, definition, p.dictionary() if p.at("{") else {})
 
 
 def _body_argument(p: OpParser) -> Argument:

@@ -6,13 +6,15 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from mlird.dialects.shared.matching import check_yield
+from mlird.dialects.sparse_tensor.encoding import level_count
 from mlird.ir import types
 from mlird.ir.attributes import ArrayAttr, IntegerAttr
+from mlird.ir.form import Form, Unknown
 from mlird.ir.tree import Argument, Op
 from mlird.ir.types import INDEX, DialectType, Type, UnknownType
 from mlird.sema.context import Context, entry_block
 from mlird.sema.problems import Problem
-from mlird.sema.rules import context_rule
+from mlird.sema.rules import context_rule, rule
 from mlird.syntax.dialect_parser import DialectParser
 from mlird.syntax.hooks import directive, parameter_directive, syntax
 from mlird.syntax.op_parser import OpParser
@@ -23,6 +25,8 @@ def _level_range(p: DialectParser) -> tuple[int, int]:
     """`0 to 2`, or `1` for that level alone."""
     start, low = p.pos, p.integer()
     high = p.integer() if p.accept("to") else low + 1
+    if min(low, high) < 0:
+        raise Unsupported  # MLIR wraps these around.
     if high <= low:
         p.fail(f"expected the range of levels to end above {low}, but it ends at {high}", start)
     return low, high
@@ -70,6 +74,8 @@ def coiterate(p: OpParser) -> None:
         start, iterators = p.pos, p.separated(_argument_or_blank(p))
         if len(iterators) > len(spaces):
             p.fail(f"expected an iterator or '_' for each of the {len(spaces)} spaces", start)
+        if _bit_set(iterators) in cases:
+            p.fail("an earlier case has the same iterators", start)
         cases.append(_bit_set(iterators))
         # Each body has arguments of its own, though the header names them once for all.
         arguments = [Argument(each.name, each.slot, each.type) for each in (*carried, *coordinates)]
@@ -111,6 +117,31 @@ def _iterator_type(p: OpParser, space: Type, start: int) -> Type:
     if not isinstance(space, DialectType) or space.name != "sparse_tensor.iter_space":
         p.fail(f"expected a '!sparse_tensor.iter_space', but found {space}", start)
     return types.dialect_type("sparse_tensor.iterator", space.body, space.parameters)
+
+
+def _levels_of(form: Form, group: str) -> tuple[int, int]:
+    parameters = form.type_as(group, DialectType).parameters
+    if not parameters or "loLvl" not in parameters:
+        raise Unknown
+    return parameters["loLvl"], parameters["hiLvl"]
+
+
+@rule("sparse_tensor.extract_iteration_space")
+def space_continues_parent(form: Form) -> str | None:
+    low, high = form.integer("loLvl"), form.integer("hiLvl")
+    if bool(form.count("parentIter")) != bool(low):
+        return f"starts at level {low}, so it expects {'a' if low else 'no'} parent iterator"
+    if low and (end := _levels_of(form, "parentIter")[1]) != low:
+        return f"expects a parent iterator that ends at level {low}, but it ends at {end}"
+    if _levels_of(form, "extractedSpace") != (low, high):
+        return f"expects a result with 'lvls = {low} to {high}', but found {form.type('extractedSpace')}"
+    return None
+
+
+@rule("sparse_tensor.extract_value")
+def iterator_reaches_last_level(form: Form) -> str | None:
+    end, levels = _levels_of(form, "iterator")[1], level_count(form.type("tensor"))
+    return None if end == levels else f"expects an iterator that ends at level {levels}, but it ends at {end}"
 
 
 @context_rule("sparse_tensor.iterate", "sparse_tensor.coiterate", "sparse_tensor.foreach")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from mlird.dialects.shared.matching import blame, mismatch
-from mlird.dialects.sparse_tensor.encoding import count_in, level_count
+from mlird.dialects.sparse_tensor.encoding import count_in, level_count, overhead_type
 from mlird.ir.equality import differ
 from mlird.ir.form import Form, Unknown
 from mlird.ir.tree import Op
@@ -18,6 +18,11 @@ _REGION_ARGUMENTS = {
     "sparse_tensor.unary": (("x",), ()),
     "sparse_tensor.reduce": (("x", "y"),),
     "sparse_tensor.select": (("x",),),
+}
+_BUFFER_WIDTHS = {
+    "sparse_tensor.positions": "posWidth",
+    "sparse_tensor.coordinates": "crdWidth",
+    "sparse_tensor.coordinates_buffer": "crdWidth",
 }
 
 
@@ -60,9 +65,10 @@ def dimension_exists(form: Form) -> str | None:
     return None if 0 <= axis < rank else f"asks for dimension {axis} of a tensor of rank {rank}"
 
 
-@rule("sparse_tensor.values")
-def values_are_elements(form: Form) -> str | None:
-    found, expected = element_of(form.type("result")), element_of(form.type("tensor"))
+@rule(*_BUFFER_WIDTHS, "sparse_tensor.values")
+def buffer_has_stored_type(form: Form) -> str | None:
+    found, tensor = element_of(form.type("result")), form.type("tensor")
+    expected = overhead_type(tensor, _BUFFER_WIDTHS[form.name]) if form.name in _BUFFER_WIDTHS else element_of(tensor)
     return f"expects a result with elements of type {expected}, but found {found}" if differ(found, expected) else None
 
 

@@ -104,7 +104,7 @@ def named_sequence_ends_with_yield(op: Op, context: Context) -> Problem | None:
         return check_return(last, op, signature_of(op).results)
     if any(each.name == "transform.yield" for each in block.ops):
         return None  # That one is reported as misplaced.
-    note = last and Note(last, None, "it ends with this op")
+    note = Note(last, None, "it ends with this op") if last else None
     return blame(op, "must end with 'transform.yield'", "missing-terminator", note)
 
 
@@ -252,7 +252,7 @@ def yields_match_results(op: Op, context: Context) -> Problem | None:
         last = terminator(entry_block(region))
         yielded = last.form.operand_types if last else ()
         message = mismatch(op.form.result_types, yielded, "result", "what its body yields")
-        if problem := blame(op, message, "yield-mismatch", last and Note(last, None, "it yields here")):
+        if problem := blame(op, message, "yield-mismatch", Note(last, None, "it yields here") if last else None):
             return problem
     return None
 
@@ -269,10 +269,18 @@ def handles_are_consumed_once(op: Op, context: Context) -> Problem | None:
     return None
 
 
-@context_rule("transform.foreach")
-def loop_arguments_match_targets(op: Op, context: Context) -> Problem | None:
+@context_rule("transform.foreach", "transform.sequence")
+def block_arguments_match_operands(op: Op, context: Context) -> Problem | None:
+    if op.name == "transform.sequence" and not op.form.operands:
+        return None  # The interpreter binds them.
     arguments = entry_block(op.regions[0]).argument_types
-    return blame(op, mismatch(arguments, op.form.operand_types, "block argument", "its targets"), "block-arguments")
+    return blame(op, mismatch(arguments, op.form.operand_types, "block argument", "its operands"), "block-arguments")
+
+
+@context_rule("transform.tune.alternatives")
+def selected_region_exists(op: Op, context: Context) -> str | None:
+    selected, count = op.form.integer("selected_region_attr"), len(op.regions)
+    return None if 0 <= selected < count else f"selects region {selected}, but has {counted(count, 'region')}"
 
 
 @context_rule("transform.match.structured")
