@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from operator import itemgetter
 
 from mlird.ide.mlir.search import LONG_LINE
 from mlird.ide.results import Fold, FoldKind
@@ -21,7 +22,7 @@ def folding(analysis: MlirAnalysis) -> list[Fold]:
         if unit.ops and MARKER.match(analysis.buffer.slice(unit.start, unit.start + 400)):
             folds.append(Fold(unit.start, unit.start + unit.ops[-1].start + unit.ops[-1].width, FoldKind.REGION))
         folds += _structure(unit)
-    return sorted(folds, key=lambda fold: fold.start)
+    return sorted(folds, key=itemgetter(0))
 
 
 def _structure(unit: Unit) -> list[Fold]:
@@ -30,14 +31,18 @@ def _structure(unit: Unit) -> list[Fold]:
     while pending:
         region, base = pending.pop()
         for block in region.blocks:
-            if block.label and block.ops:
-                folds.append(Fold(base + block.label.start, base + block.ops[-1].start + block.ops[-1].width))
-            for op in [op for op in block.ops if op.regions or op.width > _LONG_OP]:
-                start = base + op.start
-                written = [(each, start + each.start) for each in op.regions if each.width]
-                pending += written
-                folds += [Fold(opener, opener + each.width - 1, None, each.closed) for each, opener in written]
-                if not written:
+            ops = block.ops
+            if block.label and ops:
+                folds.append(Fold(base + block.label.start, base + ops[-1].start + ops[-1].width))
+            for op in ops:
+                if op.width <= _LONG_OP and not op.regions:
+                    continue
+                start, before = base + op.start, len(folds)
+                for inner in op.regions:
+                    if inner.width:
+                        pending.append((inner, opener := start + inner.start))
+                        folds.append(Fold(opener, opener + inner.width - 1, None, inner.closed))
+                if len(folds) == before:
                     folds.append(Fold(start, start + op.width))
     return folds
 

@@ -51,11 +51,12 @@ def signature(definition: OpDef) -> str:
 def summary(definition: OpDef | ParametricDef) -> str:
     """One line of Markdown, perhaps empty."""
     found = documentation_of(definition)
-    if found and found.summary:
-        return authored(found.summary[0].upper() + found.summary[1:])
+    theirs = authored(found.summary[:1].upper() + found.summary[1:]) if found else ""
     dialect, _, mnemonic = definition.name.partition(".")
-    is_ours = definition.bundled and isinstance(definition, OpDef)
-    return str(_data("summaries").get(dialect, {}).get(mnemonic, "")) if is_ours else ""
+    is_bundled_op = definition.bundled and isinstance(definition, OpDef)
+    ours: str = _data("summaries").get(dialect, {}).get(mnemonic, "") if is_bundled_op else ""
+    # A summary such as "For operation" says little by itself.
+    return f"{theirs}. {ours}" if ours and theirs.endswith(" operation") else theirs or ours
 
 
 def description(definition: OpDef | ParametricDef) -> str:

@@ -71,7 +71,7 @@ def _rows(op: Op, definition: OpDef) -> Iterator[str]:
 
 
 def _row(kind: str, part: manual.Part, actual: str | None) -> str:
-    admits = f" — {shorten(part.admits, 240)}" if part.admits else ""
+    admits = f" — {shorten(part.admits, 240)}" if part.admits not in ("", "anything") else ""
     return f"- *{kind}* {inline_code(part.name)}{f' = {inline_code(actual)}' if actual else ''}{admits}"
 
 

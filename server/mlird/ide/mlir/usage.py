@@ -27,7 +27,7 @@ def template(definition: OpDef) -> str | None:
         return _STRUCTURED if "LinalgOp" in definition.traits and definition.bundled else None
     text = ""
     for word in _words(definition, definition.format):
-        subscripts = word in _OPENERS and text[-1:] not in ("", ",", ":", "=", ">")
+        subscripts = word in _OPENERS and text[-1:] not in (",", ":", "=", ">")
         glued = word in _GLUED_TO_PREVIOUS or subscripts or text[-1:] in _OPENERS
         text += word if glued else f" {word}"
     return text
