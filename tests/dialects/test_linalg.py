@@ -141,6 +141,13 @@ def test_a_result_that_only_equals_a_loop_may_give_its_size():
     assert errors(function(generic(one_loop("0", "(i floordiv 2) * 2 + i mod 2")))) == []
 
 
+def test_memoized_maps_replace_those_of_a_named_op():
+    memoized = maps("i", "i", "0", "").replace("indexing_maps", "linalg.memoized_indexing_maps")
+    dot = "linalg.dot {{{}}} ins(memref<4xf32>; memref<1xf32>) outs(memref<f32>)"
+    assert errors(function(dot.format(memoized))) == []
+    assert len(errors(function(dot.format("")))) == 1
+
+
 V4, M23 = "memref<4xf32>", "memref<2x3xf32>"
 
 
@@ -186,6 +193,8 @@ def pack(options, packed, plain="tensor<8x6xf32>"):
         (f"linalg.contract {maps('i', 'i', 'i', 'i')} ins({V4}; {V4}) outs({V4})", "a loop to contract"),
         (f"linalg.contract ins({V4}; {V4}) outs({V4})", "expected 'indexing_maps'"),
         (f"linalg.conv_1d ins({V4}; memref<2xf32>) outs({V4})", "a size of at least 5"),
+        ("linalg.pooling_nwc_sum {strides = dense<0> : tensor<1xi64>}"
+         f" ins(memref<?x?x?xf32>; {V4}) outs(memref<?x?x?xf32>)", "no 0 among its 'strides'"),
         (f"linalg.add ins({V4}; memref<4xf16>) outs({V4})", "one element type, but found f32 and f16"),
         ("linalg.exp ins(memref<4xi32>) outs(memref<4xi32>)", "floating-point elements"),
         ("linalg.sub ins(memref<4xi1>; memref<4xi1>) outs(memref<4xi1>)", "can't compute 'sub'"),

@@ -15,10 +15,12 @@ from mlird.sema.rules import rule
 
 _COMPARE_SHAPES = ("broadcast", "map", "reduce", "transpose")
 """These ops have stricter rules of their own."""
+_MEMOIZED = "linalg.memoized_indexing_maps"
+"""MLIR leaves this on the named ops that it prints in the generic form, and trusts it when it reads them."""
 
 
-def written_maps(form: Form) -> list[AffineMap]:
-    elements = form.attribute("indexing_maps", ArrayAttr).elements
+def written_maps(form: Form, name: str = "indexing_maps") -> list[AffineMap]:
+    elements = form.attribute(name, ArrayAttr).elements
     maps = [each.value for each in elements if isinstance(each, AffineMapAttr)]
     if len(maps) != len(elements):
         raise Unknown
@@ -29,6 +31,8 @@ def indexing_maps(form: Form) -> Sequence[AffineMap]:
     subscripts = subscripts_of(mnemonic_of(form))
     if form.definition and "indexing_maps" in form.definition.fields and "indexing_maps" in form.attributes:
         return written_maps(form)
+    if subscripts is not None and _MEMOIZED in form.attributes:
+        return written_maps(form, _MEMOIZED)
     if subscripts is not None:
         return maps_of(subscripts, _steps(form, "strides"), _steps(form, "dilations"))
     if form.name == "linalg.elementwise" or not form.operands:
@@ -53,6 +57,13 @@ def loop_count(form: Form) -> int:
     if mnemonic == "contract" or not form.operands:
         raise Unknown
     return len(shape_of(known(form.operand_types)[0 if mnemonic == "reduce" else -1]))
+
+
+@rule("ConvolutionOpInterface")
+def windows_move(form: Form) -> str | None:
+    mnemonic_of(form)
+    name = next((name for name in ("strides", "dilations") if 0 in _steps(form, name)), None)
+    return f"expects no 0 among its '{name}'" if name and _MEMOIZED not in form.attributes else None
 
 
 @rule("LinalgOp")
