@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any, Final
 
 from mlird.ir.affine import AffineMap, IntegerSet
-from mlird.ir.types import DYNAMIC, F64, I1, I64, Type
+from mlird.ir.types import DYNAMIC, F64, I1, I64, Type, dialect_text
 
 _BARE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_$.]*")
 _NEEDS_ESCAPE = re.compile(r"[^ !#-\[\]-~]")
@@ -252,10 +252,7 @@ class DialectAttr(Attribute):
 
     @property
     def text(self) -> str:
-        dialect, _, mnemonic = self.name.partition(".")
-        pretty = not self.body or (self.body[0] == "<" and self.body[-1] == ">")
-        text = f"#{self.name}{self.body}" if pretty else f"#{dialect}<{mnemonic}{self.body}>"
-        return text + _type_suffix(self.type)
+        return f"#{dialect_text(self.name, self.body)}{_type_suffix(self.type)}"
 
 
 def type_of(attribute: Attribute | None) -> Type | None:

@@ -128,11 +128,14 @@ def _inner_text(inner: Type | int, dialect: str) -> str:
 
 
 def _wrapped(name: str, parameter: str, inner: Type | int) -> Type:
+    if name == "llvm.ptr":  # It has one spelling, which leaves out the default address space.
+        return types.dialect_type(name, f"<{inner}>" if inner else "", {parameter: inner}, exact=True)
     return types.dialect_type(name, f"<{_inner_text(inner, name.partition('.')[0])}>", {parameter: inner})
 
 
 def _llvm_struct(members: tuple[Type, ...]) -> Type:
-    return types.dialect_type("llvm.struct", f"<({', '.join(_inner_text(each, 'llvm') for each in members)})>")
+    body = f"<({', '.join(_inner_text(each, 'llvm') for each in members)})>"
+    return types.dialect_type("llvm.struct", body, {"name": None, "body": members}, all(each.exact for each in members))
 
 
 def _typed(classes: tuple[Any, ...], function: Callable[..., Any], *arguments: Any) -> Any:

@@ -76,7 +76,7 @@ class DialectType(Type):
     name: str
     """Dialect and mnemonic, as in `llvm.ptr`."""
     body: str
-    """What follows the name, brackets included."""
+    """What follows the mnemonic: `<4>`, or ` ref to i32` with its space."""
     parameters: Mapping[str, Any] | None
     """The parts of the body by name, if its syntax is known."""
 
@@ -201,7 +201,7 @@ def dialect_type(
     name: str, body: str = "", parameters: Mapping[str, Any] | None = None, exact: bool = False
 ) -> DialectType:
     """Pass `exact` only with a body in the one form that the dialect prints."""
-    fresh = DialectType(f"!{name}{body}", exact)
+    fresh = DialectType(f"!{dialect_text(name, body)}", exact)
     fresh.name, fresh.body, fresh.parameters = name, body, parameters
     if parameters is None:
         return _intern(fresh)
@@ -216,6 +216,14 @@ def unknown(text: str) -> UnknownType:
 def element_of(subject: Type) -> Type:
     """The element type of a shaped type; any other type itself."""
     return subject.element if isinstance(subject, ShapedType) else subject
+
+
+def dialect_text(name: str, body: str) -> str:
+    """What follows the sigil of a dialect's type or attribute. A body without brackets gets the dialect's."""
+    if not body or (body[0] == "<" and body[-1] == ">"):
+        return name + body
+    dialect, _, mnemonic = name.partition(".")
+    return f"{dialect}<{mnemonic}{body}>"
 
 
 def shape_text(shape: Sequence[int] | None) -> str:

@@ -181,8 +181,7 @@ class MlirAnalysis:
         start = op.offset if op.block else diagnostic.start
         end = start + min((region.start for region in op.regions if region.width), default=op.width)
         places = [diagnostic.start, *(related.start for related in diagnostic.related)]
-        first, last = line_of(start), line_of(end)
-        return any(line_of(place) in lines for place in places) or any(first <= line <= last for line in lines)
+        return not lines.isdisjoint([*map(line_of, places), *range(line_of(start), line_of(end) + 1)])
 
     def _as_expected(self, diagnostic: Diagnostic) -> Diagnostic:
         return replace(diagnostic, severity=Severity.HINT, message=f"as expected: {diagnostic.message}")

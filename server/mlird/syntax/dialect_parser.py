@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -50,9 +51,12 @@ class DialectParser(AttributeParser):
 
     def stripped_type(self, name: str | None) -> Type:
         """A type where the dialect type `name` is expected, so that its `!dialect.mnemonic` may be left out."""
-        if name is None or not self.at("<"):
+        if name is None or self.at_type():
             return self.type()
-        return self._stripped(name, self.registry.type(name), self._known_type, types.dialect_type)
+        definition = self.registry.type(name)
+        if not (self.at("<") or (definition and (definition.format is None or starts_body(self, definition)))):
+            return self.type()
+        return self._stripped(name, definition, self._known_type, types.dialect_type)
 
     def stripped_attribute(self, name: str | None) -> Attribute:
         """Likewise for an attribute."""
@@ -164,7 +168,11 @@ class DialectParser(AttributeParser):
         self.mark(MarkKind.DIALECT_NAME, start, wrapped.end() if wrapped else body_start, sigil + name)
         definition = find(name)
         if not self.text.startswith("<", body_start):
-            return known(name, definition) if definition and definition.format == () else opaque(name, "")
+            hooked = sigil == "!" and name in hooks.TYPE_SYNTAX and self._hooks_apply(name, definition)
+            with suppress(Unsupported):
+                if (hooked and not self.at("<")) or (definition and definition.format == ()):
+                    return known(name, definition)
+            return opaque(name, "")
         marks, depth = len(self.marks), self.depth
         try:
             self.advance(wrapped.end() if wrapped else body_start)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import islice
 
 from mlird.ir import types
 from mlird.ir.attributes import AffineMapAttr, Attribute, DialectAttr, StridedAttr, UnknownAttr
@@ -47,7 +48,7 @@ _ELEMENT_KINDS: dict[str, tuple[type[Type], ...]] = {
     "tensor": (*_OPEN_KINDS, ComplexType, VectorType),
     "memref": (*_OPEN_KINDS, ComplexType, VectorType, MemRefType),
 }
-_MAX_SUGGESTION_CANDIDATES = 500
+_MAX_SUGGESTION_CANDIDATES = 100
 
 
 class TypeParser(Scanner):
@@ -134,8 +135,8 @@ class TypeParser(Scanner):
         if found is not None:
             self.alias_weight += found.weight
             return found
-        names = [each for each in self.aliases.names() if each[0] == name[0]]
-        guess = nearest(name, names[:_MAX_SUGGESTION_CANDIDATES])
+        names = islice(self.aliases.names(), _MAX_SUGGESTION_CANDIDATES)
+        guess = nearest(name, (each for each in names if each[0] == name[0]))
         self.report(start, self.end, "undefined-alias", f"no alias '{name}' is defined above", suggestion=guess)
         return None
 
