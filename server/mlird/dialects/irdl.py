@@ -1,0 +1,106 @@
+"""The irdl dialect."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+
+from mlird.dialects.shared.clauses import read_named_operands
+from mlird.ir.attributes import ArrayAttr, Attribute, DialectAttr, StringAttr
+from mlird.ir.form import Form
+from mlird.ir.tree import Op
+from mlird.sema.context import Context, entry_block
+from mlird.sema.generic import implied_region
+from mlird.sema.problems import counted
+from mlird.sema.rules import context_rule, rule
+from mlird.syntax.dialect_parser import DialectParser
+from mlird.syntax.hooks import attribute_syntax, directive
+from mlird.syntax.op_parser import OpParser
+
+_ARITIES = ("single", "optional", "variadic")
+_NAMED_LISTS = ("irdl.operands", "irdl.parameters", "irdl.regions", "irdl.results")
+_NAME = re.compile(r"\w+", re.ASCII)
+
+implied_region("irdl.attribute", "irdl.dialect", "irdl.operation", "irdl.type")(lambda op, fresh: ["^bb0:"])
+
+
+def _arities(words: list[str]) -> Attribute:
+    return DialectAttr("irdl.variadicity_array", f"[{', '.join(words)}]", {"value": words})
+
+
+@attribute_syntax("irdl.variadicity_array")
+def arity_list(p: DialectParser) -> Attribute:
+    def arity() -> str:
+        if not p.at("#"):
+            return p.keyword(_ARITIES)
+        return p.attribute().text
+
+    return _arities(p.bracketed("[", arity))
+
+
+@directive("irdl", "SingleBlockRegion")
+def optional_body(p: OpParser, region: str) -> None:
+    if p.at("{"):
+        p.region(region)
+
+
+@directive("irdl", "AttributesOp")
+def attribute_constraints(p: OpParser, group: str, names: str) -> None:
+    read_named_operands(p, group, names)
+
+
+@directive("irdl", "NamedValueList", "NamedValueListWithVariadicity")
+def named_constraints(p: OpParser, group: str, names: str, arities: str = "") -> None:
+    """`(name: arity %constraint, ...)`"""
+
+    def entry() -> tuple[Attribute, str, int]:
+        name = StringAttr(p.keyword())
+        p.expect(":")
+        return name, (arities and p.optional_keyword(_ARITIES)) or "single", p.operand()
+
+    entries = p.bracketed("(", entry)
+    p.add(group, [use for _, _, use in entries])
+    p.attributes[names] = ArrayAttr([name for name, _, _ in entries])
+    if arities:
+        p.attributes[arities] = _arities([arity for _, arity, _ in entries])
+
+
+def _names(form: Form) -> list[str]:
+    return [each.value for each in form.attribute("names", ArrayAttr).elements if isinstance(each, StringAttr)]
+
+
+@rule(*_NAMED_LISTS)
+def each_constraint_has_a_name(form: Form) -> str | None:
+    found = len(form.attribute("names", ArrayAttr).elements)
+    if found != len(form.operands):
+        return f"expects {counted(len(form.operands), 'name')}, one for each constraint, but found {found}"
+    for name, times in Counter(_names(form)).items():
+        if not _NAME.fullmatch(name):
+            return f"expects names made of letters, digits and underscores, but found '{name}'"
+        if times > 1:
+            return f"expects each name once, but found '{name}' again"
+    return None
+
+
+@rule("irdl.base")
+def base_is_named_once(form: Form) -> str | None:
+    if ("base_ref" in form.attributes) == ("base_name" in form.attributes):
+        return "expects either a symbol or a name in quotes"
+    name = form.attribute("base_name", StringAttr).value
+    return None if name.startswith(("!", "#")) else f"expects a name that starts with '!' or '#', but found '{name}'"
+
+
+@rule("irdl.region")
+def region_has_blocks(form: Form) -> str | None:
+    size = form.integer("numberOfBlocks")
+    return None if size > 0 else f"expects a size of at least 1, but found {size}"
+
+
+@context_rule("irdl.operation")
+def parts_have_distinct_names(op: Op, context: Context) -> str | None:
+    owners: dict[str, str] = {}
+    for inner in entry_block(op.regions[0]).ops:
+        for name in _names(inner.form) if inner.name in _NAMED_LISTS else ():
+            if owners.setdefault(name, inner.name) != inner.name:
+                return f"has the name '{name}' in both '{owners[name]}' and '{inner.name}'"
+    return None

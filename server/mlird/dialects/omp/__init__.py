@@ -1,0 +1,5 @@
+"""The omp dialect (OpenMP)."""
+
+from mlird.dialects.omp import clauses, loops, rules
+
+__all__ = ["clauses", "loops", "rules"]

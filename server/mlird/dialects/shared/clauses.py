@@ -1,0 +1,36 @@
+"""Parts that clause-like syntax is made of."""
+
+from __future__ import annotations
+
+from mlird.ir.attributes import ArrayAttr, Attribute, StringAttr
+from mlird.sema.problems import counted
+from mlird.syntax.op_parser import OpParser
+
+
+def append_typed_operand(p: OpParser, group: str) -> None:
+    """`%value : type`, as one more operand of the group."""
+    use = p.operand()
+    p.add(group, [*p.uses.get(group, ()), use], [*p.typed.get(group, ()), p.colon_type()])
+
+
+def read_named_operands(p: OpParser, group: str, names: str) -> None:
+    """`{"name" = %value, ...}`, if it is there. Stores the array of names even if it is not."""
+    keys: list[Attribute] = []
+
+    def entry() -> int:
+        keys.append(p.attribute() if p.at("#") else StringAttr(p.string()))
+        p.expect("=")
+        return p.operand()
+
+    if p.accept("{"):
+        p.add(group, p.separated(entry))
+        p.expect("}")
+    p.attributes[names] = ArrayAttr(keys)
+
+
+def read_values_per_variable(p: OpParser, variables: int) -> list[int]:
+    """The bounds or steps of a nest of loops."""
+    start, uses = p.pos, p.operands()
+    if len(uses) != variables:
+        p.fail(f"expected {counted(variables, 'value')}, one for each loop variable, but found {len(uses)}", start)
+    return uses
