@@ -1,4 +1,7 @@
+import { setTimeout as delay } from "node:timers/promises";
 import { CloseAction, ErrorHandler, LanguageClient } from "vscode-languageclient/node";
+
+const START_GRACE_MS = 10_000;
 
 /**
  * A client that leaves a failed first start for its owner to report. The library would try a wrong command
@@ -6,10 +9,21 @@ import { CloseAction, ErrorHandler, LanguageClient } from "vscode-languageclient
  */
 export class Client extends LanguageClient {
   private hasRun = false;
+  private starting: Promise<void> | undefined;
 
   override async start(): Promise<void> {
-    await super.start();
+    this.starting = super.start();
+    await this.starting;
     this.hasRun = true;
+  }
+
+  /** A client that is disposed of while it starts goes on to register its commands, and then its successor cannot. */
+  override async dispose(timeout?: number): Promise<void> {
+    await Promise.race([this.starting?.catch(() => {}), delay(START_GRACE_MS, undefined, { ref: false })]);
+    if (!this.hasRun) {
+      this.serverProcess?.kill();
+    }
+    await super.dispose(timeout);
   }
 
   override error(message: string, data?: unknown, notify: boolean | "force" = true): void {

@@ -30,7 +30,7 @@ export class Server {
   async stop(): Promise<void> {
     const client = this.client;
     this.client = undefined;
-    // The library ends the process even when it refuses to shut down, or never finished starting.
+    // The process is ended even when it refuses to shut down.
     await client?.dispose().catch((error) => this.output.warn(`The server did not stop cleanly: ${error}`));
   }
 

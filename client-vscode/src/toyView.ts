@@ -56,9 +56,9 @@ export class ToyView implements vscode.TextDocumentContentProvider, vscode.Dispo
       return ir;
     } catch (error) {
       const stale = this.lastGood.get(view.toString());
-      const heading = stale === undefined ? "No MLIR yet:" : "Out of date. This is the last MLIR that could be emitted:";
+      const heading = stale === undefined ? "No MLIR yet" : "Out of date";
       const reason = error instanceof Error ? error.message : String(error);
-      return `${heading}\n${reason.trimEnd()}`.replace(/^/gm, "// ") + `\n${stale ?? ""}`;
+      return `${heading}: ${reason.trimEnd()}`.replace(/^/gm, "// ") + `\n${stale ?? ""}`;
     }
   }
 

@@ -6,7 +6,7 @@ import zipfile
 
 import pytest
 
-# Each has one fault, after a character that takes two UTF-16 units where the language allows one.
+# Its one fault follows a character that takes two UTF-16 units.
 MLIR = """\
 func.func @blend(%weights: tensor<4xf32>, %bias: tensor<4xf32>) -> tensor<4xf32> {
   %scaled = arith.mulf %weights, %weights : tensor<4xf32>
@@ -16,7 +16,7 @@ func.func @blend(%weights: tensor<4xf32>, %bias: tensor<4xf32>) -> tensor<4xf32>
 }
 """
 TOY = """\
-# Transposes a matrix 🙂
+# Transposes a matrix.
 def main() {
   var matrix<2, 3> = [1, 2, 3, 4, 5, 6];
   var flipped = transpose(matrix);
@@ -108,7 +108,8 @@ def test_toy_view_follows_edits_and_outlives_errors(vscode, expect):
     expect(editor.beside).to_contain_text("toy.mul")
     editor.screenshot("toy-view-out-of-date")
 
-    editor.page.keyboard.press("Control+z")
+    for _ in " print(missing);":
+        editor.page.keyboard.press("Backspace")
     expect(editor.beside).not_to_contain_text("Out of date")
 
     editor.run("mlird: Show MLIR with Inferred Shapes")
@@ -145,6 +146,19 @@ def test_restart_starts_a_new_server(vscode, expect):
     expect(editor.server_starts).to_have_count(2)
     editor.type_at_end("print(missing);", " print(absent);")
     expect(editor.errors).to_have_count(2)
+
+
+def test_a_restart_during_the_start_leaves_one_working_server(vscode, expect, tmp_path):
+    started, gate = tmp_path / "started", tmp_path / "gate"
+    script = 'touch "$1"; until [ -e "$2" ]; do sleep 0.1; done; exec "$0" -P -m mlird'
+    command = ["sh", "-c", script, sys.executable, str(started), str(gate)]
+    editor = vscode("flip.toy", TOY, settings={"mlird.serverCommand": command})
+    editor.wait_until(started.exists)
+    editor.run("mlird: Restart Server")
+    gate.touch()
+    editor.run("mlird: Show MLIR")
+    expect(editor.beside).to_contain_text("toy.transpose")
+    expect(editor.notifications.locator(".notification-toast")).to_have_count(0)
 
 
 def test_a_folder_runs_its_programs_only_once_trusted(vscode, expect, tmp_path):

@@ -55,7 +55,7 @@ class Workbench:
     def run(self, command):
         self.page.keyboard.press("F1")
         self.page.locator(".quick-input-box input").fill(f">{command}")
-        self.page.locator(".quick-input-list").get_by_text(command, exact=True).click()
+        self.page.locator(".quick-input-list .label-name", has_text=re.compile(f"^{re.escape(command)}$")).click()
 
     def box(self, line, text):
         """Where `text` is on the screen, in the line that contains `line`."""
