@@ -273,6 +273,8 @@ class StatementParser(OpParser):
         definition = self.form.definition
         if definition is None or self.form.generic or error.start != self.pos or self.depth > self.setting.depth:
             return None
+        if 0 <= self.column() <= self.indent:
+            return None
         finding = judge_unknown_clause(self.registry, definition, self.text, error.start)
         # A dictionary that has lost its `{` looks like a clause, too.
         return finding if finding and self.balance() >= 0 else None
