@@ -32,6 +32,7 @@ def test_syntax_and_types():
     "source",
     [
         "%t = async.execute {\n%c = arith.constant 1 : i32 // error: async.yield\n}",
+        "async.func @f() -> !async.token // error: private",
         "async.func private @f() // error: at least one result",
         "async.func private @f() -> f32 // error: !async.value or token",
         "async.func @f(%x: i32) -> !async.value<f32> {\nreturn %x : i32 // error: type f32\n}",

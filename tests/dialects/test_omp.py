@@ -19,9 +19,8 @@ END = "{\nomp.terminator\n}"
 
 
 def in_function(body):
-    return (
-        f"{DECLARATIONS}func.func @f(%p: !llvm.ptr, %q: !llvm.ptr, %i: i32, %l: i64, %n: index) {{\n{body}\nreturn\n}}"
-    )
+    parameters = "%p: !llvm.ptr, %q: !llvm.ptr, %i: i32, %l: i64, %n: index"
+    return f"{DECLARATIONS}func.func @f({parameters}) {{\n{body}\nreturn\n}}"
 
 
 def mapped(name, flags):
@@ -94,6 +93,8 @@ def test_loops():
         mapped("%m", "from") + "omp.target_enter_data map_entries(%m : !llvm.ptr) // error: with 'from'",
         mapped("%m", "tofrom") + "omp.target_update map_entries(%m : !llvm.ptr) // error: either",
         NEST.replace("{", "{ // error: wraps a loop"),
+        "%b = omp.map.bounds stride(%i : i32) // error: an 'extent'",
+        "omp.parallel {\nomp.cancel cancellation_construct_type(sections) // error: 'omp.section'\nomp.terminator\n}",
         "omp.wsloop { // error: only one\nomp.barrier\n}",
         f"omp.wsloop {{ // error: can't have the attribute\n{NEST}\n}} {{omp.composite}}",
         f"omp.wsloop {{\nomp.simd {{ // error: expects the attribute\n{NEST}\n}}\n}} {{omp.composite}}",

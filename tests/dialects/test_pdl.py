@@ -56,6 +56,7 @@ def test_syntax_and_types(source, types):
     ("comment", "body"),
     [
         ("// error: end with a 'pdl.rewrite'", "%r = operation"),
+        ("// error: end with a 'pdl.rewrite'", ""),
         ("// error: at least one 'pdl.operation'", 'rewrite with "f"'),
         ("// error: only ops of the pdl dialect", '%c = arith.constant 1 : i32\n%r = operation\nrewrite %r with "f"'),
         ("// error: connected", '%r = operation\n%s = operation\nrewrite %r with "f"(%s : !pdl.operation)'),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from mlird.dialects.func import declaration_is_not_public
 from mlird.dialects.shared.functions import check_call, check_return, find_callee, read_function, signature_of
 from mlird.dialects.shared.loops import check_arguments
 from mlird.dialects.shared.matching import blame, check_yield, mismatch
@@ -22,6 +23,7 @@ from mlird.syntax.op_parser import OpParser
 _TOKEN = types.dialect_type("async.token", "", {}, exact=True)
 
 syntax("async.func")(read_function)
+context_rule("async.func")(declaration_is_not_public)
 
 
 def _payload(subject: Type | None) -> Type | None:

@@ -140,7 +140,8 @@ def rewrite_is_inline_or_external(op: Op, context: Context) -> str | None:
 
 @context_rule("pdl.pattern")
 def pattern_is_complete(op: Op, context: Context) -> str | Problem | None:
-    body = entry_block(op.regions[0]).ops
+    region = op.regions[0]
+    body = entry_block(region).ops if region.blocks or not region.closed else []
     everything = [sound(each) for each in op.walk() if each is not op and each.form.kind is not Kind.LABEL]
     if not any(each.name == "pdl.rewrite" for each in body):
         return "expects its body to end with a 'pdl.rewrite'"

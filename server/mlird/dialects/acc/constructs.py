@@ -133,7 +133,7 @@ def private_values_come_from_their_ops(op: Op, context: Context) -> str | None:
 @context_rule("acc.init", "acc.shutdown", "acc.set")
 def runs_on_host(op: Op, context: Context) -> str | None:
     for outer in op.ancestors():
-        if outer.name in ("acc.parallel", "acc.loop"):
+        if outer.name in (*_COMPUTE, "acc.loop"):
             return f"runs on the host, so it can't stand in '{outer.name}'"
     return None
 

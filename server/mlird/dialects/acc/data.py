@@ -7,9 +7,9 @@ from mlird.dialects.shared.matching import mismatch
 from mlird.dialects.shared.origins import alternatives, check_symbol
 from mlird.ir.attributes import IntegerAttr
 from mlird.ir.equality import differ
-from mlird.ir.form import Form
+from mlird.ir.form import Form, Unknown
 from mlird.ir.tree import Op
-from mlird.ir.types import MemRefType, Type
+from mlird.ir.types import DialectType, MemRefType, Type
 from mlird.sema.context import Context, entry_block
 from mlird.sema.problems import Problem
 from mlird.sema.rules import context_rule, rule
@@ -48,6 +48,14 @@ _RECIPE_ARGUMENTS = {"init": (1, 1), "copy": (2, 1), "combiner": (2, 2), "destro
 register_atomic_rules("acc")
 
 
+def _pointer(form: Form) -> Type:
+    """The variable's type, if it is surely only a pointer. Other types may know how to map and copy themselves."""
+    found = form.type("var")
+    if not isinstance(found, MemRefType) and not (isinstance(found, DialectType) and found.name == "llvm.ptr"):
+        raise Unknown
+    return found
+
+
 @rule("acc.bounds")
 def bounds_have_an_end(form: Form) -> str | None:
     return None if form.count("extent") or form.count("upperbound") else "expects an 'extent' or an 'upperbound'"
@@ -71,7 +79,7 @@ def modifiers_fit_op(form: Form) -> str | None:
 
 @rule(*_WITH_HOST_VARIABLE)
 def variable_type_is_pointee(form: Form) -> str | None:
-    pointer = form.type_as("var", MemRefType)
+    pointer = _pointer(form)
     if form.type_attribute("varType", Type) is not pointer:
         return None
     return f"expects 'varType' to be what the variable points to, but found its own type {pointer}"
@@ -86,8 +94,7 @@ def host_and_device_types_agree(form: Form) -> str | None:
 @context_rule(*_WITH_RECIPE)
 def recipe_is_defined(op: Op, context: Context) -> str | Problem | None:
     kind = f"{op.name}.recipe"
-    # A dialect's own type may know how to copy itself.
-    op.form.type_as("var", MemRefType)
+    _pointer(op.form)
     if "recipe" not in op.form.attributes:
         return f"expects a 'recipe' clause that names an '{kind}'"
     return check_symbol(op, context, op.form.attributes["recipe"], kind)

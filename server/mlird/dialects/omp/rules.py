@@ -6,7 +6,7 @@ from mlird.dialects.omp.clauses import HINTS
 from mlird.dialects.shared.atomics import register_atomic_rules
 from mlird.dialects.shared.loops import check_arguments
 from mlird.dialects.shared.matching import check_yield
-from mlird.dialects.shared.origins import check_origins, check_symbol
+from mlird.dialects.shared.origins import alternatives, check_origins, check_symbol
 from mlird.ir.attributes import ArrayAttr
 from mlird.ir.equality import differ
 from mlird.ir.form import Form
@@ -36,6 +36,12 @@ _REDUCTIONS = {
     "omp.taskgroup": ("task_reduction",),
     "omp.taskloop": ("reduction", "in_reduction"),
 }
+_CANCELLED = {
+    "parallel": ("omp.parallel",),
+    "loop": ("omp.loop_nest",),
+    "sections": ("omp.section", "omp.sections"),
+    "taskgroup": ("omp.task", "omp.loop_nest"),
+}
 
 register_atomic_rules("omp")
 
@@ -63,6 +69,11 @@ def team_bounds_agree(form: Form) -> str | None:
         if differ(lower, upper)
         else None
     )
+
+
+@rule("omp.map.bounds")
+def bounds_have_an_end(form: Form) -> str | None:
+    return None if form.count("extent") or form.count("upper_bound") else "expects an 'extent' or an 'upper_bound'"
 
 
 @rule("omp.target_data")
@@ -124,6 +135,16 @@ def privatizers_are_declared(op: Op, context: Context) -> str | Problem | None:
 @context_rule("omp.single")
 def copy_functions_are_declared(op: Op, context: Context) -> str | Problem | None:
     return _check_symbols(op, context, "copyprivate", "func.func", "llvm.func")
+
+
+@context_rule("omp.cancel", "omp.cancellation_point")
+def cancels_construct_around_it(op: Op, context: Context) -> str | None:
+    kind, outer = op.form.keyword("cancel_directive"), context.parent(op)
+    while not outer.name.startswith("omp."):
+        outer = context.parent(outer)
+    if outer.name in _CANCELLED[kind]:
+        return None
+    return f"cancels '{kind}', so it must stand in {alternatives(_CANCELLED[kind])}, not in '{outer.name}'"
 
 
 @context_rule("omp.sections")

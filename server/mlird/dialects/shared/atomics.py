@@ -34,7 +34,9 @@ def _writes_element(form: Form) -> str | None:
     return f"expects a value of the element type {element}, but found {found}" if differ(element, found) else None
 
 
-def _updates_element(op: Op, context: Context) -> Problem | None:
+def _updates_element(op: Op, context: Context) -> str | Problem | None:
+    if op.regions[0].closed and not op.regions[0].blocks:
+        return "expects a block with 1 argument, but its region is empty"
     place, block = op.form.type("x"), entry_block(op.regions[0])
     element = place.element if isinstance(place, MemRefType) else None
     if problem := check_arguments(op.regions[0], [element], f"the element of {place}"):
@@ -45,6 +47,8 @@ def _updates_element(op: Op, context: Context) -> Problem | None:
 
 
 def _captures_one_place(op: Op, context: Context) -> str | Problem | None:
+    if op.regions[0].closed and not op.regions[0].blocks:
+        return "expects 2 atomic ops in its region, but found 0"
     block = entry_block(op.regions[0])
     steps = [sound(each) for each in real_ops(block.ops)]
     if terminator(block):
