@@ -79,6 +79,8 @@ def test_one_hint_for_each_unknown_dialect():
         ("arith.adddi", "unknown-op", Severity.ERROR),
         ("arith.quantum_leap", "unlisted-op", Severity.WARNING),
         ("gpu.barrier newclause [1]", "unlisted-syntax", Severity.WARNING),
+        ("%0 = tensor.empty() : tensorx<2xf32>", "syntax", Severity.ERROR),
+        ("%0 = tensor.empty() : tensor<2xf32>\n  outs(1)", "syntax", Severity.ERROR),
     ],
 )
 def test_what_the_catalog_lacks(text, code, severity):

@@ -8,6 +8,7 @@ from itertools import count, pairwise
 
 from mlird.ir import types
 from mlird.ir.attributes import Attribute, DenseArrayAttr, DictionaryAttr, UnknownAttr, quoted
+from mlird.ir.definitions import OpDef
 from mlird.ir.form import Form, Kind, Unknown, known
 from mlird.ir.registry import Registry
 from mlird.ir.tree import Block, Op, Region, Unit, real_ops
@@ -162,7 +163,7 @@ class _Printer:
         if definition and not region.width and op.name in IMPLIED_REGIONS and definition.bundled:
             lines = IMPLIED_REGIONS[op.name](op, self._fresh_names.__next__)
             self.lines += [indent + _INDENT * (line[0] != "^") + line for line in lines]
-        elif definition and region.width and not blocks and "SingleBlock" in definition.traits:
+        elif definition and region.width and not blocks and _has_a_block(definition, op.regions.index(region)):
             blocks = [Block(region)]
         for block in blocks:
             ending = list(self._implied_terminator(block)) if definition and block is blocks[-1] else []
@@ -199,6 +200,13 @@ class _Printer:
             arguments.append(f"{name}: {known([argument.type])[0].text}{place}")
         label = block.label.name if block.label else next(free)
         return f"{label}({', '.join(arguments)}):" if arguments else f"{label}:"
+
+
+def _has_a_block(definition: OpDef, region: int) -> bool:
+    """Whether custom syntax makes a block for a region that is written `{}`."""
+    return "SingleBlock" in definition.traits or any(
+        each.min_blocks for each in definition.regions[region : region + 1]
+    )
 
 
 def _bare(name: str) -> str:

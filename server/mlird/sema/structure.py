@@ -23,7 +23,8 @@ def check_marks(op: Op, unit: Unit) -> Iterator[Problem]:
     for mark in form.marks:
         if mark.kind is MarkKind.FAULT:
             found = mark.value
-            yield Problem(found.code, found.message, op, mark, (), found.severity, found.suggestion)
+            cause = (unit, found.message) if found.code == "undefined-alias" else None
+            yield Problem(found.code, found.message, op, mark, (), found.severity, found.suggestion, cause)
         elif mark.kind is MarkKind.LOCATION_ALIAS and mark.value not in unit.aliases and not unit.banner:
             message = f"no alias '{mark.value}' is defined"
             yield Problem("undefined-alias", message, op, mark, cause=(unit, mark.value))

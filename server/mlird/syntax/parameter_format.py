@@ -119,7 +119,7 @@ class _Reader:
         if missing and p.pos > start and p.peek() in ">)]}":
             p.fail(f"'{self.definition.name}' also needs '{missing[0]} = ...'", start)
         if missing:
-            p.expected(f"'{missing[0]} = ...'" if p.pos == start else "','")
+            p.expected(f"'{missing[0]} = ...'" if p.pos == start or p.accept(",") else "','")
 
     def _item(self, item: Field | Custom) -> None:
         if isinstance(item, Custom):

@@ -186,6 +186,12 @@ class StatementParser(OpParser):
             written, form.generic = self.string(), True
         elif match := self.take(_NAME):
             written = match[0]
+        elif (
+            start == self.origin
+            and _ALIAS_DEFINITION.match(self.text, start)
+            and STATEMENT_START.match(self.text, start)
+        ):
+            self.fail("an alias can be defined only at the top level, outside every op")
         elif start == self.origin:
             self.fail(f"expected an op, but found {shown(self.text[slice(*self.token_span())])}")
         else:
@@ -238,12 +244,14 @@ class StatementParser(OpParser):
 
         name_end, results, marks, depth = self.end, len(form.names), len(self.marks), self.depth
         error: ParseError | None = None
+        whole = False
         try:
             if read is None:
                 regions = self._generic()
             else:
                 read(self)
             form.location = self.optional_location()
+            whole = True
             self._expect_end()
             if read is not None:
                 regions = assemble(self)
@@ -260,7 +268,7 @@ class StatementParser(OpParser):
             log.exception("could not read '%s'", form.name)
             self.lookaheads.append((self.origin, self.pos))
         self._forget_attempt(results, marks)
-        if error is not None and (finding := self._other_version(error)):
+        if error is not None and (finding := self._other_version(error, whole)):
             self.mark(MarkKind.FAULT, error.start, error.end, finding)
             self.lookaheads.append((self.origin, error.end))
         elif error is not None:
@@ -269,13 +277,11 @@ class StatementParser(OpParser):
         self.advance(name_end)
         return read_unknown(self)
 
-    def _other_version(self, error: ParseError) -> Finding | None:
+    def _other_version(self, error: ParseError, whole: bool) -> Finding | None:
         definition = self.form.definition
         if definition is None or self.form.generic or error.start != self.pos or self.depth > self.setting.depth:
             return None
-        if 0 <= self.column() <= self.indent:
-            return None
-        finding = judge_unknown_clause(self.registry, definition, self.text, error.start)
+        finding = judge_unknown_clause(self.registry, definition, self.text, self.pos, whole and self.column() < 0)
         # A dictionary that has lost its `{` looks like a clause, too.
         return finding if finding and self.balance() >= 0 else None
 

@@ -13,7 +13,7 @@ from mlird.text.spelling import nearest
 
 _DIGITS = re.compile(r"\d+")
 _LONG_NAME = 14
-_CLAUSE = re.compile(r"(?!(?:tensor|memref|vector|complex|tuple|dense|array|loc)\b)([A-Za-z_]{3}\w*+)[ \t]*+([=(\[<])?")
+_CLAUSE = re.compile(r"([A-Za-z_]{3}\w*+)[ \t]*+([=(\[])?")
 
 
 def judge_missing_op(registry: Registry, name: str, written: str) -> Finding | None:
@@ -33,14 +33,20 @@ def judge_missing_op(registry: Registry, name: str, written: str) -> Finding | N
     return Finding("unlisted-op", message, severity=Severity.WARNING, suggestion=nearest(name, dialect.ops, 3))
 
 
-def judge_unknown_clause(registry: Registry, definition: OpDef, text: str, position: int) -> Finding | None:
-    """A warning, if the word at which the op's format fails reads like a clause and is no slip for one of its own."""
+def judge_unknown_clause(
+    registry: Registry, definition: OpDef, text: str, position: int, trailing: bool
+) -> Finding | None:
+    """A warning, if the word at which an op's format fails is likely a clause of another version.
+
+    Versions move attributes from the dictionary into clauses, and append new ones. `trailing` says that the op is
+    whole without this one.
+    """
     match, dialect = _CLAUSE.match(text, position), registry.dialect(definition.dialect)
     if match is None or dialect is None or not dialect.bundled or definition.format is None:
         return None
     word = match[1]
     keywords = {each.text for each in flattened(definition.format) if isinstance(each, Literal)}
-    if word in keywords or nearest(word, keywords) or not (match[2] or word in definition.fields):
+    if word in keywords or nearest(word, keywords) or not (word in definition.fields or (trailing and match[2])):
         return None
     message = f"'{definition.name}' has no '{word}' here in {dialect.origin}, so it is not verified"
     return Finding("unlisted-syntax", message, severity=Severity.WARNING)
