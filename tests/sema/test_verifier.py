@@ -55,6 +55,7 @@ def test_valid_control_flow_and_symbols():
         "return\n^empty: // error: block is empty",
         "scf.yield // error: must stand directly in",
         "#inner = 1 // error: only at the top level\nreturn",
+        "^b: // error: before the first label\n%0 = arith.addi %a, %a : i32\nreturn",
         "cf.br ^gone // error: no block '^gone'",
         "cf.br ^b\n^b:\nreturn\n^b: // error: already defined\nreturn",
         "cf.br ^b(%a : i32) // error: expects 0 values\n^b:\nreturn",

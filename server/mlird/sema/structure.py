@@ -95,6 +95,11 @@ def check_regions(op: Op) -> Iterator[Problem]:
             yield Problem("syntax", f"expected '}}' to close the region of '{op.name or '...'}'", op, region)
     if not form.certain or not all(region.closed for region in op.regions):
         return
+    for entry, second in (region.blocks[:2] for region in op.regions if len(region.blocks) > 1):
+        if not entry.ops and not entry.label and second.label:
+            message = f"'{op.name}' declares the arguments of its entry block, so ops must come before the first label"
+            yield Problem("syntax", message, second.label)
+            return
     if form.definition is not None and (problem := _check_declared_regions(op, form.definition)):
         yield problem
         return

@@ -105,11 +105,11 @@ def _check_use(op: Op, slot: int, expected: Type | None) -> Problem | None:
         return None
     if value.number >= value.count and not value.holder.form.broken:
         message = f"'{name}' stands for {counted(value.count, 'value')}, so there is no '{name}#{value.number}'"
-        return _use_problem("result-number", message, op, slot, value, value.number)
+        return _use_problem("result-number", message, op, slot, value, None)
     if differ(expected, value.type):
         spelled = f"{name}#{value.number}" if value.count > 1 else name
         message = f"'{spelled}' has type {value.type}, but is used here as {expected}"
-        return _use_problem("type-mismatch", message, op, slot, value, value.number)
+        return _use_problem("type-mismatch", message, op, slot, value, None)
     return _check_availability(op, slot, value)
 
 

@@ -135,9 +135,6 @@ class Parser(StatementParser):
         else:
             self.expect("{")
             region = self._region(start)
-        if arguments and region.blocks and (label := region.blocks[0].label):
-            self.advance(start + label.start + label.form.name_end)
-            self.fail("the entry block can't have a label, since the op declares its arguments", start + label.start)
         self.declare(region, arguments)
         return region
 

@@ -75,8 +75,8 @@ class StatementParser(OpParser):
 
     def declare(self, region: Region, arguments: Sequence[Argument]) -> None:
         """Gives the region's entry block the arguments that the op's own text declares."""
-        if arguments and not region.blocks:
-            region.blocks.append(Block(region))
+        if arguments and (not region.blocks or region.blocks[0].label):
+            region.blocks.insert(0, Block(region))
         if region.blocks and not region.blocks[0].label:
             region.blocks[0].arguments = list(arguments)
             for argument in arguments:
@@ -184,6 +184,8 @@ class StatementParser(OpParser):
         form, start = self.form, self.pos
         if self.at('"'):
             written, form.generic = self.string(), True
+            if not written:
+                self.fail("the name of an op can't be empty", start)
         elif match := self.take(_NAME):
             written = match[0]
         elif (
