@@ -20,10 +20,11 @@ from setuptools import build_meta  # type: ignore[import-untyped,unused-ignore]
 
 # The classes of the parser inherit from each other, so their modules must be compiled together.
 COMPILED = {
-    "ir": "attributes form tree",
+    "ir": "attributes form registry tree",
     "syntax": "scanner type_parser attribute_parser dialect_parser op_parser statements parser op_format assemble",
-    "sema": "checker conformance names value_checks",
-    "dialects/shared": "index_lists slices",
+    "sema": "checker conformance context names structure value_checks",
+    "dialects": "scf",
+    "dialects/shared": "functions index_lists loops matching slices",
 }
 _TOOLS = ["mypy==2.5.0", "wheel>=0.45"]
 

@@ -11,7 +11,7 @@ from functools import lru_cache
 from typing import Any, TypeAlias
 
 from mlird.ir import types
-from mlird.ir.attributes import Attribute, DialectAttr, UnknownAttr
+from mlird.ir.attributes import Attribute, DenseArrayAttr, DialectAttr, UnknownAttr
 from mlird.ir.definitions import Arity
 from mlird.ir.form import Form, Unknown
 from mlird.ir.functions import FUNCTIONS, QUALITIES, items
@@ -35,6 +35,13 @@ class Compiler:
 
     def constraint(self, tree: Tree) -> Callable[[Any], bool | None]:
         test = self.predicate(tree)
+        match tree:
+            case ["and", ["is", "DenseArrayAttr"], ["of", ["element", ["self"]], ["is_type", text]]]:
+                # Every slice has three of these, each of them new.
+                wanted = _scalar(text)
+                return lambda subject: (
+                    (isinstance(subject, DenseArrayAttr) and subject.element is wanted) or test(subject)
+                )
         of_type = lru_cache(_REMEMBERED)(test)
         return lambda subject: of_type(subject) if isinstance(subject, Type) else test(subject)
 
