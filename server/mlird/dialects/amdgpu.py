@@ -1,0 +1,84 @@
+"""The amdgpu dialect."""
+
+from __future__ import annotations
+
+from mlird.dialects.gpu.rules import gpu_address_space
+from mlird.ir.attributes import IntegerAttr
+from mlird.ir.equality import differ
+from mlird.ir.form import Form
+from mlird.ir.types import I32, FloatType, IntegerType, MemRefType, VectorType, element_of
+from mlird.sema.problems import counted
+from mlird.sema.rules import rule
+from mlird.syntax.hooks import directive
+from mlird.syntax.op_parser import OpParser
+
+_LANES = 64
+_ACCESSES = ("load", "store", "atomic_cmpswap", "atomic_fadd", "atomic_fmax", "atomic_smax", "atomic_umin")
+
+
+@directive("amdgpu", "MNKDimensionList")
+def matrix_sizes(p: OpParser, *names: str) -> None:
+    """`16x16x4`"""
+    for index, name in enumerate(names):
+        if index:
+            p.times()
+        p.attributes[name] = IntegerAttr(p.integer(), I32)
+
+
+@rule(*(f"amdgpu.raw_buffer_{access}" for access in _ACCESSES))
+def buffer_is_indexed_in_global_memory(form: Form) -> str | None:
+    memref = form.type_as("memref", MemRefType)
+    space = memref.space
+    if (isinstance(space, IntegerAttr) and space.value != 1) or gpu_address_space(memref) not in (None, "global"):
+        return f"expects a memref in global memory, but found {memref}"
+    if memref.shape is None:
+        return f"expects a ranked memref, but found {memref}"
+    if (found := form.count("indices")) != len(memref.shape):
+        return f"expects {counted(len(memref.shape), 'index', 'indices')} for {memref}, but found {found}"
+    return None
+
+
+@rule("amdgpu.fat_raw_buffer_cast")
+def cast_keeps_contents(form: Form) -> str | None:
+    source, result = form.type_as("source", MemRefType), form.type_as("result", MemRefType)
+    if source.shape != result.shape or differ(source.element, result.element):
+        return f"expects a result with the shape and elements of {source}, but found {result}"
+    return None
+
+
+@rule("amdgpu.mfma")
+def operands_fill_the_wave(form: Form) -> str | None:
+    left, right = form.type("sourceA"), form.type("sourceB")
+    element = element_of(left)
+    # Floats of at most 8 bits may be mixed.
+    if not (isinstance(element, FloatType) and element.width <= 8) and differ(left, right):
+        return f"expects both sources to have one type, but found {left} and {right}"
+    m, n, k = (form.integer(name) for name in "mnk")
+    blocks = form.integer("blocks") if "blocks" in form.attributes else 1
+    for group, values in (("sourceA", m * k * blocks // _LANES), ("destC", m * n * blocks // _LANES)):
+        found = form.type(group)
+        if not isinstance(element_of(found), FloatType | IntegerType):
+            return None
+        length = found.element_count or 0 if isinstance(found, VectorType) else 1
+        # A wide integer is a pack of bytes.
+        if group == "sourceA" and isinstance(element, IntegerType):
+            length *= element.width // 8
+        if length != values:
+            return f"expects {counted(values, 'value')} in '{group}' for {m}x{n}x{k}, but {found} holds {length}"
+    return None
+
+
+@rule("amdgpu.wmma")
+def sources_match_accumulator(form: Form) -> str | None:
+    left, right, result = (form.type_as(group, VectorType) for group in ("sourceA", "sourceB", "destC"))
+    if left.shape != right.shape:
+        return f"expects both sources to have one length, but found {left} and {right}"
+    if isinstance(left.element, FloatType) != isinstance(result.element, FloatType):
+        return f"expects only floats or only integers, but found {left} and {result}"
+    return None
+
+
+@rule("amdgpu.permlane_swap")
+def row_length_is_supported(form: Form) -> str | None:
+    length = form.integer("row_length")
+    return None if length in (16, 32) else f"expects a row length of 16 or 32, but found {length}"

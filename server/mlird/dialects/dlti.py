@@ -1,0 +1,43 @@
+"""The dlti dialect."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from mlird.ir.attributes import Attribute, DialectAttr, StringAttr, TypeAttr
+from mlird.syntax.dialect_parser import DialectParser
+from mlird.syntax.hooks import attribute_syntax
+
+
+def _key(p: DialectParser) -> Attribute:
+    if not p.at('"') and not p.at_type():
+        p.expected("a type or a string as the key")
+    return StringAttr(p.string()) if p.at('"') else TypeAttr(p.type())
+
+
+@attribute_syntax("dlti.dl_entry")
+def entry(p: DialectParser) -> Attribute:
+    """`<key, value>`"""
+    p.expect("<")
+    key = _key(p)
+    p.expect(",")
+    value = p.attribute()
+    p.expect(">")
+    return DialectAttr("dlti.dl_entry", f"<{key.text}, {value.text}>", {"key": key, "value": value})
+
+
+def _entries(name: str, p: DialectParser) -> Attribute:
+    """`<key = value, #dlti.dl_entry<...>, ...>`"""
+
+    def item() -> str:
+        if p.at("#"):
+            return p.attribute().text
+        key = _key(p)
+        p.expect("=")
+        return f"{key.text} = {p.attribute().text}"
+
+    return DialectAttr(name, f"<{', '.join(p.bracketed('<', item))}>")
+
+
+for _name in ("dlti.dl_spec", "dlti.map", "dlti.target_device_spec", "dlti.target_system_spec"):
+    attribute_syntax(_name)(partial(_entries, _name))

@@ -1,0 +1,262 @@
+"""Rules for the llvm dialect's constants, casts, aggregates, memory accesses and branches."""
+
+from __future__ import annotations
+
+from itertools import accumulate, pairwise
+
+from mlird.dialects import cf
+from mlird.dialects.llvm import types as llvm
+from mlird.dialects.llvm.syntax import DYNAMIC_INDEX, string_size
+from mlird.dialects.shared.matching import check_branch
+from mlird.ir.attributes import (
+    ArrayAttr,
+    DialectAttr,
+    ElementsAttr,
+    FloatAttr,
+    IntegerAttr,
+    StringAttr,
+    UnknownAttr,
+)
+from mlird.ir.equality import differ
+from mlird.ir.form import Form, Unknown
+from mlird.ir.tree import Op
+from mlird.ir.types import I8, FloatType, IntegerType, ShapedType, Type, VectorType, element_of
+from mlird.sema.context import Context, sound
+from mlird.sema.problems import Problem, counted
+from mlird.sema.rules import context_rule, rule
+
+_FLOAT_UPDATES = ("fadd", "fsub", "fmin", "fmax", "fminimum", "fmaximum")
+_TOO_WEAK = ("not_atomic", "unordered")
+
+
+@rule("llvm.mlir.constant")
+def constant_fits_type(form: Form) -> str | None:
+    value, result = form.attributes["value"], form.type("res")
+    if isinstance(value, UnknownAttr | DialectAttr) or llvm.is_foreign(result):
+        return None
+    if isinstance(value, StringAttr):
+        expected = llvm.array(string_size(value), I8)
+        return f"expects the type {expected} for this string, but found {result}" if differ(result, expected) else None
+    if llvm.is_a(result, "llvm.struct"):
+        count = len(llvm.members(result))
+        fits = isinstance(value, ArrayAttr) and len(value.elements) == count
+        return None if fits else f"expects a list of {counted(count, 'value')} for {result}"
+    if isinstance(value, IntegerAttr):
+        return None if isinstance(result, IntegerType) else f"expects an integer type for an integer, not {result}"
+    if isinstance(value, FloatAttr):
+        return _float_misfit(value.type, result)
+    if isinstance(value, ElementsAttr):
+        return _elements_misfit(value.type, result)
+    if isinstance(value, ArrayAttr):
+        return None if llvm.is_a(result, "llvm.array") else f"expects a struct or an array for a list, not {result}"
+    return f"expects a number, a string, a list or an elements literal, but found {value.text}"
+
+
+def _float_misfit(literal: Type, result: Type) -> str | None:
+    if isinstance(literal, FloatType) and isinstance(result, FloatType | IntegerType) and literal.width != result.width:
+        return f"expects a type of {literal.width} bits for a value of type {literal}, but found {result}"
+    return None
+
+
+def _elements_misfit(literal: Type, result: Type) -> str | None:
+    if not isinstance(result, VectorType) and not llvm.is_a(result, "llvm.array"):
+        return f"expects a vector or an array for an elements literal, but found {result}"
+    count, element = 1, result
+    while llvm.is_a(element, "llvm.array"):
+        length, element = llvm.array_parts(element)
+        count *= length
+    if not isinstance(literal, ShapedType) or (isinstance(element, VectorType) and any(element.scalable)):
+        return None
+    if isinstance(element, VectorType):
+        count, element = count * (element.element_count or 0), element.element
+    if literal.element_count not in (None, count):
+        return f"expects a value of {counted(count, 'element')} for {result}, but found {literal.element_count}"
+    if isinstance(literal.element, IntegerType) and isinstance(element, FloatType):
+        return f"expects integer elements for a literal of integers, but found {element}"
+    return _float_misfit(literal.element, element)
+
+
+@rule("llvm.sext", "llvm.zext")
+def extension_widens(form: Form) -> str | None:
+    source, result = form.type("arg"), form.type("res")
+    if _lanes(source) != _lanes(result):
+        return f"expects its operand and result to have one shape, but found {source} and {result}"
+    narrow, wide = element_of(source), element_of(result)
+    if isinstance(narrow, IntegerType) and isinstance(wide, IntegerType) and wide.width <= narrow.width:
+        return f"expects a result wider than {narrow}, but found {wide}"
+    return None
+
+
+def _lanes(subject: Type) -> tuple[tuple[int, ...], tuple[bool, ...]] | None:
+    return (subject.shape, subject.scalable) if isinstance(subject, VectorType) else None
+
+
+@rule("llvm.bitcast")
+def bitcast_keeps_pointers(form: Form) -> str | None:
+    source, result = form.type("arg"), form.type("res")
+    is_pointer = llvm.is_a(element_of(source), "llvm.ptr")
+    if is_pointer != llvm.is_a(element_of(result), "llvm.ptr"):
+        return f"can cast a pointer only to or from a pointer, but found {source} and {result}"
+    if is_pointer and isinstance(source, VectorType) != isinstance(result, VectorType):
+        return f"can't cast between a pointer and a vector of pointers, but found {source} and {result}"
+    if is_pointer and llvm.address_space(element_of(source)) != llvm.address_space(element_of(result)):
+        return f"can't change the address space from {source} to {result}; 'llvm.addrspacecast' does that"
+    return None
+
+
+@rule("llvm.extractvalue", "llvm.insertvalue")
+def position_names_member(form: Form) -> str | None:
+    member = llvm.member_at(form.type("container"), form.integers("position"))
+    if isinstance(member, str):
+        return member
+    found = form.type("res" if form.name == "llvm.extractvalue" else "value")
+    return f"expects the type {member} at this position, but found {found}" if differ(member, found) else None
+
+
+@rule("llvm.getelementptr")
+def indices_follow_type(form: Form) -> str | None:
+    indices, current = form.integers("rawConstantIndices"), form.type_attribute("elem_type", Type)
+    if (dynamic := indices.count(DYNAMIC_INDEX)) != form.count("dynamicIndices"):
+        return f"expects {counted(dynamic, 'index value')}, but found {form.count('dynamicIndices')}"
+    for position, index in enumerate(indices[1:], 1):
+        if isinstance(current, VectorType):
+            current = current.element
+        elif llvm.is_a(current, "llvm.array"):
+            current = llvm.array_parts(current)[1]
+        elif not llvm.is_a(current, "llvm.struct"):
+            return f"has too many indices: index #{position} would go into {current}"
+        elif index == DYNAMIC_INDEX:
+            return f"expects index #{position} to be a constant, because it picks a member of {current}"
+        elif not 0 <= index < len(members := llvm.members(current)):
+            return f"expects index #{position} to be below {len(members)} for {current}, but found {index}"
+        else:
+            current = members[index]
+    return None
+
+
+@rule("llvm.shufflevector")
+def scalable_shuffle_is_splat(form: Form) -> str | None:
+    if any(form.type_as("v1", VectorType).scalable) and any(form.integers("mask")):
+        return "expects a mask of zeros for a scalable vector"
+    return None
+
+
+@rule("llvm.load", "llvm.store")
+def atomic_access_is_complete(form: Form) -> str | None:
+    ordering = form.keyword("ordering") if "ordering" in form.attributes else "not_atomic"
+    if ordering == "not_atomic":
+        return "can have a 'syncscope' only if it is atomic" if "syncscope" in form.attributes else None
+    if ordering in ("acq_rel", "release" if form.name.endswith("load") else "acquire"):
+        return f"can't have the ordering '{ordering}'"
+    if "alignment" not in form.attributes:
+        return "is atomic, so it needs an 'alignment'"
+    if form.name.startswith("ptr."):
+        return None
+    return _atomic_misfit(form.type("res" if form.name == "llvm.load" else "value"))
+
+
+def _atomic_misfit(subject: Type) -> str | None:
+    if llvm.is_foreign(subject) or llvm.is_a(subject, "llvm.ptr", "llvm.ppc_fp128"):
+        return None
+    if isinstance(subject, IntegerType | FloatType) and subject.width >= 8 and subject.width.bit_count() == 1:
+        return None
+    return f"expects a pointer, or a number of 8, 16, 32, ... bits, for an atomic access, but found {subject}"
+
+
+def _weak_ordering(form: Form, name: str) -> str | None:
+    ordering = form.keyword(name)
+    return f"expects an ordering of at least 'monotonic', but found '{ordering}'" if ordering in _TOO_WEAK else None
+
+
+@rule("llvm.atomicrmw")
+def update_fits_value(form: Form) -> str | None:
+    kind, value = form.keyword("bin_op"), form.type("val")
+    if kind == "xchg":
+        return _atomic_misfit(value) or _weak_ordering(form, "ordering")
+    if kind in _FLOAT_UPDATES and element_of(value).text not in llvm.FLOATS:
+        return f"expects floats for '{kind}', but found {value}"
+    if kind not in _FLOAT_UPDATES and value.text not in ("i8", "i16", "i32", "i64"):
+        return f"expects i8, i16, i32 or i64 for '{kind}', but found {value}"
+    return _weak_ordering(form, "ordering")
+
+
+@rule("llvm.cmpxchg")
+def exchange_is_ordered(form: Form) -> str | None:
+    if (failure := form.keyword("failure_ordering")) in ("release", "acq_rel"):
+        return f"can't have the ordering '{failure}' for failure"
+    weak = _weak_ordering(form, "success_ordering") or _weak_ordering(form, "failure_ordering")
+    return weak or _atomic_misfit(form.type("val"))
+
+
+@rule("llvm.fence")
+def fence_is_ordered(form: Form) -> str | None:
+    if (ordering := form.keyword("ordering")) in (*_TOO_WEAK, "monotonic"):
+        return f"expects 'acquire', 'release', 'acq_rel' or 'seq_cst', but found '{ordering}'"
+    return None
+
+
+@rule("llvm.intr.masked.gather", "llvm.intr.masked.scatter")
+def pointer_for_each_lane(form: Form) -> str | None:
+    data, pointers = form.type("res" if form.name.endswith("gather") else "value"), form.type("ptrs")
+    return None if _lanes(data) == _lanes(pointers) else f"expects a pointer for each lane of {data}, not {pointers}"
+
+
+@rule("llvm.intr.sincos")
+def sincos_gives_pair(form: Form) -> str | None:
+    operand, result = form.operand_types[0], form.type("res")
+    if llvm.is_a(result, "llvm.struct"):
+        members = llvm.members(result)
+        if len(members) == 2 and not any(differ(each, operand) for each in members):
+            return None
+    return f"expects a struct of two {operand} as its result, but found {result}"
+
+
+@rule("llvm.cond_br", "llvm.switch", "llvm.invoke")
+def weight_for_each_successor(form: Form) -> str | None:
+    weights, count = len(form.integers("branch_weights")), len(form.successors)
+    fits = weights == count or not weights or (form.name == "llvm.invoke" and weights < count)
+    return None if fits else f"expects {counted(count, 'branch weight')}, but found {weights}"
+
+
+context_rule("llvm.br")(cf.branch_matches_block)
+context_rule("llvm.cond_br")(cf.branches_match_blocks)
+context_rule("llvm.switch")(cf.check_switch)
+
+
+@rule("llvm.switch")
+def cases_match_value(form: Form) -> str | None:
+    cases = len(form.successors) - 1
+    values = form.attribute("case_values", ElementsAttr).type
+    if not isinstance(values, ShapedType):
+        raise Unknown
+    if differ(values.element, form.type("value")):
+        return f"expects case values of type {form.type('value')}, but found {values.element}"
+    if values.element_count != cases:
+        return f"expects {counted(cases, 'case value')}, one for each case, but found {values.element_count}"
+    return None
+
+
+@context_rule("llvm.indirectbr")
+def targets_match_blocks(op: Op, context: Context) -> Problem | None:
+    passed, bounds = op.form.types("succOperands"), accumulate(op.form.integers("indbr_operand_segments"), initial=0)
+    problems = (check_branch(op, context, index, passed[slice(*span)]) for index, span in enumerate(pairwise(bounds)))
+    return next(filter(None, problems), None)
+
+
+@context_rule("llvm.invoke")
+def invoke_matches_blocks(op: Op, context: Context) -> Problem | None:
+    problem = check_branch(op, context, 0, op.form.types("normalDestOperands"))
+    return problem or check_branch(op, context, 1, op.form.types("unwindDestOperands"))
+
+
+@context_rule("llvm.func")
+def unwinding_reaches_landingpad(op: Op, context: Context) -> Problem | None:
+    """A rule of the function, because it looks at the ops of two blocks."""
+    if "personality" not in op.form.attributes:
+        return None
+    for block in op.regions[0].blocks:
+        if block.ops and (last := block.ops[-1]).name == "llvm.invoke":
+            target = context.successor(sound(last), 1)
+            if target.ops and sound(target.ops[0]).name != "llvm.landingpad":
+                return Problem("op-rule", "'llvm.invoke' must unwind to a block that starts with a landingpad", last)
+    return None

@@ -1,0 +1,250 @@
+"""Rules for the llvm dialect's functions, globals and calls."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from mlird.dialects.llvm import types as llvm
+from mlird.dialects.llvm.syntax import string_size
+from mlird.dialects.shared.functions import check_call, check_return
+from mlird.dialects.shared.matching import blame, mismatch
+from mlird.ir.attributes import ArrayAttr, DictionaryAttr, IntegerAttr, StringAttr, SymbolRefAttr, TypeAttr
+from mlird.ir.equality import differ
+from mlird.ir.form import Form, Unknown
+from mlird.ir.tree import Op, real_ops
+from mlird.ir.types import I8, IntegerType, Type, element_of
+from mlird.sema.context import Context, declared_here, entry_block, sound, terminator
+from mlird.sema.problems import Problem, counted
+from mlird.sema.rules import context_rule, rule
+
+_ALIAS_LINKAGES = (
+    "private", "internal", "linkonce", "weak", "linkonce_odr", "weak_odr", "external", "available_externally",
+)  # fmt: skip
+_POINTER_ATTRIBUTES = frozenset({
+    "llvm.noalias", "llvm.readonly", "llvm.readnone", "llvm.writeonly", "llvm.nest", "llvm.nocapture", "llvm.nofree",
+    "llvm.nonnull", "llvm.sret", "llvm.byval", "llvm.byref", "llvm.inalloca", "llvm.preallocated", "llvm.align",
+    "llvm.dereferenceable", "llvm.dereferenceable_or_null",
+})  # fmt: skip
+_INTEGER_ATTRIBUTES = frozenset({"llvm.signext", "llvm.zeroext"})
+_PARAMETER_ONLY = frozenset({
+    "llvm.allocalign", "llvm.allocptr", "llvm.byval", "llvm.byref", "llvm.inalloca", "llvm.nest", "llvm.nocapture",
+    "llvm.nofree", "llvm.preallocated", "llvm.readnone", "llvm.readonly", "llvm.returned", "llvm.alignstack",
+    "llvm.sret", "llvm.writeonly",
+})  # fmt: skip
+
+
+def _signature(form: Form, attribute: str = "function_type") -> tuple[Sequence[Type], Sequence[Type], bool]:
+    return llvm.function_parts(form.type_attribute(attribute, Type))
+
+
+def _linkage(form: Form) -> str:
+    return form.keyword("linkage") if "linkage" in form.attributes else "external"
+
+
+def _find(op: Op, context: Context, attribute: str, *kinds: str) -> Op | Problem:
+    """The op of one of these kinds that the attribute refers to."""
+    reference = op.form.attribute(attribute, SymbolRefAttr)
+    found = context.symbol(op, reference.path)
+    if found is None:
+        return context.undefined_symbol(op, attribute, "function" if kinds[0] == "llvm.func" else "symbol")
+    if found.name not in kinds:
+        listed = " or ".join(f"'{kind}'" for kind in kinds)
+        message = f"'{op.name}' expects '{reference.text}' to be an {listed}, but it is a '{found.name}'"
+        return Problem("symbol-kind", message, op, None, [declared_here(found)])
+    return found
+
+
+@rule("llvm.func")
+def signature_is_llvm(form: Form) -> str | None:
+    inputs, results, _ = _signature(form)
+    for each in (*inputs, *results):
+        if llvm.is_incompatible(each):
+            return f"expects LLVM-compatible types in its signature, but found {each}"
+    return "can't have a parameter of type !llvm.void" if llvm.VOID in inputs else None
+
+
+@rule("llvm.func")
+def function_attributes_agree(form: Form) -> str | None:
+    attributes = form.attributes
+    if "no_inline" in attributes and "always_inline" in attributes:
+        return "can't be both 'no_inline' and 'always_inline'"
+    if "optimize_none" in attributes and "no_inline" not in attributes:
+        return "needs 'no_inline' along with 'optimize_none'"
+    return "can't have 'common' linkage" if _linkage(form) == "common" else None
+
+
+@rule("llvm.func")
+def parameter_attributes_fit(form: Form) -> str | None:
+    inputs, results, _ = _signature(form)
+    for name, typed in (("arg_attrs", inputs), ("res_attrs", results)):
+        listed = form.attributes.get(name)
+        for entries, each in zip(listed.elements if isinstance(listed, ArrayAttr) else (), typed, strict=False):
+            if not isinstance(entries, DictionaryAttr) or llvm.is_foreign(each):
+                continue
+            for key in entries.entries:
+                if name == "res_attrs" and key in _PARAMETER_ONLY:
+                    return f"can have '{key}' on a parameter, but not on its result"
+                if key in _POINTER_ATTRIBUTES and not llvm.is_a(element_of(each), "llvm.ptr"):
+                    return f"expects '{key}' on a pointer, but found it on {each}"
+                if key in _INTEGER_ATTRIBUTES and not isinstance(element_of(each), IntegerType):
+                    return f"expects '{key}' on an integer, but found it on {each}"
+    return None
+
+
+@context_rule("llvm.func")
+def body_matches_declaration(op: Op, context: Context) -> str | Problem | None:
+    form, body = op.form, op.regions[0]
+    if body.blocks:
+        message = mismatch(entry_block(body).argument_types, _signature(form)[0], "block argument", "its signature")
+        return blame(op, message, "block-arguments")
+    if body.closed and _linkage(form) not in ("external", "extern_weak"):
+        return f"has no body, so its linkage must be 'external' or 'extern_weak', not '{_linkage(form)}'"
+    return None
+
+
+@context_rule("llvm.func", "llvm.mlir.global")
+def comdat_is_selector(op: Op, context: Context) -> Problem | None:
+    found = _find(op, context, "comdat", "llvm.comdat_selector") if "comdat" in op.form.attributes else None
+    return found if isinstance(found, Problem) else None
+
+
+@context_rule("llvm.return")
+def return_matches_function(op: Op, context: Context) -> Problem | None:
+    function = context.parent(op)
+    return check_return(op, function, _signature(function.form)[1]) if function.name == "llvm.func" else None
+
+
+@rule("llvm.call", "llvm.invoke")
+def variadic_type_matches_call(form: Form) -> str | None:
+    inputs, results, variadic = _signature(form, "var_callee_type")
+    if not variadic:
+        return "expects the type in 'vararg' to end with '...'"
+    passed = form.types("callee_operands")["callee" not in form.attributes :]
+    message = mismatch(passed[: len(inputs)], inputs, "argument", "the type in 'vararg'")
+    return message or mismatch(form.result_types, results, "result", "the type in 'vararg'")
+
+
+@rule("llvm.call")
+def indirect_callee_is_pointer(form: Form) -> str | None:
+    if "callee" in form.attributes:
+        return None
+    if not form.count("callee_operands"):
+        return "needs a callee: a symbol, or a pointer as its first operand"
+    callee = form.type("callee_operands")
+    return None if llvm.is_a(callee, "llvm.ptr") else f"expects a pointer as its callee, but found {callee}"
+
+
+@rule("llvm.call_intrinsic")
+def intrinsic_is_llvm(form: Form) -> str | None:
+    name = form.attribute("intrin", StringAttr).value
+    return None if name.startswith("llvm.") else f"expects a name that starts with 'llvm.', but found {name!r}"
+
+
+@context_rule("llvm.call")
+def call_matches_callee(op: Op, context: Context) -> str | Problem | None:
+    callee = _find(op, context, "callee", "llvm.func", "llvm.mlir.ifunc", "llvm.mlir.alias")
+    if isinstance(callee, Problem):
+        return callee
+    attribute = {"llvm.func": "function_type", "llvm.mlir.ifunc": "i_func_type"}.get(callee.name, "alias_type")
+    inputs, results, variadic = _signature(callee.form, attribute)
+    passed = op.form.types("callee_operands")
+    if variadic and "var_callee_type" not in op.form.attributes:
+        return f"calls a variadic function, so it needs 'vararg({callee.form.type_attribute(attribute, Type)})'"
+    return check_call(op, callee, passed[: len(inputs)] if variadic else passed, inputs, results)
+
+
+@context_rule("llvm.mlir.addressof")
+def address_matches_symbol(op: Op, context: Context) -> str | Problem | None:
+    found = _find(op, context, "global_name", "llvm.mlir.global", "llvm.func", "llvm.mlir.alias", "llvm.mlir.ifunc")
+    if isinstance(found, Problem):
+        return found
+    if found.name != "llvm.mlir.global":
+        return None
+    space = found.form.integer("addr_space") if "addr_space" in found.form.attributes else 0
+    if llvm.address_space(op.form.type("res")) == space:
+        return None
+    message = f"expects {llvm.pointer(space)}, for the global's address space, but found {op.form.type('res')}"
+    return blame(op, message, note=declared_here(found))
+
+
+@context_rule("llvm.dso_local_equivalent")
+def equivalent_is_function(op: Op, context: Context) -> Problem | None:
+    found = _find(op, context, "function_name", "llvm.func", "llvm.mlir.alias")
+    return found if isinstance(found, Problem) else None
+
+
+@context_rule("llvm.mlir.ifunc")
+def resolver_returns_pointer(op: Op, context: Context) -> str | Problem | None:
+    found = _find(op, context, "resolver", "llvm.func", "llvm.mlir.alias")
+    if isinstance(found, Problem):
+        return found
+    results = _signature(found.form)[1]
+    return None if results and llvm.is_a(results[0], "llvm.ptr") else "expects its resolver to return a pointer"
+
+
+@rule("llvm.mlir.global")
+def global_type_fits(form: Form) -> str | None:
+    held, value = form.type_attribute("global_type", Type), form.attributes.get("value")
+    if llvm.is_incompatible(held) or llvm.is_a(held, "llvm.void", "llvm.token", "llvm.metadata", "llvm.label"):
+        return f"expects a type that LLVM can keep in memory, but found {held}"
+    if isinstance(value, StringAttr) and differ(held, expected := llvm.array(string_size(value), I8)):
+        return f"expects the type {expected} for this string, but found {held}"
+    if _linkage(form) == "appending" and not llvm.is_a(held, "llvm.array"):
+        return f"expects an array for 'appending' linkage, but found {held}"
+    if _linkage(form) == "common" and isinstance(value, IntegerAttr) and value.value:
+        return f"expects the value 0 for 'common' linkage, but found {value.value}"
+    return None
+
+
+@rule("llvm.mlir.alias")
+def alias_linkage_fits(form: Form) -> str | None:
+    return None if _linkage(form) in _ALIAS_LINKAGES else f"can't have '{_linkage(form)}' linkage"
+
+
+@context_rule("llvm.mlir.global", "llvm.mlir.alias")
+def initializer_returns_value(op: Op, context: Context) -> str | None:
+    block = entry_block(op.regions[0])
+    last = terminator(block)
+    if last is None:
+        return "expects its initializer to end with 'llvm.return'"
+    if not last.form.operands:
+        return "expects its initializer to return a value"
+    found = last.form.types("arg")[0] if last.name == "llvm.return" else None
+    if op.name == "llvm.mlir.alias":
+        fits = found is None or llvm.is_a(found, "llvm.ptr")
+        return None if fits else f"expects its initializer to return a pointer, but found {found}"
+    expected = op.form.attribute("global_type", TypeAttr).value
+    if differ(found, expected):
+        return f"expects its initializer to return {expected}, but found {found}"
+    return "can't have both a value and an initializer" if "value" in op.form.attributes else None
+
+
+@context_rule("llvm.mlir.global_ctors", "llvm.mlir.global_dtors")
+def structors_are_listed_alike(op: Op, context: Context) -> str | Problem | None:
+    form = op.form
+    functions = form.attribute(op.name.rpartition("_")[2], ArrayAttr).elements
+    for name in ("priorities", "data"):
+        if (count := len(form.attribute(name, ArrayAttr).elements)) != len(functions):
+            return f"expects {counted(len(functions), 'entry', 'entries')} in '{name}', but found {count}"
+    for each in functions:
+        if isinstance(each, SymbolRefAttr) and context.symbol(op, each.path) is None:
+            return blame(op, f"names the function '{each.text}', which is not defined here", "undefined-symbol")
+    return None
+
+
+@context_rule("llvm.comdat")
+def comdat_holds_selectors(op: Op, context: Context) -> Problem | None:
+    for inner in real_ops(entry_block(op.regions[0]).ops):
+        if sound(inner).name != "llvm.comdat_selector":
+            return blame(inner, "can't stand in 'llvm.comdat', which holds only 'llvm.comdat_selector'")
+    return None
+
+
+@context_rule("llvm.landingpad")
+def landingpad_has_purpose(op: Op, context: Context) -> str | None:
+    if not op.form.operands and "cleanup" not in op.form.attributes:
+        return "needs 'cleanup' or at least one clause"
+    function = context.parent(op)
+    if function.name != "llvm.func":
+        raise Unknown
+    return None if "personality" in function.form.attributes else "needs its function to have a 'personality'"

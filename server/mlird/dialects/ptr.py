@@ -1,0 +1,32 @@
+"""The ptr dialect."""
+
+from __future__ import annotations
+
+from mlird.dialects.llvm.instructions import atomic_access_is_complete
+from mlird.ir.form import Form
+from mlird.ir.types import ShapedType, Type
+from mlird.sema.rules import rule
+from mlird.syntax.hooks import infers
+
+rule("ptr.load", "ptr.store")(atomic_access_is_complete)
+
+
+@infers("ptr.ptr_add")
+def moved_pointers(form: Form) -> list[Type]:
+    base, offset = form.type("base"), form.type("offset")
+    return [offset.with_element(base) if isinstance(offset, ShapedType) and not isinstance(base, ShapedType) else base]
+
+
+@rule("ptr.ptr_add")
+def offset_for_each_pointer(form: Form) -> str | None:
+    base, offset = form.type_as("base", ShapedType), form.type_as("offset", ShapedType)
+    if type(base) is type(offset) and base.shape == offset.shape:
+        return None
+    return f"expects pointers and offsets of one shape, but found {base} and {offset}"
+
+
+@rule("ptr.load", "ptr.store", "ptr.gather", "ptr.scatter", "ptr.masked_load", "ptr.masked_store")
+def alignment_is_power_of_two(form: Form) -> str | None:
+    alignment = form.integer("alignment")
+    fits = alignment > 0 and alignment.bit_count() == 1
+    return None if fits else f"expects a power of two as its alignment, but found {alignment}"
