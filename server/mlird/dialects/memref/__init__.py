@@ -1,5 +1,5 @@
 """The memref dialect."""
 
-from mlird.dialects.memref import syntax
+from mlird.dialects.memref import accesses, syntax, views
 
-__all__ = ["syntax"]
+__all__ = ["accesses", "syntax", "views"]

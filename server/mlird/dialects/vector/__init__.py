@@ -1,5 +1,5 @@
 """The vector dialect."""
 
-from mlird.dialects.vector import syntax
+from mlird.dialects.vector import masks, memory, reductions, shapes, syntax
 
-__all__ = ["syntax"]
+__all__ = ["masks", "memory", "reductions", "shapes", "syntax"]

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from mlird.dialects.vector.maps import minor_identity, transfer_mask, transfer_rank
+from mlird.dialects.vector.geometry import minor_identity, transfer_mask, transfer_rank
 from mlird.ir import types
 from mlird.ir.attributes import FALSE, AffineMapAttr, ArrayAttr, Attribute, DictionaryAttr, StringAttr, UnknownAttr
 from mlird.ir.form import Form, Unknown, known
 from mlird.ir.tree import Op
 from mlird.ir.types import ShapedType, TensorType, Type, UnknownType, VectorType
-from mlird.sema.generic import implied_terminator
+from mlird.sema.generic import UNNAMED_RESULTS, implied_terminator
 from mlird.syntax.hooks import infers, syntax
 from mlird.syntax.op_parser import OpParser, enum_attribute
 from mlird.syntax.scanner import Unsupported
@@ -176,8 +176,7 @@ def yield_of_masked_results(op: Op) -> list[str]:
         results = known(inner.form.result_types)
         counts = zip(inner.names, inner.form.result_counts, strict=False)
         names = [f"{name}#{number}" for name, count in counts for number in range(count)]
-        if len(names) != len(results):
-            raise Unknown
+        names = names or [f"{UNNAMED_RESULTS}#{number}" for number in range(len(results))]
     return [f'"vector.yield"({", ".join(names)}) : ({types.list_text(results)}) -> ()']
 
 
