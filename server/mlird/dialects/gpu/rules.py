@@ -51,9 +51,9 @@ def function_is_launchable(op: Op, context: Context) -> str | None:
 def body_is_launchable(op: Op, context: Context) -> str | Problem | None:
     for block in op.regions[0].blocks:
         last = block.ops[-1] if block.ops else None
-        if last and last.form.has_trait("Terminator") and not sound(last).form.successors:
-            if last.name != "gpu.terminator":
-                return blame(last, "can't end the body of 'gpu.launch'; expected 'gpu.terminator'", "wrong-terminator")
+        leaves = last is not None and last.form.has_trait("Terminator") and not sound(last).form.successors
+        if last and leaves and last.name != "gpu.terminator":
+            return blame(last, "can't end the body of 'gpu.launch'; expected 'gpu.terminator'", "wrong-terminator")
     if (found := len(entry_block(op.regions[0]).arguments)) < 12:
         return f"expects at least 12 block arguments, for its ids and sizes, but found {found}"
     return _attribution_misfit(op, 18 if op.form.count("clusterSizeX") else 12)

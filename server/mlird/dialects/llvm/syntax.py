@@ -60,9 +60,8 @@ def function(p: OpParser) -> None:
 
 @syntax("llvm.mlir.global")
 def global_variable(p: OpParser) -> None:
-    """`linkage visibility unnamed_addr thread_local constant @name(value) comdat(@c::@s) {...} : type { initializer }`"""
+    """`linkage visibility thread_local unnamed_addr constant @name(value) comdat(@c::@s) {...} : type { body }`"""
     _symbol_keywords(p)
-    _flag(p, "thread_local", "thread_local_")
     _flag(p, "constant", "constant")
     p.symbol_name()
     p.expect("(")
@@ -84,9 +83,8 @@ def global_variable(p: OpParser) -> None:
 
 @syntax("llvm.mlir.alias")
 def alias(p: OpParser) -> None:
-    """`linkage visibility unnamed_addr thread_local @name {...} : type { initializer }`"""
+    """`linkage visibility thread_local unnamed_addr @name {...} : type { body }`"""
     _symbol_keywords(p)
-    _flag(p, "thread_local", "thread_local_")
     p.symbol_name()
     p.attr_dict()
     p.attributes["alias_type"] = TypeAttr(p.colon_type())
@@ -262,6 +260,8 @@ def _flag(p: OpParser, word: str, attribute: str) -> None:
 def _symbol_keywords(p: OpParser) -> None:
     linkage(p, "linkage")
     p.set_enum("visibility_", p.optional_keyword(("hidden", "protected")) or "")
+    if "thread_local_" in p.definition.fields:
+        _flag(p, "thread_local", "thread_local_")
     p.set_enum("unnamed_addr", p.optional_keyword(("unnamed_addr", "local_unnamed_addr")) or "")
 
 
