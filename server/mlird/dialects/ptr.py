@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from mlird.dialects.llvm.instructions import atomic_access_is_complete
+from mlird.ir.attributes import ArrayAttr
 from mlird.ir.form import Form
 from mlird.ir.types import ShapedType, Type
 from mlird.sema.rules import rule
@@ -27,6 +28,9 @@ def offset_for_each_pointer(form: Form) -> str | None:
 
 @rule("ptr.load", "ptr.store", "ptr.gather", "ptr.scatter", "ptr.masked_load", "ptr.masked_store")
 def alignment_is_power_of_two(form: Form) -> str | None:
-    alignment = form.integer("alignment")
-    fits = alignment > 0 and alignment.bit_count() == 1
-    return None if fits else f"expects a power of two as its alignment, but found {alignment}"
+    # The generic form holds an optional property as a list of at most one value.
+    is_listed = isinstance(form.attributes.get("alignment"), ArrayAttr)
+    for alignment in form.integers("alignment") if is_listed else [form.integer("alignment")]:
+        if alignment <= 0 or alignment.bit_count() != 1:
+            return f"expects a power of two as its alignment, but found {alignment}"
+    return None

@@ -134,12 +134,17 @@ def reduction_is_given_once(op: Op, context: Context) -> str | None:
 
 @rule("gpu.alloc")
 def alloc_has_dynamic_parts(form: Form) -> str | None:
-    memref, layout = form.type_as("memref", MemRefType), form.type_as("memref", MemRefType).layout
+    memref = form.type_as("memref", MemRefType)
+    layout = memref.layout
     if (sizes := form.shape("memref").count(DYNAMIC)) != form.count("dynamicSizes"):
         return f"expects {counted(sizes, 'size')}, one for each '?' in {memref}, but found {form.count('dynamicSizes')}"
-    if layout is not None and not isinstance(layout, AffineMapAttr):
-        return None
-    if (symbols := layout.value.symbols if layout else 0) != form.count("symbolOperands"):
+    if isinstance(layout, StridedAttr):
+        symbols = (layout.offset, *layout.strides).count(DYNAMIC)
+    elif isinstance(layout, AffineMapAttr | None):
+        symbols = layout.value.symbols if layout else 0
+    else:
+        raise Unknown
+    if symbols != form.count("symbolOperands"):
         return f"expects {counted(symbols, 'symbol')} for the layout, but found {form.count('symbolOperands')}"
     return None
 

@@ -53,7 +53,9 @@ def constant_fits_type(form: Form) -> str | None:
 
 
 def _float_misfit(literal: Type, result: Type) -> str | None:
-    if isinstance(literal, FloatType) and isinstance(result, FloatType | IntegerType) and literal.width != result.width:
+    if isinstance(literal, FloatType) and isinstance(result, FloatType) and literal is not result:
+        return f"expects the type {literal} for a value of that type, but found {result}"
+    if isinstance(literal, FloatType) and isinstance(result, IntegerType) and literal.width != result.width:
         return f"expects a type of {literal.width} bits for a value of type {literal}, but found {result}"
     return None
 

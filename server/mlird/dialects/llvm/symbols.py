@@ -64,12 +64,7 @@ def signature_is_llvm(form: Form) -> str | None:
 
 
 @rule("llvm.func")
-def function_attributes_agree(form: Form) -> str | None:
-    attributes = form.attributes
-    if "no_inline" in attributes and "always_inline" in attributes:
-        return "can't be both 'no_inline' and 'always_inline'"
-    if "optimize_none" in attributes and "no_inline" not in attributes:
-        return "needs 'no_inline' along with 'optimize_none'"
+def function_linkage_fits(form: Form) -> str | None:
     return "can't have 'common' linkage" if _linkage(form) == "common" else None
 
 
@@ -95,6 +90,10 @@ def parameter_attributes_fit(form: Form) -> str | None:
 def body_matches_declaration(op: Op, context: Context) -> str | Problem | None:
     form, body = op.form, op.regions[0]
     if body.blocks:
+        if "no_inline" in form.attributes and "always_inline" in form.attributes:
+            return "can't be both 'no_inline' and 'always_inline'"
+        if "optimize_none" in form.attributes and "no_inline" not in form.attributes:
+            return "needs 'no_inline' along with 'optimize_none'"
         message = mismatch(entry_block(body).argument_types, _signature(form)[0], "block argument", "its signature")
         return blame(op, message, "block-arguments")
     if body.closed and _linkage(form) not in ("external", "extern_weak"):
@@ -142,10 +141,10 @@ def intrinsic_is_llvm(form: Form) -> str | None:
 
 @context_rule("llvm.call")
 def call_matches_callee(op: Op, context: Context) -> str | Problem | None:
-    callee = _find(op, context, "callee", "llvm.func", "llvm.mlir.ifunc", "llvm.mlir.alias")
+    callee = _find(op, context, "callee", "llvm.func", "llvm.mlir.ifunc")
     if isinstance(callee, Problem):
         return callee
-    attribute = {"llvm.func": "function_type", "llvm.mlir.ifunc": "i_func_type"}.get(callee.name, "alias_type")
+    attribute = "function_type" if callee.name == "llvm.func" else "i_func_type"
     inputs, results, variadic = _signature(callee.form, attribute)
     passed = op.form.types("callee_operands")
     if variadic and "var_callee_type" not in op.form.attributes:

@@ -222,7 +222,8 @@ def gep_indices(p: OpParser, values: str, constants: str) -> None:
     uses: list[int] = []
 
     def index() -> int:
-        number = p.optional_integer()
+        word = p.optional_keyword(("true", "false"))
+        number = p.optional_integer() if word is None else -(word == "true")  # An i1 is sign-extended.
         if number is None:
             uses.append(p.operand())
         return DYNAMIC_INDEX if number is None else number
@@ -307,7 +308,8 @@ def _call_signature(p: OpParser) -> list[Type]:
         return [each for each, _ in parts]
 
     inputs, start = listed("arg_attrs"), p.pos
-    results = [] if not p.accept("->") else listed("res_attrs") if p.at("(") else [p.type()]
+    p.expect("->")
+    results = listed("res_attrs") if p.at("(") else [p.type()]
     if len(results) > 1:
         p.fail(f"a call has at most one result, but this has {len(results)}", start)
     if results and results[0].text == llvm.VOID.text:

@@ -150,7 +150,7 @@ def _read_array(p: DialectParser) -> Type:
     """`<length x type>`"""
     p.expect("<")
     length = p.take(_LENGTH) or p.expected("the length of the array")
-    p.times()
+    p.expect("x")
     element = _read_nested(p, "the element of an array", _NO_MEMBER)
     p.expect(">")
     return array(int(length[0]), element)
