@@ -85,7 +85,9 @@ def _compiled(pure: Path) -> Path:
     (description,) = tree.glob("*.dist-info/WHEEL")
     python = f"cp{sys.version_info.major}{sys.version_info.minor}"
     platform = sysconfig.get_platform().replace("-", "_").replace(".", "_")
-    text = description.read_text().replace("py3-none-any", f"{python}-{python}{getattr(sys, 'abiflags', '')}-{platform}")
+    text = description.read_text().replace(
+        "py3-none-any", f"{python}-{python}{getattr(sys, 'abiflags', '')}-{platform}"
+    )
     description.write_text(text.replace("Root-Is-Purelib: true", "Root-Is-Purelib: false"))
     (scratch / "packed").mkdir()
     run(scratch, "-m", "wheel", "pack", "--dest-dir", "packed", str(tree))

@@ -1,4 +1,5 @@
 import pytest
+
 from support.lone_ops import each_line, in_function, in_functions
 from support.mlir import check_error, check_valid, errors, type_of
 

@@ -4,6 +4,7 @@ import random
 from pathlib import Path
 
 import pytest
+
 from support.mlir import analyse
 from support.snapshots import fresh, random_edit, snapshot
 

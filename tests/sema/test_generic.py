@@ -1,11 +1,11 @@
 """Printing in the generic form."""
 
 import pytest
-from support.mlir import analyse
 
 from mlird.dialects.bundled import bundled_registry
 from mlird.sema.generic import generic_line, print_generic
 from mlird.text.diagnostics import Refusal
+from support.mlir import analyse
 
 SOURCE = """\
 !t = i32

@@ -1,9 +1,9 @@
 """Names, dominance, symbols and structure."""
 
 import pytest
-from support.mlir import analyse, check_error, check_valid, errors, errors_of
 
 from mlird.text.diagnostics import Severity
+from support.mlir import analyse, check_error, check_valid, errors, errors_of
 
 
 def in_function(body):

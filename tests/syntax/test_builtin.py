@@ -1,6 +1,7 @@
 """Builtin types, attributes and locations, and the generic form."""
 
 import pytest
+
 from support.mlir import check_error, check_valid, errors, type_of
 
 

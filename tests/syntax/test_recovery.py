@@ -1,9 +1,9 @@
 """One typo gives one error, and costs nothing elsewhere."""
 
 import pytest
-from support.mlir import analyse, errors, errors_of, type_of
 
 from mlird.text.limits import MAX_NESTING
+from support.mlir import analyse, errors, errors_of, type_of
 
 GOOD = """\
 func.func @sum(%a: i32, %n: index) -> i32 {

@@ -1,10 +1,10 @@
 """Ops with no definition raise no error, and their names resolve."""
 
 import pytest
-from support.mlir import analyse, at_cursor, errors, type_of
 
 from mlird.sema.names import resolve
 from mlird.text.diagnostics import Severity
+from support.mlir import analyse, at_cursor, errors, type_of
 
 
 def defining_line(source):

@@ -85,8 +85,8 @@ class Finding:
 
 class Form:
     __slots__ = (
-        "attributes", "broken", "certain", "definition", "generic", "implied", "kind", "location", "loose", "marks", "name",
-        "name_end", "name_start", "names", "numbers", "operand_bounds", "operand_types", "operands", "plain",
+        "attributes", "broken", "certain", "definition", "generic", "implied", "kind", "location", "loose", "marks",
+        "name", "name_end", "name_start", "names", "numbers", "operand_bounds", "operand_types", "operands", "plain",
         "properties", "repeats", "result_bounds", "result_counts", "result_types", "shareable", "spots", "successors",
         "symbol", "verdict",
     )  # fmt: skip

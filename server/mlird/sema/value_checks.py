@@ -12,7 +12,6 @@ from mlird.sema.dominance import dominates, is_ordered
 from mlird.sema.names import enclosing_regions, find_owner, region_of, value_of
 from mlird.sema.problems import Note, Problem, counted
 
-
 Table = dict[str, Op | Argument]
 Scope = tuple[Table, Block | None, int]
 """The values of a region, the block that the op is nested in there (None past an isolated op), and where."""
@@ -38,7 +37,7 @@ def names_are_plainly_fine(op: Op, table: Table, outer: list[Scope]) -> bool:
     expected_types, position = form.operand_types, 0
     for slot in form.operands:
         name, expected = names[slot], expected_types[position]
-        position += 1
+        position += 1  # noqa: SIM113 (mypyc compiles this to less than `enumerate`)
         owner, home, before = table.get(name), op.block, op.start
         if owner is None:
             for values, home, before in outer:  # noqa: B007
