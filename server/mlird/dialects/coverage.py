@@ -1,0 +1,111 @@
+"""Which ops of a dialect are read by their real syntax, and which are left to the reader of unknown ops.
+
+`python -m mlird.dialects.coverage docs/dialects.md` rewrites that page's table of the bundled dialects.
+"""
+
+from __future__ import annotations
+
+import argparse
+import re
+from dataclasses import dataclass
+from enum import Enum
+from pathlib import Path
+
+from mlird.dialects.bundled import bundled_registry
+from mlird.ir.definitions import Dialect, OpDef, Spelling
+from mlird.ir.formats import Custom, Variable, flattened
+from mlird.syntax import hooks
+from mlird.syntax.op_format import syntax_of
+
+_TABLE = re.compile(r"(?<=<!-- coverage: begin -->\n).*?(?=<!-- coverage: end -->)", re.DOTALL)
+
+
+class Reading(Enum):
+    """Where an op's syntax comes from. The values are the headings of the table."""
+
+    FORMAT = "By format"
+    HAND_WRITTEN = "Hand-written"
+    GENERIC = "Generic form only"
+    FALLBACK = "Not known"
+
+
+@dataclass(frozen=True, slots=True)
+class Coverage:
+    """Each op of a dialect, in the order of their names."""
+
+    readings: dict[str, Reading]
+    fallbacks: dict[str, str]
+    """The ops whose syntax is not known, each with what only the dialect's C++ can read: `custom<Name>`."""
+
+    def count(self, reading: Reading) -> int:
+        return sum(each is reading for each in self.readings.values())
+
+    @property
+    def known(self) -> int:
+        return len(self.readings) - len(self.fallbacks)
+
+
+def coverage(dialect: Dialect) -> Coverage:
+    ops = [dialect.ops[name] for name in sorted(dialect.ops)]
+    readings = {op.name: reading_of(op) for op in ops}
+    return Coverage(readings, {op.name: _obstacle(op) for op in ops if readings[op.name] is Reading.FALLBACK})
+
+
+def reading_of(op: OpDef) -> Reading:
+    if syntax_of(op) is None:
+        return Reading.FALLBACK if op.format is not None or op.has_custom_syntax else Reading.GENERIC
+    hooked = op.bundled and op.name in hooks.OP_SYNTAX
+    return Reading.HAND_WRITTEN if hooked or op.format is None else Reading.FORMAT
+
+
+def _obstacle(op: OpDef) -> str:
+    if op.format is None:
+        return "a parser in C++"
+    owners = ("", op.dialect) if op.bundled else ("",)
+    elements = list(flattened(op.format))
+    obstacles = [
+        f"custom<{each.name}>"
+        for each in elements
+        if isinstance(each, Custom) and not any((owner, each.name) in hooks.DIRECTIVES for owner in owners)
+    ] or [
+        f"${each.name}"
+        for each in elements
+        if isinstance(each, Variable) and each.name in op.fields and op.fields[each.name].spelling is Spelling.UNKNOWN
+    ]
+    return ", ".join(dict.fromkeys(obstacles)) or "its format"
+
+
+def bundled_coverage() -> dict[str, Coverage]:
+    """For each bundled dialect that has ops."""
+    registry = bundled_registry()
+    dialects = filter(None, map(registry.dialect, sorted(registry.loaders)))
+    return {dialect.name: coverage(dialect) for dialect in dialects if dialect.ops}
+
+
+def with_current_table(page: str) -> str:
+    """Raises ValueError if the page has no place for the table."""
+    counts = {f"`{name}`": [each.count(reading) for reading in Reading] for name, each in bundled_coverage().items()}
+    counts["**All**"] = [sum(column) for column in zip(*counts.values(), strict=True)]
+    rows = [
+        ["Dialect", "Ops", *(reading.value for reading in Reading)],
+        ["---", *["--:"] * (1 + len(Reading))],
+        *([name, str(sum(row)), *map(str, row)] for name, row in counts.items()),
+    ]
+    updated, places = _TABLE.subn("".join(f"| {' | '.join(row)} |\n" for row in rows), page)
+    if not places:
+        raise ValueError("expected the lines '<!-- coverage: begin -->' and '<!-- coverage: end -->'")
+    return updated
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m mlird.dialects.coverage", description="Write the coverage table.")
+    parser.add_argument("page", type=Path, help="the Markdown file that holds the table")
+    page = parser.parse_args().page
+    try:
+        page.write_text(with_current_table(page.read_text("utf-8")), "utf-8", newline="\n")
+    except (OSError, ValueError) as error:
+        parser.exit(2, f"{page}: {error}\n")
+
+
+if __name__ == "__main__":
+    main()
