@@ -1,4 +1,4 @@
-"""Prints a refreshed document as IR. Both functions raise `Refusal` when they can't."""
+"""Prints a refreshed document as IR. Each function raises `Refusal` when it can't."""
 
 from __future__ import annotations
 
@@ -17,6 +17,17 @@ def toy_ir(document: Document, name: str, *, infer_shapes: bool = False, debugin
     if not isinstance(document.analysis, ToyAnalysis):
         raise Refusal("only a Toy program can be emitted, and this file is MLIR")
     return emit(document.analysis, infer_shapes=infer_shapes, debuginfo=debuginfo, path=name)
+
+
+def toy_view(document: Document, name: str, *, infer_shapes: bool = False) -> str:
+    """Likewise for an editor, which shows a refusal away from the program, so its reason names the line."""
+    try:
+        return toy_ir(document, name, infer_shapes=infer_shapes)
+    except Refusal as refusal:
+        if document.obstacle or document.language is not Language.TOY:
+            raise
+        line = document.buffer.line_of(refusal.start) + 1
+        raise Refusal(f"line {line}: {refusal.message}", refusal.start, refusal.end) from None
 
 
 def generic_form(document: Document, name: str, *, debuginfo: bool = False) -> str:

@@ -29,6 +29,8 @@ def test_op_has_signature_documentation_and_snippet():
     ("name", "snippet"),
     [
         ("memref.load", "memref.load ${1:%memref}[${2:%indices}] : ${3:type}"),
+        ("gpu.block_id", "gpu.block_id ${1|x,y,z|}"),
+        ("gpu.dealloc", "gpu.dealloc ${1:%memref} : ${2:type}"),
         ("scf.if", "scf.if ${1:%condition} {\n\t$0\n}"),
         ("func.call", "func.call ${1:@callee}(${2:%operands}) : (${3:types}) -> ${4:result_type}"),
         ("arith.cmpi", "arith.cmpi ${1|eq,ne,slt,sle,sgt,sge,ult,ule,ugt,uge|}, ${2:%lhs}, ${3:%rhs} : ${4:type}"),
@@ -47,6 +49,11 @@ def test_mid_word_replaces_the_word_and_adds_no_snippet():
 
 def test_before_a_dot_come_dialects_bare_ops_and_ops_nearby():
     assert {"scf", "return", "acme.tick", "memref.dim"} <= offered(in_function("acme.tick\n  me$0")).keys()
+
+
+def test_after_a_result_name_ops_without_results_come_last():
+    labels = list(offered(in_function("memref.dealloc %m : memref<4xf32>\n  %y = memref.$0")))
+    assert labels.index("memref.view") < labels.index("memref.dealloc")
 
 
 def test_values_dominate_and_are_in_scope():
@@ -81,9 +88,13 @@ def test_values_dominate_and_are_in_scope():
         ("%y = memref.load %m[%$0] : memref<4xf32>", "%n"),
         ("%y = call @g(%i, %$0", "%x"),
         ("return %$0", "%x"),
+        ("%y = arith.addf $0", "%x"),
+        ("%y = call @g(%i, $0", "%x"),
+        ("scf.for %k = %n to $0", "%n"),
+        ("%y = memref.load %m[%n] : $0", "memref<4xf32>"),
     ],
 )
-def test_fitting_value_comes_first(line, first):
+def test_what_fits_comes_first(line, first):
     assert next(iter(offered(in_function(line)))) == first
 
 
@@ -113,6 +124,14 @@ def test_far_value_in_a_long_block_is_found_by_its_letters():
         (in_function("%y = memref.alloc() {al$0"), "alignment", "arith"),
         (in_function("scf.for %k = %n to %n step %n {$0}"), "scf", "i32"),
         (in_function('"arith.$0'), "arith.addi", "i32"),
+        (in_function("%y = call $0"), "@g", "%i"),
+        (in_function("cf.br $0\n^later:"), "^later", "%i"),
+        (in_function("scf.for %k = $0"), "%n", "true"),
+        (in_function("%y = linalg.matmul $0"), "ins", "%m"),
+        (in_function("%y = gpu.thread_id $0"), "x", "%x"),
+        (in_function('%y = llvm.icmp "$0" %i, %i : i32'), "slt", "i32"),
+        (in_function('linalg.generic {iterator_types = ["parallel", "re$0"]}'), "reduction", "ins"),
+        ("#id = affine_map<(i) -> (i)>\nlinalg.generic {indexing_maps = [$0]}", "#id", "ins"),
     ],
 )
 def test_context(source, present, absent):
@@ -131,6 +150,8 @@ def test_nothing_in_comments_strings_and_numbers(line):
         ("call @g(%i, $0", "@g(i32, f32) -> i1", "f32"),
         ("%r = call @f($0) : () -> f32", "@f(%i: i32, %x: f32, %m: memref<4xf32>, %n: index) -> f32", "%i: i32"),
         ("cf.br ^b($0\n^b(%k: i1):", "^b(%k: i1)", "%k: i1"),
+        ("call @g(%i, %x) : $0", "func.call @callee(%operands) : (types) -> result_type", "types"),
+        ("llvm.call @h($0\n}\nllvm.func @h(%p: !llvm.ptr) -> i8\na.b {", "@h(%p: !llvm.ptr) -> i8", "%p: !llvm.ptr"),
         ("%y = arith.addi $0", "arith.addi %lhs, %rhs : type", "%lhs"),
         ("%y = arith.addi %i, $0", "arith.addi %lhs, %rhs : type", "%rhs"),
         ("memref.store %x, %m[%n, $0", "memref.store %value, %memref[%indices] : type", "%indices"),
@@ -162,6 +183,10 @@ def test_hints_only_for_types_that_are_not_written(line, expected):
     shown = applied(analysis.buffer.text, [TextEdit(each.offset, each.offset, f"«{each.label}»") for each in hints])
     assert expected in shown if expected else hints == []
     assert inlay_hints(analysis, 0, 20) == []
+
+
+def test_no_signature_of_the_broken_op_above():
+    assert signature_help(*at_cursor(in_function("%y = arith.addf %x %x : f32\n  ret$0"))) is None
 
 
 def fixed(source, title):

@@ -58,6 +58,47 @@ def test_op_shows_parts_types_traits_and_generic_form():
     assert '%b = "arith.addi"(%a, %a)' in text
 
 
+def test_op_names_an_enum_by_its_keyword_and_unnamed_results_plainly():
+    assert "*attribute* `predicate` = `slt`" in shown("%a = a.b\n%c = arith.cm$0pi slt, %a, %a : i32")
+    assert " -> results...\n" in shown("func.ca$0ll @f() : () -> ()")
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("arith.cmpi s$0lt, %a, %a : i32", "predicate = slt"),
+        ('llvm.icmp "u$0gt" %a, %a : i32', "predicate = ugt"),
+        ("arith.addi %a, %a over$0flow<nsw, nuw> : i32", "overflowFlags = nsw, nuw"),
+        ("arith.addi %a, %a overflow<n$0sw> : i32", "overflowFlags = nsw"),
+        ("memref.alloc() {align$0ment = 64} : memref<f32>", "alignment = 64 : i64"),
+        ('"arith.constant"() <{val$0ue = 1 : i8}> : () -> i8', "value = 1 : i8"),
+        ("memref.alloc() {alignment = 64, a.b = {align$0ment = 1}} : memref<f32>", None),
+        ("arith.cmpi slt, %a, %a : i32 // s$0lt", None),
+    ],
+)
+def test_attribute_of_an_op(line, expected):
+    text = shown(f"%a = a.b\n%r = {line}")
+    assert (text and text.split("\n")[1]) == expected
+
+
+@pytest.mark.parametrize("head", ["func.func private", "llvm.func"])
+def test_argument_of_a_function_without_a_body(head):
+    text = shown(f"!t = f32\n{head} @f(%a: i32, %$0b: !t)")
+    assert text == "```mlir\n%b : f32\n```\n\nArgument 1 of `@f`, which has no body"
+
+
+@pytest.mark.parametrize(
+    ("op", "target"),
+    [
+        ("builtin.module", "Builtin/#builtinmodule-moduleop"),
+        ("tosa.clamp", "TOSA/#tosaclamp-mlirtosaclampop"),
+        ("llvm.intr.vector.reduce.xor", "LLVM/#llvmintrvectorreducexor-llvmvector_reduce_xor"),
+    ],
+)
+def test_link(op, target):
+    assert manual.description(bundled_registry().op(op)).endswith(f"/docs/Dialects/{target})")
+
+
 def test_op_without_installed_files_has_our_summary_and_a_link(include_folder):
     source = "%c = arith.con$0stant 1 : i32"
     assert "Gives the value of its attribute." in shown(source)
@@ -93,7 +134,8 @@ def test_documentation_keeps_markdown_but_nothing_active():
 @pytest.mark.parametrize("name", ["summaries", "usages"])
 def test_data_files_name_only_real_ops(name):
     data = manual._data(name)
-    ops = data if name == "usages" else [f"{d}.{op}" for d, table in data.items() if d != "pages" for op in table]
+    dialects = data.keys() - {"pages", "namespaces"}
+    ops = data if name == "usages" else [f"{dialect}.{op}" for dialect in dialects for op in data[dialect]]
     assert [op for op in ops if bundled_registry().op(op) is None] == []
 
 

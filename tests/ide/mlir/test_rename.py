@@ -63,6 +63,13 @@ def test_refusal(source, new_name, reason):
         renamed(source, new_name)
 
 
+def test_argument_of_a_function_without_a_body():
+    source = "func.func private @f(%$0a: i1, %b: i1)"
+    assert renamed(source, "c") == "func.func private @f(%c: i1, %b: i1)"
+    with pytest.raises(Refusal, match="already a parameter"):
+        renamed(source, "b")
+
+
 def test_prepare_gives_the_name_without_its_number_and_refuses_a_guess():
     target = prepare_rename(*at_cursor("%r:2 = a.b\na.c %r#$01"))
     assert (target.start, target.end, target.placeholder) == (15, 17, "%r")

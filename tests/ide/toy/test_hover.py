@@ -26,6 +26,10 @@ def test_a_variable():
     assert shown("var $0r") == "```mlir\nr : tensor<2x1xf64>\n```\n\nVariable of `main`"
 
 
+def test_a_function_with_no_parameter_and_no_known_result_shows_no_type():
+    assert hover(*at_cursor("def ma$0in() { var a = 1 }")).markdown == "```toy\ndef main()\n```"
+
+
 def test_a_function_lists_its_specializations():
     assert shown("$0flip(box") == (
         "```toy\ndef flip(a)\n```\n\nTurns \\*a\\* over.\n\nUsed at 2 sets of shapes:\n\n```mlir\n"

@@ -7,9 +7,11 @@ from collections.abc import Iterable
 from itertools import chain
 
 from mlird.ide.mlir import name_items, vocabulary_items
-from mlird.ide.mlir.place import REACH, Place, line_before, open_brackets, open_text, place_at, tokens_before
+from mlird.ide.mlir.place import CLOSERS, REACH, Place, line_before, open_brackets, open_text, place_at, tokens_before
+from mlird.ide.mlir.signature_help import signature_help
 from mlird.ide.results import CompletionItem, Completions
 from mlird.ir.form import Kind
+from mlird.ir.tree import Op
 from mlird.sema.analysis import MlirAnalysis
 from mlird.syntax.patterns import RESULTS
 
@@ -32,16 +34,23 @@ def completion(analysis: MlirAnalysis, offset: int) -> Completions:
     rest = (_REST_OF_VALUE if typed.startswith("%") else _REST_OF_WORD).match(after).end()  # type: ignore[union-attr]
     end, place = offset + rest, place_at(analysis, offset)
     before_op, quoted = _BEFORE_OP.search(lead), open_text(line)
-    if typed[:1].isdigit() or (quoted and not (before_op and quoted == f'"{typed}')):
+    if typed[:1].isdigit() or (quoted and quoted != f'"{typed}') or (quoted and typed.startswith(_SIGILS)):
         return Completions(start, end)
     if typed.startswith(_SIGILS):
         # A long list is narrowed by what was typed, so the editor must ask again.
         return Completions(start, end, _names(analysis, place, typed, lead, start, end), is_incomplete=True)
     if before_op and _starts_op(analysis, place, before_op, start):
         with_snippets = not quoted and after[rest:].strip() in ("", "}")
-        ops = vocabulary_items.ops(analysis, place, typed, start, with_snippets, generic=bool(quoted))
+        ops = vocabulary_items.ops(
+            analysis, place, typed, start, with_snippets, bool(quoted), bool(before_op["results"])
+        )
         return Completions(start, end, list(ops), is_incomplete="." not in typed)
-    return Completions(start, end, [] if quoted else list(_within_op(analysis, place, start, after_sizes)))
+    if quoted:
+        return Completions(start, end, list(_within_quotes(analysis, place.op, start - len('"'))))
+    items: dict[str, CompletionItem] = {}
+    for item in _within_op(analysis, place, start, end, after_sizes):
+        items.setdefault(item.label, item)
+    return Completions(start, end, list(items.values()))
 
 
 def _typed_word(line: str) -> tuple[str, bool]:
@@ -73,7 +82,15 @@ def _starts_op(analysis: MlirAnalysis, place: Place, before_op: re.Match[str], s
     return start - buffer.line_start(start) <= op.offset - buffer.line_start(op.offset)
 
 
-def _within_op(analysis: MlirAnalysis, place: Place, start: int, after_sizes: bool) -> Iterable[CompletionItem]:
+def _within_quotes(analysis: MlirAnalysis, op: Op | None, quote: int) -> Iterable[CompletionItem]:
+    if op is None or op.form.definition is None:
+        return ()
+    return vocabulary_items.cases_in_quotes(analysis.registry, op.form.definition, tokens_before(analysis, op, quote))
+
+
+def _within_op(
+    analysis: MlirAnalysis, place: Place, start: int, end: int, after_sizes: bool
+) -> Iterable[CompletionItem]:
     op = place.op
     tokens = tokens_before(analysis, op, start) if op else []
     brackets = open_brackets(tokens)
@@ -88,8 +105,41 @@ def _within_op(analysis: MlirAnalysis, place: Place, start: int, after_sizes: bo
         return vocabulary_items.attribute_names(definition, tokens[opener:]) if definition else ()
     if bracket == "<" and (cases := list(vocabulary_items.cases_in_angles(analysis, definition, head))):
         return cases
+    assigns_value = len(tokens) > 1 and tokens[-2][0] == "%"
+    if last == "=" and assigns_value:
+        return name_items.values(analysis, place, "%", start, end)
     if last == "=" and not (op and op.form.kind is Kind.ALIAS and op.name[0] == "!"):
         return chain(vocabulary_items.attribute_values(definition, tokens[-2] if len(tokens) > 1 else ""), types)
-    if last in _BEFORE_TYPE or definition is None or (last in ("(", ",") and _BEFORE_TYPE.intersection(tokens)):
+    if bracket == "[" and any(tokens[each.opener] == "{" for each in brackets):
+        return chain(
+            name_items.first(name_items.aliases(analysis, "#", start, "")), vocabulary_items.attribute_values(None, "")
+        )
+    if op is None or op.form.kind is not Kind.OP:
         return types
-    return vocabulary_items.keywords(definition, tokens)
+    expected = _sigil_expected(analysis, op, tokens, start)
+    is_type = last in ("(", ",") and _BEFORE_TYPE.intersection(tokens) and expected not in ("%", "^")
+    if (last in _BEFORE_TYPE and not (last == "to" and expected == "%")) or is_type:
+        return chain(name_items.operand_types(op, tokens), types)
+    names = _names(analysis, place, expected, "", start, end) if expected else []
+    return chain(names, vocabulary_items.keywords(analysis.registry, definition, tokens) if definition else types)
+
+
+def _sigil_expected(analysis: MlirAnalysis, op: Op, tokens: list[str], offset: int) -> str:
+    """How the name starts that the op's syntax has at the cursor, if it has one there."""
+    last = tokens[-1] if tokens else ","
+    definition = op.form.definition
+    declares = definition is not None and "SymbolOpInterface" in definition.traits
+    if declares or last.startswith(_SIGILS) or last in CLOSERS:
+        return ""
+    if last in ("(", "[") and ":" not in tokens[-2:] and "->" not in tokens[-2:]:
+        return "%"
+    if definition is None or op.form.generic:
+        return "%" if last == "," and ":" not in tokens else ""
+    found = signature_help(analysis, offset)
+    if found is None or found.active_parameter is None:
+        return ""
+    blank = found.parameters[found.active_parameter].start
+    # With nothing typed, a keyword may stand before the first blank.
+    sigil = found.label[blank if tokens else len(definition.name) + len(" ")]
+    is_argument = found.label[0] in "@^"
+    return "%" if is_argument else sigil if sigil in "%^@" else ""

@@ -123,6 +123,14 @@ def declaration_of_value(value: Value) -> Name:
     return _name(Role.VALUE, value.holder, value.slot)
 
 
+def bare_parameters(op: Op) -> range:
+    """The slots that name the parameters of a function without a body. They are no values, as no block holds them."""
+    form = op.form
+    is_declaration = form.certain and form.has_trait("FunctionOpInterface") and not form.generic and not form.operands
+    has_body = any(region.width for region in op.regions)
+    return range(len(form.result_counts), len(op.names)) if is_declaration and not has_body else range(0)
+
+
 def definition_named(analysis: MlirAnalysis, name: Name) -> OpDef | ParametricDef | None:
     """What a dialect declares for the name of an op, a type or an attribute."""
     if name.role is Role.OP:

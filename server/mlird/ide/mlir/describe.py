@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 from itertools import takewhile
 from textwrap import dedent
 
@@ -10,8 +11,10 @@ from mlird.ide.markdown import escape, shorten_constants
 from mlird.ide.mlir.cursor import declaration_of_value, written_number
 from mlird.ide.mlir.search import occurrences
 from mlird.ir.attributes import TypeAttr
+from mlird.ir.definitions import Field
+from mlird.ir.form import Unknown
 from mlird.ir.tree import Op, Value
-from mlird.ir.types import FunctionType, Type, UnknownType
+from mlird.ir.types import DialectType, FunctionType, Type, UnknownType, function
 from mlird.sema.analysis import MlirAnalysis
 from mlird.text.buffer import Buffer
 
@@ -75,6 +78,28 @@ def spelled(value: Value) -> str:
     return f"{value.name}#{value.number}" if value.count > 1 else value.name
 
 
+def enum_cases(op: Op, field: Field) -> list[str]:
+    """The keywords that the op's attribute holds, if it is an enum."""
+    try:
+        return op.form.keyword(field.name).split("|") if field.enum else []
+    except Unknown:
+        return []
+
+
+def attribute_text(op: Op, field: Field, limit: int) -> str | None:
+    """An enum is given by its keywords, where the generic form may have a number."""
+    value = op.form.attributes.get(field.name)
+    return None if value is None else shorten_constants(", ".join(enum_cases(op, field)) or value.text, limit)
+
+
 def function_type(op: Op) -> FunctionType | None:
     found = op.form.attributes.get("function_type")
-    return found.value if isinstance(found, TypeAttr) and isinstance(found.value, FunctionType) else None
+    subject = found.value if isinstance(found, TypeAttr) else None
+    if isinstance(subject, DialectType):
+        # Imported late, since that loads the whole dialect.
+        from mlird.dialects.llvm.types import function_parts
+
+        with suppress(Unknown):
+            inputs, results, _ = function_parts(subject)
+            return function(inputs, results)
+    return subject if isinstance(subject, FunctionType) else None

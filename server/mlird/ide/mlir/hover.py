@@ -7,14 +7,15 @@ from itertools import islice
 
 from mlird.ide.markdown import code_block, inline_code, paragraphs, shorten, shorten_constants
 from mlird.ide.mlir import describe
-from mlird.ide.mlir.cursor import Name, Role, declaration_of, definition_named, name_at, written_number
+from mlird.ide.mlir.cursor import Name, Role, bare_parameters, declaration_of, definition_named, name_at, written_number
+from mlird.ide.mlir.field_hover import field_hover
 from mlird.ide.mlir.op_hover import op_hover
 from mlird.ide.mlir.search import occurrences
 from mlird.ide.mlir.type_hover import LONGEST_TYPE, builtin_type_hover, dialect_name_hover, type_facts
 from mlird.ide.results import Hover
 from mlird.ir.attributes import TypeAttr
 from mlird.ir.definitions import ParametricDef
-from mlird.ir.form import Kind
+from mlird.ir.form import Kind, MarkKind
 from mlird.ir.tree import Argument, Op, Value
 from mlird.ir.types import Type
 from mlird.sema.analysis import MlirAnalysis
@@ -26,7 +27,7 @@ _MOST_ROWS = 12
 def hover(analysis: MlirAnalysis, offset: int) -> Hover | None:
     name = name_at(analysis, offset)
     if name is None:
-        return builtin_type_hover(analysis, offset)
+        return field_hover(analysis, offset) or builtin_type_hover(analysis, offset)
     text = _text(analysis, name)
     return Hover(name.start, name.end, text) if text else None
 
@@ -37,6 +38,8 @@ def _text(analysis: MlirAnalysis, name: Name) -> str | None:
     if name.role is Role.DIALECT_NAME:
         declared = definition_named(analysis, name)
         return dialect_name_hover(analysis, name, declared if isinstance(declared, ParametricDef) else None)
+    if isinstance(name.part, int) and name.part in (slots := bare_parameters(name.op)):
+        return _bare_parameter(name, slots.index(name.part))
     if value := name.value:
         return _value(analysis, name, value)
     declaration = declaration_of(analysis, name)
@@ -64,6 +67,15 @@ def _value(analysis: MlirAnalysis, name: Name, value: Value) -> str:
         None if is_declaration else code_block(describe.header(buffer, holder)),
         f"*The type is guessed, because {inline_code(holder.name)} {reason}.*" if guessed else None,
     )
+
+
+def _bare_parameter(name: Name, index: int) -> str | None:
+    signature = describe.function_type(name.op)
+    if signature is None or index >= len(signature.inputs):
+        return None
+    title = inline_code(shorten(f"@{symbol_name(name.op)}"))
+    headline = code_block(f"{name.text} : {shorten(signature.inputs[index].text, LONGEST_TYPE)}")
+    return paragraphs(headline, f"Argument {index} of {title}, which has no body")
 
 
 def _origin(value: Value, several: bool) -> str:
@@ -96,7 +108,7 @@ def _block_title(op: Op) -> str:
 def _symbol(analysis: MlirAnalysis, declaration: Name) -> str:
     op, buffer = declaration.op, analysis.buffer
     text, signature = describe.header(buffer, op), describe.function_type(op)
-    hidden = signature and (op.form.generic or "!" in text or "#" in text) and signature.text not in text
+    hidden = signature and any(mark.kind is MarkKind.ALIAS for mark in op.form.marks) and signature.text not in text
     return paragraphs(
         code_block(text.removesuffix(" {…}")),
         code_block(shorten(signature.text, LONGEST_TYPE)) if signature and hidden else None,

@@ -14,6 +14,7 @@ from mlird.ir.definitions import Arity, Field, Group, OpDef, ParametricDef
 from mlird.ods.documentation import documentation_of, unindented
 
 _SUFFIXES = {Arity.ONE: "", Arity.OPTIONAL: "?", Arity.VARIADIC: "..."}
+_EMPTY_SUMMARIES = ("anything", "what its dialect allows")
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,7 +28,15 @@ class Part:
 
 
 def group_part(group: Group) -> Part:
-    return Part(group.name, group.name + _SUFFIXES[group.arity], escape(group.constraint.summary))
+    # A group without a name is called `result#0`, which would read as one value of several.
+    name = group.name.partition("#")[0]
+    if name != group.name and group.arity is Arity.VARIADIC:
+        name += "s"
+    return Part(name, name + _SUFFIXES[group.arity], _telling(group.constraint.summary))
+
+
+def _telling(summary: str) -> str:
+    return "" if summary in _EMPTY_SUMMARIES else escape(summary)
 
 
 def field_part(field: Field) -> Part:
@@ -35,7 +44,7 @@ def field_part(field: Field) -> Part:
     if field.enum:
         cases = list(field.enum.cases)
         admits = f"{'any' if field.enum.separator else 'one'} of {', '.join(cases[:16])}{', …' * (len(cases) > 16)}"
-    return Part(field.name, field.name + "?" * field.optional, escape(admits))
+    return Part(field.name, field.name + "?" * field.optional, _telling(admits))
 
 
 def signature(definition: OpDef) -> str:
@@ -77,8 +86,9 @@ def _link(definition: OpDef | ParametricDef) -> str | None:
     anchor = ""
     if isinstance(definition, OpDef) and dialect != "toy":
         # The site's headings read `arith.addi (arith::AddIOp)`.
-        namespace = "" if dialect == "builtin" else dialect
-        words = (dialect + mnemonic, namespace + definition.record.rpartition("_")[2])
+        namespaces = _data("summaries")["namespaces"]
+        namespace = namespaces.get(definition.name.rpartition(".")[0], namespaces.get(dialect, dialect))
+        words = (dialect + mnemonic, namespace + definition.record.split("_", 1)[-1])
         anchor = "#" + "-".join(re.sub(r"\W", "", word).lower() for word in words)
     return f"[{escape(definition.name)} on mlir.llvm.org](https://mlir.llvm.org/docs/{page}/{anchor})"
 

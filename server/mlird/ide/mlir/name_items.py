@@ -155,6 +155,16 @@ def _declared_fit(op: Op, definition: OpDef, earlier: list[str]) -> Fit:
     return group.constraint.check
 
 
+def operand_types(op: Op, tokens: list[str]) -> Iterator[CompletionItem]:
+    """The types of the values that the op has named so far, which its type annotation mostly repeats."""
+    uses = (token.partition("#") for token in tokens if token[0] == "%")
+    named = (value_named(op, name, int(number[:18] or 0)) for name, _, number in uses)
+    found = {value.likely_type.text: value for value in named if value and value.likely_type}
+    for text, value in found.items():
+        if len(text) <= REACH:
+            yield CompletionItem(text, CompletionKind.CLASS, f"the type of {describe.spelled(value)}", rank=-1)
+
+
 def blocks(place: Place, typed: str) -> Iterator[CompletionItem]:
     """Nothing may branch to the entry block."""
     later = place.region.blocks[1:]

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from mlird.ide.markdown import code_block, inline_code, paragraphs, shorten, shorten_constants
-from mlird.ide.mlir import manual
+from mlird.ide.markdown import code_block, escape, inline_code, paragraphs, shorten, shorten_constants
+from mlird.ide.mlir import describe, manual
 from mlird.ir.definitions import Group, OpDef
 from mlird.ir.form import Unknown
 from mlird.ir.tree import Op
@@ -18,7 +18,7 @@ from mlird.text.diagnostics import Refusal
 _MOST_VALUES = 4
 _MOST_ABSENT_FIELDS = 4
 _TELLING_TRAITS = (
-    "Pure", "ConstantLike", "Terminator", "ReturnLike", "IsCommutative", "Commutative", "Elementwise",
+    "Pure", "ConstantLike", "Terminator", "ReturnLike", "IsCommutative", "Elementwise",
     "SameOperandsAndResultType", "SameOperandsAndResultShape", "SameOperandsAndResultElementType", "SameTypeOperands",
     "IsIsolatedFromAbove", "SymbolTable", "SymbolOpInterface", "FunctionOpInterface", "CallOpInterface",
     "BranchOpInterface", "LoopLikeOpInterface", "DestinationStyleOpInterface", "CastOpInterface", "ViewLikeOpInterface",
@@ -30,7 +30,7 @@ def op_hover(analysis: MlirAnalysis, op: Op) -> str:
     definition = op.form.definition
     if definition is None:
         return _undefined(analysis, op)
-    traits = [inline_code(trait) for trait in _TELLING_TRAITS if trait in definition.traits]
+    traits = [inline_code(trait.removeprefix("Is")) for trait in _TELLING_TRAITS if trait in definition.traits]
     parents = " or ".join(map(inline_code, definition.parents))
     description = manual.description(definition)
     return paragraphs(
@@ -48,7 +48,7 @@ def op_hover(analysis: MlirAnalysis, op: Op) -> str:
 def _undefined(analysis: MlirAnalysis, op: Op) -> str:
     dialect = analysis.registry.dialect(dialect_of(op.form))
     if dialect:
-        reason = f"The {inline_code(dialect.name)} dialect of {inline_code(dialect.origin)} has no such op"
+        reason = f"The {inline_code(dialect.name)} dialect of {escape(dialect.origin)} has no such op"
     else:
         reason = "mlird has no definition for this op"
     shown = _generic_line(op) or shorten(op.name)
@@ -64,14 +64,12 @@ def _rows(op: Op, definition: OpDef) -> Iterator[str]:
     # The signature names them all, and some ops have dozens.
     lists_all = sum(name not in form.attributes for name in definition.fields) <= _MOST_ABSENT_FIELDS
     for name, field in definition.fields.items():
-        value = form.attributes.get(name)
-        if value is not None or lists_all or not field.optional:
-            actual = shorten_constants(value.text, 80) if value is not None else None
-            yield _row("attribute", manual.field_part(field), actual)
+        if name in form.attributes or lists_all or not field.optional:
+            yield _row("attribute", manual.field_part(field), describe.attribute_text(op, field, 80))
 
 
 def _row(kind: str, part: manual.Part, actual: str | None) -> str:
-    admits = f" — {shorten(part.admits, 240)}" if part.admits not in ("", "anything") else ""
+    admits = f" — {shorten(part.admits, 240)}" if part.admits else ""
     return f"- *{kind}* {inline_code(part.name)}{f' = {inline_code(actual)}' if actual else ''}{admits}"
 
 

@@ -70,6 +70,20 @@ def _goes_on(analysis: MlirAnalysis, op: Op, start: int, offset: int) -> bool:
     return op.form.broken and offset - buffer.line_start(offset) > start - buffer.line_start(start)
 
 
+def starts_next_op(analysis: MlirAnalysis, op: Op, offset: int) -> bool:
+    """Whether the cursor's line is a new op, which a broken or unknown op above it has taken for its own text."""
+    buffer, line = analysis.buffer, line_before(analysis, offset)
+    indent, home = len(line) - len(line.lstrip()), buffer.line_start(op.offset)
+    if (
+        op.form.certain
+        or buffer.line_start(offset) == home
+        or indent > op.offset - home
+        or line.lstrip()[:1] in CLOSERS
+    ):
+        return False
+    return not open_brackets(tokens_before(analysis, op, buffer.line_start(offset)))
+
+
 def line_before(analysis: MlirAnalysis, offset: int) -> str:
     return analysis.buffer.slice(max(analysis.buffer.line_start(offset), offset - REACH), offset)
 

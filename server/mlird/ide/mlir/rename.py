@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from mlird.ide.mlir.cursor import Name, Role, declaration_of, name_at
+from mlird.ide.mlir.cursor import Name, Role, bare_parameters, declaration_of, name_at
 from mlird.ide.mlir.rename_checks import conflict, doubt
 from mlird.ide.mlir.search import occurrences
 from mlird.ide.results import RenameTarget, TextEdit
@@ -36,13 +36,19 @@ def rename(analysis: MlirAnalysis, offset: int, new_name: str) -> list[TextEdit]
     new = _validated(name, new_name)
     if new == name.text:
         return []
-    if reason := conflict(analysis, declaration, uses, new):
+    if name.part in bare_parameters(name.op):
+        reason = f"'{new}' is already a parameter of this function" if new in name.op.names else None
+    else:
+        reason = conflict(analysis, declaration, uses, new)
+    if reason:
         raise Refusal(reason, name.start, name.end)
     return [_edit(analysis.buffer, each, new) for each in uses]
 
 
 def _certain_uses(analysis: MlirAnalysis, name: Name) -> tuple[Name, list[Name]]:
     """The declaration, and all its occurrences in the order of the text."""
+    if name.part in bare_parameters(name.op):
+        return name, [name]
     declaration = declaration_of(analysis, name)
     if declaration is None:
         raise Refusal(f"'{name.text}' has no definition, so it can't be renamed", name.start, name.end)

@@ -6,8 +6,18 @@ from collections.abc import Sequence
 
 from mlird.ide.markdown import shorten
 from mlird.ide.mlir import describe, manual, usage
-from mlird.ide.mlir.cursor import Role, declaration_of, names_in
-from mlird.ide.mlir.place import CLOSERS, OPENERS, TOKEN, line_before, open_brackets, open_text, place_at, tokens_before
+from mlird.ide.mlir.cursor import Role, bare_parameters, declaration_of, names_in
+from mlird.ide.mlir.place import (
+    CLOSERS,
+    OPENERS,
+    TOKEN,
+    line_before,
+    open_brackets,
+    open_text,
+    place_at,
+    starts_next_op,
+    tokens_before,
+)
 from mlird.ide.results import Parameter, SignatureHelp
 from mlird.ir.attributes import name_text
 from mlird.ir.definitions import Arity, OpDef
@@ -19,6 +29,8 @@ from mlird.sema.analysis import MlirAnalysis
 def signature_help(analysis: MlirAnalysis, offset: int) -> SignatureHelp | None:
     op = place_at(analysis, offset).op
     if op is None or offset <= op.span()[1] or open_text(line_before(analysis, offset)).startswith("//"):
+        return None
+    if starts_next_op(analysis, op, offset):
         return None
     tokens, definition = tokens_before(analysis, op, offset), op.form.definition
     if found := _target(analysis, op, tokens, offset):
@@ -34,8 +46,8 @@ def _target(analysis: MlirAnalysis, op: Op, tokens: list[str], offset: int) -> S
     bracket = next((each for each in open_brackets(tokens) if tokens[each.opener] == "("), None)
     if bracket is None or not bracket.opener or tokens[bracket.opener - 1][0] not in '@^"':
         return None
-    names = [each for each in names_in(op) if each.role in (Role.SYMBOL, Role.BLOCK) and each.end < offset]
-    declaration = declaration_of(analysis, max(names, key=lambda each: each.end)) if names else None
+    before = [each for each in names_in(op) if each.role in (Role.SYMBOL, Role.BLOCK) and each.end < offset]
+    declaration = declaration_of(analysis, max(before, key=lambda each: each.end)) if before else None
     if declaration is None or declaration.op is op or ":" in tokens[bracket.opener :]:
         return None
     target = declaration.op
@@ -44,7 +56,8 @@ def _target(analysis: MlirAnalysis, op: Op, tokens: list[str], offset: int) -> S
     signature = describe.function_type(target)
     labels = [_typed(each) for region in target.regions[:1] for block in region.blocks[:1] for each in block.arguments]
     if signature and len(labels) != len(signature.inputs):
-        labels = [shorten(each.text) for each in signature.inputs]
+        names = [f"{target.names[slot]}: " for slot in bare_parameters(target)]
+        labels = ["".join(names[n : n + 1]) + shorten(each.text) for n, each in enumerate(signature.inputs)]
     results = function((), signature.results).text.removeprefix("()") if signature and signature.results else ""
     comment = describe.comment_above(analysis.buffer, target)
     return _listed(f"@{name_text(declaration.text[1:])}", labels, shorten(results), bracket.commas, comment)
@@ -97,6 +110,9 @@ def _blank_reached(gaps: Sequence[str], tokens: list[str]) -> int:
         if index and not literals:
             position += 1
         for literal in literals:
+            # The `(` of `: (types)` need not be there yet.
+            if position == len(tokens) and tokens[-1:] == [":"] and literal == "(" and ":" in literals:
+                return index
             depth = 0
             while position < len(tokens) and (depth > 0 or tokens[position] != literal):
                 depth += (tokens[position] in OPENERS) - (tokens[position] in CLOSERS)

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from mlird.ide.mlir import manual
 from mlird.ir import formats
-from mlird.ir.definitions import Arity, OpDef, Spelling
+from mlird.ir.definitions import Arity, Field, OpDef, Spelling
+from mlird.ir.registry import Registry
 
 BLANK = re.compile(r"`([^`]*)`")
 
@@ -43,20 +45,44 @@ def on_one_line(text: str) -> str:
     return re.sub(r"\{\n.*?\}", "{…}", text, flags=re.DOTALL)
 
 
-def snippet(definition: OpDef, name: str) -> str | None:
+def snippet(definition: OpDef, name: str, registry: Registry) -> str | None:
     text = template(definition)
     if text is None:
         return None
     parts = BLANK.split(text)
     for index, part in enumerate(parts):
         field = definition.fields.get(part) if index % 2 else None
-        if field and field.enum and field.spelling is Spelling.ENUM and len(field.enum.cases) <= _MOST_CHOICES:
-            parts[index] = f"${{{index // 2 + 1}|{','.join(field.enum.cases)}|}}"
+        if field and 0 < len(choices := spelled_cases(field, registry)) <= _MOST_CHOICES:
+            parts[index] = f"${{{index // 2 + 1}|{','.join(choices)}|}}"
         elif index % 2:
             parts[index] = f"${{{index // 2 + 1}:{_escaped(part)}}}"
         else:
             parts[index] = part.replace("$", r"\$")
     return _escaped(name) + "".join(parts).replace(_BODY, "{\n\t$0\n}", 1)
+
+
+def spelled_cases(field: Field, registry: Registry) -> list[str]:
+    """An enum's cases as an op's own syntax writes them: `slt`, or `<add>` if its attribute has those brackets."""
+    if field.enum is None or field.spelling is Spelling.ENUM:
+        return list(field.enum.cases) if field.enum else []
+    attribute = registry.attribute(field.constraint.definition or "")
+    match attribute.format if attribute and field.spelling is Spelling.DIALECT_ATTRIBUTE else None:
+        case [formats.Variable()]:
+            return list(field.enum.cases)
+        case [formats.Literal("<"), formats.Variable(), formats.Literal(">")]:
+            return [f"<{case}>" for case in field.enum.cases]
+    return []
+
+
+def fields_after(definition: OpDef, word: str) -> list[Field]:
+    """The attributes that the op's format puts right after a keyword."""
+    elements = [
+        each
+        for each in formats.flattened(definition.format or ())
+        if isinstance(each, formats.Variable) or (isinstance(each, formats.Literal) and each.text.isidentifier())
+    ]
+    names = [formats.argument_name(then) for first, then in pairwise(elements) if first == formats.Literal(word)]
+    return [definition.fields[name] for name in names if name in definition.fields]
 
 
 def _escaped(text: str) -> str:
@@ -91,7 +117,7 @@ def _words(definition: OpDef, elements: Sequence[formats.Element]) -> Iterator[s
                 yield _BODY
             case formats.Directive("successors"):
                 yield "`^successors`"
-            case formats.Custom(name, arguments) if arguments:
+            case formats.Custom(name, arguments) if arguments and name != "AsyncDependencies":
                 first = next(_words(definition, arguments[:1]), "")
                 yield from ("[", first, "]") if name == "DynamicIndexList" else filter(None, [first])
 

@@ -13,6 +13,7 @@ from mlird.ide.mlir.place import REACH, Place
 from mlird.ide.results import CompletionItem, CompletionKind
 from mlird.ir import formats
 from mlird.ir.definitions import Field, OpDef, Spelling
+from mlird.ir.registry import Registry
 from mlird.ir.types import FLOAT_WIDTHS
 from mlird.sema.analysis import MlirAnalysis
 from mlird.syntax.patterns import DOTTED_ID
@@ -42,9 +43,12 @@ _SHORTEST_DIALECT_PREFIX = 2
 
 
 def ops(
-    analysis: MlirAnalysis, place: Place, typed: str, offset: int, with_snippets: bool, generic: bool
+    analysis: MlirAnalysis, place: Place, typed: str, offset: int, with_snippets: bool, generic: bool, named: bool
 ) -> Iterator[CompletionItem]:
-    """Before a dot is typed: the dialects, and the ops of those that are used nearby or that start so."""
+    """Before a dot is typed: the dialects, and the ops of those that are used nearby or that start so.
+
+    `named` says that `%name =` comes before, so that ops without results come last.
+    """
     registry, nearby = analysis.registry, dict.fromkeys(_OP_NAME.findall(_around(analysis, offset)))
     dialect, dot, _ = typed.partition(".")
     default = None if generic or dot else place.region.setting.dialect
@@ -58,21 +62,22 @@ def ops(
         dialects = [default or "builtin", *starting, *(name.partition(".")[0] for name in nearby)]
     for found in filter(None, map(registry.dialect, dict.fromkeys(dialects))):
         for definition in found.ops.values():
+            rank = 3 if named and not definition.results else int(definition.name not in nearby)
             if found.name == default:
-                yield _op_item(definition, definition.name.partition(".")[2], with_snippets)
-            item = _op_item(definition, definition.name, with_snippets)
-            yield replace(item, rank=0) if definition.name in nearby else item
+                short = _op_item(definition, definition.name.partition(".")[2], with_snippets, registry)
+                yield replace(short, rank=max(rank, 1))
+            yield replace(_op_item(definition, definition.name, with_snippets, registry), rank=rank)
     for name in nearby:
         if name.partition(".")[0] not in registry.loaders and name != typed:
             yield CompletionItem(name, CompletionKind.FUNCTION, "used nearby", rank=1)
 
 
-def _op_item(definition: OpDef, label: str, with_snippet: bool) -> CompletionItem:
+def _op_item(definition: OpDef, label: str, with_snippet: bool, registry: Registry) -> CompletionItem:
     key = f"completion of {label} {with_snippet}"
     if key not in definition.compiled:
         spelling = usage.usage(definition)
         documentation = paragraphs(manual.summary(definition), spelling and code_block(spelling))
-        snippet = usage.snippet(definition, label) if with_snippet else None
+        snippet = usage.snippet(definition, label, registry) if with_snippet else None
         item = CompletionItem(label, CompletionKind.FUNCTION, manual.signature(definition), documentation, snippet, 1)
         definition.compiled[key] = item
     cached: CompletionItem = definition.compiled[key]
@@ -122,12 +127,23 @@ def attribute_names(definition: OpDef, written: Sequence[str]) -> Iterator[Compl
 
 def attribute_values(definition: OpDef | None, key: str) -> Iterator[CompletionItem]:
     """For `key = `, in a dictionary or in the op's own syntax."""
-    if definition and (fields := _fields_after(definition, key)):
+    if definition and (fields := usage.fields_after(definition, key)):
         yield from _cases(fields)
     elif definition and (field := definition.fields.get(key)) and field.enum and field.constraint.definition:
         for case in field.enum.cases:
             yield CompletionItem(f"#{field.constraint.definition}<{case}>", CompletionKind.ENUM_MEMBER, field.enum.name)
     yield from (CompletionItem(name, CompletionKind.KEYWORD, snippet=snippet) for name, snippet in _ATTRIBUTES.items())
+
+
+def cases_in_quotes(registry: Registry, definition: OpDef, tokens: Sequence[str]) -> Iterator[CompletionItem]:
+    """For `llvm.icmp "`, and for `iterator_types = ["`, whose strings are the cases of `#linalg.iterator_type`."""
+    key = next((before for before, token in reversed(list(pairwise(tokens))) if token == "="), None)
+    if key is None:
+        return _cases(each for each in definition.fields.values() if each.spelling is Spelling.ENUM and not tokens)
+    attribute = (
+        registry.attribute(f"{definition.dialect}.{key.removesuffix('s')}") if key in definition.fields else None
+    )
+    return _cases(attribute.parameters if attribute and tokens[-1] in ("[", ",") else ())
 
 
 def cases_in_angles(analysis: MlirAnalysis, definition: OpDef | None, head: str) -> Iterator[CompletionItem]:
@@ -138,30 +154,19 @@ def cases_in_angles(analysis: MlirAnalysis, definition: OpDef | None, head: str)
     if definition is None:
         return iter(())
     bracketed = [each for each in definition.fields.values() if each.spelling is Spelling.DIALECT_ATTRIBUTE]
-    return _cases(_fields_after(definition, head) or bracketed)
+    return _cases(usage.fields_after(definition, head) or bracketed)
 
 
-def keywords(definition: OpDef, tokens: Sequence[str]) -> Iterator[CompletionItem]:
+def keywords(registry: Registry, definition: OpDef, tokens: Sequence[str]) -> Iterator[CompletionItem]:
     """The cases of the op's enums, and the words of its syntax that are not written yet."""
-    bare = [each for each in definition.fields.values() if each.spelling is not Spelling.DIALECT_ATTRIBUTE]
-    announced = _fields_after(definition, next((token for token in reversed(tokens) if token not in "(="), ""))
+    bare = [each for each in definition.fields.values() if "<" not in "".join(usage.spelled_cases(each, registry))]
+    announced = usage.fields_after(definition, next((token for token in reversed(tokens) if token not in "(="), ""))
     yield from _cases(announced or [each for each in bare if each.enum and each.enum.cases.keys().isdisjoint(tokens)])
     literals = [each.text for each in formats.flattened(definition.format or ()) if isinstance(each, formats.Literal)]
-    literals += re.findall(r"\w+", usage.BLANK.sub(" ", manual.written_usage(definition) or ""))
+    literals += re.findall(r"\w+", usage.BLANK.sub(" ", usage.template(definition) or ""))
     for word in dict.fromkeys(literals):
         if word.isidentifier() and word not in tokens:
             yield CompletionItem(word, CompletionKind.KEYWORD, rank=1)
-
-
-def _fields_after(definition: OpDef, word: str) -> list[Field]:
-    """The attributes that the op's format puts right after a keyword."""
-    elements = [
-        each
-        for each in formats.flattened(definition.format or ())
-        if isinstance(each, formats.Variable) or (isinstance(each, formats.Literal) and each.text.isidentifier())
-    ]
-    names = [formats.argument_name(then) for first, then in pairwise(elements) if first == formats.Literal(word)]
-    return [definition.fields[name] for name in names if name in definition.fields]
 
 
 def _cases(fields: Iterable[Field]) -> Iterator[CompletionItem]:

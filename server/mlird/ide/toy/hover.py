@@ -91,7 +91,7 @@ def _function(analysis: ToyAnalysis, callee: Function, caller: Function | None, 
         code_block(f"def {describe.signature(callee)}", "toy"),
         describe.comment_above(analysis.buffer, callee.header),
         f"Used at {len(used)} sets of shapes:" if len(used) > 1 else None,
-        code_block(_rows(rows, "//")),
+        code_block(_rows(rows, "//")) if callee.parameters or used[0].result else None,
     )
 
 
