@@ -73,7 +73,7 @@ def test_tokens_join_up_across_slices(fresh, uri):
     style = [legend["tokenTypes"].index("variable"), 1 << legend["tokenModifiers"].index("readonly")]
     line = [1, 1, 2, *style, 0, 6, 3, *style]
     fresh.open(uri, "\n ab 😀 cde" * 10_000)
-    assert fresh.ask("semanticTokens/full", uri) == {"data": line * 10_000}
+    assert fresh.ask("semanticTokens/full", uri)["data"] == line * 10_000
     assert fresh.ask("semanticTokens/range", uri, range=span(7, 0, 0, end_line=8)) == {"data": [7, *line[1:]]}
     assert fresh.ask("semanticTokens/range", uri, range=span(0, 0, 0)) == {"data": []}
 

@@ -59,9 +59,30 @@ def test_an_edit_and_its_undoing_cost_little(dialect, old, new, most_checked):
         assert snapshot(analysis) == snapshot(fresh(analysis))
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("!t = i32", "!t = i64"),
+        ("!t = i32", "!typo = i32"),
+        ("!t = i32", "!t = "),
+        ('"a.py"', '"b.py"'),
+        ("#l =", "#m ="),
+    ],
+)
+def test_an_edit_to_an_alias_reads_only_its_users(old, new):
+    body = function("a", 400, "arith").replace("%a7, %a0 : i32", "%a7, %a0 : !u loc(#l)")
+    analysis = analyse(f'!t = i32\n!u = !t\n{body}#l = loc("a.py":1:1)\n')
+    start = analysis.buffer.text.index(old)
+    for before, after in ((old, new), (new, old)):
+        analysis.edit(start, start + len(before), after)
+        analysis.refresh()
+        assert analysis.stats.parsed_ops <= 15
+        assert snapshot(analysis) == snapshot(fresh(analysis))
+
+
 def test_an_edit_reads_only_its_own_unit():
-    analysis = analyse("// -----\n".join(["#a = 1\n" + function("a", 50, "arith")] * 5))
-    analysis.edit(5, 6, "22")
+    analysis = analyse("// -----\n".join([function("a", 50, "arith")] * 5))
+    analysis.edit(0, 0, "// -----\n")
     analysis.refresh()
     assert analysis.stats.parsed_ops < 60
     assert snapshot(analysis) == snapshot(fresh(analysis))

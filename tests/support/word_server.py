@@ -26,6 +26,10 @@ class WordAnalysis:
         self.refreshes = 0
         self.alive.add(self)
 
+    @property
+    def changed(self):
+        return [(0, len(self.buffer))]
+
     def edit(self, start, end, text):
         self.buffer.replace(start, end, text)
 
@@ -102,6 +106,7 @@ FEATURES = {
     "hover": hover,
     "definition": definition,
     "references": references,
+    "highlights": references,
     "prepare_rename": lambda analysis, offset: results.RenameTarget(*analysis.word_at(offset)),
     "rename": rename,
     "completion": completion,
@@ -110,13 +115,13 @@ FEATURES = {
     ),
     "inlay_hints": lambda analysis, start, end: [results.InlayHint(analysis.word_at(start)[1], ": word")],
     "outline": outline,
-    "folding": lambda analysis: [results.Fold(0, len(analysis.buffer), keep_last_line=True), results.Fold(0, 1)],
+    "folding": lambda analysis, start, end: [results.Fold(start, end, keep_last_line=True), results.Fold(0, 1)],
     "selection": lambda analysis, at: [results.Span(*analysis.word_at(at)[:2]), results.Span(0, len(analysis.buffer))],
     "semantic_tokens": lambda analysis, start, end: [
         (*span, results.TokenKind.VARIABLE, results.TokenModifier.READONLY)
         for span in analysis.buffer.finditer(WORD, start, end)
     ],
-    "links": lambda analysis: [
+    "links": lambda analysis, *_: [
         results.Link(start, end, results.FileLocation(f"{word}.py", 1, 2)) for start, end, word, _ in analysis.words
     ],
     "quick_fixes": lambda analysis, start, end: [

@@ -5,17 +5,18 @@ already refreshed. A feature that will not do what is asked raises `text.diagnos
 
 hover           hover(analysis, offset) -> Hover | None
 definition      definition(analysis, offset) -> list[Span | FileLocation]
-references      references(analysis, offset) -> list[Reference]          the declaration too; also serves highlights
+references      references(analysis, offset) -> list[Reference]          the declaration too
+highlights      highlights(analysis, offset) -> list[Reference]          those near the offset
 rename          prepare_rename(analysis, offset) -> RenameTarget | None
                 rename(analysis, offset, new_name) -> list[TextEdit]
 completion      completion(analysis, offset) -> Completions
 signature_help  signature_help(analysis, offset) -> SignatureHelp | None
 inlay_hints     inlay_hints(analysis, start, end) -> list[InlayHint]
 outline         outline(analysis) -> list[OutlineSymbol]
-folding         folding(analysis) -> list[Fold]
+folding         folding(analysis, start, end) -> list[Fold]              those that start in the range
 selection       selection(analysis, offset) -> list[Span]                innermost first, each inside the next
 semantic_tokens semantic_tokens(analysis, start, end) -> list[Token]     sorted, disjoint, each within one line
-links           links(analysis) -> list[Link]
+links           links(analysis, start, end) -> list[Link]                likewise
 quick_fixes     quick_fixes(analysis, start, end) -> list[QuickFix]
 formatting      formatting(analysis, options) -> list[TextEdit]          disjoint edits
 """

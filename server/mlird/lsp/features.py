@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from lsprotocol import types
@@ -13,11 +12,14 @@ from mlird.ide.languages import find_feature
 from mlird.lsp.client import Capabilities, Settings
 from mlird.lsp.convert import Converter, Json
 from mlird.lsp.params import Params
-from mlird.lsp.tokens import encode_tokens, legend
+from mlird.lsp.tokens import encode_file, encode_range, legend
+from mlird.lsp.views import encode_view
 
 EMIT_TOY = "mlird.emitToy"
 
 _MAX_TAB_SIZE = 64
+# Editors ask after every edit, so a dump gets only its first links. Go to definition follows the rest.
+_ENOUGH_LINKS = 2_000
 
 
 class Query(Converter):
@@ -42,6 +44,9 @@ class Query(Converter):
         analysis = self.document.analysis
         return feature(analysis, *arguments) if feature and analysis else None
 
+    def tokens(self, start: int, end: int) -> Sequence[results.Token]:
+        return self.ask("semantic_tokens", start, end) or ()
+
 
 def hover(query: Query) -> Json | None:
     found = query.ask("hover", query.cursor)
@@ -59,7 +64,7 @@ def references(query: Query) -> list[Json]:
 
 
 def highlights(query: Query) -> list[Json]:
-    return query.highlights(query.ask("references", query.cursor) or ())
+    return query.highlights(query.ask("highlights", query.cursor) or ())
 
 
 def prepare_rename(query: Query) -> Json | None:
@@ -81,17 +86,24 @@ def signature_help(query: Query) -> Json | None:
     return query.signature_help(found) if found else None
 
 
-def inlay_hints(query: Query) -> list[Json]:
-    start, end = query.selected
-    return query.inlay_hints(query.ask("inlay_hints", start, end) or ()) if query.settings.inlay_hints else []
+def inlay_hints(query: Query) -> object:
+    def read(start: int, end: int) -> tuple[list[Json], int]:
+        return query.inlay_hints(query.ask("inlay_hints", start, end) or ()), end
+
+    selected = query.selected
+    return encode_view(query, "hints", selected, read) if query.settings.inlay_hints else []
 
 
 def outline(query: Query) -> list[Json]:
     return query.outline(query.ask("outline") or ())
 
 
-def folding(query: Query) -> list[Json]:
-    return query.folds(query.ask("folding") or ())
+def folding(query: Query) -> object:
+    def read(start: int, end: int) -> tuple[list[Json], int]:
+        folds = query.ask("folding", start, end) or ()
+        return query.folds(folds), max((fold.end + 1 for fold in folds), default=end)
+
+    return encode_view(query, "folds", (0, len(query.document.buffer)), read)
 
 
 def selection(query: Query) -> list[Json]:
@@ -99,13 +111,19 @@ def selection(query: Query) -> list[Json]:
     return [query.selection(query.ask("selection", offset) or [results.Span(offset, offset)]) for offset in offsets]
 
 
-def tokens(query: Query, *, whole_file: bool) -> object:
-    start, end = (0, len(query.document.buffer)) if whole_file else query.selected
-    return encode_tokens(lambda low, high: query.ask("semantic_tokens", low, high) or (), start, end, query)
+def file_tokens(query: Query) -> object:
+    return encode_file(query.tokens, query.params.get("previousResultId", ""), query)
 
 
-def links(query: Query) -> list[Json]:
-    return query.links(query.ask("links") or ())
+def range_tokens(query: Query) -> object:
+    return encode_range(query.tokens, *query.selected, query)
+
+
+def links(query: Query) -> object:
+    def read(start: int, end: int) -> tuple[list[Json], int]:
+        return query.links(query.ask("links", start, end) or ()), end
+
+    return encode_view(query, "links", (0, len(query.document.buffer)), read, _ENOUGH_LINKS)
 
 
 def quick_fixes(query: Query) -> list[Json]:
@@ -141,8 +159,9 @@ ASKED_AFTER_EACH_EDIT: dict[str, Handler] = {
     types.TEXT_DOCUMENT_INLAY_HINT: inlay_hints,
     types.TEXT_DOCUMENT_DOCUMENT_SYMBOL: outline,
     types.TEXT_DOCUMENT_FOLDING_RANGE: folding,
-    types.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL: partial(tokens, whole_file=True),
-    types.TEXT_DOCUMENT_SEMANTIC_TOKENS_RANGE: partial(tokens, whole_file=False),
+    types.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL: file_tokens,
+    types.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL_DELTA: file_tokens,
+    types.TEXT_DOCUMENT_SEMANTIC_TOKENS_RANGE: range_tokens,
     types.TEXT_DOCUMENT_DOCUMENT_LINK: links,
     types.TEXT_DOCUMENT_CODE_ACTION: quick_fixes,
 }
@@ -152,7 +171,7 @@ def server_capabilities(client: Capabilities) -> types.ServerCapabilities:
     return types.ServerCapabilities(
         position_encoding=client.encoding.value,
         text_document_sync=types.TextDocumentSyncOptions(
-            open_close=True, change=types.TextDocumentSyncKind.Incremental
+            open_close=True, change=types.TextDocumentSyncKind.Incremental, save=True
         ),
         hover_provider=True,
         definition_provider=True,
@@ -165,7 +184,9 @@ def server_capabilities(client: Capabilities) -> types.ServerCapabilities:
         document_symbol_provider=True,
         folding_range_provider=True,
         selection_range_provider=True,
-        semantic_tokens_provider=types.SemanticTokensOptions(legend=legend(), full=True, range=True),
+        semantic_tokens_provider=types.SemanticTokensOptions(
+            legend=legend(), full=types.SemanticTokensFullDelta(delta=True), range=True
+        ),
         document_link_provider=types.DocumentLinkOptions(),
         code_action_provider=types.CodeActionOptions(code_action_kinds=[types.CodeActionKind.QuickFix]),
         document_formatting_provider=True,

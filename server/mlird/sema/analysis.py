@@ -14,7 +14,8 @@ from mlird.sema.checker import Checker, dialect_of
 from mlird.sema.problems import Problem
 from mlird.sema.recheck import recheck
 from mlird.sema.report import locate
-from mlird.syntax.reparse import Damage, Reparser
+from mlird.syntax.alias_users import AliasUsers
+from mlird.syntax.reparse import Change, Damage, Reparser
 from mlird.syntax.units import MARKER, brace_balance, parse_units
 from mlird.text.buffer import Buffer
 from mlird.text.diagnostics import Diagnostic, Severity
@@ -22,6 +23,7 @@ from mlird.text.diagnostics import Diagnostic, Severity
 Pause = Callable[[float], None]
 
 _MOST_FADED = 100
+_MOST_STRETCHES = 50
 _PARSING_SHARE = 0.7
 
 
@@ -40,6 +42,8 @@ class MlirAnalysis:
         self.units: list[Unit] = []
         """Empty until the first refresh."""
         self.stats = Stats()
+        self.changed: list[tuple[int, int]] = []
+        """The stretches of text whose structure or meaning the last refresh may have changed."""
         self._verbatim = verbatim
         self._checkers: dict[Unit, Checker] = {}
         self._unused: dict[Unit, list[Problem]] = {}
@@ -66,7 +70,7 @@ class MlirAnalysis:
 
     def refresh(self, pause: Pause | None = None) -> None:
         """`pause` is told now and then how much of long work is done. If it raises, the next refresh starts afresh."""
-        damage, self._damage = self._damage, None
+        damage, self._damage, self.changed = self._damage, None, []
         try:
             if not self.units:
                 self.stats = Stats()
@@ -122,24 +126,36 @@ class MlirAnalysis:
             self._read_units(first, last + 1, unit.start, end + damage.growth, pause)
 
     def _repair_unit(self, unit: Unit, damage: Damage, pause: Pause | None) -> bool:
+        """False if the whole unit must be read again."""
         size, checker = max(len(self.buffer), 1), self._checkers[unit]
         progress = pause and (lambda position: pause(_PARSING_SHARE * position / size))
-        reparser = Reparser(unit, self.buffer, self.registry, damage, progress)
-        change = reparser.run()
-        self.stats.parsed_ops += reparser.statements_read
-        if change is None:
-            return False
         self._unused.pop(unit, None)
-        self._prepare(checker, pause)
-        recheck(checker, self.buffer, change)
-        self.stats.checked_ops += checker.ops_checked
+        users = AliasUsers(unit, self.buffer, damage)
+        for each in users:
+            reparser = Reparser(unit, self.buffer, self.registry, each, progress)
+            change = reparser.run()
+            self.stats.parsed_ops += reparser.statements_read
+            if change is None or not users.follow(change, checker.ops_with("undefined-alias")):
+                return False
+            self._prepare(checker, pause)
+            self._note_changed(change, recheck(checker, self.buffer, change))
+            self.stats.checked_ops += checker.ops_checked
+            if progress and each is not damage:
+                progress(each.start)
         return True
+
+    def _note_changed(self, change: Change, rebound: list[Op]) -> None:
+        self.changed.append(change.stretch())
+        self.changed += [(op.offset, op.offset + op.width) for op in rebound]
+        if len(self.changed) > _MOST_STRETCHES:
+            self.changed = [(min(self.changed)[0], max(end for _, end in self.changed))]
 
     def _read_units(self, first: int, last: int, start: int, end: int, pause: Pause | None) -> None:
         """Replaces `units[first:last]` by those of the text between two offsets."""
         for old in self.units[first:last]:
             del self._checkers[old]
             self._unused.pop(old, None)
+        self.changed.append((start, end))
         text, size = self.buffer.slice(start, end), max(len(self.buffer), 1)
         self._has_expectations = self._has_expectations or expectations.WORD in text
         progress = pause and (lambda position: pause(_PARSING_SHARE * position / size))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from mlird.ir.definitions import OpDef
 from mlird.ir.form import Finding, Form, Kind, MarkKind, Unknown
@@ -71,6 +71,11 @@ class Checker:
                 if op.form.definition is None and op.form.kind is Kind.OP:
                     self.unknown_dialects[dialect_of(op.form)] -= 1
         self.unknown_dialects = +self.unknown_dialects
+
+    def ops_with(self, code: str) -> Iterator[Op]:
+        for op, problems in self.problems.items():
+            if any(problem.code == code for problem in problems):
+                yield op
 
     def check(self, op: Op, names_are_fine: bool = False) -> None:
         """Checks one op, but not those inside it."""

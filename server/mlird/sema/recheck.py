@@ -15,7 +15,8 @@ from mlird.text.buffer import Buffer
 _MOST_NAMES_SEARCHED = 40
 
 
-def recheck(checker: Checker, buffer: Buffer, change: Change) -> None:
+def recheck(checker: Checker, buffer: Buffer, change: Change) -> list[Op]:
+    """Also gives the old ops in whose text a name may mean something else now."""
     block, removed, added = change.block, change.removed, change.added
     region = block.region
     checker.forget(removed)
@@ -33,9 +34,11 @@ def recheck(checker: Checker, buffer: Buffer, change: Change) -> None:
 
     stale = {*neighbours, *_with_dead_references(checker)}
     if flow_changed or len(changed_names) > _MOST_NAMES_SEARCHED:
+        rebound = [region.op]
         stale.update(region.op.walk())
-    elif changed_names:
-        stale.update(ops_naming(buffer, checker.unit, region, changed_names))
+    else:
+        rebound = list(ops_naming(buffer, checker.unit, region, changed_names)) if changed_names else []
+        stale.update(rebound)
     for op in (*removed, *added):
         for name in result_names(op):
             stale.update(checker.watchers.get(name, ()))
@@ -46,6 +49,7 @@ def recheck(checker: Checker, buffer: Buffer, change: Change) -> None:
         if op.block is not None:
             checker.ops_checked += 1
             checker.check(op)
+    return rebound
 
 
 def _targets(ops: Sequence[Op]) -> list[str]:

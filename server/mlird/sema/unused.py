@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from mlird.ir.form import Kind, MarkKind
 from mlird.ir.tree import Argument, Op, Unit
 from mlird.sema.dominance import is_reachable
-from mlird.sema.names import find_owner
+from mlird.sema.names import block_named, find_owner
 from mlird.sema.problems import Problem
 from mlird.text.diagnostics import Severity
 
@@ -39,8 +39,13 @@ def find_unused(unit: Unit) -> Iterator[Problem]:
 
 def _is_unreachable(label: Op) -> bool:
     assert label.block is not None
-    owner = label.block.region.op.form
-    return owner.definition is not None and not (owner.broken or label.form.broken or is_reachable(label.block))
+    region = label.block.region
+    owner = region.op.form
+    if owner.definition is None or owner.broken or label.form.broken or is_reachable(label.block):
+        return False
+    # A branch with a misspelled target may have been meant for this block.
+    targets = (mark.value for block in region.blocks for op in block.ops[-1:] for mark in op.form.successors)
+    return all(block_named(region, target) for target in targets)
 
 
 def _hint(code: str, message: str, op: Op, slot: int | None = None) -> Problem:

@@ -72,7 +72,9 @@ class DialectParser(AttributeParser):
         return starts_body(self, definition) if definition and definition.format else self.at("<")
 
     def at_enum(self, enum: EnumDef) -> bool:
-        return self.peek_keyword() in enum.cases or (self.at('"') and not self.at_statement())
+        # A default case may be spelled as nothing at all.
+        word = self.peek_keyword()
+        return word in enum.cases if word else self.at('"') and not self.at_statement()
 
     def enum(self, enum: EnumDef) -> list[str]:
         """A case as a keyword or a string; several if they are flags."""

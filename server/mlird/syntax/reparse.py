@@ -8,12 +8,11 @@ Regions outside the damage are never read again.
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
-from mlird.ir.form import Kind
 from mlird.ir.registry import Registry
-from mlird.ir.tree import Block, Op, Region, Setting, Unit, start_of
+from mlird.ir.tree import Alias, Block, Op, Region, Setting, Unit, start_of
 from mlird.syntax.aliases import AliasScope
 from mlird.syntax.parser import Parser, Stop
 from mlird.syntax.reader import opens_region
@@ -45,6 +44,15 @@ class Change:
     index: int
     removed: list[Op]
     added: list[Op]
+    aliases: Mapping[str, Alias]
+    """Those that were defined in the text that was read, which may be a little more than `added`."""
+
+    def stretch(self) -> tuple[int, int]:
+        """Where the new ops stand in the file, with the blank lines and comments around them."""
+        block, after = self.block, self.index + len(self.added)
+        start = block.ops[self.index - 1].start + block.ops[self.index - 1].width if self.index else block.start
+        end = block.ops[after].start if after < len(block.ops) else _block_end(block)
+        return block.region.offset + start, block.region.offset + end
 
 
 class Reparser:
@@ -63,8 +71,7 @@ class Reparser:
         try:
             for block, origin in reversed(list(self._enclosing_blocks())):
                 if change := self._reparse_in(block, origin):
-                    touches_alias = any(op.form.kind is Kind.ALIAS for op in (*change.removed, *change.added))
-                    return None if touches_alias else change
+                    return change
         except Interrupted as interrupted:
             raise interrupted.__cause__ or interrupted from None
         except (TooDeep, RecursionError):
@@ -230,7 +237,7 @@ class Reparser:
             _adopt_shared_regions(op)
         if growth:
             _shift_after(block, first + len(added), growth)
-        return Change(block, first, removed, added)
+        return Change(block, first, removed, added, parser.aliases.defined)
 
 
 def _body_start(block: Block) -> int:

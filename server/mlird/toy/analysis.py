@@ -66,6 +66,11 @@ class ToyAnalysis:
     def pieces(self) -> list[Piece]:
         return self._pieces.all
 
+    @property
+    def changed(self) -> list[tuple[int, int]]:
+        """All of it, since shapes flow along calls in both directions."""
+        return [(0, len(self.buffer))]
+
     def edit(self, start: int, end: int, text: str) -> None:
         self.buffer.replace(start, end, text)
         self._pieces.edit(start, end, len(text))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from enum import StrEnum
 from pathlib import PurePath
 from typing import Protocol
@@ -34,6 +34,10 @@ class Analysis(Protocol):
 
     @property
     def buffer(self) -> Buffer: ...
+
+    @property
+    def changed(self) -> Sequence[tuple[int, int]]:
+        """The stretches of text whose structure or meaning the last refresh may have changed."""
 
     def edit(self, start: int, end: int, text: str) -> None:
         """Changes the buffer and records the damage. Not to be called while a refresh is paused."""

@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 import logging
+import sys
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from mlird.text.buffer import Buffer
 from mlird.text.diagnostics import Diagnostic, Severity
 from mlird.text.limits import MAX_FILE_SIZE
+from mlird.text.sections import Sections
 from mlird.workspace.analysis import Analysis, Language, Pause
 from mlird.workspace.project import Workspace
 
@@ -31,9 +35,13 @@ class Document:
         self.is_stale = True
         self.obstacle: Diagnostic | None = None
         """Why the last refresh left no analysis."""
+        self.views: dict[str, Sections[Any]] = {}
+        """What features have answered for parts of the text, for as long as that holds."""
 
     def edit(self, start: int, end: int, text: str) -> None:
         self.is_stale = True
+        for view in self.views.values():
+            view.edit(start, end, len(text) - (end - start))
         if self.analysis is None:
             self.buffer.replace(start, end, text)
             return
@@ -55,6 +63,7 @@ class Document:
     def abandon(self, reason: Diagnostic) -> None:
         """Does without an analysis until the next edit."""
         self.analysis, self.is_stale, self.obstacle = None, False, reason
+        self._forget_views([(0, sys.maxsize)])
 
     def refresh(self, pause: Pause | None = None) -> None:
         """Afterwards there is either an `analysis` or an `obstacle`."""
@@ -73,18 +82,21 @@ class Document:
                 return
         else:
             self.analysis, self.is_stale, self.obstacle = analysis, False, None
+            self._forget_views(analysis.changed if earlier else [(0, sys.maxsize)])
             return
         # The fault may lie in the re-parse alone.
         self.refresh(pause)
+
+    def _forget_views(self, stretches: Sequence[tuple[int, int]]) -> None:
+        for view in self.views.values():
+            for start, end in stretches:
+                view.forget(start, end)
 
     def diagnostics(self, *, with_faded: bool = True) -> list[Diagnostic]:
         if self.analysis is None:
             return [self.obstacle] if self.obstacle else []
         try:
-            found = self.analysis.diagnostics()
-            if not with_faded:
-                found = [item for item in found if not (item.faded and item.severity is Severity.HINT)]
-            return self.workspace.reported(found, self.path)
+            return self.workspace.reported(self.analysis.diagnostics(), self.path, with_faded=with_faded)
         except Exception as error:
             logger.exception("could not collect the diagnostics of %s", self.path or "a document")
             return [internal_error(error)]

@@ -3,63 +3,67 @@
 from __future__ import annotations
 
 import re
+import sys
+from bisect import bisect_left
+from collections.abc import Iterator
 from operator import itemgetter
 
-from mlird.ide.mlir.search import LONG_LINE
+from mlird.ide.mlir.search import LONG_LINE, ops_between
 from mlird.ide.results import Fold, FoldKind
-from mlird.ir.tree import Unit
+from mlird.ir.form import Kind
+from mlird.ir.tree import start_of
 from mlird.sema.analysis import MlirAnalysis
 from mlird.syntax.units import MARKER
 from mlird.text.buffer import Buffer
 
+_COMMENT_LINE = re.compile(r"[ \t\ufeff]*+(//[^\r\n]*+)")
 _COMMENT = re.compile(r"//[^\r\n]*+")
 _LONG_OP = 160
+_LONGEST_MARKER = 400
 
 
-def folding(analysis: MlirAnalysis) -> list[Fold]:
-    folds = _comments(analysis.buffer)
-    for unit in analysis.units:
-        if unit.ops and MARKER.match(analysis.buffer.slice(unit.start, unit.start + 400)):
-            folds.append(Fold(unit.start, unit.start + unit.ops[-1].start + unit.ops[-1].width, FoldKind.REGION))
-        folds += _structure(unit)
-    return sorted(folds, key=itemgetter(0))
+def folding(analysis: MlirAnalysis, start: int = 0, end: int = sys.maxsize) -> list[Fold]:
+    folds = [*_comments(analysis.buffer, start, end), *_chunks(analysis, start, end), *_structure(analysis, start, end)]
+    return sorted((fold for fold in folds if start <= fold.start < end), key=itemgetter(0))
 
 
-def _structure(unit: Unit) -> list[Fold]:
-    folds = []
-    pending = [(unit.root.regions[0], unit.start)]
-    while pending:
-        region, base = pending.pop()
-        for block in region.blocks:
-            ops = block.ops
-            if block.label and ops:
-                folds.append(Fold(base + block.label.start, base + ops[-1].start + ops[-1].width))
-            for op in ops:
-                if op.width <= _LONG_OP and not op.regions:
-                    continue
-                start, before = base + op.start, len(folds)
-                for inner in op.regions:
-                    if inner.width:
-                        pending.append((inner, opener := start + inner.start))
-                        folds.append(Fold(opener, opener + inner.width - 1, None, inner.closed))
-                if len(folds) == before:
-                    folds.append(Fold(start, start + op.width))
-    return folds
+def _chunks(analysis: MlirAnalysis, start: int, end: int) -> Iterator[Fold]:
+    units = analysis.units
+    for unit in units[bisect_left(units, start, key=start_of) : bisect_left(units, end, key=start_of)]:
+        if unit.ops and MARKER.match(analysis.buffer.slice(unit.start, unit.start + _LONGEST_MARKER)):
+            yield Fold(unit.start, unit.start + unit.ops[-1].start + unit.ops[-1].width, FoldKind.REGION)
 
 
-def _comments(buffer: Buffer) -> list[Fold]:
-    runs: list[list[int]] = []
-    for base, piece in buffer.pieces():
-        if len(piece) > LONG_LINE or "/" not in piece:
-            continue
-        for match in _COMMENT.finditer(piece):
-            start = base + match.start()
-            line_start = buffer.line_start(start)
-            if piece[line_start - base : match.start()].strip(" \t\ufeff") or MARKER.match(match[0]):
+def _structure(analysis: MlirAnalysis, start: int, end: int) -> Iterator[Fold]:
+    for op, base in ops_between(analysis, start, end):
+        if op.form.kind is Kind.LABEL:
+            if op.block and op.block.ops:
+                last = op.block.ops[-1]
+                yield Fold(base, base - op.start + last.start + last.width)
+        elif op.regions and (written := [region for region in op.regions if region.width]):
+            for region in written:
+                yield Fold(base + region.start, base + region.start + region.width - 1, None, region.closed)
+        elif op.width > _LONG_OP:
+            yield Fold(base, base + op.width)
+
+
+def _comments(buffer: Buffer, start: int, end: int) -> Iterator[Fold]:
+    reached = 0
+    for base, piece in buffer.pieces(start, end):
+        for match in _COMMENT.finditer(piece) if len(piece) <= LONG_LINE else ():
+            line = buffer.line_of(base + match.start())
+            if line < reached or not (first := _comment_on(buffer, line)) or _comment_on(buffer, line - 1):
                 continue
-            line = buffer.line_of(start)
-            if runs and runs[-1][3] == line - 1:
-                runs[-1][2:] = base + match.end(), line
-            else:
-                runs.append([start, line, base + match.end(), line])
-    return [Fold(start, end, FoldKind.COMMENT) for start, first, end, last in runs if last > first]
+            last, reached = first, line + 1
+            while following := _comment_on(buffer, reached):
+                last, reached = following, reached + 1
+            if last is not first:
+                yield Fold(first[0], last[1], FoldKind.COMMENT)
+
+
+def _comment_on(buffer: Buffer, line: int) -> tuple[int, int] | None:
+    """Where the comment stands, if the line holds nothing else and is no marker."""
+    start = buffer.line_offset(line)
+    end = buffer.line_end(start)
+    match = _COMMENT_LINE.match(buffer.slice(start, min(end, start + LONG_LINE))) if line >= 0 else None
+    return (start + match.start(1), end) if match and not MARKER.match(match[1]) else None

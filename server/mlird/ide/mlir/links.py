@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from itertools import islice
+import sys
 
 from mlird.ide.mlir.search import ops_matching
 from mlird.ide.results import FileLocation, Link
@@ -11,14 +11,13 @@ from mlird.ir.form import Mark, MarkKind
 from mlird.sema.analysis import MlirAnalysis
 
 _FILE_AND_LINE = re.compile(r'"[ \t]*+:[ \t]*+[0-9]')
-_MOST_LINKS = 2_000
 
 
-def links(analysis: MlirAnalysis) -> list[Link]:
-    """Editors ask after every edit, so a dump gets only its first links. Go to definition follows the rest."""
-    ops = ops_matching(analysis, _FILE_AND_LINE, ['"'], 0, len(analysis.buffer))
+def links(analysis: MlirAnalysis, start: int = 0, end: int = sys.maxsize) -> list[Link]:
+    ops = ops_matching(analysis, _FILE_AND_LINE, ['"'], start, end)
     marks = ((op, mark) for op in ops for mark in op.form.marks if mark.kind is MarkKind.FILE)
-    return [Link(*op.span(mark), location_of(mark)) for op, mark in islice(marks, _MOST_LINKS)]
+    found = (Link(*op.span(mark), location_of(mark)) for op, mark in marks)
+    return sorted((link for link in found if start <= link.start < end), key=lambda link: link.start)
 
 
 def location_of(mark: Mark) -> FileLocation:

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from mlird.ide.mlir.cursor import declaration_of, name_at, number_width, written_number
-from mlird.ide.mlir.search import occurrences
+from mlird.ide.mlir.search import EVERYWHERE, occurrences
 from mlird.ide.results import Reference
 from mlird.sema.analysis import MlirAnalysis
 
 
-def references(analysis: MlirAnalysis, offset: int) -> list[Reference]:
+def references(analysis: MlirAnalysis, offset: int, within: tuple[int, int] = EVERYWHERE) -> list[Reference]:
     """From `%x#1`, the uses of that result. From the declaration `%x:2`, those of both."""
     name = name_at(analysis, offset)
     declaration = name and declaration_of(analysis, name)
@@ -17,7 +17,7 @@ def references(analysis: MlirAnalysis, offset: int) -> list[Reference]:
     number = None if declaration.is_same(name) else written_number(name) or 0
     found = [
         Reference(each.start, each.end + number_width(each), declaration.is_same(each))
-        for each in occurrences(analysis, declaration)
+        for each in occurrences(analysis, declaration, within)
         if number in (None, written_number(each) or 0) or declaration.is_same(each)
     ]
     return sorted(found, key=lambda each: each.start)

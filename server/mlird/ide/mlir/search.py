@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import sys
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 
@@ -12,6 +13,7 @@ from mlird.sema.analysis import MlirAnalysis
 from mlird.sema.names import region_of
 from mlird.text.buffer import Buffer
 
+EVERYWHERE = (0, sys.maxsize)
 LONG_LINE = 40_000
 """A piece of the buffer that is longer than this is one line, and most of it is a literal."""
 
@@ -85,9 +87,10 @@ def spellings(analysis: MlirAnalysis, role: Role, text: str, start: int, end: in
         yield from (each for each in names_in(op, role) if start <= each.start < end and each.text == text)
 
 
-def occurrences(analysis: MlirAnalysis, declaration: Name) -> Iterator[Name]:
+def occurrences(analysis: MlirAnalysis, declaration: Name, within: tuple[int, int] = EVERYWHERE) -> Iterator[Name]:
     """The declaration and all its uses. For `%x:2`, those of both results."""
-    found = spellings(analysis, declaration.role, declaration.text, *scope_of(analysis, declaration))
+    start, end = scope_of(analysis, declaration)
+    found = spellings(analysis, declaration.role, declaration.text, max(start, within[0]), min(end, within[1]))
     return (each for each in found if means(analysis, each, declaration))
 
 

@@ -1,0 +1,74 @@
+"""Folds, links and hints, which editors ask for after every edit. Their JSON is kept for each section of a file."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections.abc import Callable, Generator, Sequence
+
+from mlird.lsp.convert import Converter, Json
+from mlird.lsp.protocol import EncodedJson
+from mlird.text.sections import Sections
+
+# No other JSON has a raw control character.
+_LINE = "\x01"
+_LINE_KEYS = frozenset({"line", "startLine", "endLine"})
+
+
+class MovableItems:
+    """Items of a JSON list whose line numbers count from their section's first line."""
+
+    __slots__ = ("_encoded", "_first_line", "_lines", "_template", "count")
+
+    def __init__(self, items: Sequence[Json], first_line: int) -> None:
+        self.count = len(items)
+        self._lines: list[int] = []
+        encoded = ",".join(self._encode(item, first_line) for item in items)
+        self._template = encoded.replace("%", "%%").replace(_LINE, "%d")
+        self._first_line, self._encoded = -1, ""
+
+    def at(self, first_line: int) -> str:
+        if first_line != self._first_line:
+            self._first_line = first_line
+            self._encoded = self._template % tuple([first_line + line for line in self._lines])
+        return self._encoded
+
+    def _encode(self, item: Json, first_line: int) -> str:
+        fields = []
+        for key, value in item.items():
+            if key in _LINE_KEYS:
+                self._lines.append(value - first_line)
+                fields.append(f'"{key}":{_LINE}')
+            else:
+                encoded = self._encode(value, first_line) if type(value) is dict else json.dumps(value)
+                fields.append(f'"{key}":{encoded}')
+        return f"{{{','.join(fields)}}}"
+
+
+def encode_view(
+    converter: Converter,
+    feature: str,
+    span: tuple[int, int],
+    read: Callable[[int, int], tuple[Sequence[Json], int]],
+    enough: int = sys.maxsize,
+) -> Generator[None, None, EncodedJson]:
+    """Yields after each section that it had to read, so that an edit never waits for a whole large file.
+
+    `read` gives the items that start in a range, and how far they reach. Reading stops once there are `enough` items.
+    """
+    buffer = converter.document.buffer
+
+    def read_section(start: int, end: int) -> tuple[MovableItems, int]:
+        items, reach = read(start, end)
+        return MovableItems(items, buffer.line_of(start)), reach
+
+    parts, count = [], 0
+    for section, is_new in converter.document.views.setdefault(feature, Sections()).over(buffer, *span, read_section):
+        if section.answer.count:
+            parts.append(section.answer.at(buffer.line_of(section.start)))
+            count += section.answer.count
+        if count >= enough:
+            break
+        if is_new:
+            yield
+    return EncodedJson(f"[{','.join(parts)}]")

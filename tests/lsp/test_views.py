@@ -1,0 +1,84 @@
+"""What editors ask for after each edit is kept between edits, and still equals a fresh answer."""
+
+import json
+import random
+from pathlib import Path
+
+import pytest
+
+from mlird.lsp import features
+from mlird.lsp.client import Capabilities, Settings
+from mlird.lsp.convert import Converter
+from mlird.lsp.params import Params
+from mlird.text import sections
+from mlird.workspace.analysis import language_of
+from mlird.workspace.document import Document
+from mlird.workspace.project import Workspace
+from support.lsp_client import span
+from support.snapshots import random_edit
+
+FIXTURES = Path(__file__).parents[2] / "fixtures"
+SAMPLES = sorted([*FIXTURES.glob("*.mlir"), *FIXTURES.glob("*.toy")])
+VIEWS = (features.folding, features.links, features.inlay_hints, features.range_tokens)
+
+
+def opened(text, path):
+    document = Document(Workspace(), text, language_of(path.name), path)
+    document.refresh()
+    return document
+
+
+def ask(handler, document, **params):
+    """The answer, and how many sections were read for it."""
+    converter = Converter("file:///a", document, Capabilities(Params(None)))
+    slices = handler(features.Query(converter, Params({"range": span(0, 0, 0, 10**6), **params}), Settings()))
+    for count in range(10**6):
+        try:
+            next(slices)
+        except StopIteration as end:
+            return json.loads(end.value), count
+
+
+def patched(data, delta):
+    for edit in delta["edits"]:
+        data = data[: edit["start"]] + edit["data"] + data[edit["start"] + edit["deleteCount"] :]
+    return data
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_kept_answers_equal_fresh_ones(seed, tmp_path, monkeypatch):
+    rng, sample = random.Random(seed), SAMPLES[seed % len(SAMPLES)]
+    (tmp_path / "shift.py").touch()
+    document = opened(sample.read_text(encoding="utf-8"), tmp_path / sample.name)
+    tokens, _ = ask(features.file_tokens, document)
+    for _ in range(10):
+        for _ in range(rng.choice([1, 1, 2])):
+            document.edit(*random_edit(document.buffer.text, rng))
+        document.refresh()
+        fresh = opened(document.buffer.text, document.path)
+        lines = sorted(rng.randrange(document.buffer.line_count) for _ in range(2))
+        asked = [(view, where) for view in VIEWS for where in ({"range": span(lines[0], 0, 9, lines[1])}, {})]
+        expected = [ask(view, fresh, **where)[0] for view, where in asked]
+        with monkeypatch.context() as patch:
+            patch.setattr(sections, "SECTION_SIZE", 60)
+            assert [ask(view, document, **where)[0] for view, where in asked] == expected
+            delta, _ = ask(features.file_tokens, document, previousResultId=tokens["resultId"])
+        tokens = {"resultId": delta["resultId"], "data": patched(tokens["data"], delta)}
+        assert tokens["data"] == expected[-1]["data"]
+
+
+@pytest.mark.parametrize("view", [*VIEWS, features.file_tokens])
+def test_an_edit_costs_only_the_sections_near_it(view):
+    body = "".join(f"  %v{n + 1} = arith.cmpi eq, %v{n}, %v0 : i1\n" for n in range(3000))
+    document = opened(f"func.func @f(%v0: i1) {{\n{body}  return\n}}\n", Path("a.mlir"))
+    assert ask(view, document)[1] > 10
+    middle = document.buffer.line_offset(1500)
+    document.edit(middle, middle, "  %new = arith.constant true\n")
+    document.refresh()
+    assert ask(view, document)[1] <= 3
+
+
+def test_an_unknown_result_id_gets_all_tokens():
+    document = opened("%a = arith.constant 1 : i32\n", Path("a.mlir"))
+    first, _ = ask(features.file_tokens, document)
+    assert ask(features.file_tokens, document, previousResultId="other")[0]["data"] == first["data"]
