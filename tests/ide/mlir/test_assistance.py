@@ -124,6 +124,7 @@ def test_far_value_in_a_long_block_is_found_by_its_letters():
         (in_function("%y = memref.alloc() {al$0"), "alignment", "arith"),
         (in_function("scf.for %k = %n to %n step %n {$0}"), "scf", "i32"),
         (in_function('"arith.$0'), "arith.addi", "i32"),
+        (in_function("%y = arith.negf %x : f32  %z = arith.ad$0"), "arith.addf", "i32"),
         (in_function("%y = call $0"), "@g", "%i"),
         (in_function("cf.br $0\n^later:"), "^later", "%i"),
         (in_function("scf.for %k = $0"), "%n", "true"),

@@ -58,6 +58,11 @@ def test_op_shows_parts_types_traits_and_generic_form():
     assert '%b = "arith.addi"(%a, %a)' in text
 
 
+def test_op_marks_empty_groups_and_dynamic_sizes():
+    text = shown("%t, %i = a.b\n%s = tensor.extract$0_slice %t[%i] [2] [1] : tensor<4xf32> to tensor<2xf32>")
+    assert "`sizes` (none here)" in text and "`static_offsets` = `array<i64: ?>`" in text
+
+
 def test_op_names_an_enum_by_its_keyword_and_unnamed_results_plainly():
     assert "*attribute* `predicate` = `slt`" in shown("%a = a.b\n%c = arith.cm$0pi slt, %a, %a : i32")
     assert " -> results...\n" in shown("func.ca$0ll @f() : () -> ()")
@@ -134,7 +139,7 @@ def test_documentation_keeps_markdown_but_nothing_active():
 @pytest.mark.parametrize("name", ["summaries", "usages"])
 def test_data_files_name_only_real_ops(name):
     data = manual._data(name)
-    dialects = data.keys() - {"pages", "namespaces"}
+    dialects = data.keys() - {"pages", "namespaces", "types"}
     ops = data if name == "usages" else [f"{dialect}.{op}" for dialect in dialects for op in data[dialect]]
     assert [op for op in ops if bundled_registry().op(op) is None] == []
 
@@ -171,6 +176,7 @@ def test_alias_is_expanded():
         ("memref<?x$04xi8>", "Rank 2, 1 dynamic size"),
         ("tuple<f32, u$0i8>", "Unsigned integer of 8 bits"),
         ("!llvm.p$0tr<1>", "!llvm.ptr<1>"),
+        ("!toy.str$0uct<tensor<f64>>", "A Toy struct"),
         ("!acme.th$0ing<3>", "no definition for this type"),
     ],
 )

@@ -39,11 +39,11 @@ def completion(analysis: MlirAnalysis, offset: int) -> Completions:
     if typed.startswith(_SIGILS):
         # A long list is narrowed by what was typed, so the editor must ask again.
         return Completions(start, end, _names(analysis, place, typed, lead, start, end), is_incomplete=True)
-    if before_op and _starts_op(analysis, place, before_op, start):
+    in_op_name = place.op is not None and place.op.form.kind is Kind.OP and place.op.span()[0] == start
+    if in_op_name or (before_op and _starts_op(analysis, place, before_op, start)):
         with_snippets = not quoted and after[rest:].strip() in ("", "}")
-        ops = vocabulary_items.ops(
-            analysis, place, typed, start, with_snippets, bool(quoted), bool(before_op["results"])
-        )
+        named = lead.rstrip(' \t"').endswith("=")
+        ops = vocabulary_items.ops(analysis, place, typed, start, with_snippets, bool(quoted), named)
         return Completions(start, end, list(ops), is_incomplete="." not in typed)
     if quoted:
         return Completions(start, end, list(_within_quotes(analysis, place.op, start - len('"'))))

@@ -7,10 +7,10 @@ from contextlib import suppress
 from itertools import takewhile
 from textwrap import dedent
 
-from mlird.ide.markdown import escape, shorten_constants
+from mlird.ide.markdown import escape, shorten, shorten_constants
 from mlird.ide.mlir.cursor import declaration_of_value, written_number
 from mlird.ide.mlir.search import occurrences
-from mlird.ir.attributes import TypeAttr
+from mlird.ir.attributes import DenseArrayAttr, TypeAttr
 from mlird.ir.definitions import Field
 from mlird.ir.form import Unknown
 from mlird.ir.tree import Op, Value
@@ -20,6 +20,7 @@ from mlird.text.buffer import Buffer
 
 _LONGEST_EXCERPT = 1_200
 _MOST_LINES = 8
+_DYNAMIC = str(-(2**63))
 _MOST_USES_TRIED = 20
 _LINE_BREAK = re.compile(r"\r\n?|\n")
 _TOOL_COMMENT = re.compile(r"[A-Z][A-Z0-9_-]*(?:\{\w+\})?:|expected-|-----|[=*-]{3}")
@@ -87,9 +88,12 @@ def enum_cases(op: Op, field: Field) -> list[str]:
 
 
 def attribute_text(op: Op, field: Field, limit: int) -> str | None:
-    """An enum is given by its keywords, where the generic form may have a number."""
+    """Without the numbers that stand for something else: an enum has its keywords, and a dynamic size is `?`."""
     value = op.form.attributes.get(field.name)
-    return None if value is None else shorten_constants(", ".join(enum_cases(op, field)) or value.text, limit)
+    if value is None:
+        return None
+    text = shorten_constants(", ".join(enum_cases(op, field)) or value.text, 10 * limit)
+    return shorten(text.replace(_DYNAMIC, "?") if isinstance(value, DenseArrayAttr) else text, limit)
 
 
 def function_type(op: Op) -> FunctionType | None:

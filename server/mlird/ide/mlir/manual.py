@@ -62,10 +62,10 @@ def summary(definition: OpDef | ParametricDef) -> str:
     found = documentation_of(definition)
     theirs = authored(found.summary[:1].upper() + found.summary[1:]) if found else ""
     dialect, _, mnemonic = definition.name.partition(".")
-    is_bundled_op = definition.bundled and isinstance(definition, OpDef)
-    ours: str = _data("summaries").get(dialect, {}).get(mnemonic, "") if is_bundled_op else ""
+    table, key = (dialect, mnemonic) if isinstance(definition, OpDef) else ("types", definition.name)
+    ours: str = _data("summaries").get(table, {}).get(key, "") if definition.bundled else ""
     # A summary such as "For operation" says little by itself.
-    return f"{theirs}. {ours}" if ours and theirs.endswith(" operation") else theirs or ours
+    return f"{theirs.removesuffix('.')}. {ours}" if ours and " operation" in theirs else theirs or ours
 
 
 def description(definition: OpDef | ParametricDef) -> str:

@@ -70,7 +70,8 @@ def _rows(op: Op, definition: OpDef) -> Iterator[str]:
 
 def _row(kind: str, part: manual.Part, actual: str | None) -> str:
     admits = f" — {shorten(part.admits, 240)}" if part.admits else ""
-    return f"- *{kind}* {inline_code(part.name)}{f' = {inline_code(actual)}' if actual else ''}{admits}"
+    given = f" = {inline_code(actual)}" if actual else "" if actual is None else " (none here)"
+    return f"- *{kind}* {inline_code(part.name)}{given}{admits}"
 
 
 def _values(op: Op, group: Group) -> str | None:
