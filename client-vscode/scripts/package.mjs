@@ -23,7 +23,7 @@ function pip(...args) {
 /** Builds from a copy, because setuptools would add what earlier builds left in the checkout. */
 function buildWheel(scratch) {
   const source = path.join(scratch, "source");
-  const inputs = /^(server|pyproject\.toml|setup\.py|MANIFEST\.in|README\.md|LICENSE.*)$/;
+  const inputs = /^(server|pyproject\.toml|README\.md|LICENSE.*)$/;
   for (const name of fs.readdirSync(project).filter((name) => inputs.test(name))) {
     fs.cpSync(path.join(project, name), path.join(source, name), {
       recursive: true,

@@ -1,6 +1,7 @@
 """The built extension, with its bundled server, in real VS Code."""
 
 import os
+import re
 import sys
 import zipfile
 
@@ -36,7 +37,7 @@ def expect(vscode):
 
 def check_only_error(editor, expect, line, text):
     expect(editor.errors).to_have_count(1)
-    squiggle = editor.errors.evaluate("element => element.getBoundingClientRect().toJSON()")
+    squiggle = editor.error_box()
     word = editor.box(line, text)
     assert (squiggle["left"], squiggle["right"]) == pytest.approx((word["left"], word["right"]), abs=3)
     assert squiggle["top"] < word["y"] + word["height"] / 2 < squiggle["bottom"]
@@ -72,6 +73,19 @@ def test_mlir_rename(vscode, expect):
     expect(editor.lines).to_contain_text("arith.addf %squared, %bias")
 
 
+def test_mlir_completion_and_quick_fix(vscode, expect):
+    editor = vscode("blend.mlir", MLIR.replace("%missing", "%scalde").replace("(f32)", "(tensor<4xf32>)"))
+    expect(editor.errors).to_have_count(1)
+    editor.click("acme.trace", "%scalde")
+    editor.run("Auto Fix...")
+    expect(editor.errors).to_have_count(0)
+
+    editor.type_at_end("%bias : tensor<4xf32>", " %half = arith.divf")
+    editor.page.keyboard.press("Control+Space")
+    editor.page.locator(".suggest-widget .label-name", has_text="arith.divf").click()
+    expect(editor.lines).to_contain_text("%half = arith.divf %lhs, %rhs : type")
+
+
 def test_toy_squiggle_hover_and_definition(vscode, expect):
     editor = vscode("flip.toy", BROKEN_TOY)
     check_only_error(editor, expect, "print(missing)", "missing")
@@ -103,7 +117,7 @@ def test_toy_view_follows_edits_and_outlives_errors(vscode, expect):
     editor.screenshot("toy-view")
 
     editor.type_at_end("print(flipped);", " print(missing);")
-    expect(editor.beside).to_contain_text("// Out of date")
+    expect(editor.beside).to_contain_text("// Out of date: line 5")
     expect(editor.beside).to_contain_text("missing")
     expect(editor.beside).to_contain_text("toy.mul")
     editor.screenshot("toy-view-out-of-date")
@@ -114,20 +128,20 @@ def test_toy_view_follows_edits_and_outlives_errors(vscode, expect):
 
     editor.run("mlird: Show MLIR with Inferred Shapes")
     expect(editor.beside).to_contain_text("to tensor<3x2xf64>")
+    expect(editor.problems).to_have_attribute("aria-label", re.compile("No Problems"))
 
 
 def test_a_setting_applies_without_a_restart(vscode, expect):
     editor = vscode("flip.toy", TOY)
     expect(editor.lines).to_contain_text("3x2")
-    editor.configure({"mlird.inlayHints": False})
-    expect(editor.lines).not_to_contain_text("3x2")
+    editor.reconfigure({"mlird.inlayHints": False}, lambda: "3x2" not in editor.lines.inner_text())
 
 
 def test_missing_python_is_explained_and_can_be_corrected(vscode, expect):
     editor = vscode("flip.toy", BROKEN_TOY, settings={"mlird.python": "/absent/python"})
     expect(editor.notifications).to_contain_text('cannot run "/absent/python". Correct the setting mlird.python')
     editor.screenshot("missing-python")
-    editor.configure({"mlird.python": sys.executable})
+    editor.reconfigure({"mlird.python": sys.executable}, editor.errors.count)
     expect(editor.errors).to_have_count(1)
 
 

@@ -14,12 +14,15 @@ PATIENCE_MS = 120_000
 expect.set_options(timeout=PATIENCE_MS)
 
 # The rectangle of the last occurrence of a text in a line, whose characters are spread over many elements.
-_FIND_TEXT = """(line, text) => {
+# It finds the line itself, because a redraw may replace that element between two calls.
+_FIND_TEXT = """(lines, [clue, text]) => {
+    const plain = (element) => element.textContent.replaceAll("\\u00a0", " ");
+    const line = [...lines.children].find((each) => plain(each).includes(clue));
     const characters = [];
     const walker = document.createTreeWalker(line, NodeFilter.SHOW_TEXT);
     while (walker.nextNode())
         for (let i = 0; i < walker.currentNode.length; i++) characters.push([walker.currentNode, i]);
-    const start = line.textContent.replaceAll("\\u00a0", " ").lastIndexOf(text);
+    const start = plain(line).lastIndexOf(text);
     const [lastNode, lastOffset] = characters[start + text.length - 1];
     const range = document.createRange();
     range.setStart(...characters[start]);
@@ -38,6 +41,7 @@ class Workbench:
         self.beside = groups.nth(1).locator(".editor-instance .view-lines").first
         self.errors = groups.first.locator(".squiggly-error")
         self.cursor = page.locator('[id="status.editor.selection"]')
+        self.problems = page.locator('[id="status.problems"]')
         self.notifications = page.locator(".notifications-toasts")
         self.server_starts = page.locator(".panel .view-line", has_text="Starting")
 
@@ -50,7 +54,18 @@ class Workbench:
         """Replaces the workspace's settings."""
         folder = self.file.parent / ".vscode"
         folder.mkdir(exist_ok=True)
-        (folder / "settings.json").write_text(json.dumps(settings))
+        (folder / "draft").write_text(json.dumps(settings))
+        (folder / "draft").replace(folder / "settings.json")
+
+    def reconfigure(self, settings, has_applied):
+        """Writes again and again, since VS Code misses a change that comes before it has begun to watch the file."""
+
+        def applied():
+            self.configure(settings)
+            self.page.wait_for_timeout(1_000)
+            return has_applied()
+
+        self.wait_until(applied)
 
     def run(self, command):
         self.page.keyboard.press("F1")
@@ -59,7 +74,13 @@ class Workbench:
 
     def box(self, line, text):
         """Where `text` is on the screen, in the line that contains `line`."""
-        return self.lines.locator(".view-line", has_text=line).evaluate(_FIND_TEXT, text)
+        expect(self.lines).to_contain_text(line)
+        return self.lines.evaluate(_FIND_TEXT, [line, text])
+
+    def error_box(self):
+        """Where the first squiggle is on the screen."""
+        find = "() => document.querySelector('.squiggly-error')?.getBoundingClientRect().toJSON()"
+        return self.page.wait_for_function(find).json_value()
 
     def point_at(self, line, text):
         box = self.box(line, text)
