@@ -37,6 +37,7 @@ def test_json_from_standard_input(mlird):
         "warnings": 0,
         "diagnostics": [{**place, "severity": "error", "code": "toy-unknown-variable", "related": []}],
         "failures": [{"file": "gone.toy", "message": "can't be read: No such file or directory"}],
+        "notices": [],
     }
     assert done.returncode == 2
 

@@ -10,16 +10,22 @@ import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from mlird.cli import report
-from mlird.cli.inputs import STANDARD_INPUT, Unusable, display_name, read_document, sources_in
+from mlird.cli.inputs import STANDARD_INPUT, Unusable, display_name, path_of, read_document, sources_in
 from mlird.cli.progress import ProgressLine
+from mlird.cli.projects import find_opt_tools, has_wrong_config, learn_projects, notice_as_json
 from mlird.text.diagnostics import Severity
-from mlird.workspace.analysis import EXTENSIONS, Pause
-from mlird.workspace.document import INTERNAL_ERROR
+from mlird.workspace.analysis import EXTENSIONS, Language, Pause
+from mlird.workspace.config import Config
+from mlird.workspace.document import INTERNAL_ERROR, Document
 from mlird.workspace.project import Workspace
 from mlird.workspace.threads import call_deep
+
+if TYPE_CHECKING:
+    from mlird.workspace.opt_tool import Finding
 
 # Fewer files than this are checked sooner than worker processes start, unless they are large.
 _MANY_FILES = 16
@@ -39,11 +45,13 @@ class FileReport:
 
 def check(paths: Sequence[str], workspace: Workspace, language_id: str | None, *, as_json: bool) -> int:
     names, reports = _expand(paths)
+    notices = learn_projects(workspace, map(path_of, names))
+    opt_tools = find_opt_tools(workspace, notices)
     progress = ProgressLine(len(names))
     for found in reports:
         _print(found)
     try:
-        for found in _check_all(names, Checker(workspace, language_id, as_json), progress):
+        for found in _check_all(names, Checker(workspace, opt_tools, language_id, as_json), progress):
             if found.text or found.failure:
                 progress.clear()
                 _print(found)
@@ -58,12 +66,13 @@ def check(paths: Sequence[str], workspace: Workspace, language_id: str | None, *
     if as_json:
         diagnostics = [record for found in reports for record in found.records]
         summary = {"files": checked, "errors": errors, "warnings": warnings}
-        print(json.dumps({**summary, "diagnostics": diagnostics, "failures": failures}, indent=2))
+        lists = {"diagnostics": diagnostics, "failures": failures, "notices": list(map(notice_as_json, notices))}
+        print(json.dumps(summary | lists, indent=2))
     elif checked:
         sys.stdout.flush()
         counts = f"{_count(errors, 'error')}, {_count(warnings, 'warning')}"
         print(f"{_count(checked, 'file')} checked: {counts}", file=sys.stderr)
-    return 2 if failures else 1 if errors else 0
+    return 2 if failures or has_wrong_config(notices) else 1 if errors else 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,6 +80,8 @@ class Checker:
     """Checks one file, in this process or in a worker."""
 
     workspace: Workspace
+    opt_tools: dict[Path | None, str]
+    """By the project's root."""
     language_id: str | None
     as_json: bool
 
@@ -90,6 +101,7 @@ class Checker:
         document = read_document(name, self.workspace, self.language_id)
         if document.is_stale:
             document.refresh(pause)
+        self.workspace.opt_findings = {document.path: self._opt_findings(document)}
         # Unused names are for an editor to dim. In a report they would bury the faults.
         diagnostics = document.diagnostics(with_faded=False)
         if diagnostics and diagnostics[0].code == INTERNAL_ERROR and diagnostics[0].end == 0:
@@ -102,6 +114,15 @@ class Checker:
         else:
             found.text = "".join(report.as_text(found.name, document.buffer, diagnostic) for diagnostic in diagnostics)
         return found
+
+    def _opt_findings(self, document: Document) -> list[Finding]:
+        program = self.opt_tools.get(self.workspace.root_of(document.path))
+        if program is None or document.language is not Language.MLIR or document.obstacle:
+            return []
+        from mlird.workspace.opt_tool import verify
+
+        project = self.workspace.project_of(document.path)
+        return verify(program, project.config if project else Config(), document.buffer.text)
 
 
 def _expand(paths: Sequence[str]) -> tuple[list[str], list[FileReport]]:
@@ -134,10 +155,11 @@ def _check_all(names: list[str], checker: Checker, progress: ProgressLine) -> It
 
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
-    # Ctrl-C ends the workers at once and silently.
-    pool = ProcessPoolExecutor(workers, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_DFL))
+    # Where workers are spawned, they would otherwise import Python modules from the folder that is being checked.
+    os.environ["PYTHONSAFEPATH"] = "1"
+    pool = ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(checker,))
     try:
-        pending = {name: pool.submit(checker, name) for name in files}
+        pending = {name: pool.submit(_check_in_worker, name) for name in files}
         for name in names:
             try:
                 yield pending.pop(name).result() if name in pending else checker(name)
@@ -145,6 +167,21 @@ def _check_all(names: list[str], checker: Checker, progress: ProgressLine) -> It
                 yield FileReport(name, failure="not checked, because a worker process died")
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+_worker_checker: Checker
+
+
+def _start_worker(checker: Checker) -> None:
+    """The checker comes once, since it holds the projects' definitions."""
+    global _worker_checker
+    _worker_checker = checker
+    # Ctrl-C ends the workers at once and silently.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
+def _check_in_worker(name: str) -> FileReport:
+    return _worker_checker(name)
 
 
 def _print(found: FileReport) -> None:

@@ -26,6 +26,10 @@ def display_name(name: str) -> str:
     return "<stdin>" if name == STANDARD_INPUT else name
 
 
+def path_of(name: str) -> Path | None:
+    return None if name == STANDARD_INPUT else Path(os.path.abspath(name))
+
+
 def sources_in(folder: str, on_error: Callable[[OSError], None]) -> Iterator[str]:
     """The files of our languages under a folder, in a fixed order. Hidden files and folders are skipped."""
     for parent, folders, files in os.walk(folder, onerror=on_error):
@@ -37,7 +41,7 @@ def sources_in(folder: str, on_error: Callable[[OSError], None]) -> Iterator[str
 
 def read_document(name: str, workspace: Workspace, language_id: str | None) -> Document:
     """The document is not refreshed yet, and has an `obstacle` if the file is too large."""
-    path = None if name == STANDARD_INPUT else Path(os.path.abspath(name))
+    path = path_of(name)
     text = _read_text(path)
     document = Document(workspace, text or "", language_of(name, language_id), path)
     if text is None:

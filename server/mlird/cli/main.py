@@ -7,25 +7,30 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
 from mlird import __version__
 
+if TYPE_CHECKING:
+    from mlird.workspace.project import Workspace
+
+_AFTER_COMMAND = "command_"
 _EXIT_STATUS = "exit status: 0 if all is well, 1 if the input has errors, 2 if the command could not run"
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = _parser().parse_args(argv)
-    without = frozenset(arguments.without + arguments.without_after_command)
+    workspace = _workspace(vars(arguments))
     if arguments.command in (None, "serve"):
         if sys.stdin.isatty():
             print("mlird: waiting for an editor on standard input; see 'mlird --help'", file=sys.stderr)
         from mlird.lsp.launch import serve
 
-        serve(without)
+        serve(workspace)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        status = _run(arguments, without)
+        status = _run(arguments, workspace)
         sys.stdout.flush()
     except BrokenPipeError:
         # The reader, such as `head`, has seen enough. Python would complain as it flushes the rest.
@@ -39,10 +44,25 @@ def main(argv: Sequence[str] | None = None) -> int:
     return status
 
 
-def _run(arguments: argparse.Namespace, without: frozenset[str]) -> int:
-    from mlird.workspace.project import Workspace
+def _workspace(options: dict[str, Any]) -> Workspace:
+    from mlird.workspace.project import Choices, Workspace
 
-    workspace = Workspace(without)
+    def values(name: str) -> list[Any]:
+        return [*options[name], *options.get(_AFTER_COMMAND + name, ())]
+
+    def program(name: str) -> str:
+        last: str = ["", *values(name)][-1]
+        return os.path.abspath(last) if os.path.dirname(last) else last
+
+    choices = Choices(program("tblgen"), tuple(map(os.path.abspath, values("include"))), program("opt_tool"))
+    return Workspace(frozenset(values("without")), trusted=any(values("trust")), choices=choices)
+
+
+def _run(arguments: argparse.Namespace, workspace: Workspace) -> int:
+    if arguments.command == "dialects":
+        from mlird.cli.dialects import dialects
+
+        return dialects(arguments.path, workspace, as_json=arguments.format == "json")
     if arguments.command == "check":
         from mlird.cli.check import check
 
@@ -63,13 +83,12 @@ def _parser() -> argparse.ArgumentParser:
         allow_abbrev=False,
     )
     parser.add_argument("--version", action="version", version=f"mlird {__version__}")
-    parser.set_defaults(without_after_command=[])
-    _add_without(parser, "without")
+    _add_shared_options(parser, "")
     commands = parser.add_subparsers(dest="command", title="commands", metavar="COMMAND")
 
     def add_command(name: str, summary: str) -> argparse.ArgumentParser:
         command = commands.add_parser(name, help=summary, description=summary, epilog=_EXIT_STATUS, allow_abbrev=False)
-        _add_without(command, "without_after_command")
+        _add_shared_options(command, _AFTER_COMMAND)
         return command
 
     serve = add_command("serve", "serve an editor on standard input and output")
@@ -79,7 +98,10 @@ def _parser() -> argparse.ArgumentParser:
 
     check = add_command("check", "report the errors in files and folders")
     check.add_argument("paths", nargs="+", metavar="PATH", help="a file, a folder to search, or - for standard input")
-    check.add_argument("--format", choices=["text", "json"], default="text", help="the form of the report")
+    dialects = add_command("dialects", "list the dialects that apply in a project")
+    dialects.add_argument("path", nargs="?", default=".", metavar="PATH", help="a file or folder of the project")
+    for command in (check, dialects):
+        command.add_argument("--format", choices=["text", "json"], default="text", help="the form of the report")
 
     generic = add_command("generic", "print a .mlir or .toy file in MLIR's generic form")
     emit = add_command("emit", "print a Toy program in the toy dialect")
@@ -94,12 +116,15 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _add_without(parser: argparse.ArgumentParser, destination: str) -> None:
-    parser.add_argument(
-        "--without",
-        dest=destination,
-        action="append",
-        default=[],
-        metavar="DIALECT",
-        help="treat this dialect as unknown; may be repeated",
-    )
+def _add_shared_options(parser: argparse.ArgumentParser, prefix: str) -> None:
+    """These may stand before the command or after it, and a command's values would replace those before."""
+    for name, metavar, summary in (
+        ("without", "DIALECT", "treat this dialect as unknown; may be repeated"),
+        ("include", "FOLDER", "an include folder for the project's .td files; may be repeated"),
+        ("tblgen", "PROGRAM", "the llvm-tblgen that reads the project's .td files"),
+        ("opt-tool", "PROGRAM", "the project's *-opt tool, to verify each MLIR file as well"),
+    ):
+        destination = prefix + name.replace("-", "_")
+        parser.add_argument(f"--{name}", dest=destination, action="append", default=[], metavar=metavar, help=summary)
+    summary = "let mlird run programs that the project names or contains"
+    parser.add_argument("--trust", dest=f"{prefix}trust", action="append_const", const=True, default=[], help=summary)

@@ -9,9 +9,10 @@ from collections.abc import Callable
 from functools import partial
 
 from mlird.cli import report
-from mlird.cli.inputs import Unusable, display_name, read_document
+from mlird.cli.inputs import Unusable, display_name, path_of, read_document
+from mlird.cli.projects import has_wrong_config, learn_projects
 from mlird.text.diagnostics import Refusal
-from mlird.workspace.analysis import EXTENSIONS, Language
+from mlird.workspace.analysis import EXTENSIONS, Language, language_of
 from mlird.workspace.document import FILE_TOO_LARGE, Document
 from mlird.workspace.printing import generic_form, toy_ir
 from mlird.workspace.project import Workspace
@@ -19,6 +20,8 @@ from mlird.workspace.threads import call_deep
 
 
 def generic(name: str, workspace: Workspace, language_id: str | None, *, debuginfo: bool) -> int:
+    if language_of(name, language_id) is Language.MLIR and has_wrong_config(learn_projects(workspace, [path_of(name)])):
+        return 2
     return _print(name, workspace, language_id, partial(generic_form, name=name, debuginfo=debuginfo))
 
 

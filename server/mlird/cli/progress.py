@@ -12,7 +12,7 @@ _REDRAW_SECONDS = 0.1
 class ProgressLine:
     """Shows nothing in a short run, or when standard error is not a terminal."""
 
-    def __init__(self, total_files: int) -> None:
+    def __init__(self, total_files: int = 0) -> None:
         self._total = total_files
         self._done = 0
         self._width = 0
@@ -20,8 +20,13 @@ class ProgressLine:
 
     def advance_file(self, fraction: float) -> None:
         if monotonic() >= self._next_draw:
+            self.draw(
+                f"checking: {(self._done + fraction) / self._total:4.0%}, {self._done:,} of {self._total:,} files"
+            )
+
+    def draw(self, line: str) -> None:
+        if monotonic() >= self._next_draw:
             self._next_draw = monotonic() + _REDRAW_SECONDS
-            line = f"checking: {(self._done + fraction) / self._total:4.0%}, {self._done:,} of {self._total:,} files"
             self._width = len(line)
             print(f"\r{line}", end="", file=sys.stderr, flush=True)
 

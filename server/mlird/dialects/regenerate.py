@@ -7,12 +7,12 @@ import json
 import re
 from pathlib import Path
 
-from mlird.dialects.bundled import CATALOG
+from mlird.dialects.bundled import CATALOG, CATALOG_SOURCES, MLIR_VERSION
+from mlird.ods.digests import digest, upstream_files
 from mlird.ods.fields import Data
 from mlird.ods.importer import import_dialects
 from mlird.ods.records import TableGenError, run_tablegen
 
-MLIR_VERSION = 22
 # Their records declare the method, and only C++ says what it returns.
 _DEFAULT_DIALECTS = {"pdl.pattern": "pdl", "pdl.rewrite": "pdl"}
 
@@ -31,6 +31,7 @@ def main() -> None:
     for stale in CATALOG.glob("*.json"):
         if stale.name not in files:
             stale.unlink()
+    CATALOG_SOURCES.write_text(source_digests(options.include), "utf-8", newline="\n")
     print(f"wrote {len(files)} dialects to {CATALOG}")
 
 
@@ -44,6 +45,12 @@ def catalog_files(include: Path, tblgen: str) -> dict[str, str]:
         f"{name}.json": _one_row_a_line({"origin": "Toy" if name == "toy" else f"MLIR {MLIR_VERSION}"} | data)
         for name, data in dialects.items()
     }
+
+
+def source_digests(include: Path) -> str:
+    paths = map(Path, upstream_files(str(include)))
+    digests = {path.relative_to(include).as_posix(): digest(path.read_bytes()) for path in paths}
+    return json.dumps(digests, indent=0) + "\n"
 
 
 def _outermost(include: Path) -> list[Path]:

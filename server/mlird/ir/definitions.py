@@ -221,6 +221,8 @@ class Dialect:
     """Others add ops to it, so an op that it lacks proves nothing."""
     bundled: bool = True
     """It is the dialect that mlird's hand-written syntax and rules mean by this name."""
+    partial: bool = False
+    """Some of its definitions could not be read, so not even a near miss of an op's name proves anything."""
 
 
 def group_bounds(groups: Sequence[Group], count: int, sizes: Attribute | Sequence[int] | None) -> list[int] | None:

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import TypeVar
 
 from mlird.lsp.params import Params
 from mlird.text.buffer import Encoding
+from mlird.workspace.project import Choices
+
+_T = TypeVar("_T")
 
 
 class Capabilities:
@@ -33,21 +37,30 @@ class Capabilities:
         self.progress = has("window.workDoneProgress")
         self.refreshes_hints = has("workspace.inlayHint.refreshSupport")
         self.refreshes_tokens = has("workspace.semanticTokens.refreshSupport")
+        self.watches_files = has("workspace.didChangeWatchedFiles.dynamicRegistration")
 
 
 @dataclass(frozen=True, slots=True)
 class Settings:
     without: frozenset[str] = frozenset()
     inlay_hints: bool = True
+    choices: Choices = field(default_factory=Choices)
 
 
 def read_settings(values: Params) -> tuple[Settings, list[str]]:
     """The settings, with defaults in place of wrong values, and a complaint about each of those."""
     complaints = []
-    without, inlay_hints = values.find("without"), values.find("inlayHints")
-    if without is not None and not (isinstance(without, list) and all(isinstance(name, str) for name in without)):
-        complaints.append("the setting 'mlird.without' must be a list of dialect names, and is ignored")
-        without = None
-    if inlay_hints is not None and not isinstance(inlay_hints, bool):
-        complaints.append("the setting 'mlird.inlayHints' must be true or false, and is ignored")
-    return Settings(frozenset(without or ()), inlay_hints is not False), complaints
+
+    def read(name: str, default: _T, wanted: str) -> _T:
+        value = values.find(name)
+        if type(value) is type(default) and (not isinstance(value, list) or all(type(each) is str for each in value)):
+            return value
+        if value is not None:
+            complaints.append(f"the setting 'mlird.{name}' must be {wanted}, and is ignored")
+        return default
+
+    without = frozenset(read("without", list[str](), "a list of dialect names"))
+    inlay_hints = read("inlayHints", True, "true or false")
+    includes = tuple(read("includes", list[str](), "a list of folders"))
+    choices = Choices(read("tblgen", "", "a program"), includes, read("optTool", "", "a program"))
+    return Settings(without, inlay_hints, choices), complaints

@@ -13,10 +13,11 @@ from typing import NoReturn
 
 import attrs
 
+from mlird.workspace.project import Workspace
 from mlird.workspace.threads import call_deep
 
 
-def serve(without: frozenset[str] = frozenset()) -> NoReturn:
+def serve(workspace: Workspace) -> NoReturn:
     # The protocol gets its own descriptor, so that a stray `print` lands in the log and not in a message.
     output = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
@@ -32,7 +33,7 @@ def serve(without: frozenset[str] = frozenset()) -> NoReturn:
     from mlird.lsp.server import Server
     from mlird.lsp.transport import Connection
 
-    server = Server(Connection(os.fdopen(0, "rb"), output), without)
+    server = Server(Connection(os.fdopen(0, "rb"), output), workspace)
     tune_collector()
     try:
         status = call_deep(server.run)

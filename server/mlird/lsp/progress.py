@@ -16,13 +16,14 @@ _tokens = count(1)
 
 
 class Progress:
-    """Says nothing about work that ends soon."""
+    """Says nothing about work that ends soon. An import never does, and can't be cancelled."""
 
-    def __init__(self, protocol: Protocol, title: str) -> None:
+    def __init__(self, protocol: Protocol, title: str, *, is_import: bool = False) -> None:
         self.token: str | None = None
         self._protocol = protocol
         self._title = title
-        self._next_report = monotonic() + _QUIET_SECONDS
+        self._next_report = monotonic() + (0 if is_import else _QUIET_SECONDS)
+        self._cancellable = not is_import
         self._percentage = 0
         self._has_begun = self._has_ended = False
 
@@ -37,7 +38,7 @@ class Progress:
             created = self._protocol.send_request(types.WINDOW_WORK_DONE_PROGRESS_CREATE, params)
             created.add_done_callback(self._begin)
         elif self._has_begun:
-            self._send(types.WorkDoneProgressReport(percentage=self._percentage, cancellable=True))
+            self._send(types.WorkDoneProgressReport(percentage=self._percentage, cancellable=self._cancellable))
 
     def end(self) -> None:
         self._has_ended = True
@@ -48,7 +49,9 @@ class Progress:
         if created.exception():
             return
         self._has_begun = True
-        self._send(types.WorkDoneProgressBegin(title=self._title, percentage=self._percentage, cancellable=True))
+        self._send(
+            types.WorkDoneProgressBegin(title=self._title, percentage=self._percentage, cancellable=self._cancellable)
+        )
         if self._has_ended:
             # The client keeps a token that it has created until it sees the end.
             self.end()

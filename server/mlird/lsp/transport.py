@@ -7,7 +7,7 @@ import json
 import logging
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from queue import SimpleQueue
 from typing import BinaryIO
@@ -56,8 +56,12 @@ class Connection:
         return not self._inbox.empty()
 
     def receive(self) -> object:
-        """Waits for the next decoded message, `Unreadable` or `END_OF_INPUT`."""
+        """Waits for the next decoded message, posted event, `Unreadable` or `END_OF_INPUT`."""
         return self._inbox.get()
+
+    def post(self, event: Callable[[], None]) -> None:
+        """Has the loop call `event`, in turn with the messages. For other threads."""
+        self._inbox.put(event)
 
     def send(self, body: str) -> None:
         encoded = body.encode()

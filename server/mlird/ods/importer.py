@@ -3,22 +3,29 @@
 from __future__ import annotations
 
 import re
-import textwrap
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from mlird.ods.classes import Classes, all_traits, dialect_name, full_name, namespace, trait_names
+from mlird.ods.documentation import unindented
 from mlird.ods.fields import Data, FieldImporter, compact
 from mlird.ods.format_parser import parse_format
 from mlird.ods.operations import import_op
 from mlird.ods.records import Record, Records
 
 
-def import_dialects(runs: Sequence[Records], *, documented: bool = False, root: Path | None = None) -> dict[str, Data]:
+def import_dialects(
+    runs: Sequence[Records],
+    *,
+    documented: bool = False,
+    root: Path | None = None,
+    is_wanted: Callable[[Record], bool] = lambda _: True,
+) -> dict[str, Data]:
     """The data of every dialect that the runs give an op, a type or an attribute, included files too.
 
     Of two records with one name, the earlier run's counts. With `root`, paths are kept relative to it, and dropped if
-    they lie elsewhere. With `documented`, each definition keeps its summary, description and line.
+    they lie elsewhere. With `documented`, each definition keeps its summary, description and line, and each dialect
+    the file of its own `def`, as its `home`.
     """
     classes = Classes(runs)
     found: dict[str, dict[str, dict[str, Record]]] = {}
@@ -26,7 +33,7 @@ def import_dialects(runs: Sequence[Records], *, documented: bool = False, root: 
         for section, kind in (("ops", "Op"), ("types", "TypeDef"), ("attributes", "AttrDef")):
             for record in run.instances(kind):
                 # Builtin types and attributes have a syntax of their own.
-                if full_name(record) and (kind == "Op" or dialect_name(record) != "builtin"):
+                if full_name(record) and (kind == "Op" or dialect_name(record) != "builtin") and is_wanted(record):
                     sections = found.setdefault(dialect_name(record), {"ops": {}, "types": {}, "attributes": {}})
                     sections[section].setdefault(full_name(record), record)
     return {name: _import_dialect(name, found[name], classes, documented, root) for name in sorted(found)}
@@ -40,6 +47,8 @@ def _import_dialect(
     fields = FieldImporter(classes, namespace(dialect))
     extensible = name == "transform" or dialect.number("isExtensible")
     data: Data = {"name": name, "extensible": bool(extensible)}
+    if documented:
+        data["home"] = str(dialect.location()[0] or "")
     for section, records in sections.items():
         convert = import_op if section == "ops" else _import_parametric
         data[section] = {
@@ -70,6 +79,6 @@ def _provenance(record: Record, documented: bool, root: Path | None) -> Data:
         path = path.relative_to(root) if path.is_relative_to(root) else None
     data = compact(record=record.given_name, source=path.as_posix() if path else "")
     if documented:
-        description = textwrap.dedent(record.fields.get("description") or "").strip()
+        description = unindented(record.fields.get("description") or "")
         data["documentation"] = {"summary": record.text("summary"), "description": description, "line": line}
     return data

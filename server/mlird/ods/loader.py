@@ -69,6 +69,7 @@ class _Loader:
             LazyMapping(data["attributes"], self._parametric),
             origin,
             data["extensible"],
+            bundled,
         )
         self._compiler = Compiler(peers or Registry({data["name"]: lambda: self.dialect}))
 

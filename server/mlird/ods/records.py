@@ -21,8 +21,13 @@ def run_tablegen(executable: str, path: Path, includes: Sequence[Path], timeout:
         command = [executable, "--dump-json", "-o", str(output), "-d", str(dependencies)]
         command += [f"-I{include.absolute()}" for include in includes]
         try:
+            # It looks for includes in its working folder first, so that must be an empty one.
             done = subprocess.run(
-                [*command, str(path.absolute())], stdin=subprocess.DEVNULL, capture_output=True, timeout=timeout
+                [*command, str(path.absolute())],
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                timeout=timeout,
+                cwd=folder,
             )
             if done.returncode:
                 said = done.stderr.decode(errors="replace").strip()

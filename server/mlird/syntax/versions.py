@@ -21,7 +21,7 @@ def judge_missing_op(registry: Registry, name: str, written: str) -> Finding | N
     dialect = registry.dialect_of(name) if "." in name else None
     if "." not in written:
         return _judge_bare_name(registry, name, written)
-    if dialect is None:
+    if dialect is None or dialect.partial:
         return None
     guess = nearest(name, dialect.ops, 2 if len(name) - len(dialect.name) > _LONG_NAME else 1)
     # Sizes in a name tell real ops apart, and new ones appear with each version.
@@ -42,7 +42,7 @@ def judge_unknown_clause(
     whole without this one.
     """
     match, dialect = _CLAUSE.match(text, position), registry.dialect(definition.dialect)
-    if match is None or dialect is None or not dialect.bundled or definition.format is None:
+    if match is None or dialect is None or not definition.bundled or definition.format is None:
         return None
     word = match[1]
     keywords = {each.text for each in flattened(definition.format) if isinstance(each, Literal)}
@@ -59,7 +59,7 @@ def _judge_bare_name(registry: Registry, name: str, written: str) -> Finding | N
     if name == written:
         return Finding("unknown-op", f"there is no op '{written}'; an op's name starts with its dialect and a dot")
     dialect = registry.dialect_of(name)
-    if dialect is None:
+    if dialect is None or dialect.partial:
         return None
     guess = nearest(written, [each.partition(".")[2] for each in dialect.ops])
     hint = f"; did you mean '{guess}'?" if guess else f" in the '{dialect.name}' dialect"

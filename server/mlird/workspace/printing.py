@@ -32,14 +32,16 @@ def toy_view(document: Document, name: str, *, infer_shapes: bool = False) -> st
 
 def generic_form(document: Document, name: str, *, debuginfo: bool = False) -> str:
     """The generic form of either language. An MLIR document need not be refreshed."""
+    from mlird.dialects.bundled import bundled_registry
     from mlird.sema.generic import print_generic
 
-    registry = document.workspace.registry_for(document.path)
     if document.language is Language.MLIR:
+        registry = document.workspace.registry_for(document.path)
         return print_generic(document.buffer.text, registry, debuginfo=debuginfo, path=name)
     emitted = toy_ir(document, name, debuginfo=debuginfo)
     try:
-        return print_generic(emitted, registry, debuginfo=debuginfo, path=name)
+        # Not the project's dialects: it may have a `toy` of its own.
+        return print_generic(emitted, bundled_registry(document.workspace.without), debuginfo=debuginfo, path=name)
     except Refusal as refusal:
         # Its offsets lie in the emitted text, which the user never sees.
         raise Refusal(f"in the IR of this program: {refusal.message}") from None

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,6 +15,24 @@ from mlird.workspace.analysis import Analysis, Language
 
 if TYPE_CHECKING:
     from mlird.ir.registry import Registry
+    from mlird.workspace.learning import Project
+    from mlird.workspace.opt_tool import Finding
+    from mlird.workspace.overlay import Overlay
+    from mlird.workspace.programs import Programs
+
+_ROOT_MARKS = ("mlird.toml", ".git")
+
+
+@dataclass(frozen=True, slots=True)
+class Choices:
+    """What the user chose in the editor or on the command line. Paths may be relative to the project."""
+
+    tblgen: str = ""
+    includes: tuple[str, ...] = ()
+    opt_tool: str = ""
+
+    def over(self, other: Choices) -> Choices:
+        return Choices(self.tblgen or other.tblgen, self.includes + other.includes, self.opt_tool or other.opt_tool)
 
 
 @dataclass(slots=True)
@@ -24,12 +42,65 @@ class Workspace:
     without: frozenset[str] = frozenset()
     """Dialects to leave unregistered."""
     folders: tuple[Path, ...] = ()
+    """The editor's; none on the command line."""
     trusted: bool = False
+    choices: Choices = field(default_factory=Choices)
+    default_root: Path | None = None
+    """The project of files that lie in none."""
+    projects: dict[Path, Project] = field(default_factory=dict)
+    """Those learnt so far, by their roots. The files of any other get the bundled catalog."""
+    opt_findings: dict[Path | None, list[Finding]] = field(default_factory=dict)
+    """What the project's own tool said of a file's present text."""
+    _overlays: dict[Path, Overlay] = field(default_factory=dict)
+    _roots: dict[Path, Path | None] = field(default_factory=dict)
+
+    def root_of(self, path: Path | None) -> Path | None:
+        """The nearest folder above a file that has `mlird.toml` or `.git`, or is one of the editor's."""
+        if path is not None and path not in self._roots:
+            self._roots[path] = next(filter(self._is_root, path.parents), None)
+        return (path and self._roots[path]) or self.default_root
+
+    def forget_roots(self) -> None:
+        self._roots.clear()
+
+    def _is_root(self, folder: Path) -> bool:
+        return folder in self.folders or any(os.path.exists(folder / mark) for mark in _ROOT_MARKS)
+
+    def programs(self, root: Path) -> Programs:
+        """An editor's trust covers its folders, and not every file that is opened in it."""
+        from mlird.workspace.programs import Programs
+
+        is_covered = not self.folders or any(map(root.is_relative_to, self.folders))
+        return Programs(root, () if self.trusted and is_covered else (root, *self.folders))
+
+    def adopt(self, project: Project) -> bool:
+        """Tells whether the project's files must be read again."""
+        earlier, self.projects[project.root] = self.projects.get(project.root), project
+        before = (earlier.parts, earlier.config.without) if earlier else ({}, ())
+        if has_changed := before != (project.parts, project.config.without):
+            self._overlays.pop(project.root, None)
+        return has_changed
+
+    def forget(self, root: Path) -> None:
+        self.projects.pop(root, None)
+        self._overlays.pop(root, None)
+
+    def project_of(self, path: Path | None) -> Project | None:
+        root = self.root_of(path) if self.projects else None
+        return self.projects.get(root) if root else None
 
     def registry_for(self, path: Path | None) -> Registry:
         from mlird.dialects.bundled import bundled_registry
 
-        return bundled_registry(self.without)
+        project = self.project_of(path)
+        without = self.without.union(project.config.without) if project else self.without
+        if not (project and project.parts):
+            return bundled_registry(without)
+        if project.root not in self._overlays:
+            from mlird.workspace.overlay import Overlay
+
+            self._overlays[project.root] = Overlay(project)
+        return self._overlays[project.root].registry(without, path)
 
     def new_analysis(self, buffer: Buffer, language: Language, path: Path | None) -> Analysis:
         # Each language is imported when first met, so that neither slows the launch or the other.
@@ -41,8 +112,19 @@ class Workspace:
 
         return MlirAnalysis(buffer, self.registry_for(path))
 
-    def reported(self, diagnostics: list[Diagnostic], path: Path | None) -> list[Diagnostic]:
+    def reported(
+        self, diagnostics: list[Diagnostic], path: Path | None, *, with_faded: bool = True
+    ) -> list[Diagnostic]:
         """What the user sees of an analysis's diagnostics."""
+        if findings := self.opt_findings.get(path):
+            from mlird.workspace.opt_tool import merged
+
+            diagnostics = merged(diagnostics, findings)
+        if (project := self.project_of(path)) and (chosen := project.config.severity):
+            rated = ((item, chosen.get(item.code, item.severity)) for item in diagnostics)
+            diagnostics = [replace(item, severity=severity) for item, severity in rated if severity]
+        if not with_faded:
+            diagnostics = [item for item in diagnostics if not (item.faded and item.severity is Severity.HINT)]
         return _capped(diagnostics)
 
     def find_file(self, name: str, beside: Path | None) -> Path | None:

@@ -1,0 +1,64 @@
+"""`mlird dialects`: the dialects that apply in a project, and how much of their syntax mlird knows."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+from mlird.cli import report
+from mlird.cli.projects import has_wrong_config, learn_projects, notice_as_json
+from mlird.workspace import cache
+from mlird.workspace.project import Workspace
+
+_HEADINGS = {"name": "dialect", "ops": "ops", "knownSyntax": "known syntax", "origin": "origin"}
+
+
+def dialects(name: str, workspace: Workspace, *, as_json: bool) -> int:
+    path = Path(os.path.abspath(name))
+    if not path.exists():
+        print(report.printable(f"mlird: {name}: there is no such file or folder"), file=sys.stderr)
+        return 2
+    file = path / "any file" if path.is_dir() else path
+    notices = learn_projects(workspace, [file])
+    rows = _remembered_rows(workspace, file)
+    if as_json:
+        print(json.dumps({"dialects": rows, "notices": list(map(notice_as_json, notices))}, indent=2))
+    else:
+        width = max(len(row["name"]) for row in (_HEADINGS, *rows))
+        for row in (_HEADINGS, *rows):
+            print(
+                report.printable(f"{row['name']:{width}}  {row['ops']:>5}  {row['knownSyntax']:>12}  {row['origin']}")
+            )
+    return 2 if has_wrong_config(notices) else 0
+
+
+def _remembered_rows(workspace: Workspace, file: Path) -> list[dict[str, Any]]:
+    """Counting compiles the format of every op, which takes far longer than loading the project."""
+    project = workspace.project_of(file)
+    if project is None or not project.parts:
+        return _rows(workspace, file)
+    key = cache.key_of([cache.code_stamp(), str(file), sorted(workspace.without), project.digest()])
+    rows: list[dict[str, Any]] | None = cache.load(key)
+    if rows is None:
+        cache.store(key, rows := _rows(workspace, file))
+    return rows
+
+
+def _rows(workspace: Workspace, file: Path) -> list[dict[str, Any]]:
+    """The project's own dialects come first."""
+    from mlird.dialects.coverage import coverage
+
+    registry = workspace.registry_for(file)
+    found = sorted(filter(None, map(registry.dialect, registry.loaders)), key=lambda each: (each.bundled, each.name))
+    return [
+        {
+            "name": dialect.name,
+            "origin": dialect.origin,
+            "ops": len(dialect.ops),
+            "knownSyntax": coverage(dialect).known,
+        }
+        for dialect in found
+    ]

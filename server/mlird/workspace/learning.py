@@ -1,0 +1,167 @@
+"""Learns one project: its configuration, and the dialects in its `.td` files. Safe to run on any thread."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from mlird.text.diagnostics import Severity
+from mlird.workspace.config import CONFIG_NAME, Config, absolute, read_config
+from mlird.workspace.notices import CONFIG, MISSING_TOOL, TABLEGEN, Notice
+from mlird.workspace.programs import Programs, Unavailable
+from mlird.workspace.project import Choices
+from mlird.workspace.survey import MAX_FOLDERS, Survey, survey
+
+if TYPE_CHECKING:
+    from mlird.workspace.planning import Plan
+
+_NOT_LOADED = "so this project's own dialects are not loaded"
+_PACKAGES = "on Debian or Ubuntu, 'apt install llvm-22 libmlir-22-dev' gives it"
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    """What one folder adds to a dialect."""
+
+    dialect: str
+    home: str
+    """The file of the dialect's own `def`."""
+    data: str
+    """The importer's data, as JSON."""
+    is_upstream: bool
+    """The dialect is one of MLIR's."""
+    is_partial: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Project:
+    root: Path
+    config: Config = field(default_factory=Config)
+    parts: Mapping[str, tuple[Part, ...]] = field(default_factory=dict)
+    """By the folder that gave them."""
+    notices: tuple[Notice, ...] = ()
+    inputs: tuple[str, ...] = ()
+    """The files and folders whose change may make it out of date."""
+    broken: frozenset[str] = frozenset()
+    """The folders whose parts were salvaged from files with errors."""
+
+    def digest(self) -> str:
+        """Of all that decides which definitions apply."""
+        from mlird.ods.digests import digest
+
+        parts = [f"{part.is_upstream}{part.data}" for parts in self.parts.values() for part in parts]
+        return digest(os.fsencode("\n".join([str(self.root), repr(self.config.without), *parts])))
+
+
+def learn(
+    programs: Programs,
+    choices: Choices,
+    earlier: Project | None = None,
+    report: Callable[[float], None] = lambda _: None,
+) -> Project:
+    """Where something has broken since `earlier`, what was known then is kept."""
+    root = programs.root
+    config, notices = read_config(root)
+    config = config or (earlier.config if earlier else Config())
+    found = Survey() if config.td_files == () else survey(str(root), frozenset(config.td_exclude))
+    if found.is_cut_short and config.td_files is None:
+        message = f"only {MAX_FOLDERS:,} folders of {root} were searched; set 'td-files' in {CONFIG_NAME}"
+        notices.append(Notice(CONFIG, message))
+    project = Project(root, config, notices=tuple(notices), inputs=(str(root / CONFIG_NAME), *found.compile_commands))
+    includes = [absolute(name, root) for name in choices.includes]
+    if not (found.files or found.mlir_folders or config.td_files or config.includes or includes):
+        return project
+
+    from mlird.ods.documentation import mlir_include_folders
+    from mlird.workspace.planning import Plan
+
+    installed = mlir_include_folders()
+    plan = Plan(found, config, includes, installed)
+    jobs = plan.jobs()
+    folders = {os.path.dirname(path) for path in (*found.files, *plan.files)}
+    project = replace(project, inputs=(*project.inputs, *plan.graph.sources, *sorted(folders)))
+    if plan.files and not plan.upstream:
+        hint = f"{_PACKAGES}, or name its folder under 'includes' in {CONFIG_NAME}"
+        return _with_missing(project, f"MLIR's include folder was not found, {_NOT_LOADED}; {hint}")
+    if not jobs:
+        return project
+    builds = [os.path.dirname(path) for path in found.compile_commands]
+    try:
+        tblgen = programs.chosen(choices.tblgen, config.tblgen)
+    except Unavailable as cause:
+        project, tblgen = _with_missing(project, str(cause)), None
+    if not (tblgen := tblgen or programs.find_tblgen(plan.upstream[0], builds, installed)):
+        hint = f"{_PACKAGES}, or name it with the setting 'mlird.tblgen' or with --tblgen"
+        return _with_missing(project, f"llvm-tblgen was not found, {_NOT_LOADED}; {hint}")
+    answers = _answers(plan, [job | {"tblgen": tblgen} for job in jobs], report)
+    return _with_answers(project, plan, answers, earlier)
+
+
+def _with_missing(project: Project, message: str) -> Project:
+    return replace(project, notices=(*project.notices, Notice(MISSING_TOOL, message)))
+
+
+def _answers(plan: Plan, jobs: list[dict[str, Any]], report: Callable[[float], None]) -> dict[str, Any]:
+    """By folder: from the cache, or else from a worker."""
+    from mlird.workspace import cache
+    from mlird.workspace.includes import read_source
+
+    program = os.stat(jobs[0]["tblgen"])
+    keys = [cache.key_of([job, plan.inputs(job), program.st_size, program.st_mtime_ns]) for job in jobs]
+    answers = list(map(cache.load, keys))
+    if missing := [position for position, answer in enumerate(answers) if answer is None]:
+        from mlird.workspace.workers import run_jobs
+
+        report(0)
+        for done, (index, answer) in enumerate(run_jobs([jobs[position] for position in missing]), 1):
+            position = missing[index]
+            answers[position], inputs = answer, plan.inputs(jobs[position])
+            # The key must stand for what was read, and a file may have been saved meanwhile.
+            is_current = all(read_source(path).digest == digest for path, digest in inputs.items())
+            if answer and answer["is_repeatable"] and is_current and inputs.keys() >= set(answer.pop("read")):
+                cache.store(keys[position], answer)
+            report(done / len(missing))
+        cache.prune()
+    return {job["folder"]: answer for job, answer in zip(jobs, answers, strict=True)}
+
+
+def _with_answers(project: Project, plan: Plan, answers: dict[str, Any], earlier: Project | None) -> Project:
+    parts: dict[str, tuple[Part, ...]] = {}
+    notices, broken = list(project.notices), set()
+    own_folders = {os.path.dirname(path) for path in plan.files}
+
+    def is_whole(home: str) -> bool:
+        """Not so for a dialect from elsewhere that the project includes parts of, or one made up for a lit test."""
+        return os.path.dirname(home) in own_folders and b"// RUN:" not in plan.graph.source(home).text
+
+    for folder, answer in answers.items():
+        failed = answer is None or bool(answer["failures"])
+        if failed and (not plan.is_upstream(folder + os.sep) or Path(folder).is_relative_to(project.root)):
+            notices += _failures(folder, answer, plan)
+        if failed and earlier and earlier.parts.get(folder) and folder not in earlier.broken:
+            parts[folder] = earlier.parts[folder]
+            continue
+        if failed:
+            broken.add(folder)
+        parts[folder] = tuple(
+            Part(
+                **part,
+                is_upstream=(is_upstream := plan.is_upstream(part["home"]) or not part["home"]),
+                is_partial=failed or not (is_upstream or is_whole(part["home"])),
+            )
+            for part in (answer["parts"] if answer else ())
+        )
+    return replace(project, parts=parts, notices=tuple(dict.fromkeys(notices)), broken=frozenset(broken))
+
+
+def _failures(folder: str, answer: dict[str, Any] | None, plan: Plan) -> Iterator[Notice]:
+    if answer is None:
+        yield Notice(TABLEGEN, f"mlird failed while importing the .td files in {folder}")
+        return
+    for failure in answer["failures"]:
+        line = b"".join(plan.graph.source(failure["path"]).text.split(b"\n")[failure["line"] :][:1]).rstrip(b"\r")
+        column, text = len(line[: failure["column"]].decode(errors="replace")), line.decode(errors="replace")
+        yield Notice(TABLEGEN, failure["message"], Severity.ERROR, Path(failure["path"]), failure["line"], column, text)

@@ -1,0 +1,107 @@
+"""Decides which of a project's `.td` files to compile, against which MLIR, in one job for each folder."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from mlird.ods.digests import upstream_files
+from mlird.workspace.config import Config
+from mlird.workspace.includes import IncludeGraph
+from mlird.workspace.programs import version_of
+from mlird.workspace.survey import Survey, holds_mlir, read_compile_commands
+
+_DEFINITION = re.compile(rb"def(?<![\w/]def)m?[\s:]")
+_REWRITE = re.compile(rb":\s*Pat(?:tern)?\s*<")
+_DECLARATION = re.compile(rb"let\s+(?:arguments|results|summary|mnemonic|assemblyFormat)\b|Op\w*\s*<\s*(?:\w+,\s*)?\"")
+_BASES = frozenset({"OpBase.td", "DialectBase.td"})
+
+
+class Plan:
+    def __init__(self, survey: Survey, config: Config, includes: Sequence[str], installed: Sequence[Path]) -> None:
+        given = [*includes, *config.includes]
+        commands = read_compile_commands(survey.compile_commands)
+        built = [each for file, folders in commands.items() for each in folders if each != os.path.dirname(file)]
+        built = list(dict.fromkeys(built))
+        own_mlir = list(filter(holds_mlir, (*given, *built, *survey.mlir_folders)))
+        self.upstream = list(dict.fromkeys([*own_mlir, *map(str, installed[:1])]))
+        """The include folders that hold MLIR, the one that counts first."""
+        others = [each for folder in survey.other_projects for each in (folder, os.path.join(folder, "include"))]
+        tree = self._own([*(config.td_files or ()), *survey.files, *survey.vendored_files])
+        self.graph = IncludeGraph(given, built, tree, [*self.upstream, *others])
+
+        found = self._own(survey.files)
+        found += self._adopted(self._own(survey.vendored_files), set(found))
+        excluded = tuple(path + os.sep for path in config.td_exclude)
+        chosen = found if config.td_files is None else self._own(config.td_files)
+        self.files = [path for path in chosen if not (path + os.sep).startswith(excluded) and self._uses_mlir(path)]
+        self._reads_upstream = bool(own_mlir or (self.files and self.upstream and not _is_catalogued(installed[0])))
+
+    def is_upstream(self, path: str) -> bool:
+        return any(path.startswith(os.path.join(folder, "mlir", "")) for folder in self.upstream)
+
+    def jobs(self) -> list[dict[str, Any]]:
+        """The arguments of `worker.import_folder`, but for the program."""
+        graph = self.graph
+        upstream = self._changed_upstream() if self._reads_upstream else []
+        wanted = list(filter(self._may_define, (*self.files, *upstream)))
+        included = {file for path in wanted for file in graph.closure(path) if file != path}
+        folders = defaultdict(list)
+        for path in sorted(wanted, key=lambda path: (-len(graph.closure(path)), path)):
+            file = {"path": path, "includes": graph.folders_for(path), "outermost": path not in included}
+            folders[os.path.dirname(path)].append(file)
+        foreign = [os.path.join(folder, "mlir") for folder in self.upstream]
+        return [{"folder": folder, "files": folders[folder], "upstream": foreign} for folder in sorted(folders)]
+
+    def inputs(self, job: dict[str, Any]) -> dict[str, str]:
+        """The digest of each file that a job depends on."""
+        paths = {path for file in job["files"] for path in self.graph.closure(file["path"])}
+        return {path: self.graph.source(path).digest for path in sorted(paths)}
+
+    def _own(self, paths: Iterable[str]) -> list[str]:
+        return [path for path in dict.fromkeys(paths) if not self.is_upstream(path)]
+
+    def _adopted(self, vendored: list[str], own: set[str]) -> list[str]:
+        """A copy of another project never includes its host's files. A plugin that lies beside such copies does."""
+        folders = {os.path.dirname(path) for path in vendored if not own.isdisjoint(self.graph.closure(path))}
+        return [path for path in vendored if os.path.dirname(path) in folders]
+
+    def _uses_mlir(self, path: str) -> bool:
+        sources = map(self.graph.source, self.graph.closure(path))
+        return any(name.startswith("mlir/") for source in sources for name in source.names)
+
+    def _may_define(self, path: str) -> bool:
+        """False for passes, rewrite patterns and the wrappers of bindings, which only repeat what they include."""
+        graph = self.graph
+        text = graph.source(path).text
+        if not _DEFINITION.search(text):
+            own = self._own(file for file, _ in graph.included(path))
+            return len(own) > 1 or any(os.path.dirname(file) == os.path.dirname(path) for file in own)
+        if b"Pat" in text and not _DECLARATION.search(text) and _REWRITE.search(text):
+            return False
+        return any(os.path.basename(file) in _BASES for file in graph.closure(path))
+
+    def _changed_upstream(self) -> list[str]:
+        """The files of those of MLIR's folders that differ from what the catalog was made from."""
+        from mlird.dialects.bundled import CATALOG_SOURCES
+
+        include, graph = self.upstream[0], self.graph
+        digests = json.loads(CATALOG_SOURCES.read_bytes())
+        known = {os.path.join(include, *name.split("/")): digest for name, digest in digests.items()}
+        files = upstream_files(include)
+        changed = {path for path in files if graph.source(path).digest != known.get(path)}
+        dialects = [path for path in files if Path(path).relative_to(include).parts[1] == "Dialect"]
+        dialects += [path for path in files if os.path.basename(path) == "BuiltinOps.td"]
+        folders = {os.path.dirname(path) for path in dialects if changed and changed & graph.closure(path).keys()}
+        return [path for path in dialects if os.path.dirname(path) in folders]
+
+
+def _is_catalogued(installed: Path) -> bool:
+    from mlird.dialects.bundled import MLIR_VERSION
+
+    return version_of(str(installed)) == MLIR_VERSION

@@ -1,0 +1,103 @@
+"""Walks a project's tree for `.td` files, and for the builds and the copies of MLIR that say how to compile them."""
+
+from __future__ import annotations
+
+import glob
+import os
+import re
+from collections import deque
+from dataclasses import dataclass, field
+
+from mlird.workspace.config import CONFIG_NAME
+
+COMPILE_COMMANDS = "tablegen_compile_commands.yml"
+LANDMARK = os.path.join("mlir", "IR", "OpBase.td")
+MAX_FOLDERS = 50_000
+
+_BUILD_NAME = re.compile(r"_?build|(?:build|cmake-build|bazel)-.*|install|node_modules|site-packages|__pycache__")
+_BUILD_MARKS = frozenset({"CMakeCache.txt", "pyvenv.cfg", "conda-meta"})
+_VENDOR_NAME = re.compile(r"(?:third|3rd)[-_]?party|extern(?:als?)?|vendor(?:ed)?|_?deps", re.IGNORECASE)
+_COMMAND = re.compile(r'^\s*filepath:\s*"(.*)"\s*\n\s*includes:\s*"(.*)"', re.MULTILINE)
+
+
+@dataclass(slots=True)
+class Survey:
+    files: list[str] = field(default_factory=list)
+    vendored_files: list[str] = field(default_factory=list)
+    other_projects: list[str] = field(default_factory=list)
+    """Submodules and the like, which are not searched."""
+    mlir_folders: list[str] = field(default_factory=list)
+    """Include folders that hold MLIR's own `.td` files."""
+    compile_commands: list[str] = field(default_factory=list)
+    is_cut_short: bool = False
+
+
+def survey(root: str, excluded: frozenset[str] = frozenset()) -> Survey:
+    """Hidden names are skipped, and links to folders are not followed."""
+    found = Survey()
+    pending = deque([(root, False)])
+    for _ in range(MAX_FOLDERS):
+        if not pending:
+            break
+        folder, is_vendored = pending.popleft()
+        entries = _entries(folder)
+        if COMPILE_COMMANDS in entries:
+            found.compile_commands.append(entries[COMPILE_COMMANDS].path)
+        if folder != root and not _BUILD_MARKS.isdisjoint(entries):
+            continue
+        if "mlir" in entries:
+            holders = [each for each in (folder, os.path.join(folder, "mlir", "include")) if holds_mlir(each)]
+            found.mlir_folders += holders
+            if holders and folder != root and (is_vendored or holders[0] != folder):
+                continue
+        if folder != root and (".git" in entries or CONFIG_NAME in entries):
+            found.other_projects.append(folder)
+            continue
+        for name, entry in entries.items():
+            if name.endswith(".td"):
+                if name[0] != "." and entry.path not in excluded and os.path.isfile(entry):
+                    (found.vendored_files if is_vendored else found.files).append(entry.path)
+            elif entry.is_dir(follow_symlinks=False) and name[0] != "." and entry.path not in excluded:
+                if _BUILD_NAME.fullmatch(name):
+                    found.compile_commands += _commands_in(entry.path)
+                else:
+                    pending.append((entry.path, is_vendored or _VENDOR_NAME.fullmatch(name) is not None))
+            elif name == "build":
+                found.compile_commands += _commands_in(entry.path)
+    found.is_cut_short = bool(pending)
+    for paths in (found.files, found.vendored_files, found.other_projects, found.compile_commands):
+        paths.sort()
+    return found
+
+
+def holds_mlir(folder: str) -> bool:
+    return os.path.isfile(os.path.join(folder, LANDMARK))
+
+
+def read_compile_commands(paths: list[str]) -> dict[str, list[str]]:
+    """The include folders of each file, as CMake wrote them down. Nothing else is taken from a build."""
+    commands: dict[str, list[str]] = {}
+    for path in paths:
+        try:
+            with open(path, encoding="utf-8", errors="replace") as stream:
+                text = stream.read()
+        except OSError:
+            continue
+        for match in _COMMAND.finditer(text):
+            names = [match[1], *filter(None, match[2].split(";"))]
+            file, *includes = (os.path.normpath(os.path.join(os.path.dirname(path), name)) for name in names)
+            commands.setdefault(file, includes)
+    return commands
+
+
+def _commands_in(build: str) -> list[str]:
+    patterns = (os.path.join(glob.escape(build), *middle, COMPILE_COMMANDS) for middle in ((), ("*",)))
+    return [path for pattern in patterns for path in glob.glob(pattern) if os.path.isfile(path)]
+
+
+def _entries(folder: str) -> dict[str, os.DirEntry[str]]:
+    try:
+        with os.scandir(folder) as entries:
+            return {entry.name: entry for entry in entries}
+    except OSError:
+        return {}
