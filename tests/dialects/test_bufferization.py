@@ -12,6 +12,7 @@ bufferization.materialize_in_destination %s in %t : (tensor<?xf32>, tensor<4xf32
 bufferization.materialize_in_destination %s in restrict writable %m : (tensor<4xf32>, memref<4xf32>) -> ()
 bufferization.to_buffer %t read_only : tensor<4x?xf32> to memref<4x?xf32, strided<[?, 1]>>
 bufferization.to_tensor %m restrict writable : memref<*xf32> to tensor<*xf32>
+bufferization.to_tensor %m : memref<*xf32> to tensor<f32>
 """
 
 FAULTS = """

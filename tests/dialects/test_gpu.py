@@ -1,6 +1,6 @@
 import pytest
 
-from support.mlir import check_error, check_valid, type_of
+from support.mlir import check_error, check_valid, errors, type_of
 
 A, B, C = (f'!gpu.mma_matrix<16x16xf16, "{role}Op">' for role in "ABC")
 SIZES = "blocks in (%n, %n, %n) threads in (%n, %n, %n)"
@@ -121,3 +121,11 @@ def test_mistakes(line):
 )
 def test_mistakes_in_functions(function):
     check_error(f"gpu.module @m {{\n{function}\n}}")
+
+
+def test_a_launch_may_name_fewer_ids():
+    assert errors(in_host(f"gpu.launch {IDS.replace(', %bz', '')} {{ gpu.terminator }}")) == []
+
+
+def test_a_module_lists_targets():
+    check_error("gpu.module @m [1] {} // error: expects a target")

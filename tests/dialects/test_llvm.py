@@ -1,5 +1,6 @@
 import pytest
 
+from support.lone_ops import each_line
 from support.mlir import check_error, check_valid, errors, type_of
 
 PARAMETERS = (
@@ -24,6 +25,8 @@ def in_function(body):
     ("written", "printed"),
     [
         ("!llvm.ptr<0>", "!llvm.ptr"),
+        ("!llvm.array<0x10 x i8>", "!llvm.array<16 x i8>"),
+        ("!llvm.array<-1 x i8>", "!llvm.array<18446744073709551615 x i8>"),
         ("!llvm<ptr<3>>", "!llvm.ptr<3>"),
         ("!llvm.array<0 x !llvm.ptr<0>>", "!llvm.array<0 x ptr>"),
         ("!llvm.struct<packed(i8,!llvm.array<2 x i8>)>", "!llvm.struct<packed (i8, array<2 x i8>)>"),
@@ -226,3 +229,43 @@ def test_mistakes_in_symbols(source):
 
 def test_types_of_unknown_dialects_pass():
     assert errors("llvm.func @f(!acme.handle {llvm.noalias}) -> !llvm.struct<(!acme.handle)>") == []
+
+
+@each_line("""
+llvm.getelementptr %p[0, -1] : (!llvm.ptr) -> !llvm.ptr, !llvm.struct<(i32)> // error: to be below 1
+llvm.mlir.constant([1 : i32, 2 : i64]) : !llvm.struct<(i32, i32)> // error: a number of type i32
+llvm.mlir.constant([1 : i32, #llvm.zero]) : !llvm.struct<(i32, ptr)> // error: integers and floats
+llvm.mlir.constant([1 : i32]) : !llvm.array<1 x i32> // error: an array of structs
+llvm.mlir.constant([[1 : i32]]) : !llvm.array<2 x struct<(i32)>> // error: a list of 2 values
+llvm.mlir.constant(dense<[1, 2]> : vector<2xi32>) : vector<[2]xi32> // error: one value for all
+llvm.inline_asm tail_call_kind = <musttail> "", "" : () -> i32 // error: 'musttail'
+llvm.landingpad (catch %p : !llvm.ptr) : i32 // error: expects to catch
+llvm.linker_options ["a"] // error: must stand in a module
+""")
+def test_faulty_operands_and_values(op):
+    check_error(in_function(op))
+
+
+@each_line("""
+llvm.func @f(!llvm.struct<(i32, array<2 x index>)>) // error: but found index
+llvm.func @f(vector<4xi32> {llvm.signext}) // error: on an integer
+llvm.mlir.global @g() {alignment = 3} : i32 // error: a power of two
+llvm.mlir.global common @g(1.0) : f64 // error: the value 0
+llvm.module_flags [1] // error: #llvm.mlir.module_flag
+""")
+def test_faulty_declarations(op):
+    check_error(op)
+
+
+def test_an_initializer_has_no_side_effects():
+    check_error("""
+        llvm.mlir.global @g() : i32 {
+          %0 = llvm.mlir.zero : !llvm.ptr
+          %1 = llvm.load %0 : !llvm.ptr -> i32 // error: has side effects
+          llvm.return %1 : i32
+        }
+    """)
+
+
+def test_an_array_of_structs_is_a_nested_list():
+    check_valid(in_function("llvm.mlir.constant([[1 : i32], #llvm.zero]) : !llvm.array<2 x struct<(i32)>>"))

@@ -45,6 +45,8 @@ memref.transpose %m (i, j) -> (j, i) : memref<4x8xf32> to memref<8x4xf32, stride
 memref.transpose %m (i, j) -> (j, i) : memref<?x4xf32, strided<[1, 8]>> to memref<4x?xf32, strided<[8, 1]>>
 memref.extract_strided_metadata %m : memref<4xf32, 1> -> memref<f32, 1>, index, index, index
 memref.extract_aligned_pointer_as_index %m : memref<4xf32> -> index
+memref.view %m[%i][] : memref<8xi8, strided<[1]>> to memref<2xf32>
+memref.expand_shape %m [[0, 1]] output_shape [2, 4] : memref<8xf32, strided<[1]>> into memref<2x4xf32>
 """  # noqa: E501
 
 FAULTS = """
@@ -76,6 +78,7 @@ memref.transpose %m (i, j) -> (j, i) : memref<4x8xf32> to memref<8x4xf32> // err
 memref.extract_strided_metadata %m : memref<4xf32> -> memref<f32>, index // error: expects 4 results
 memref.get_global @missing : memref<4xf32> // error: no global '@missing'
 memref.get_global @f : memref<4xf32> // error: it is a 'func.func'
+memref.subview %m[0] [4] [1] : memref<8xf32, affine_map<(i) -> (i floordiv 2)>> to memref<4xf32> // error: have strides
 """
 
 GLOBALS = """

@@ -46,7 +46,7 @@ tensor.insert_slice %s into %t[0] [2] [1] : tensor<2xi32> into tensor<4xf32> // 
 tensor.parallel_insert_slice %s into %t[0] [2] [1] : tensor<2xf32> into tensor<4xf32> // error: must stand in
 tensor.empty() : tensor<?x4xf32> // error: expects 1 size operand
 tensor.splat %x[%n] : tensor<2xf32> // error: expects 0 size operands
-tensor.from_elements %x, %y : tensor<1xi32> // error: 1 operand to fill
+tensor.from_elements %x, %y : tensor<1xi32> // error: element count
 tensor.cast %t : tensor<4xf32> to tensor<8xf32> // error: agree in dimension 0
 tensor.bitcast %t : tensor<4xf32> to tensor<4xi16> // error: same width
 tensor.reshape %t(%s) : (tensor<4xf32>, tensor<1xi32>) -> tensor<2x2xf32> // error: shape operand of length 2

@@ -74,7 +74,11 @@ vector.mask %k { %r = vector.multi_reduction <add>, %v, %x [0] : vector<4xf32> t
 vector.mask %k { vector.transfer_write %v, %m[%i] : vector<4xf32>, memref<8xf32> } : vector<4xi1>
 vector.mask %k { vector.outerproduct %a, %b : vector<2xf32>, vector<4xf32> } : vector<2x4xi1> -> vector<2x4xf32>
 vector.mask %k { vector.contract MATMUL %a, %b, %c : vector<2x4xf32>, vector<4x8xf32> into vector<2x8xf32> } : vector<2x8x4xi1> -> vector<2x8xf32>
-vector.mask %k, %p { vector.gather %t[%i] [%o], %k, %p : tensor<?xf32>, vector<4xi32>, vector<4xi1>, vector<4xf32> into vector<4xf32> } : vector<4xi1> -> vector<4xf32>
+vector.mask %k, %p { vector.transfer_read %t[%i], %x : tensor<?xf32>, vector<4xf32> } : vector<4xi1> -> vector<4xf32>
+vector.extract %v[0] : f32 from vector<4x1xf32>
+vector.extract %v[0] : vector<1xf32> from vector<4xf32>
+vector.type_cast %m : memref<4x4xf32, strided<[4, 1]>> to memref<vector<4x4xf32>>
+vector.contract MATMUL %a, %b, %c : vector<2x3xf32>, vector<3x4xf32> into vector<[2]x4xf32>
 """  # noqa: E501
 
 FAULTS = """
@@ -114,6 +118,10 @@ vector.constant_mask [0, 1] : vector<2x4xi1> // error: all sizes to be 0
 vector.mask %k { vector.reduction <add>, %v : vector<4xf32> into f32 } : vector<2xi1> -> f32 // error: vector<4xi1>
 vector.mask %k { vector.reduction <add>, %v : vector<4xf32> into f32 } : vector<4xi1> // error: expects 1 result
 vector.mask %k { vector.vscale } : vector<4xi1> -> index // error: can't mask 'vector.vscale'
+vector.print %x : f32 str "a" // error: prints a string
+vector.broadcast %t : tensor<4xf32> to vector<4xf32> // error: a scalar or a vector
+vector.reduction <add>, %v : vector<4xf32> into vector<4xf32> // error: to have type f32
+vector.type_cast %m : memref<4x4xf32, strided<[8, 1]>> to memref<vector<4x4xf32>> // error: one after another
 """  # noqa: E501
 
 

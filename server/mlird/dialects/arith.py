@@ -55,7 +55,7 @@ def constant_is_numeric(form: Form) -> str | None:
     if isinstance(result, VectorType) and any(result.scalable) and isinstance(value, ElementsAttr):
         literal = value.literal or ""
         numbers = re.findall(r"-?\d+\.?\d*", literal) if _DECIMALS.fullmatch(literal) else ()
-        if len(set(map(float, numbers))) > 1:
+        if len(set(map(float, numbers))) > 1 or ("true" in literal and "false" in literal):
             return "expects one value for all elements of a scalable vector, but found several"
     return None
 

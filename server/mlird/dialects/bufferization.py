@@ -50,7 +50,7 @@ def conditions_pair_with_memrefs(form: Form) -> str | None:
     memrefs, conditions = form.count("memrefs"), form.count("conditions")
     if memrefs != conditions:
         return f"expects {counted(memrefs, 'condition')}, one for each memref, but found {conditions}"
-    return mismatch(form.result_types, condition_for_each_retained(form), "result", "the retained memrefs")
+    return mismatch(form.result_types, [I1] * form.count("retained"), "result", "the retained memrefs")
 
 
 @rule("bufferization.materialize_in_destination")
@@ -72,7 +72,12 @@ def destination_fits(form: Form) -> str | None:
 
 @rule("bufferization.to_buffer", "bufferization.to_tensor")
 def tensor_matches_buffer(form: Form) -> str | None:
+    """MLIR takes an unranked shape for that of rank 0 here."""
     source, result = form.operand_types[0], form.result_types[0]
-    if isinstance(source, ShapedType) and isinstance(result, ShapedType) and source.shape != result.shape:
+    if (
+        isinstance(source, ShapedType)
+        and isinstance(result, ShapedType)
+        and (source.shape or ()) != (result.shape or ())
+    ):
         return f"expects {source} and {result} to have the same shape"
     return None

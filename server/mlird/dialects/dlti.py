@@ -28,13 +28,22 @@ def entry(p: DialectParser) -> Attribute:
 
 def _entries(name: str, p: DialectParser) -> Attribute:
     """`<key = value, #dlti.dl_entry<...>, ...>`"""
+    keys: set[str] = set()
 
     def item() -> str:
+        start = p.pos
         if p.at("#"):
-            return p.attribute().text
-        key = _key(p)
-        p.expect("=")
-        return f"{key.text} = {p.attribute().text}"
+            found = p.attribute()
+            text, key = found.text, (found.parameters or {}).get("key") if isinstance(found, DialectAttr) else None
+        else:
+            key = _key(p)
+            p.expect("=")
+            text = f"{key.text} = {p.attribute().text}"
+        if isinstance(key, Attribute):
+            if key.text in keys or key == StringAttr(""):
+                p.fail(f"expected a key that is new and not empty, but found {key.text}", start)
+            keys.add(key.text)
+        return text
 
     return DialectAttr(name, f"<{', '.join(p.bracketed('<', item))}>")
 

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from mlird.dialects.llvm.instructions import atomic_access_is_complete
-from mlird.ir.attributes import ArrayAttr
-from mlird.ir.form import Form
-from mlird.ir.types import ShapedType, Type
+from mlird.dialects.shared.matching import mismatch
+from mlird.ir.attributes import ArrayAttr, DialectAttr, UnknownAttr
+from mlird.ir.form import Form, known
+from mlird.ir.types import MemRefType, ShapedType, Type
 from mlird.sema.rules import rule
 from mlird.syntax.hooks import infers
 
@@ -16,6 +17,20 @@ rule("ptr.load", "ptr.store")(atomic_access_is_complete)
 def moved_pointers(form: Form) -> list[Type]:
     base, offset = form.type("base"), form.type("offset")
     return [offset.with_element(base) if isinstance(offset, ShapedType) and not isinstance(base, ShapedType) else base]
+
+
+@rule("ptr.ptr_add")
+def result_has_shape_of_operands(form: Form) -> str | None:
+    return mismatch(form.result_types, moved_pointers(form) or (), "result", "its operands")
+
+
+@rule("ptr.to_ptr", "ptr.from_ptr")
+def cast_keeps_memory_space(form: Form) -> str | None:
+    ends = known([form.operand_types[0], form.result_types[0]])
+    for pointer, other in (ends, ends[::-1]):
+        if isinstance(other, MemRefType) and not isinstance(other.space, DialectAttr | UnknownAttr):
+            return f"expects a memref in the memory space of {pointer}, but found {other}"
+    return None
 
 
 @rule("ptr.ptr_add")

@@ -25,7 +25,7 @@ from mlird.ir.form import Form
 from mlird.ir.tree import Op
 from mlird.ir.types import DYNAMIC, INDEX, TensorType
 from mlird.sema.context import Context, entry_block, terminator
-from mlird.sema.problems import Problem, counted
+from mlird.sema.problems import Problem
 from mlird.sema.rules import context_rule, rule
 
 rule("tensor.collapse_shape")(check_collapse)
@@ -72,14 +72,6 @@ def operands_give_dynamic_sizes(form: Form) -> str | None:
 @rule("tensor.splat")
 def splat_has_dynamic_sizes(form: Form) -> str | None:
     return check_dynamic_sizes(form.type_as("aggregate", TensorType), form.count("dynamicSizes"))
-
-
-@rule("tensor.from_elements")
-def has_all_elements(form: Form) -> str | None:
-    result, found = form.type_as("result", TensorType), len(form.operand_types)
-    if result.element_count is None or result.element_count == found:
-        return None
-    return f"expects {counted(result.element_count, 'operand')} to fill {result}, but found {found}"
 
 
 @rule("tensor.cast")

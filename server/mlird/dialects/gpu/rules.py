@@ -6,13 +6,16 @@ from collections.abc import Mapping, Sequence
 from math import prod
 from typing import Any
 
+from mlird.dialects.memref.accesses import allocation_has_all_operands
+from mlird.dialects.memref.layouts import check_last_stride
 from mlird.dialects.shared.functions import check_return, signature_of
 from mlird.dialects.shared.matching import blame, check_yield, mismatch
-from mlird.ir.attributes import AffineMapAttr, DialectAttr, StridedAttr, SymbolRefAttr, UnknownAttr
+from mlird.dialects.shared.shapes import check_compatible_shapes, check_elements
+from mlird.ir.attributes import ArrayAttr, DialectAttr, SymbolRefAttr, UnknownAttr
 from mlird.ir.equality import differ
 from mlird.ir.form import Form, Unknown, known
 from mlird.ir.tree import Op
-from mlird.ir.types import DYNAMIC, DialectType, FloatType, IntegerType, MemRefType, Type, VectorType, element_of
+from mlird.ir.types import DialectType, FloatType, IntegerType, MemRefType, Type, VectorType, element_of
 from mlird.sema.context import Context, declared_here, entry_block, sound, terminator
 from mlird.sema.problems import Problem, counted
 from mlird.sema.rules import context_rule, rule
@@ -57,6 +60,20 @@ def body_is_launchable(op: Op, context: Context) -> str | Problem | None:
     if (found := len(entry_block(op.regions[0]).arguments)) < 12:
         return f"expects at least 12 block arguments, for its ids and sizes, but found {found}"
     return _attribution_misfit(op, 18 if op.form.count("clusterSizeX") else 12)
+
+
+@rule("gpu.launch")
+def cluster_has_all_sizes(form: Form) -> str | None:
+    found = sum(form.count(f"clusterSize{axis}") for axis in "XYZ")
+    return None if found in (0, 3) else f"expects 3 cluster sizes or none, but found {found}"
+
+
+@rule("gpu.module")
+def targets_belong_to_dialects(form: Form) -> str | None:
+    for each in form.attribute("targets", ArrayAttr).elements:
+        if not isinstance(each, DialectAttr | UnknownAttr):
+            return f"expects a target such as #nvvm.target, but found {each.short_text}"
+    return None
 
 
 def _attribution_misfit(op: Op, first: int) -> str | None:
@@ -132,32 +149,13 @@ def reduction_is_given_once(op: Op, context: Context) -> str | None:
     return next(filter(None, messages), None) if yields else "expects a 'gpu.yield' in its body"
 
 
-@rule("gpu.alloc")
-def alloc_has_dynamic_parts(form: Form) -> str | None:
-    memref = form.type_as("memref", MemRefType)
-    layout = memref.layout
-    if (sizes := form.shape("memref").count(DYNAMIC)) != form.count("dynamicSizes"):
-        return f"expects {counted(sizes, 'size')}, one for each '?' in {memref}, but found {form.count('dynamicSizes')}"
-    if isinstance(layout, StridedAttr):
-        symbols = (layout.offset, *layout.strides).count(DYNAMIC)
-    elif isinstance(layout, AffineMapAttr | None):
-        symbols = layout.value.symbols if layout else 0
-    else:
-        raise Unknown
-    if symbols != form.count("symbolOperands"):
-        return f"expects {counted(symbols, 'symbol')} for the layout, but found {form.count('symbolOperands')}"
-    return None
+rule("gpu.alloc")(allocation_has_all_operands)
 
 
 @rule("gpu.memcpy")
 def copy_keeps_shape(form: Form) -> str | None:
     source, target = form.type_as("src", MemRefType), form.type_as("dst", MemRefType)
-    if differ(source.element, target.element):
-        return f"expects one element type, but found {target.element} and {source.element}"
-    ours, theirs = form.shape("src"), form.shape("dst")
-    if len(ours) != len(theirs) or any(a != b and DYNAMIC not in (a, b) for a, b in zip(ours, theirs, strict=True)):
-        return f"expects compatible shapes, but found {target} and {source}"
-    return None
+    return check_elements(target, source) or check_compatible_shapes(target, source)
 
 
 @rule("gpu.dynamic_shared_memory")
@@ -191,9 +189,8 @@ def _matrix(form: Form, group: str) -> Mapping[str, Any]:
 @rule("gpu.subgroup_mma_load_matrix", "gpu.subgroup_mma_store_matrix")
 def matrix_rows_are_contiguous(form: Form) -> str | None:
     stores = form.name == "gpu.subgroup_mma_store_matrix"
-    layout = form.type_as("dstMemref" if stores else "srcMemref", MemRefType).layout
-    if isinstance(layout, StridedAttr) and layout.strides and layout.strides[-1] != 1:
-        return f"expects the memref's last stride to be 1, but found {layout.text}"
+    if message := check_last_stride(form.type_as("dstMemref" if stores else "srcMemref", MemRefType)):
+        return message
     if stores and (role := _matrix(form, "src")["operand"]) != "COp":
         return f'expects a "COp" matrix, but found "{role}"'
     return None

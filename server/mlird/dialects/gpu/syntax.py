@@ -13,6 +13,7 @@ from mlird.ir.types import I32, INDEX, Type, dialect_type
 from mlird.syntax.dialect_parser import DialectParser
 from mlird.syntax.hooks import directive, parameter_directive, syntax, type_syntax
 from mlird.syntax.op_parser import OpParser
+from mlird.syntax.scanner import Unsupported
 
 _HANDLES = ("async.token", "sparse.dntensor_handle", "sparse.spmat_handle", "sparse.spgemmop_handle")
 _MATRIX_ROLES = ("AOp", "BOp", "COp")
@@ -158,8 +159,10 @@ def _extent(p: OpParser, word: str, group: str) -> tuple[list[Argument], list[Ar
     ids = p.bracketed("(", p.argument)
     p.expect("in")
     sizes, uses = p.assignments()
-    if len(ids) != 3 or len(sizes) != 3:
-        p.fail(f"expected 3 ids and 3 sizes for '{word}', but found {len(ids)} and {len(sizes)}", start)
+    if len(sizes) != 3:
+        p.fail(f"expected 3 sizes for '{word}', but found {len(sizes)}", start)
+    if len(ids) != 3:
+        raise Unsupported  # MLIR accepts this, and makes block arguments that have no names.
     for axis, use in zip("XYZ", uses, strict=True):
         p.add(group + axis, [use], INDEX)
     for argument in ids + sizes:

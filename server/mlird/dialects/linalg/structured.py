@@ -19,8 +19,10 @@ from mlird.sema.problems import Problem, counted
 from mlird.sema.rules import context_rule, rule
 from mlird.syntax.assemble import bound_generic
 
+_WINOGRAD = [f"linalg.winograd_{part}_transform" for part in ("filter", "input", "output")]
 
-@rule("LinalgOp", "linalg.softmax")
+
+@rule("LinalgOp", "linalg.softmax", *_WINOGRAD)
 def results_match_outputs(form: Form) -> str | None:
     mnemonic_of(form)
     operands = known(form.operand_types)

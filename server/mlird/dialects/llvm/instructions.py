@@ -10,6 +10,7 @@ from mlird.dialects.llvm.syntax import DYNAMIC_INDEX, string_size
 from mlird.dialects.shared.matching import check_branch
 from mlird.ir.attributes import (
     ArrayAttr,
+    Attribute,
     DialectAttr,
     ElementsAttr,
     FloatAttr,
@@ -24,6 +25,7 @@ from mlird.ir.types import I8, FloatType, IntegerType, ShapedType, Type, VectorT
 from mlird.sema.context import Context, sound
 from mlird.sema.problems import Problem, counted
 from mlird.sema.rules import context_rule, rule
+from mlird.sema.traits import shown
 
 _FLOAT_UPDATES = ("fadd", "fsub", "fmin", "fmax", "fminimum", "fmaximum")
 _TOO_WEAK = ("not_atomic", "unordered")
@@ -38,18 +40,49 @@ def constant_fits_type(form: Form) -> str | None:
         expected = llvm.array(string_size(value), I8)
         return f"expects the type {expected} for this string, but found {result}" if differ(result, expected) else None
     if llvm.is_a(result, "llvm.struct"):
-        count = len(llvm.members(result))
-        fits = isinstance(value, ArrayAttr) and len(value.elements) == count
-        return None if fits else f"expects a list of {counted(count, 'value')} for {result}"
+        return _struct_misfit(value, result) or _members_misfit(value, result)
     if isinstance(value, IntegerAttr):
         return None if isinstance(result, IntegerType) else f"expects an integer type for an integer, not {result}"
     if isinstance(value, FloatAttr):
         return _float_misfit(value.type, result)
     if isinstance(value, ElementsAttr):
+        if isinstance(result, VectorType) and any(result.scalable) and len(set(value.integers or ())) > 1:
+            return "expects one value for all elements of a scalable vector, but found several"
         return _elements_misfit(value.type, result)
     if isinstance(value, ArrayAttr):
-        return None if llvm.is_a(result, "llvm.array") else f"expects a struct or an array for a list, not {result}"
+        return _list_misfit(value, result)
     return f"expects a number, a string, a list or an elements literal, but found {value.text}"
+
+
+def _struct_misfit(value: Attribute, struct: Type) -> str | None:
+    count = len(llvm.members(struct))
+    fits = isinstance(value, ArrayAttr) and len(value.elements) == count
+    return None if fits else f"expects a list of {counted(count, 'value')} for {struct}"
+
+
+def _members_misfit(value: Attribute, struct: Type) -> str | None:
+    for each, member in zip(value.elements if isinstance(value, ArrayAttr) else (), llvm.members(struct), strict=True):
+        if isinstance(each, UnknownAttr) or llvm.is_foreign(member):
+            continue
+        if not isinstance(member, IntegerType | FloatType):
+            return f"expects a struct of integers and floats, but found the member {member}"
+        if not isinstance(each, IntegerAttr | FloatAttr) or differ(each.type, member):
+            return f"expects a number of type {member} for that member of {struct}, but found {shown(each)}"
+    return None
+
+
+def _list_misfit(value: Attribute, result: Type) -> str | None:
+    """Nested lists for an array of structs. `#llvm.zero` and its kin stand for any part."""
+    if isinstance(value, UnknownAttr | DialectAttr) or llvm.is_foreign(result):
+        return None
+    if llvm.is_a(result, "llvm.struct"):
+        return _struct_misfit(value, result)
+    if not llvm.is_a(result, "llvm.array"):
+        return f"expects a struct or an array of structs for a list, but found {result}"
+    length, element = llvm.array_parts(result)
+    if not isinstance(value, ArrayAttr) or len(value.elements) != length:
+        return f"expects a list of {counted(length, 'value')} for {result}"
+    return next(filter(None, (_list_misfit(each, element) for each in value.elements)), None)
 
 
 def _float_misfit(literal: Type, result: Type) -> str | None:
@@ -108,6 +141,8 @@ def bitcast_keeps_pointers(form: Form) -> str | None:
 
 @rule("llvm.extractvalue", "llvm.insertvalue")
 def position_names_member(form: Form) -> str | None:
+    if part := llvm.incompatible_part(form.type("container")):
+        return f"expects LLVM-compatible members in {form.type('container')}, but found {part}"
     member = llvm.member_at(form.type("container"), form.integers("position"))
     if isinstance(member, str):
         return member
@@ -129,11 +164,17 @@ def indices_follow_type(form: Form) -> str | None:
             return f"has too many indices: index #{position} would go into {current}"
         elif index == DYNAMIC_INDEX:
             return f"expects index #{position} to be a constant, because it picks a member of {current}"
-        elif not 0 <= index < len(members := llvm.members(current)):
-            return f"expects index #{position} to be below {len(members)} for {current}, but found {index}"
         else:
+            members = llvm.members(current)
+            if not 0 <= index < len(members):
+                return f"expects index #{position} to be below {len(members)} for {current}, but found {index}"
             current = members[index]
     return None
+
+
+@rule("llvm.inline_asm")
+def assembly_need_not_be_tail_call(form: Form) -> str | None:
+    return "can't be a 'musttail' call" if form.keyword("tail_call_kind") == "musttail" else None
 
 
 @rule("llvm.shufflevector")

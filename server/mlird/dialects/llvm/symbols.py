@@ -6,13 +6,24 @@ from collections.abc import Sequence
 
 from mlird.dialects.llvm import types as llvm
 from mlird.dialects.llvm.syntax import string_size
+from mlird.dialects.shared.annotations import part_attributes
 from mlird.dialects.shared.functions import check_call, check_return
 from mlird.dialects.shared.matching import blame, mismatch
-from mlird.ir.attributes import ArrayAttr, DictionaryAttr, IntegerAttr, StringAttr, SymbolRefAttr, TypeAttr
+from mlird.dialects.shared.origins import alternatives
+from mlird.ir.attributes import (
+    ArrayAttr,
+    DialectAttr,
+    FloatAttr,
+    IntegerAttr,
+    StringAttr,
+    SymbolRefAttr,
+    TypeAttr,
+    UnknownAttr,
+)
 from mlird.ir.equality import differ
-from mlird.ir.form import Form, Unknown
+from mlird.ir.form import Form, Unknown, known
 from mlird.ir.tree import Op, real_ops
-from mlird.ir.types import I8, IntegerType, Type, element_of
+from mlird.ir.types import I8, IntegerType, Type
 from mlird.sema.context import Context, declared_here, entry_block, sound, terminator
 from mlird.sema.problems import Problem, counted
 from mlird.sema.rules import context_rule, rule
@@ -26,11 +37,8 @@ _POINTER_ATTRIBUTES = frozenset({
     "llvm.dereferenceable", "llvm.dereferenceable_or_null",
 })  # fmt: skip
 _INTEGER_ATTRIBUTES = frozenset({"llvm.signext", "llvm.zeroext"})
-_PARAMETER_ONLY = frozenset({
-    "llvm.allocalign", "llvm.allocptr", "llvm.byval", "llvm.byref", "llvm.inalloca", "llvm.nest", "llvm.nocapture",
-    "llvm.nofree", "llvm.preallocated", "llvm.readnone", "llvm.readonly", "llvm.returned", "llvm.alignstack",
-    "llvm.sret", "llvm.writeonly",
-})  # fmt: skip
+_CATCHABLE = ("llvm.mlir.zero", "llvm.mlir.addressof", "llvm.bitcast")
+_EFFECTS = ("llvm.load", "llvm.store", "llvm.call", "llvm.alloca", "llvm.atomicrmw", "llvm.cmpxchg", "llvm.fence")
 
 
 def _signature(form: Form, attribute: str = "function_type") -> tuple[Sequence[Type], Sequence[Type], bool]:
@@ -57,9 +65,10 @@ def _find(op: Op, context: Context, attribute: str, *kinds: str) -> Op | Problem
 @rule("llvm.func")
 def signature_is_llvm(form: Form) -> str | None:
     inputs, results, _ = _signature(form)
-    for each in (*inputs, *results):
-        if llvm.is_incompatible(each):
-            return f"expects LLVM-compatible types in its signature, but found {each}"
+    # Only MLIR's parser of the custom form asks this.
+    for each in () if form.generic else (*inputs, *results):
+        if part := llvm.incompatible_part(each):
+            return f"expects LLVM-compatible types in its signature, but found {part}"
     return "can't have a parameter of type !llvm.void" if llvm.VOID in inputs else None
 
 
@@ -72,16 +81,11 @@ def function_linkage_fits(form: Form) -> str | None:
 def parameter_attributes_fit(form: Form) -> str | None:
     inputs, results, _ = _signature(form)
     for name, typed in (("arg_attrs", inputs), ("res_attrs", results)):
-        listed = form.attributes.get(name)
-        for entries, each in zip(listed.elements if isinstance(listed, ArrayAttr) else (), typed, strict=False):
-            if not isinstance(entries, DictionaryAttr) or llvm.is_foreign(each):
-                continue
-            for key in entries.entries:
-                if name == "res_attrs" and key in _PARAMETER_ONLY:
-                    return f"can have '{key}' on a parameter, but not on its result"
-                if key in _POINTER_ATTRIBUTES and not llvm.is_a(element_of(each), "llvm.ptr"):
+        for entries, each in zip(part_attributes(form, name), typed, strict=False):
+            for key in () if llvm.is_foreign(each) else entries:
+                if key in _POINTER_ATTRIBUTES and not llvm.is_a(each, "llvm.ptr"):
                     return f"expects '{key}' on a pointer, but found it on {each}"
-                if key in _INTEGER_ATTRIBUTES and not isinstance(element_of(each), IntegerType):
+                if key in _INTEGER_ATTRIBUTES and not isinstance(each, IntegerType):
                     return f"expects '{key}' on an integer, but found it on {each}"
     return None
 
@@ -190,8 +194,10 @@ def global_type_fits(form: Form) -> str | None:
         return f"expects the type {expected} for this string, but found {held}"
     if _linkage(form) == "appending" and not llvm.is_a(held, "llvm.array"):
         return f"expects an array for 'appending' linkage, but found {held}"
-    if _linkage(form) == "common" and isinstance(value, IntegerAttr) and value.value:
+    if _linkage(form) == "common" and isinstance(value, IntegerAttr | FloatAttr) and value.value:
         return f"expects the value 0 for 'common' linkage, but found {value.value}"
+    if "alignment" in form.attributes and form.integer("alignment").bit_count() != 1:
+        return f"expects a power of two as its alignment, but found {form.integer('alignment')}"
     return None
 
 
@@ -216,6 +222,26 @@ def initializer_returns_value(op: Op, context: Context) -> str | None:
     if differ(found, expected):
         return f"expects its initializer to return {expected}, but found {found}"
     return "can't have both a value and an initializer" if "value" in op.form.attributes else None
+
+
+@context_rule("llvm.mlir.global", "llvm.mlir.alias")
+def initializer_has_no_effects(op: Op, context: Context) -> Problem | None:
+    inner = next((each for each in entry_block(op.regions[0]).ops if each.name in _EFFECTS), None)
+    return inner and blame(inner, f"has side effects, so it can't stand in the initializer of '{op.name}'")
+
+
+@context_rule("llvm.linker_options", "llvm.module_flags")
+def stands_outside_functions(op: Op, context: Context) -> str | None:
+    parent = context.parent(op)
+    return f"must stand in a module, not in '{parent.name}'" if parent.form.has_trait("FunctionOpInterface") else None
+
+
+@rule("llvm.module_flags")
+def flags_are_module_flags(form: Form) -> str | None:
+    for each in form.attribute("flags", ArrayAttr).elements:
+        if not isinstance(each, DialectAttr | UnknownAttr):
+            return f"expects a list of #llvm.mlir.module_flag, but found {each.short_text}"
+    return None
 
 
 @context_rule("llvm.mlir.global_ctors", "llvm.mlir.global_dtors")
@@ -247,3 +273,14 @@ def landingpad_has_purpose(op: Op, context: Context) -> str | None:
     if function.name != "llvm.func":
         raise Unknown
     return None if "personality" in function.form.attributes else "needs its function to have a 'personality'"
+
+
+@context_rule("llvm.landingpad")
+def caught_values_are_constants(op: Op, context: Context) -> str | None:
+    for index, found in enumerate(known(op.form.operand_types)):
+        value = context.value(op, index)
+        source = value.defining_op
+        if llvm.is_a(found, "llvm.array") or (source and sound(source).name in _CATCHABLE):
+            continue
+        return f"expects to catch a result of {alternatives(_CATCHABLE)}, but '{value.name}' is not one"
+    return None

@@ -20,7 +20,7 @@ _PLAIN = {
 }
 VOID = _PLAIN["void"]
 
-_LENGTH = re.compile(r"[0-9]{1,20}")
+_LENGTH = re.compile(r"-?(?:0x[0-9a-fA-F]{1,16}|[0-9]{1,20})")
 _SELF_REFERENCE = re.compile(r'struct<"(?:[^"\\]|\\.)*">')
 _NO_MEMBER = ("llvm.void", "llvm.label", "llvm.metadata", "llvm.func", "llvm.token")
 
@@ -68,6 +68,16 @@ def is_incompatible(subject: Type) -> bool:
     if isinstance(subject, FloatType):
         return subject.text not in FLOATS
     return not isinstance(subject, DialectType | UnknownType)
+
+
+def incompatible_part(subject: Type) -> Type | None:
+    """The type itself, or a member at any depth, if LLVM IR certainly has no such type."""
+    if not isinstance(subject, DialectType):
+        return subject if is_incompatible(subject) else None
+    if subject.name not in ("llvm.struct", "llvm.array") or not subject.parameters:
+        return None
+    parts = members(subject) if subject.name == "llvm.struct" else array_parts(subject)[1:]
+    return next(filter(None, map(incompatible_part, parts)), None)
 
 
 def address_space(subject: Type) -> int:
@@ -153,7 +163,7 @@ def _read_array(p: DialectParser) -> Type:
     p.expect("x")
     element = _read_nested(p, "the element of an array", _NO_MEMBER)
     p.expect(">")
-    return array(int(length[0]), element)
+    return array(int(length[0], 16 if "x" in length[0] else 10) % 2**64, element)
 
 
 def _read_struct(p: DialectParser) -> Type:
@@ -197,8 +207,8 @@ def _read_target(p: DialectParser) -> Type:
     types: list[Type] = []
     numbers: list[int] = []
     while p.accept(","):
-        if numbers or p.peek().isdigit():
-            numbers.append(p.integer())
+        if numbers or p.peek().isdigit() or p.at("-"):
+            numbers.append(p.integer() % 2**32)
         else:
             types.append(_read_nested(p))
     p.expect(">")

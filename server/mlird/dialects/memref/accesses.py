@@ -112,6 +112,8 @@ def kind_suits_value(form: Form) -> str | None:
 
 @context_rule("memref.generic_atomic_rmw")
 def body_updates_one_element(op: Op, context: Context) -> Problem | None:
+    if op.regions[0].closed and not op.regions[0].blocks:
+        return blame(op, "expects a block with 1 argument, but its region is empty", "block-arguments")
     block, element = entry_block(op.regions[0]), op.form.result_types
     if message := mismatch(block.argument_types, element, "block argument", "the memref's element"):
         return blame(op, message, "block-arguments")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from mlird.dialects.shared.shapes import check_elements, times
+from mlird.dialects.shared.shapes import check_elements, size_text, times
 from mlird.ir.affine import AffineMap, Binary, Expr, evaluate
 from mlird.ir.attributes import AffineMapAttr, DialectAttr, StridedAttr, UnknownAttr
 from mlird.ir.equality import attributes_differ
@@ -35,12 +35,20 @@ def contiguous(shape: Sequence[int], innermost: int) -> tuple[int, ...]:
 def has_identity_layout(memref: MemRefType) -> bool:
     if isinstance(memref.layout, UnknownAttr) or (memref.layout is None and _may_be_layout(memref)):
         raise Unknown
-    return memref.layout is None
+    # As a map, `strided<[1]>` is `(d0) -> (d0)`. Strides of a higher rank are a map with one result, so they never are.
+    return memref.layout is None or memref.layout == StridedAttr((1,))
 
 
 def is_plainly_not_strided(memref: MemRefType) -> bool:
     layout = memref.layout
     return isinstance(layout, AffineMapAttr) and len(layout.value.results) > 1 and _is_simple(layout.value)
+
+
+def check_last_stride(memref: MemRefType) -> str | None:
+    if is_plainly_not_strided(memref):
+        return f"expects a memref whose layout has strides, but found {memref}"
+    last = 1 if memref.layout is None else (strided(memref).strides or (1,))[-1]
+    return None if last == 1 else f"expects the last stride of {memref} to be 1, but found {size_text(last)}"
 
 
 def check_spaces(one: MemRefType, other: MemRefType) -> str | None:

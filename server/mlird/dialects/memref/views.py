@@ -194,3 +194,9 @@ def metadata_types_follow(form: Form) -> str | None:
     source = form.type_as("source", MemRefType)
     wanted = [types.memref((), source.element, None, source.space), *[INDEX] * (1 + 2 * len(form.shape("source")))]
     return mismatch(form.result_types, wanted, "result", f"the buffer, offset, sizes and strides of {source}")
+
+
+@rule("memref.extract_strided_metadata")
+def source_has_strides(form: Form) -> str | None:
+    source = form.type_as("source", MemRefType)
+    return f"expects a memref whose layout has strides, but found {source}" if is_plainly_not_strided(source) else None

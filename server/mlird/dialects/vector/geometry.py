@@ -47,3 +47,7 @@ def dimension_text(dimension: Dimension) -> str:
 def check_result(form: Form, wanted: Type) -> str | None:
     found = form.result_types[0]
     return f"expects its result to have type {wanted}, but found {found}" if differ(found, wanted) else None
+
+
+def shuffled(first: VectorType, rows: int) -> VectorType:
+    return types.vector([rows, *first.shape[1:]], first.element)

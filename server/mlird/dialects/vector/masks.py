@@ -71,7 +71,7 @@ def region_holds_one_maskable_op(op: Op, context: Context) -> str | Problem | No
     wanted, found = _mask_for(inner), form.type("mask")
     if differ(wanted, found):
         return f"expects a mask of type {wanted} for '{inner.name}', but found {found}"
-    if form.count("passthru") and inner.name != "vector.gather":
+    if form.count("passthru") and inner.name != "vector.transfer_read":
         return f"can't have a pass-through value for '{inner.name}'"
     return None
 

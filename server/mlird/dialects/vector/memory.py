@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from mlird.dialects.memref.layouts import check_spaces, is_plainly_not_strided, strided
+from mlird.dialects.memref.layouts import check_last_stride, check_spaces, contiguous
 from mlird.dialects.shared.matching import mismatch
-from mlird.dialects.shared.shapes import bit_width, check_elements, check_indices, size_text
+from mlird.dialects.shared.shapes import bit_width, check_elements, check_indices
 from mlird.dialects.vector.geometry import transfer_mask, transfer_rank
 from mlird.ir.affine import AffineMap, Dim
-from mlird.ir.attributes import AffineMapAttr, ArrayAttr
+from mlird.ir.attributes import AffineMapAttr, ArrayAttr, StridedAttr
 from mlird.ir.equality import differ
 from mlird.ir.form import Form
 from mlird.ir.types import MemRefType, ShapedType, TensorType, Type, VectorType, element_of
@@ -53,10 +53,7 @@ def innermost_stride_is_one(form: Form) -> str | None:
     base, vector = form.type_as("base", MemRefType), moved_vector(form)
     if vector.element_count == 1 and not any(vector.scalable):
         return None
-    if is_plainly_not_strided(base):
-        return f"expects a memref whose layout has strides, but found {base}"
-    last = (strided(base).strides or (1,))[-1]
-    return None if last == 1 else f"expects the last stride of {base} to be 1, but found {size_text(last)}"
+    return check_last_stride(base)
 
 
 @rule(*_MASKED, *_PACKED, *_INDEXED)
@@ -120,8 +117,8 @@ def padding_is_an_element(form: Form) -> str | None:
 
 @rule("vector.transfer_write")
 def result_is_the_written_tensor(form: Form) -> str | None:
-    base = form.type("base")
-    return mismatch(form.result_types, [base], "result", "its destination") if isinstance(base, TensorType) else None
+    base = form.type_as("base", ShapedType)
+    return mismatch(form.result_types, [base] if isinstance(base, TensorType) else [], "result", "its destination")
 
 
 @rule(*_TRANSFERS)
@@ -147,7 +144,14 @@ def type_cast_keeps_shape(form: Form) -> str | None:
         return f"expects {source} and {result} to hold the same scalar type"
     if _full_shape(source) != _full_shape(result):
         return f"expects {source} and {result} to have the same sizes, counting those of their elements"
+    for each in (source, result):
+        if isinstance(each.layout, StridedAttr) and each.shape and not _is_dense(each.shape, each.layout):
+            return f"expects memrefs whose elements lie one after another, but found {each}"
     return check_spaces(source, result)
+
+
+def _is_dense(shape: tuple[int, ...], layout: StridedAttr) -> bool:
+    return layout == StridedAttr(contiguous(shape, 1))
 
 
 def _full_shape(memref: MemRefType) -> tuple[int, ...]:

@@ -70,6 +70,9 @@ def factors_agree(form: Form) -> str | None:
         return "expects a reduction iterator that indexes both of its factors, but found none"
     accumulator = form.type("acc")
     sizes = [space[expr.position] for expr in output if isinstance(expr, Dim)]
+    if isinstance(accumulator, VectorType):
+        # MLIR does not compare which dimensions are scalable.
+        sizes = [(size, scalable) for (size, _), scalable in zip(sizes, accumulator.scalable, strict=True)]
     wanted = vector_of(sizes, element_of(accumulator)) if sizes else element_of(accumulator)
     if differ(wanted, accumulator):
         return f"expects an accumulator and a result of type {wanted}, but found {accumulator}"
@@ -95,9 +98,10 @@ def factors_span_result(form: Form) -> str | None:
 
 @rule("vector.reduction")
 def source_has_one_dimension(form: Form) -> str | None:
-    return (
-        f"expects a vector of rank 0 or 1, but found {form.type('vector')}" if len(form.shape("vector")) > 1 else None
-    )
+    source = form.type_as("vector", VectorType)
+    if len(source.shape) > 1:
+        return f"expects a vector of rank 0 or 1, but found {source}"
+    return check_result(form, source.element)
 
 
 @rule("vector.multi_reduction")

@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from mlird.dialects.shared.shapes import bit_width, check_elements, check_mixed_list
-from mlird.dialects.vector.geometry import Dimension, check_result, dimension_text, dimensions, vector_of
-from mlird.dialects.vector.syntax import shuffled
+from mlird.dialects.vector.geometry import Dimension, check_result, dimension_text, dimensions, shuffled, vector_of
 from mlird.ir.equality import differ
 from mlird.ir.form import Form
-from mlird.ir.types import DYNAMIC, Type, VectorType
+from mlird.ir.types import DYNAMIC, MemRefType, TensorType, Type, VectorType
 from mlird.sema.problems import counted
 from mlird.sema.rules import rule
 
@@ -38,14 +37,24 @@ def _check_part(form: Form, whole: VectorType, part: Type, exact: bool) -> str |
             return f"expects an index below {size} in dimension {dimension} of {whole}, but found {index}"
     rest = dimensions(whole)[len(position) :]
     wanted = vector_of(rest, whole.element) if rest else whole.element
-    same_rank = isinstance(part, VectorType) and len(part.shape) == len(rest) > 0
-    if differ(part, wanted) and (exact or not same_rank):
+    if exact:
+        fits = not differ(part, wanted) or _holds_only(part, wanted) or _holds_only(wanted, part)
+    else:
+        fits = len(part.shape) == len(rest) > 0 if isinstance(part, VectorType) else not rest
+    if not fits:
         return f"expects {wanted} at {counted(len(position), 'index', 'indices')} into {whole}, but found {part}"
     return check_mixed_list(form, "static_position", "dynamic_position", len(position), "index") if exact else None
 
 
+def _holds_only(vector: Type, element: Type) -> bool:
+    """A scalar and a vector of one such element may stand for each other as the result of an extraction."""
+    return isinstance(vector, VectorType) and vector.shape == (1,) and not differ(vector.element, element)
+
+
 @rule("vector.broadcast")
 def source_stretches_to_result(form: Form) -> str | None:
+    if isinstance(form.type("source"), TensorType | MemRefType):
+        return f"expects a scalar or a vector as its source, but found {form.type('source')}"
     source, result = form.type_as("source", VectorType), form.type_as("vector", VectorType)
     lead = len(result.shape) - len(source.shape)
     if lead < 0:
@@ -68,7 +77,7 @@ def mask_picks_rows(form: Form) -> str | None:
     for index in mask:
         if not _POISON <= index < rows:
             return f"expects mask indices below {rows}, but found {index}"
-    return check_result(form, shuffled(form)[0])
+    return check_result(form, shuffled(form.type_as("v1", VectorType), len(mask)))
 
 
 @rule("vector.shape_cast")
@@ -155,3 +164,10 @@ def position_is_aligned(form: Form) -> str | None:
 @rule("vector.deinterleave")
 def last_size_is_even(form: Form) -> str | None:
     return f"expects an even last size, but found {form.type('source')}" if form.shape("source")[-1] % 2 else None
+
+
+@rule("vector.print")
+def string_stands_alone(form: Form) -> str | None:
+    if "stringLiteral" in form.attributes and (form.operands or form.keyword("punctuation") != "newline"):
+        return "prints a string, so it can't have a value or a punctuation as well"
+    return None

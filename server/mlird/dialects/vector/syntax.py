@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from mlird.dialects.vector.geometry import minor_identity, transfer_mask, transfer_rank
+from mlird.dialects.vector.geometry import minor_identity, shuffled, transfer_mask, transfer_rank
 from mlird.ir import types
 from mlird.ir.attributes import FALSE, AffineMapAttr, ArrayAttr, Attribute, DictionaryAttr, StringAttr, UnknownAttr
 from mlird.ir.form import Form, Unknown, known
@@ -181,8 +181,8 @@ def yield_of_masked_results(op: Op) -> list[str]:
 
 
 @infers("vector.shuffle")
-def shuffled(form: Form) -> list[Type]:
+def shuffle_result(form: Form) -> list[Type]:
     first, length = form.type_as("v1", VectorType), len(form.integers("mask"))
     if not length:
         raise Unknown
-    return [types.vector([length, *first.shape[1:]], first.element)]
+    return [shuffled(first, length)]
