@@ -1,0 +1,218 @@
+"""The quant dialect."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from mlird.dialects.shared.shapes import clash, sizes_text
+from mlird.ir import types
+from mlird.ir.equality import differ
+from mlird.ir.form import Form, Unknown
+from mlird.ir.types import DialectType, FloatType, IntegerType, TensorType, Type, element_of
+from mlird.sema.rules import rule
+from mlird.syntax.dialect_parser import DialectParser
+from mlird.syntax.hooks import type_syntax
+from mlird.syntax.literals import NUMBER
+from mlird.syntax.scanner import Unsupported
+
+_STORAGE = re.compile(r"(u|[su]?i)(\d{1,9})\b")
+_NUMBER = re.compile(NUMBER)
+_MAX_STORAGE_WIDTH = 32
+
+
+@dataclass(slots=True)
+class Quantization:
+    storage: IntegerType | None = None
+    expressed: Type | None = None
+    axis: int | None = None
+    """The dimension along which the scale changes."""
+    blocks: dict[int, int] | None = None
+    """The size of a block in each dimension that is cut into blocks with a scale each."""
+    scales: list[int] = field(default_factory=list)
+    """The shape of the list of scales."""
+
+
+def quantization_of(subject: Type) -> Quantization:
+    found = subject.parameters.get("quantization") if isinstance(subject, DialectType) and subject.parameters else None
+    if not isinstance(found, Quantization):
+        raise Unknown
+    return found
+
+
+def storage_of(subject: Type) -> IntegerType:
+    """The integer type that holds the values of a quantized type."""
+    storage = quantization_of(subject).storage
+    if storage is None:
+        raise Unknown
+    return storage
+
+
+def _quantized_type(name: str) -> Callable[[Callable[[DialectParser], Quantization]], None]:
+    """Registers what reads between the angle brackets."""
+
+    def register(read: Callable[[DialectParser], Quantization]) -> None:
+        @type_syntax(name)
+        def whole(p: DialectParser) -> Type:
+            start = p.pos
+            p.expect("<")
+            quantization = read(p)
+            p.expect(">")
+            return types.dialect_type(name, p.tidied(start, p.end), {"quantization": quantization})
+
+    return register
+
+
+@_quantized_type("quant.any")
+def any_quantized(p: DialectParser) -> Quantization:
+    """`i8<-8:7>:f32`"""
+    return Quantization(_storage(p), _expressed(p) if p.accept(":") else None)
+
+
+@_quantized_type("quant.calibrated")
+def calibrated(p: DialectParser) -> Quantization:
+    """`f32<-1.0:1.0>`"""
+    expressed = _expressed(p)
+    p.expect("<")
+    start, low = p.pos, _float(p)
+    p.expect(":")
+    high = _float(p)
+    if low is not None and high is not None and low >= high:
+        p.fail(f"expected a minimum below the maximum, but found {low} and {high}", start)
+    p.expect(">")
+    return Quantization(None, expressed)
+
+
+@_quantized_type("quant.uniform")
+def uniform(p: DialectParser) -> Quantization:
+    """`i8:f32, scale:zero`, `i8:f32:axis, {scale:zero, ...}` or `i8:f32:{axis:block, ...}, {{scale:zero, ...}, ...}`"""
+
+    def block() -> tuple[int, int]:
+        axis = _at_least(p, 0, "an axis")
+        p.expect(":")
+        return axis, _at_least(p, 1, "a block size")
+
+    found = Quantization(_storage(p))
+    p.expect(":")
+    found.expressed = _expressed(p)
+    if p.accept(":"):
+        if p.at("{"):
+            found.blocks = dict(p.bracketed("{", block))
+        else:
+            found.axis = _at_least(p, 0, "an axis")
+    p.expect(",")
+    if found.axis is None and found.blocks is None:
+        _scale(p)
+    else:
+        found.scales = _scales(p)
+    return found
+
+
+def _storage(p: DialectParser) -> IntegerType:
+    match = p.take(_STORAGE)
+    if match is None:
+        if p.peek_keyword() in ("f16", "bf16", "f32", "f64", "index"):
+            p.expected("an integer storage type such as 'i8'")
+        # An alias, or one of the small floats that later versions allow.
+        raise Unsupported
+    width = int(match[2])
+    if not 0 < width <= _MAX_STORAGE_WIDTH:
+        p.fail(f"expected a storage type of 1 to {_MAX_STORAGE_WIDTH} bits, but found {width}", match.start())
+    if p.accept("<"):
+        least = 0 if match[1][0] == "u" else -(1 << (width - 1))
+        most, start, low = least + (1 << width) - 1, p.pos, p.integer()
+        p.expect(":")
+        high = p.integer()
+        if not least <= low < high <= most:
+            p.fail(f"expected a rising range within {least}:{most}, but found {low}:{high}", start)
+        p.expect(">")
+    return types.integer(width, match[1][:-1])
+
+
+def _expressed(p: DialectParser) -> Type:
+    start, found = p.pos, p.type()
+    if found.exact and not isinstance(found, FloatType | DialectType):
+        p.fail(f"expected the float type that the values stand for, but found {found}", start)
+    return found
+
+
+def _at_least(p: DialectParser, least: int, what: str) -> int:
+    start, found = p.pos, p.integer()
+    if found < least:
+        p.fail(f"expected {what} of at least {least}, but found {found}", start)
+    return found
+
+
+def _float(p: DialectParser) -> float | None:
+    """None for one that is written as its bits."""
+    match = p.take(_NUMBER) or p.expected("a float such as 1.0")
+    if "x" in match[0]:
+        return None
+    if "." not in match[0]:
+        p.fail(f"expected a float such as 1.0, but found {match[0]}", match.start())
+    return float("".join(match[0].split()))
+
+
+def _scale(p: DialectParser) -> list[int]:
+    start, scale = p.pos, _float(p)
+    if scale is not None and scale <= 0:
+        p.fail(f"expected a positive scale, but found {scale}", start)
+    if p.accept(":"):
+        p.integer()
+    return []
+
+
+def _scales(p: DialectParser) -> list[int]:
+    """Nested lists; gives their shape."""
+    start = p.pos
+    p.descend()
+    shapes = p.bracketed("{", lambda: _scales(p) if p.at("{") else _scale(p))
+    p.depth -= 1
+    if not shapes or any(shape != shapes[0] for shape in shapes):
+        p.fail("expected scales, or lists of them that all have one length", start)
+    return [len(shapes), *shapes[0]]
+
+
+def _sides(form: Form) -> tuple[Type, Type]:
+    """The cast's quantized type, and its other type."""
+    input, result = form.type("input"), form.type("result")
+    return (input, result) if isinstance(element_of(input), DialectType) else (result, input)
+
+
+@rule("quant.dcast", "quant.qcast")
+def floats_are_the_expressed_type(form: Form) -> str | None:
+    quantized, floats = map(element_of, _sides(form))
+    expected = quantization_of(quantized).expressed
+    return f"expects the expressed type {expected}, but found {floats}" if differ(expected, floats) else None
+
+
+@rule("quant.scast")
+def integers_are_the_storage_type(form: Form) -> str | None:
+    quantized, integers = map(element_of, _sides(form))
+    expected = storage_of(quantized)
+    return f"expects the storage type {expected}, but found {integers}" if differ(expected, integers) else None
+
+
+@rule("quant.dcast", "quant.qcast", "quant.scast")
+def scales_fit_tensor(form: Form) -> str | None:
+    container = _sides(form)[0]
+    found = quantization_of(element_of(container))
+    if found.axis is None and found.blocks is None:
+        return None
+    if not isinstance(container, TensorType):
+        return f"expects a tensor for a type with several scales, but found {container}"
+    if container.shape is None:
+        return None if found.blocks is None else f"expects a ranked tensor to cut into blocks, but found {container}"
+    shape, blocks = container.shape, {found.axis: 1} if found.axis is not None else found.blocks or {}
+    expected = [1] * len(shape)
+    for axis, block in blocks.items():
+        if axis >= len(shape):
+            return f"expects a quantized axis below the rank {len(shape)}, but found {axis}"
+        if shape[axis] > 0 and shape[axis] % block:
+            return f"expects dimension {axis} to be a multiple of the block size {block}, but found {shape[axis]}"
+        expected[axis] = shape[axis] // block if shape[axis] > 0 else types.DYNAMIC
+    expected = expected if found.axis is None else [expected[found.axis]]
+    if len(expected) == len(found.scales) and not any(map(clash, expected, found.scales)):
+        return None
+    return f"expects scales in the shape {sizes_text(expected)}, but found {found.scales}"
