@@ -1,0 +1,103 @@
+"""The hand-written syntax of emitc's ops."""
+
+from __future__ import annotations
+
+from mlird.dialects.emitc.types import array_shape, inside, is_a
+from mlird.dialects.shared.functions import read_function
+from mlird.ir import types
+from mlird.ir.attributes import UNIT, DenseArrayAttr, StringAttr, TypeAttr
+from mlird.ir.form import Unknown
+from mlird.ir.tree import Argument
+from mlird.ir.types import I64, INDEX, Type
+from mlird.syntax.hooks import directive, syntax
+from mlird.syntax.op_parser import OpParser
+from mlird.syntax.scanner import Unsupported
+
+syntax("emitc.func")(read_function)
+
+
+@syntax("emitc.include")
+def include(p: OpParser) -> None:
+    """`"file"` or `<"file">`"""
+    is_standard = p.accept("<")
+    p.attributes["include"] = StringAttr(p.string())
+    if is_standard:
+        p.expect(">")
+        p.attributes["is_standard_include"] = UNIT
+
+
+@syntax("emitc.expression")
+def expression(p: OpParser) -> None:
+    """`operands noinline : type { ... }`. Inside, the name of each operand is that of an argument."""
+    uses = p.operands()
+    if p.accept("noinline"):
+        p.attributes["do_not_inline"] = UNIT
+    p.expect(":")
+    start, signature = p.pos, p.function_type()
+    p.match_counts(len(uses), len(signature.inputs), start)
+    p.add("defs", uses, signature.inputs)
+    p.typed["result"] = signature.results
+    if p.form.numbers:
+        # An argument can't be given a name such as `%pair#1`.
+        raise Unsupported
+    p.region(
+        "region", [Argument(p.form.names[use], use, type) for use, type in zip(uses, signature.inputs, strict=True)]
+    )
+
+
+@syntax("emitc.for")
+def for_loop(p: OpParser) -> None:
+    """`%i = %from to %to step %step : type { ... }`"""
+    counter = p.argument()
+    bounds = {}
+    for word, group in (("=", "lowerBound"), ("to", "upperBound"), ("step", "step")):
+        p.expect(word)
+        bounds[group] = p.operand()
+    counter.type = p.type() if p.accept(":") else INDEX
+    for group, use in bounds.items():
+        p.add(group, [use], counter.type)
+    p.region("region", [counter])
+    p.attr_dict()
+
+
+@syntax("emitc.if")
+def if_else(p: OpParser) -> None:
+    p.add("condition", [p.operand()])
+    p.region("thenRegion")
+    if p.accept("else"):
+        p.region("elseRegion")
+    p.attr_dict()
+
+
+@syntax("emitc.do")
+def do_while(p: OpParser) -> None:
+    p.region("bodyRegion")
+    p.expect("while")
+    p.region("conditionRegion")
+    p.attr_dict_with_keyword()
+
+
+@directive("emitc", "SwitchCases")
+def switch_cases(p: OpParser, values: str, regions: str) -> None:
+    """`case 1 { ... } case 2 { ... }`"""
+    numbers = []
+    while p.accept("case"):
+        numbers.append(p.integer())
+        p.region(regions)
+    p.attributes[values] = DenseArrayAttr(I64, numbers)
+
+
+@directive("emitc", "EmitCGlobalOpTypeAndInitialValue", "EmitCFieldOpTypeAndInitialValue")
+def type_and_initial_value(p: OpParser, type: str, value: str) -> None:
+    """`type = value`, where the value has no type of its own."""
+    declared = p.type()
+    p.attributes[type] = TypeAttr(declared)
+    if p.accept("="):
+        try:
+            p.attributes[value] = p.attribute(initializer_type(declared))
+        except Unknown:
+            raise Unsupported from None
+
+
+def initializer_type(declared: Type) -> Type:
+    return types.tensor(array_shape(declared), inside(declared)) if is_a(declared, "array") else declared
