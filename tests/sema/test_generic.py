@@ -5,7 +5,7 @@ import pytest
 from mlird.dialects.bundled import bundled_registry
 from mlird.sema.generic import generic_line, print_generic
 from mlird.text.diagnostics import Refusal
-from support.mlir import analyse
+from support.mlir import analyse, check_valid
 
 SOURCE = """\
 !t = i32
@@ -43,3 +43,15 @@ def test_refuses_what_it_does_not_know(text, blamed):
 def test_one_op_keeps_the_users_names():
     op = analyse("%lo:2 = acme.x\n%sum = arith.addi %lo#1, %lo : i8").units[0].ops[1]
     assert generic_line(op) == '%sum = "arith.addi"(%lo#1, %lo) : (i8, i8) -> i8'
+
+
+def test_a_name_that_hides_an_outer_value_gets_a_fresh_one():
+    check_valid("""
+        %a = arith.constant 1 : i32
+        %b = arith.constant 2 : i32
+        func.func @f(%a: i8) -> i8 {
+          %b = arith.addi %a, %a : i8
+          return %b : i8
+        }
+        %c = arith.addi %a, %b : i32
+    """)

@@ -131,3 +131,8 @@ def test_faded_hints():
     found = [(each.code, analysis.buffer.slice(each.start, each.end)) for each in analysis.diagnostics()]
     assert found == [("unused-alias", "#spare"), ("unused-value", "%idle"), ("unreachable-block", "^dead")]
     assert all(each.faded and each.severity is Severity.HINT for each in analysis.diagnostics())
+
+
+def test_the_block_that_a_misspelled_branch_meant_is_not_faded():
+    analysis = analyse(in_function("cf.br ^exti\n^exit:\nreturn"))
+    assert [each.code for each in analysis.diagnostics()] == ["undefined-block"]

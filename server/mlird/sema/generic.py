@@ -55,7 +55,7 @@ def print_generic(text: str, registry: Registry, *, debuginfo: bool = False, pat
 
 def generic_line(op: Op) -> str:
     """The op on one line, with `{...}` for each region. Raises `Refusal` if its generic form is not known."""
-    head, tail = _head_and_tail(op)
+    head, tail = _head_and_tail(op, op.names)
     return head + (f" ({', '.join('{...}' for _ in op.regions)})" if op.regions else "") + tail
 
 
@@ -63,9 +63,9 @@ def _refuse(op: Op, reason: str) -> Refusal:
     return Refusal(f"can't give the generic form of '{op.name}': {reason}", *op.span())
 
 
-def _head_and_tail(op: Op) -> tuple[str, str]:
+def _head_and_tail(op: Op, names: Sequence[str]) -> tuple[str, str]:
     """What stands before and after the regions."""
-    form, names = op.form, op.names
+    form = op.form
     if not form.certain:
         raise _refuse(op, "its custom syntax is not known")
     try:
@@ -108,6 +108,7 @@ class _Printer:
         self.lines: list[str] = []
         taken = {name for op in unit.root.walk() for name in op.names}
         self._fresh_names = (name for number in count() if (name := f"%implied{number}") not in taken)
+        self._renamed: dict[str, str] = {}
 
     def text(self) -> str:
         ops = real_ops(self.unit.ops)
@@ -143,7 +144,7 @@ class _Printer:
         return f" loc({own or f'{quoted(self.path)}:{line + 1}:{column + 1}'})"
 
     def _op(self, op: Op, indent: str, results: str = "") -> None:
-        head, tail = _head_and_tail(op)
+        head, tail = _head_and_tail(op, [self._renamed.get(name, name) for name in op.names])
         head = results + head
         tail += self._location(op.form.location, op.span()[0])
         if not op.regions:
@@ -151,10 +152,13 @@ class _Printer:
             return
         for index, region in enumerate(op.regions):
             self.lines.append(f"{indent}}}, {{" if index else f"{indent}{head} ({{")
+            outside = self._renamed
+            self._renamed = outside | {name: next(self._fresh_names) for name in _hiding_names(region)}
             try:
                 self._region(region, indent)
             except Unknown:
                 raise _refuse(op, "what its custom syntax leaves out is not known") from None
+            self._renamed = outside
         self.lines.append(f"{indent}}}){tail}")
 
     def _region(self, region: Region, indent: str) -> None:
@@ -192,14 +196,25 @@ class _Printer:
         free = (name for number in count() if block_named(region, name := f"^bb{number}") is None)
         arguments = []
         for argument in block.arguments:
-            holder, name = argument.holder, argument.name
-            outer = value_named(region.op, name)
-            if outer and outer.holder.offset < region.op.offset and not region.op.form.generic:
-                raise _refuse(region.op, f"its argument '{name}' hides a value, which the generic form can't do")
-            place = self._location(argument.location, holder.span(argument.slot)[0])
+            name = self._renamed.get(argument.name, argument.name)
+            place = self._location(argument.location, argument.holder.span(argument.slot)[0])
             arguments.append(f"{name}: {known([argument.type])[0].text}{place}")
         label = block.label.name if block.label else next(free)
         return f"{label}({', '.join(arguments)}):" if arguments else f"{label}:"
+
+
+def _hiding_names(region: Region) -> list[str]:
+    """Custom syntax may use the name of an outer value anew in its region, which the generic form can't do."""
+    op = region.op
+    if op.form.generic or not any(holder.block and holder.block.region.values for holder in (op, *op.ancestors())):
+        return []
+    inside = (
+        [each for inner in op.walk() for each in inner.regions]
+        if op.form.has_trait("IsIsolatedFromAbove")
+        else [region]
+    )
+    names = dict.fromkeys(name for each in inside for name in each.values)
+    return [name for name in names if (outer := value_named(op, name)) and outer.holder.offset < op.offset]
 
 
 def _has_a_block(definition: OpDef, region: int) -> bool:

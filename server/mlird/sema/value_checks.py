@@ -117,8 +117,9 @@ def _check_availability(op: Op, slot: int, value: Value) -> Problem | None:
     while user.block is not None and user.block.region is not region:
         inner = user.block.region
         user = inner.op
-        # Syntax that we can't read may declare arguments with the names of its operands.
-        if user.form.has_trait("IsIsolatedFromAbove") and user.form.certain and inner.closed:
+        # Some syntax declares arguments with the names of its operands, and so may any that we can't read.
+        is_passed_in = name in inner.values or not user.form.certain
+        if user.form.has_trait("IsIsolatedFromAbove") and inner.closed and not is_passed_in:
             message = f"'{name}' is defined outside '{user.name}', which can't use values from above"
             return _use_problem("isolated-value", message, op, slot, value, user)
     if not is_ordered(region) or dominates(value.owner, user):

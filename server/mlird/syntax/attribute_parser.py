@@ -27,7 +27,7 @@ from mlird.ir.attributes import (
     UnknownAttr,
 )
 from mlird.ir.form import Mark, MarkKind
-from mlird.ir.types import DYNAMIC, F64, I64, NONE, FloatType, IntegerType, ShapedType, Type
+from mlird.ir.types import DYNAMIC, F64, I64, NONE, DialectType, FloatType, IntegerType, ShapedType, Type
 from mlird.syntax import affine
 from mlird.syntax.literals import LONG_LITERAL, NUMBER, Misfit, check_dense, check_hex, number_misfit
 from mlird.syntax.patterns import BARE_ID, STRING, SUFFIX_ID
@@ -302,7 +302,7 @@ class AttributeParser(TypeParser):
             type = self.colon_type()
         literal = text[start:end].rstrip(" \t") if end - start < LONG_LITERAL or self.verbatim else None
         try:
-            if type.exact and not isinstance(type, ShapedType):
+            if type.exact and not isinstance(type, ShapedType | DialectType):
                 raise Misfit(f"the type of '{kind}' must be a tensor, vector or memref, but is {type}")
             if isinstance(type, ShapedType) and kind != "dense_resource" and not type.is_static:
                 raise Misfit(f"the type of '{kind}' needs a static shape, but is {type}")
