@@ -240,6 +240,9 @@ llvm.mlir.constant([[1 : i32]]) : !llvm.array<2 x struct<(i32)>> // error: a lis
 llvm.mlir.constant(dense<[1, 2]> : vector<2xi32>) : vector<[2]xi32> // error: one value for all
 llvm.inline_asm tail_call_kind = <musttail> "", "" : () -> i32 // error: 'musttail'
 llvm.landingpad (catch %p : !llvm.ptr) : i32 // error: expects to catch
+llvm.getelementptr %p[2147483648] : (!llvm.ptr) -> !llvm.ptr, i8 // error: fits i32
+llvm.load %p dereferenceable<bytes = 4> : !llvm.ptr -> i32 // error: a pointer as its result
+llvm.blockaddress <function = @absent, tag = <id = 1>> : !llvm.ptr // error: '@absent'
 llvm.linker_options ["a"] // error: must stand in a module
 """)
 def test_faulty_operands_and_values(op):
@@ -251,6 +254,8 @@ llvm.func @f(!llvm.struct<(i32, array<2 x index>)>) // error: but found index
 llvm.func @f(vector<4xi32> {llvm.signext}) // error: on an integer
 llvm.mlir.global @g() {alignment = 3} : i32 // error: a power of two
 llvm.mlir.global common @g(1.0) : f64 // error: the value 0
+llvm.func @f() attributes {sym_name = "g"} // error: belongs in the function's header
+llvm.mlir.global_ctors ctors = [@absent], priorities = [0 : i32], data = [#llvm.zero] // error: '@absent'
 llvm.module_flags [1] // error: #llvm.mlir.module_flag
 """)
 def test_faulty_declarations(op):
@@ -269,3 +274,12 @@ def test_an_initializer_has_no_side_effects():
 
 def test_an_array_of_structs_is_a_nested_list():
     check_valid(in_function("llvm.mlir.constant([[1 : i32], #llvm.zero]) : !llvm.array<2 x struct<(i32)>>"))
+
+
+def test_exceptions_have_one_type():
+    check_error("""
+        llvm.func @f(%a: i64) attributes {personality = @f} {
+          %0 = llvm.landingpad cleanup : i32
+          llvm.resume %a : i64 // error: the type i32
+        }
+    """)

@@ -47,6 +47,7 @@ memref.extract_strided_metadata %m : memref<4xf32, 1> -> memref<f32, 1>, index, 
 memref.extract_aligned_pointer_as_index %m : memref<4xf32> -> index
 memref.view %m[%i][] : memref<8xi8, strided<[1]>> to memref<2xf32>
 memref.expand_shape %m [[0, 1]] output_shape [2, 4] : memref<8xf32, strided<[1]>> into memref<2x4xf32>
+memref.cast %m : memref<4xf32, affine_map<(i) -> (i floordiv 2 * 2 + i mod 2)>> to memref<4xf32, strided<[?]>>
 """  # noqa: E501
 
 FAULTS = """
@@ -79,6 +80,7 @@ memref.extract_strided_metadata %m : memref<4xf32> -> memref<f32>, index // erro
 memref.get_global @missing : memref<4xf32> // error: no global '@missing'
 memref.get_global @f : memref<4xf32> // error: it is a 'func.func'
 memref.subview %m[0] [4] [1] : memref<8xf32, affine_map<(i) -> (i floordiv 2)>> to memref<4xf32> // error: have strides
+memref.cast %m : memref<1x4xf32, strided<[9, 1]>> to memref<1x4xf32> // error: layouts that agree
 """
 
 GLOBALS = """

@@ -61,6 +61,7 @@ tensor.generate { ^bb0(%i: index): tensor.yield %x : i32 } : tensor<2xf32> // er
 tensor.pad %t low[1] high[2] { ^bb0(%i: index): tensor.yield %x : f32 } : tensor<1xf32> to tensor<3xf32> // error: be 4
 tensor.gather %t[%c] gather_dims([1]) : (tensor<4xf32>, tensor<3x1xindex>) -> tensor<3xf32> // error: ascending
 tensor.gather %t[%c] gather_dims([0]) : (tensor<4xf32>, tensor<3x1xindex>) -> tensor<4xf32> // error: or tensor<3xf32>
+tensor.pad %t low[1] high[1] { ^bb0: tensor.yield %x : f32 } : tensor<4xf32> to tensor<f32> // error: result of rank 1
 """
 
 

@@ -79,6 +79,7 @@ vector.extract %v[0] : f32 from vector<4x1xf32>
 vector.extract %v[0] : vector<1xf32> from vector<4xf32>
 vector.type_cast %m : memref<4x4xf32, strided<[4, 1]>> to memref<vector<4x4xf32>>
 vector.contract MATMUL %a, %b, %c : vector<2x3xf32>, vector<3x4xf32> into vector<[2]x4xf32>
+vector.mask %k { vector.contract MATMUL %a, %b, %c : vector<2x3xf32>, vector<[3]x4xf32> into vector<2x4xf32> } : vector<2x4x[3]xi1> -> vector<2x4xf32>
 """  # noqa: E501
 
 FAULTS = """

@@ -93,3 +93,14 @@ def cases_match_flag(form: Form) -> str | None:
     if values.element_count != cases:
         return f"expects {counted(cases, 'case value')}, one for each case, but found {values.element_count}"
     return None
+
+
+@rule("cf.cond_br")
+def weight_for_each_successor(form: Form) -> str | None:
+    weights, count = form.integers("branch_weights"), len(form.successors)
+    if not weights:
+        return None
+    # An invocation may weigh only its normal return.
+    if len(weights) > count or (len(weights) < count and form.name != "llvm.invoke"):
+        return f"expects {counted(count, 'branch weight')}, but found {len(weights)}"
+    return None if any(weights) else "expects a branch weight above 0, but all are 0"

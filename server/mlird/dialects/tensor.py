@@ -129,6 +129,8 @@ def padding_adds_up(form: Form) -> str | None:
     for side, amounts in (("low", low), ("high", high)):
         if len(amounts) != len(source):
             return check_mixed_list(form, f"static_{side}", side, len(source), f"{side} padding")
+    if len(result) < len(source):
+        return f"expects a result of rank {len(source)}, like its source, but found {form.type('result')}"
     for dimension, (size, before, after, found) in enumerate(zip(source, low, high, result, strict=False)):
         wanted = plus(size, plus(before, after))
         if wanted not in (DYNAMIC, found):

@@ -101,6 +101,9 @@ def launch_matches_kernel(op: Op, context: Context) -> str | Problem | None:
     container = context.symbol(op, reference.path[:1], module)
     if container is not None and container.name == "gpu.binary":
         return None
+    if container is not None and container.name != "gpu.module":
+        message = f"expects '@{reference.path[0]}' to be a 'gpu.module', but it is a '{container.name}'"
+        return blame(op, message, "symbol-kind", declared_here(container))
     kernel = container and context.symbol(op, reference.path, module)
     if kernel is None:
         return context.undefined_symbol(op, "kernel", "kernel")

@@ -7,7 +7,7 @@ from itertools import accumulate, pairwise
 from mlird.dialects import cf
 from mlird.dialects.llvm import types as llvm
 from mlird.dialects.llvm.syntax import DYNAMIC_INDEX, string_size
-from mlird.dialects.shared.matching import check_branch
+from mlird.dialects.shared.matching import blame, check_branch
 from mlird.ir.attributes import (
     ArrayAttr,
     Attribute,
@@ -172,6 +172,13 @@ def indices_follow_type(form: Form) -> str | None:
     return None
 
 
+@rule("llvm.load", "llvm.inttoptr")
+def only_pointers_are_dereferenceable(form: Form) -> str | None:
+    if "dereferenceable" not in form.attributes or llvm.is_a(form.type("res"), "llvm.ptr"):
+        return None
+    return f"expects a pointer as its result, since it is 'dereferenceable', but found {form.type('res')}"
+
+
 @rule("llvm.inline_asm")
 def assembly_need_not_be_tail_call(form: Form) -> str | None:
     return "can't be a 'musttail' call" if form.keyword("tail_call_kind") == "musttail" else None
@@ -254,13 +261,7 @@ def sincos_gives_pair(form: Form) -> str | None:
     return f"expects a struct of two {operand} as its result, but found {result}"
 
 
-@rule("llvm.cond_br", "llvm.switch", "llvm.invoke")
-def weight_for_each_successor(form: Form) -> str | None:
-    weights, count = len(form.integers("branch_weights")), len(form.successors)
-    fits = weights == count or not weights or (form.name == "llvm.invoke" and weights < count)
-    return None if fits else f"expects {counted(count, 'branch weight')}, but found {weights}"
-
-
+rule("llvm.cond_br", "llvm.switch", "llvm.invoke")(cf.weight_for_each_successor)
 context_rule("llvm.br")(cf.branch_matches_block)
 context_rule("llvm.cond_br")(cf.branches_match_blocks)
 context_rule("llvm.switch")(cf.check_switch)
@@ -302,4 +303,19 @@ def unwinding_reaches_landingpad(op: Op, context: Context) -> Problem | None:
             target = context.successor(sound(last), 1)
             if target.ops and sound(target.ops[0]).name != "llvm.landingpad":
                 return Problem("op-rule", "'llvm.invoke' must unwind to a block that starts with a landingpad", last)
+    return None
+
+
+@context_rule("llvm.func")
+def exceptions_have_one_type(op: Op, context: Context) -> Problem | None:
+    if "personality" not in op.form.attributes:
+        return None
+    first: Type | None = None
+    # A landingpad that is unwound to starts its block, and a resumption ends one.
+    for inner in (each for block in op.regions[0].blocks for each in block.ops[:1] + block.ops[1:][-1:]):
+        if inner.name in ("llvm.landingpad", "llvm.resume"):
+            found = sound(inner).form.type("res" if inner.name == "llvm.landingpad" else "value")
+            if differ(first, found):
+                return blame(inner, f"expects the type {first} of this function's other exceptions, but found {found}")
+            first = found
     return None

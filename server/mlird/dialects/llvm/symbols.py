@@ -9,7 +9,7 @@ from mlird.dialects.llvm.syntax import string_size
 from mlird.dialects.shared.annotations import part_attributes
 from mlird.dialects.shared.functions import check_call, check_return
 from mlird.dialects.shared.matching import blame, mismatch
-from mlird.dialects.shared.origins import alternatives
+from mlird.dialects.shared.origins import alternatives, check_symbol
 from mlird.ir.attributes import (
     ArrayAttr,
     DialectAttr,
@@ -171,9 +171,17 @@ def address_matches_symbol(op: Op, context: Context) -> str | Problem | None:
 
 
 @context_rule("llvm.dso_local_equivalent")
-def equivalent_is_function(op: Op, context: Context) -> Problem | None:
+def equivalent_is_function(op: Op, context: Context) -> str | Problem | None:
     found = _find(op, context, "function_name", "llvm.func", "llvm.mlir.alias")
-    return found if isinstance(found, Problem) else None
+    if isinstance(found, Problem):
+        return found
+    return "can't refer to a function with 'extern_weak' linkage" if _linkage(found.form) == "extern_weak" else None
+
+
+@context_rule("llvm.blockaddress")
+def block_is_in_function(op: Op, context: Context) -> Problem | None:
+    parameters = op.form.attribute("block_addr", DialectAttr).parameters or {}
+    return check_symbol(op, context, parameters.get("function"), "llvm.func")
 
 
 @context_rule("llvm.mlir.ifunc")
@@ -201,7 +209,7 @@ def global_type_fits(form: Form) -> str | None:
     return None
 
 
-@rule("llvm.mlir.alias")
+@rule("llvm.mlir.alias", "llvm.mlir.ifunc")
 def alias_linkage_fits(form: Form) -> str | None:
     return None if _linkage(form) in _ALIAS_LINKAGES else f"can't have '{_linkage(form)}' linkage"
 
@@ -251,10 +259,10 @@ def structors_are_listed_alike(op: Op, context: Context) -> str | Problem | None
     for name in ("priorities", "data"):
         if (count := len(form.attribute(name, ArrayAttr).elements)) != len(functions):
             return f"expects {counted(len(functions), 'entry', 'entries')} in '{name}', but found {count}"
-    for each in functions:
-        if isinstance(each, SymbolRefAttr) and context.symbol(op, each.path) is None:
-            return blame(op, f"names the function '{each.text}', which is not defined here", "undefined-symbol")
-    return None
+    for each in form.attribute("data", ArrayAttr).elements:
+        if not isinstance(each, SymbolRefAttr | DialectAttr | UnknownAttr):
+            return f"expects a symbol or #llvm.zero in 'data', but found {each.short_text}"
+    return next(filter(None, (check_symbol(op, context, each, "llvm.func") for each in functions)), None)
 
 
 @context_rule("llvm.comdat")

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from mlird.dialects.cf import read_cases, store_case_operands
 from mlird.dialects.llvm import types as llvm
 from mlird.dialects.llvm.attributes import CALLING_CONVENTIONS, LINKAGES, TAIL_CALL_KINDS, keyword_attribute
-from mlird.dialects.shared.functions import read_signature, store_part_attributes
+from mlird.dialects.shared.functions import read_function_attributes, read_signature, store_part_attributes
 from mlird.ir import types
 from mlird.ir.attributes import (
     UNIT,
@@ -53,7 +53,7 @@ def function(p: OpParser) -> None:
         p.expect(")")
         p.attributes["vscale_range"] = DialectAttr("llvm.vscale_range", body)
     _comdat(p)
-    p.attr_dict_with_keyword()
+    read_function_attributes(p, "sym_name", "function_type")
     if p.at("{"):
         p.region("body", signature.arguments)
 
@@ -222,10 +222,12 @@ def gep_indices(p: OpParser, values: str, constants: str) -> None:
     uses: list[int] = []
 
     def index() -> int:
-        word = p.optional_keyword(("true", "false"))
+        start, word = p.pos, p.optional_keyword(("true", "false"))
         number = p.optional_integer() if word is None else -(word == "true")  # An i1 is sign-extended.
         if number is None:
             uses.append(p.operand())
+        elif not -(2**31) <= number < 2**31:
+            p.fail(f"expected an index that fits i32, but found {number}", start)
         return DYNAMIC_INDEX if number is None else number
 
     p.attributes[constants] = DenseArrayAttr(I32, p.separated(index))

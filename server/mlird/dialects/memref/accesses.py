@@ -24,6 +24,10 @@ from mlird.sema.rules import context_rule, rule
 
 _FLOAT_KINDS = frozenset(("addf", "maximumf", "minimumf", "mulf"))
 _INTEGER_KINDS = frozenset(("addi", "maxs", "maxu", "mins", "minu", "muli", "ori", "xori", "andi"))
+_ACCESSES = frozenset({
+    "memref.load", "memref.store", "memref.alloc", "memref.alloca", "memref.dealloc", "memref.copy", "func.call",
+    "affine.load", "affine.store", "vector.load", "vector.store",
+})  # fmt: skip
 
 
 @rule("memref.load", "memref.store", "memref.prefetch", "memref.atomic_rmw")
@@ -121,11 +125,6 @@ def body_updates_one_element(op: Op, context: Context) -> Problem | None:
         if inner.name in _ACCESSES:
             return blame(inner, "has side effects, so it can't stand in 'memref.generic_atomic_rmw'")
     return check_yield(block, element, "the result of 'memref.generic_atomic_rmw'")
-
-
-_ACCESSES = frozenset(
-    ("memref.load", "memref.store", "memref.alloc", "memref.alloca", "memref.dealloc", "memref.copy", "func.call")
-)
 
 
 @rule("memref.global")

@@ -41,7 +41,19 @@ def has_identity_layout(memref: MemRefType) -> bool:
 
 def is_plainly_not_strided(memref: MemRefType) -> bool:
     layout = memref.layout
-    return isinstance(layout, AffineMapAttr) and len(layout.value.results) > 1 and _is_simple(layout.value)
+    if not isinstance(layout, AffineMapAttr):
+        return False
+    return len(layout.value.results) > 1 if _is_simple(layout.value) else _has_uneven_steps(layout.value)
+
+
+def _has_uneven_steps(layout: AffineMap) -> bool:
+    """MLIR may simplify a division away, but not one that shows in the values."""
+    symbols = [7] * layout.symbols
+    for expr in layout.results:
+        first, second, far = (evaluate(expr, [step] * layout.dims, symbols) or 0 for step in (0, 1, 1009))
+        if far - first != 1009 * (second - first):
+            return True
+    return False
 
 
 def check_last_stride(memref: MemRefType) -> str | None:

@@ -61,8 +61,7 @@ def cast_is_compatible(form: Form) -> str | None:
     if is_plainly_not_strided(source) or is_plainly_not_strided(result):
         return f"can only change a layout that has strides, but found {source} and {result}"
     ours, theirs = strided(source), strided(result)
-    dimensions = zip(ours.strides, theirs.strides, source.shape, result.shape, strict=True)
-    if clash(ours.offset, theirs.offset) or any(clash(a, b) and 1 not in sizes for a, b, *sizes in dimensions):
+    if clash(ours.offset, theirs.offset) or any(map(clash, ours.strides, theirs.strides)):
         return f"expects layouts that agree where both are static, but found {ours.text} and {theirs.text}"
     return None
 
@@ -196,7 +195,7 @@ def metadata_types_follow(form: Form) -> str | None:
     return mismatch(form.result_types, wanted, "result", f"the buffer, offset, sizes and strides of {source}")
 
 
-@rule("memref.extract_strided_metadata")
-def source_has_strides(form: Form) -> str | None:
-    source = form.type_as("source", MemRefType)
-    return f"expects a memref whose layout has strides, but found {source}" if is_plainly_not_strided(source) else None
+@rule("memref.extract_strided_metadata", "memref.reinterpret_cast")
+def described_view_has_strides(form: Form) -> str | None:
+    view = form.type_as("result" if form.name == "memref.reinterpret_cast" else "source", MemRefType)
+    return f"expects a memref whose layout has strides, but found {view}" if is_plainly_not_strided(view) else None

@@ -87,8 +87,18 @@ def read_function(p: OpParser) -> None:
     p.symbol_name()
     signature = read_signature(p)
     p.attributes["function_type"] = TypeAttr(types.function(signature.inputs, signature.results))
-    p.attr_dict_with_keyword()
+    read_function_attributes(p, "sym_name", "sym_visibility", "function_type")
     read_body(p, signature)
+
+
+def read_function_attributes(p: OpParser, *implied: str) -> None:
+    """`attributes {...}`, if it is there. It may not have the names that the function's header gives."""
+    start, before = p.pos, [p.attributes.get(name) for name in implied]
+    p.attr_dict_with_keyword()
+    for name, value in zip(implied, before, strict=True):
+        if p.attributes.get(name) is not value:
+            message = f"'{name}' belongs in the function's header, not among its attributes"
+            p.report(start, p.end, "duplicate-attribute", message)
 
 
 def signature_of(function: Op) -> FunctionType:

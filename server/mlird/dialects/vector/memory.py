@@ -10,7 +10,7 @@ from mlird.ir.affine import AffineMap, Dim
 from mlird.ir.attributes import AffineMapAttr, ArrayAttr, StridedAttr
 from mlird.ir.equality import differ
 from mlird.ir.form import Form
-from mlird.ir.types import MemRefType, ShapedType, TensorType, Type, VectorType, element_of
+from mlird.ir.types import ComplexType, MemRefType, ShapedType, TensorType, Type, VectorType, element_of
 from mlird.sema.problems import counted
 from mlird.sema.rules import rule
 
@@ -110,6 +110,8 @@ def mask_follows_map(form: Form) -> str | None:
 @rule("vector.transfer_read")
 def padding_is_an_element(form: Form) -> str | None:
     base, padding = form.type_as("base", ShapedType), form.type("padding")
+    if isinstance(padding, ComplexType):
+        return f"expects elements that a vector can hold, but found {padding}"
     if differ(base.element, padding):
         return f"expects padding of type {base.element}, the element type of {base}, but found {padding}"
     return None

@@ -24,12 +24,12 @@ def indexing_maps(form: Form) -> list[AffineMap]:
 
 
 def iteration_space(form: Form) -> dict[int, Dimension]:
-    """The size of each iterator of a contraction that its factors use, as the left one gives it."""
+    """The size of each iterator of a contraction that its factors use, as the last of them gives it."""
     space: dict[int, Dimension] = {}
     for group, each in zip(("lhs", "rhs"), indexing_maps(form), strict=False):
         for expr, dimension in zip(each.results, dimensions(form.type_as(group, VectorType)), strict=False):
             if isinstance(expr, Dim):
-                space.setdefault(expr.position, dimension)
+                space[expr.position] = dimension
     return space
 
 
