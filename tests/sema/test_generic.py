@@ -49,9 +49,9 @@ def test_a_name_that_hides_an_outer_value_gets_a_fresh_one():
     check_valid("""
         %a = arith.constant 1 : i32
         %b = arith.constant 2 : i32
-        func.func @f(%a: i8) -> i8 {
-          %b = arith.addi %a, %a : i8
-          return %b : i8
+        %c = emitc.expression %a : (i32) -> i32 {
+          %b = emitc.add %a, %a : (i32, i32) -> i32
+          emitc.yield %b : i32
         }
-        %c = arith.addi %a, %b : i32
+        %d = arith.addi %a, %b : i32
     """)
