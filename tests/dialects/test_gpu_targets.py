@@ -2,6 +2,7 @@
 
 import pytest
 
+from support.lone_ops import each_line
 from support.mlir import check_error, check_valid, type_of
 
 POINTER = "!ptr.ptr<#ptr.generic_space>"
@@ -103,3 +104,31 @@ def test_moved_pointers_take_the_shape_of_the_offsets():
 )
 def test_mistakes(line):
     check_error(in_function(line))
+
+
+@each_line("""
+nvvm.convert.f32x2.to.f6x2 %f, %f : i16 (f8E5M2) // error: f6E2M3FN or f6E3M2FN
+nvvm.barrier number_of_threads = %i // error: needs a barrier's id
+amdgpu.fat_raw_buffer_cast %m : memref<8xf32> to memref<8xf32> // error: fat_raw_buffer
+amdgpu.gather_to_lds %m[%n], %m[%n] : f32, memref<8xf32>, memref<8xf32> // error: shared memory
+""")
+def test_unsupported_variants(op):
+    check_error(in_function(op))
+
+
+def test_registers_hold_the_matrices():
+    layout = "layoutA = #nvvm.mma_layout<row>, layoutB = #nvvm.mma_layout<col>"
+    op = f"nvvm.mma.sync A[%h, %h] B[%h] C[%h, %h] {{{layout}, shape = #nvvm.shape<m = 16, n = 8, k = 16>}}"
+    check_error(in_function(f"{op} : {HALVES} -> {PAIR} // error: 4 registers in 'A'"))
+
+
+@pytest.mark.parametrize(("count", "words"), [(2, "struct<(i32, i32)>"), (3, "1, 2 or 4")])
+def test_a_matrix_is_loaded_into_its_registers(count, words):
+    check_error(f"""
+        func.func @f(%p: !llvm.ptr<3>) {{
+          nvvm.ldmatrix %p {{num = {count} : i32, layout = #nvvm.mma_layout<row>, // error: {words}
+              eltType = #nvvm.ld_st_matrix_elt_type<b16>, shape = #nvvm.ld_st_matrix_shape<m = 8, n = 8>}}
+              : (!llvm.ptr<3>) -> i32
+          return
+        }}
+    """)

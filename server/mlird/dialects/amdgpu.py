@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from mlird.dialects.gpu.rules import gpu_address_space
+from mlird.dialects.gpu.rules import check_shared_memory, gpu_address_space
+from mlird.dialects.shared.shapes import check_elements, sizes_text
 from mlird.ir.attributes import IntegerAttr
 from mlird.ir.equality import differ
 from mlird.ir.form import Form
@@ -13,6 +14,7 @@ from mlird.syntax.hooks import directive
 from mlird.syntax.op_parser import OpParser
 
 _LANES = 64
+_DESCRIPTOR_LISTS = ("global_static_sizes", "global_static_strides", "shared_static_sizes")
 _ACCESSES = ("load", "store", "atomic_cmpswap", "atomic_fadd", "atomic_fmax", "atomic_smax", "atomic_umin")
 
 
@@ -43,6 +45,32 @@ def cast_keeps_contents(form: Form) -> str | None:
     source, result = form.type_as("source", MemRefType), form.type_as("result", MemRefType)
     if source.shape != result.shape or differ(source.element, result.element):
         return f"expects a result with the shape and elements of {source}, but found {result}"
+    if result.space is None or isinstance(result.space, IntegerAttr):
+        return f"expects a result in #amdgpu.address_space<fat_raw_buffer>, but found {result}"
+    return None
+
+
+@rule("amdgpu.gather_to_lds", "amdgpu.transpose_load")
+def lds_is_workgroup_memory(form: Form) -> str | None:
+    gathers = form.name == "amdgpu.gather_to_lds"
+    shared = form.type_as("dst" if gathers else "src", MemRefType)
+    return check_shared_memory(shared) or (check_elements(form.type_as("src", MemRefType), shared) if gathers else None)
+
+
+@rule("amdgpu.make_dma_descriptor", "amdgpu.make_gather_dma_descriptor")
+def descriptor_has_one_rank(form: Form) -> str | None:
+    sizes, strides, tile = (form.integers(name) for name in _DESCRIPTOR_LISTS)
+    if not len(sizes) == len(strides) == len(tile):
+        found = f"{len(sizes)}, {len(strides)} and {len(tile)}"
+        return f"expects as many global sizes, global strides and shared sizes, but found {found}"
+    return None if list(strides[-1:]) == [1] else f"expects a last stride of 1, but found {sizes_text(strides)}"
+
+
+@rule("amdgpu.sparse_mfma")
+def dense_source_is_twice_as_long(form: Form) -> str | None:
+    sparse, dense = form.type_as("sourceA", VectorType), form.type_as("sourceB", VectorType)
+    if 2 * (sparse.element_count or 0) != dense.element_count:
+        return f"expects a second source with twice the elements of {sparse}, but found {dense}"
     return None
 
 

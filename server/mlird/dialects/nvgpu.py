@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from math import prod
 
-from mlird.dialects.gpu.rules import gpu_address_space
-from mlird.ir.attributes import IntegerAttr
+from mlird.dialects.gpu.rules import check_shared_memory
 from mlird.ir.equality import differ
 from mlird.ir.form import Form
 from mlird.ir.types import FloatType, IntegerType, MemRefType, VectorType
@@ -13,14 +12,6 @@ from mlird.sema.problems import counted
 from mlird.sema.rules import rule
 
 _LANES = 32
-_SHARED_MEMORY = 3
-
-
-def _outside_shared_memory(memref: MemRefType) -> str | None:
-    numbered = isinstance(memref.space, IntegerAttr) and memref.space.value == _SHARED_MEMORY
-    if numbered or gpu_address_space(memref) == "workgroup":
-        return None
-    return f"expects a memref in shared memory (space 3, or #gpu.address_space<workgroup>), but found {memref}"
 
 
 @rule("nvgpu.device_async_copy")
@@ -35,7 +26,7 @@ def copy_reaches_shared_memory(form: Form) -> str | None:
         size = target.element.width * form.integer("dstElements") // 8
         if size not in (4, 8, 16):
             return f"expects to copy 4, 8 or 16 bytes, but this copies {size}"
-    return _outside_shared_memory(target)
+    return check_shared_memory(target)
 
 
 @rule("nvgpu.ldmatrix")
@@ -45,7 +36,7 @@ def tiles_fill_result(form: Form) -> str | None:
         shape = (form.integer("numTiles"), 32 // result.element.width)
         if result.shape != shape:
             return f"expects a result of shape {shape[0]}x{shape[1]}, one register for each tile, but found {result}"
-    return _outside_shared_memory(form.type_as("srcMemref", MemRefType))
+    return check_shared_memory(form.type_as("srcMemref", MemRefType))
 
 
 @rule("nvgpu.mma.sync", "nvgpu.mma.sp.sync")
@@ -55,6 +46,8 @@ def operands_fill_the_warp(form: Form) -> str | None:
     m, n, k = sizes
     sparsity = 2 if form.name == "nvgpu.mma.sp.sync" else 1
     for group, values in (("matrixA", m * k // sparsity), ("matrixB", k * n), ("matrixC", m * n)):
+        if len(form.shape(group)) != 2:
+            return f"expects a vector of rank 2 as '{group}', but found {form.type(group)}"
         if prod(form.shape(group)) * _LANES != values:
             return f"expects {counted(values // _LANES, 'element')} in '{group}', but found {form.type(group)}"
     return None

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from mlird.dialects.llvm import types as llvm
-from mlird.ir.attributes import UNIT
+from mlird.ir.attributes import UNIT, DialectAttr
 from mlird.ir.equality import differ
 from mlird.ir.form import Form
-from mlird.ir.types import I1, I32, Type
+from mlird.ir.types import I1, I32, Type, VectorType
+from mlird.sema.problems import counted
 from mlird.sema.rules import rule
 from mlird.syntax.hooks import syntax
 from mlird.syntax.op_parser import OpParser
@@ -20,6 +21,16 @@ _EXTRA_OPERANDS = {
 }
 _PTX_TYPES = {"f64": "f64", "f16": "f16", "vector<2xf16>": "f16", "f32": "tf32"}
 """The multiplicand type that the type of a register implies."""
+_PTX_BITS = {"f16": 16, "bf16": 16, "tf32": 32, "s8": 8, "u8": 8, "s4": 4, "u4": 4, "b1": 1}
+_WARP_BITS = 32 * 32
+"""What one register of each thread holds."""
+_NARROW_CONVERSIONS = {
+    **dict.fromkeys(("f32x2.to.f4x2", "f32x4.to.f4x4", "f4x2.to.f16x2"), ("f4E2M1FN",)),
+    **dict.fromkeys(("f32x2.to.f6x2", "f32x4.to.f6x4", "f6x2.to.f16x2"), ("f6E2M3FN", "f6E3M2FN")),
+    **dict.fromkeys(("f16x2.to.f8x2", "f32x4.to.f8x4", "f8x2.to.f16x2"), ("f8E4M3FN", "f8E5M2")),
+    **dict.fromkeys(("bf16x2.to.f8x2", "f8x2.to.bf16x2"), ("f8E8M0FNU",)),
+    "f32x2.to.f8x2": ("f8E4M3FN", "f8E5M2", "f8E8M0FNU"),
+}
 
 
 @syntax("nvvm.mma.sync", "nvvm.mma.sp.sync", "nvvm.mma.block_scale", "nvvm.mma.sp.block_scale")
@@ -83,3 +94,61 @@ def copy_size_is_supported(form: Form) -> str | None:
 def register_count_is_supported(form: Form) -> str | None:
     count = form.integer("regCount")
     return None if count in range(24, 257, 8) else f"expects a multiple of 8 from 24 to 256, but found {count}"
+
+
+@rule(*(f"nvvm.convert.{name}" for name in _NARROW_CONVERSIONS))
+def narrow_type_is_supported(form: Form) -> str | None:
+    allowed = _NARROW_CONVERSIONS[form.name.removeprefix("nvvm.convert.")]
+    found = form.type_attribute("dstTy" if "dstTy" in form.attributes else "srcType", Type)
+    return (
+        f"expects the type {' or '.join(allowed)}, but found {found}"
+        if found.exact and found.text not in allowed
+        else None
+    )
+
+
+@rule("nvvm.ldmatrix")
+def loaded_registers_match_count(form: Form) -> str | None:
+    count, shape = form.integer("num"), form.attribute("shape", DialectAttr).parameters or {}
+    if count not in (1, 2, 4):
+        return f"expects 1, 2 or 4 as 'num', but found {count}"
+    if (shape.get("m"), shape.get("n")) == (16, 16):
+        count *= 2
+    elif shape.get("m") != 8:
+        return None
+    return _result_misfit(form, I32 if count == 1 else llvm.struct([I32] * count))
+
+
+@rule("nvvm.stmatrix")
+def stored_registers_are_few(form: Form) -> str | None:
+    count = form.count("sources")
+    return None if count in (1, 2, 4) else f"expects 1, 2 or 4 values to store, but found {count}"
+
+
+@rule("nvvm.mma.sync")
+def registers_hold_matrices(form: Form) -> str | None:
+    shape, kind = form.attribute("shape", DialectAttr).parameters or {}, form.keyword("multiplicandAPtxType")
+    if shape.get("m") != 16 or shape.get("n") != 8 or kind not in _PTX_BITS or "k" not in shape:
+        return None
+    bits = shape["k"] * _PTX_BITS[kind]
+    halves = form.count("operandC") and isinstance(form.type("operandC"), VectorType)
+    wanted = {"A": 16 * bits // _WARP_BITS, "B": 8 * bits // _WARP_BITS, "C": 2 if halves else 4}
+    for word, group in _FRAGMENTS.items():
+        if (found := form.count(group)) != wanted[word]:
+            return f"expects {counted(wanted[word], 'register')} in '{word}' for this shape, but found {found}"
+    return None
+
+
+@rule("nvvm.wmma.load", "nvvm.wmma.store")
+def matrix_is_in_reachable_memory(form: Form) -> str | None:
+    space = llvm.address_space(form.type("ptr"))
+    return None if space in (0, 1, 3) else f"expects a pointer into the address space 0, 1 or 3, but found {space}"
+
+
+@rule("nvvm.barrier")
+def barrier_parts_come_together(form: Form) -> str | None:
+    if form.count("numberOfThreads") and not form.count("barrierId"):
+        return "has a number of threads, so it needs a barrier's id"
+    if bool(form.count("reductionPredicate")) != ("reductionOp" in form.attributes):
+        return "expects both a kind of reduction and a predicate, or neither"
+    return None

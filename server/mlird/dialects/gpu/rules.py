@@ -11,7 +11,7 @@ from mlird.dialects.memref.layouts import check_last_stride
 from mlird.dialects.shared.functions import check_return, signature_of
 from mlird.dialects.shared.matching import blame, check_yield, mismatch
 from mlird.dialects.shared.shapes import check_compatible_shapes, check_elements
-from mlird.ir.attributes import ArrayAttr, DialectAttr, SymbolRefAttr, UnknownAttr
+from mlird.ir.attributes import ArrayAttr, DialectAttr, IntegerAttr, SymbolRefAttr, UnknownAttr
 from mlird.ir.equality import differ
 from mlird.ir.form import Form, Unknown, known
 from mlird.ir.tree import Op
@@ -20,6 +20,7 @@ from mlird.sema.context import Context, declared_here, entry_block, sound, termi
 from mlird.sema.problems import Problem, counted
 from mlird.sema.rules import context_rule, rule
 
+_SHARED_MEMORY = 3
 _FLOAT_REDUCTIONS = ("minnumf", "maxnumf", "minimumf", "maximumf")
 _INTEGER_REDUCTIONS = ("minsi", "minui", "maxsi", "maxui", "and", "or", "xor")
 
@@ -32,6 +33,13 @@ def gpu_address_space(memref: MemRefType) -> str | None:
     if isinstance(space, DialectAttr) and space.name == "gpu.address_space":
         return space.body.strip("<> ")
     return None
+
+
+def check_shared_memory(memref: MemRefType) -> str | None:
+    numbered = isinstance(memref.space, IntegerAttr) and memref.space.value == _SHARED_MEMORY
+    if numbered or gpu_address_space(memref) == "workgroup":
+        return None
+    return f"expects a memref in shared memory (space 3, or #gpu.address_space<workgroup>), but found {memref}"
 
 
 @context_rule("gpu.return")

@@ -39,6 +39,8 @@ def matrix(p: DialectParser) -> Type:
     if element.exact and element.text not in _MATRIX_ELEMENTS:
         p.fail(f"expected elements of one of {', '.join(_MATRIX_ELEMENTS)}, but found {element}", start)
     p.expect(",")
+    if p.at("#"):
+        raise Unsupported
     start, role = p.pos, p.string()
     if role not in _MATRIX_ROLES:
         p.fail(f"expected one of {', '.join(map(quoted, _MATRIX_ROLES))}", start)

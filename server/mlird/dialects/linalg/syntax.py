@@ -70,7 +70,7 @@ def _elementwise(p: OpParser) -> None:
     p.expect("=")
     start = p.pos
     kind = p.attributes["kind"] = p.attribute()
-    if isinstance(kind, UnknownAttr):
+    if isinstance(kind, UnknownAttr) or (isinstance(kind, DialectAttr) and kind.parameters is None):
         raise Unsupported
     if not isinstance(kind, DialectAttr) or kind.name != "linalg.elementwise_kind":
         p.fail("expected a kind such as '#linalg.elementwise_kind<add>'", start)

@@ -25,6 +25,7 @@ from mlird.ir.form import Unknown
 from mlird.ir.types import I1, I8, I32, Type, UnknownType, VectorType
 from mlird.syntax.hooks import directive, syntax
 from mlird.syntax.op_parser import OpParser
+from mlird.syntax.scanner import Unsupported
 
 DYNAMIC_INDEX = -(2**31)
 """Stands for a value among the constant indices of `llvm.getelementptr`."""
@@ -117,6 +118,8 @@ def alloca(p: OpParser) -> None:
 @syntax("llvm.icmp", "llvm.fcmp")
 def comparison(p: OpParser) -> None:
     """`"predicate" %lhs, %rhs {...} : type`"""
+    if p.at("#"):
+        raise Unsupported
     if not p.at('"'):
         p.expected("a predicate in quotes")
     p.field("predicate")
