@@ -28,6 +28,8 @@ class Constraint:
     """The only type that it admits, which the syntax may then leave out."""
     definition: str | None = None
     """The dialect type or attribute (`llvm.ptr`) that it names, whose prefix a format may then leave out."""
+    may_parse_itself: bool = False
+    """Its C++ class is unknown to us, and a format hands that class any text that lacks a `!` or `#`."""
 
 
 class Arity(Enum):

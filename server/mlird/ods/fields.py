@@ -60,10 +60,12 @@ class FieldImporter:
         base = record
         while base.is_a("Variadic", "Optional") and (inner := base.record("baseType")):
             base = inner
+        cpp_type = base.text("cppType") or base.text("cppClassName")
         row = compact(
             name=base.given_name,
             buildable=self.buildable(base),
-            definition=self._definition(base.text("cppType") or base.text("cppClassName")),
+            definition=self._definition(cpp_type),
+            may_parse_itself=self._may_parse_itself(cpp_type),
         )
         return self.constraints.add(row | {"predicate": self.translator.predicate(base.record("predicate"))})
 
@@ -96,7 +98,11 @@ class FieldImporter:
         predicate = self.translator.predicate(record.record("predicate"))
         if enum and spelling is Spelling.ENUM and record.text("summary") == base.text("summary"):
             predicate = ["called", f"an i{enum_width(enum)} value of {enum.text('className')}", predicate]
-        row = compact(name=record.given_name or base.given_name, definition=dialect_attribute)
+        row = compact(
+            name=record.given_name or base.given_name,
+            definition=dialect_attribute,
+            may_parse_itself=spelling is Spelling.ATTRIBUTE and self._may_parse_itself(storage),
+        )
         return compact(
             name=name,
             constraint=self.constraints.add(row | {"predicate": predicate}),
@@ -141,8 +147,11 @@ class FieldImporter:
             spelling = Spelling.UNKNOWN
         default = record.text("defaultValue") if record else ""
         element = DENSE_ARRAYS.get(last_part(cpp_type))
-        row = compact(definition=self._definition(cpp_type))
-        predicate = self.translator.instance_of(cpp_type) if spelling.value.endswith(("type", "attribute")) else None
+        has_class = spelling.value.endswith(("type", "attribute"))
+        row = compact(
+            definition=self._definition(cpp_type), may_parse_itself=has_class and self._may_parse_itself(cpp_type)
+        )
+        predicate = self.translator.instance_of(cpp_type) if has_class else None
         return compact(
             name=name,
             constraint=self.constraints.add(row | {"predicate": predicate}),
@@ -178,6 +187,14 @@ class FieldImporter:
     def _definition(self, cpp_type: str) -> str:
         found = self.classes.definitions.find(cpp_type, self.scope)
         return full_name(found) if found and dialect_name(found) != "builtin" else ""
+
+    def _may_parse_itself(self, cpp_type: str) -> bool:
+        # A template, such as a choice between types, only wraps other classes.
+        if not cpp_type or "<" in cpp_type:
+            return False
+        if found := self.classes.definitions.find(cpp_type, self.scope):
+            return dialect_name(found) != "builtin" and not full_name(found)
+        return self.translator.instance_of(cpp_type) is None
 
     def _enum(self, record: Record | None) -> int | None:
         if record is None:

@@ -128,7 +128,8 @@ class _Loader:
         name, tree = row.get("name", ""), row["predicate"]
         buildable = self._compiler.constant_type(row.get("buildable"))
         check = self._compiler.constraint(tree)
-        return Constraint(name, describe_constraint(tree, name), check, buildable, row.get("definition"))
+        summary = describe_constraint(tree, name)
+        return Constraint(name, summary, check, buildable, row.get("definition"), row.get("may_parse_itself", False))
 
 
 def _elements(trees: Sequence[Any]) -> formats.Format:

@@ -38,12 +38,24 @@ _DICTIONARIES = {
 }
 
 
+class NeedsCpp(Unsupported):
+    """The text is right so far, and has come to a part of its format that only the project's C++ can read."""
+
+
 def syntax_of(definition: OpDef) -> hooks.OpSyntax | None:
     """What reads the op's custom form; None if only its C++ can."""
     if "syntax" not in definition.compiled:
         definition.compiled["syntax"] = _find_syntax(definition)
+        if definition.default_dialect == "" and not definition.bundled and not knows_syntax(definition):
+            # Its C++ may put clauses between braces, and a word there need not be the name of an op.
+            definition.default_dialect = None
     found: hooks.OpSyntax | None = definition.compiled["syntax"]
     return found
+
+
+def knows_syntax(definition: OpDef) -> bool:
+    """Whether all of its custom form can be read. Of a project's op, `syntax_of` may read only the start."""
+    return syntax_of(definition) is not None and "needs_cpp" not in definition.compiled
 
 
 def _find_syntax(definition: OpDef) -> hooks.OpSyntax | None:
@@ -88,6 +100,9 @@ class _Compiler:
         for element in elements:
             if element == flag and self._is_unit(element):
                 steps.append(self._set_unit(argument_name(element)))
+            elif flag and self._is_valued_field(element):
+                # What the group began with has promised a value.
+                steps.append(self._field(argument_name(element)))
             elif not isinstance(element, Space):
                 steps.append(self._step(element))
 
@@ -100,6 +115,15 @@ class _Compiler:
     def _is_unit(self, element: Element) -> bool:
         field = self.definition.fields.get(element.name) if isinstance(element, Variable) else None
         return field is not None and field.spelling is Spelling.UNIT
+
+    def _is_valued_field(self, element: Element) -> bool:
+        return isinstance(element, Variable) and element.name in self.definition.fields and not self._is_unit(element)
+
+    def _needs_cpp(self) -> Step:
+        if self.definition.bundled:
+            raise Unsupported
+        self.definition.compiled["needs_cpp"] = True
+        return _hand_over
 
     def _set_unit(self, name: str) -> Step:
         return lambda p: p.attributes.__setitem__(name, UNIT)
@@ -131,12 +155,20 @@ class _Compiler:
             return _repeated(methodcaller("region", name), methodcaller("at", "{"), self.regions[name])
         if name in self.successors:
             return _repeated(methodcaller("successor", name), OpParser.at_successor, self.successors[name])
-        field = self.definition.fields.get(name)
-        if field is None or field.spelling is Spelling.UNKNOWN:
+        if name not in self.definition.fields:
             raise Unsupported
-        if field.optional:
-            return _when(methodcaller("at_field", name), methodcaller("field", name))
-        return methodcaller("field", name)
+        read = self._field(name)
+        return _when(methodcaller("at_field", name), read) if self.definition.fields[name].optional else read
+
+    def _field(self, name: str) -> Step:
+        field, read = self.definition.fields[name], methodcaller("field", name)
+        if field.spelling is Spelling.UNKNOWN:
+            return self._needs_cpp()
+        if field.constraint.may_parse_itself and not self.definition.bundled:
+            return lambda p: read(p) if p.at_attribute() else _hand_over(p)
+        if field.is_property and field.optional and field.spelling is not Spelling.ENUM:
+            return lambda p: _hand_over(p) if p.peek_keyword() in ("none", "some") else read(p)
+        return read
 
     def _operands(self, name: str, group: Group | None) -> Step:
         def one(p: OpParser) -> None:
@@ -176,7 +208,11 @@ class _Compiler:
 
         if group is None or group.arity is Arity.VARIADIC:
             return lists if group and group.sizes_attribute else many
-        return one if group.arity is Arity.ONE else optional
+        read = one if group.arity is Arity.ONE else optional
+        if not group.constraint.may_parse_itself or self.definition.bundled:
+            return read
+        # To such a class, even `i32` may mean a type of its own.
+        return lambda p: read(p) if p.at("!") else _hand_over(p)
 
     def _function_type(self, inputs: str, results: str) -> Step:
         def read(p: OpParser) -> None:
@@ -189,7 +225,7 @@ class _Compiler:
         own = hooks.DIRECTIVES.get((self.definition.dialect, element.name)) if self.definition.bundled else None
         hook = own or hooks.DIRECTIVES.get(("", element.name))
         if hook is None:
-            raise Unsupported
+            return self._needs_cpp()
         names = [argument_name(argument) for argument in element.arguments]
         return lambda p: hook(p, *names)
 
@@ -241,6 +277,10 @@ class _Compiler:
                 clauses[keyword](p)
 
         return read
+
+
+def _hand_over(_: OpParser) -> None:
+    raise NeedsCpp
 
 
 def _when(is_next: Step, read: Step) -> Step:

@@ -6,9 +6,10 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from mlird.ir.attributes import AffineMapAttr
 from mlird.ir.definitions import Field, ParametricDef, Spelling
 from mlird.ir.formats import Custom, Directive, Element, Literal, OptionalGroup, Space, Variable, argument_name
-from mlird.syntax import hooks
+from mlird.syntax import affine, hooks
 from mlird.syntax.literals import NUMBER
 from mlird.syntax.patterns import BARE_ID
 from mlird.syntax.scanner import Unsupported
@@ -135,6 +136,8 @@ class _Reader:
             return False
         if spelling is Spelling.ENUM and field.enum:
             return p.at_enum(field.enum)
+        if self._only_cpp_reads(field):
+            raise Unsupported
         if spelling is Spelling.DIALECT_ATTRIBUTE:
             return p.at_stripped_attribute(field.constraint.definition)
         if spelling in (Spelling.INTEGER, Spelling.FLOAT):
@@ -143,8 +146,20 @@ class _Reader:
             raise Unsupported
         return p.at_attribute() or p.at("<")
 
+    def _only_cpp_reads(self, field: Field) -> bool:
+        """Whether a value without its prefix goes to a parser in the project's C++, which may take any text."""
+        if self.definition.bundled or self.p.peek() in "!#":
+            return False
+        name = field.constraint.definition
+        if name is None or self.p.at("<"):
+            return field.constraint.may_parse_itself
+        named = (self.p.registry.type if field.spelling is Spelling.TYPE else self.p.registry.attribute)(name)
+        return named is None or named.format is None
+
     def _value(self, field: Field) -> Any:
         p, spelling = self.p, field.spelling
+        if self._only_cpp_reads(field):
+            raise Unsupported
         if spelling is Spelling.ENUM and field.enum:
             return "|".join(p.enum(field.enum))
         if spelling in (Spelling.INTEGER, Spelling.BOOLEAN):
@@ -160,6 +175,8 @@ class _Reader:
             return p.stripped_attribute(field.constraint.definition)
         if spelling is Spelling.DENSE_ARRAY and field.value_type:
             return p.dense_array(field.value_type)
+        if spelling is Spelling.AFFINE_MAP and p.at("("):
+            return AffineMapAttr(affine.affine_map(p))
         # A class of attribute or a parser that the importer did not recognise may have a syntax of its own.
         if spelling in (Spelling.ATTRIBUTE, Spelling.AFFINE_MAP, Spelling.SYMBOL_NAME) and p.at_attribute():
             return p.attribute()

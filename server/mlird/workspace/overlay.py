@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
+from mlird.dialects import downstream  # noqa: F401  (registers its directives)
 from mlird.dialects.bundled import bundled_registry
 from mlird.ir.definitions import Dialect, OpDef, ParametricDef
 from mlird.ir.registry import Registry
