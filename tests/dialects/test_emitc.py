@@ -1,8 +1,10 @@
 import pytest
 
+from mlird.ide.mlir.rename import rename
 from support.lone_ops import each_line, in_function, in_functions
 from support.mistakes import with_mistake
-from support.mlir import check_error, check_valid, type_of
+from support.mlir import at_cursor, check_error, check_valid, type_of
+from support.mlir_features import applied
 
 OPS = """
 %r = emitc.add %p, %n : (!emitc.ptr<f32>, i32) -> !emitc.ptr<f32>
@@ -26,6 +28,7 @@ OPS = """
 %r = "emitc.variable"() {value = 1.0 : f32} : () -> !emitc.lvalue<f32>
 %r = "emitc.variable"() {value = #emitc.opaque<"">} : () -> !emitc.array<4xf32>
 %r = "emitc.member"(%v) {member = "a"} : (!emitc.lvalue<!emitc.opaque<"S">>) -> !emitc.lvalue<i32>
+%r = "emitc.variable"() {value = dense<0> : !emitc.array<2xi8>} : () -> !emitc.array<2xi8>
 %r = emitc.literal "M_PI" : f32
 %r = emitc.subscript %a[%i, %j] : (!emitc.array<2x3xf32>, index, i32) -> !emitc.lvalue<f32>
 %r = emitc.subscript %p[%i] : (!emitc.ptr<f32>, !emitc.size_t) -> !emitc.lvalue<f32>
@@ -120,7 +123,13 @@ def test_valid_programs(source):
 
 
 def test_valid_expression():
-    check_valid(EXPRESSION, round_trip=False)
+    check_valid(EXPRESSION)
+
+
+def test_renaming_an_operand_reaches_into_the_expression():
+    analysis, offset = at_cursor(EXPRESSION.replace("(%a:", "(%$0a:"))
+    text = analysis.buffer.text
+    assert applied(text, rename(analysis, offset, "b")) == text.replace("%a", "%b")
 
 
 @each_line("""
@@ -146,6 +155,7 @@ def test_errors(op):
 @pytest.mark.parametrize(
     ("source", "mistake"),
     [
+        (SYMBOLS, ("@size : i16", "@size : i7", "a type that C has")),
         (SYMBOLS, ("extern @count", "extern static @count", "found both")),
         (SYMBOLS, ("@half : !emitc.lvalue<f32>", "@half : !emitc.lvalue<f64>", "!emitc.lvalue<f32>")),
         (SYMBOLS, ("declare_func @twice", "declare_func @thrice", "no function '@thrice'")),

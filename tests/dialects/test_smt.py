@@ -78,6 +78,7 @@ def test_valid_solver():
 @each_line("""
 %r = smt.bv.constant #smt.bv<16> : !smt.bv<4> // error: fits in 4 bits
 %r = smt.bv.constant #smt.bv<1> // error: a type after its value
+%r = "smt.bv.constant"() {value = #smt.bv<1> : !smt.bv<4>} : () -> !smt.bv<6> // error: to match its value
 %r = smt.declare_fun : !smt.bv<0> // error: a positive width
 %r = smt.eq %a : !smt.int // error: 2 or more operands
 %r = smt.bv.extract %a from 6 : (!smt.bv<8>) -> !smt.bv<3> // error: below the input's width 8

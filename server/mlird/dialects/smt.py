@@ -101,6 +101,8 @@ def constant_fits_width(form: Form) -> str | None:
         return None
     if constant.type is None:
         return "expects a type after its value, as in '#smt.bv<5> : !smt.bv<4>'"
+    if message := mismatch(form.result_types, [constant.type], "result", "its value"):
+        return message
     value, width = constant.parameters["value"], _width(constant.type)
     needed = value.bit_length() if value >= 0 else (~value).bit_length() + 1
     return f"expects a value that fits in {counted(width, 'bit')}, but found {value}" if needed > width else None

@@ -48,11 +48,15 @@ def declared_function_exists(op: Op, context: Context) -> Problem | None:
     return found if isinstance(found, Problem) else None
 
 
+@rule("emitc.global", "emitc.field")
+def type_exists_in_c(form: Form) -> str | None:
+    declared = form.attribute("type", TypeAttr).value
+    return None if is_supported(declared) else f"expects a type that C has, but found {declared}"
+
+
 @rule("emitc.global")
-def global_exists_in_c(form: Form) -> str | None:
+def global_can_be_defined(form: Form) -> str | None:
     declared, value = form.attribute("type", TypeAttr).value, form.attributes.get("initial_value")
-    if not is_supported(declared):
-        return f"expects a type that C has, but found {declared}"
     if "static_specifier" in form.attributes and "extern_specifier" in form.attributes:
         return "expects 'static' or 'extern', but found both"
     if value is None or is_opaque(value):

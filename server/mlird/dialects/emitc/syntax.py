@@ -40,9 +40,11 @@ def expression(p: OpParser) -> None:
     if p.form.numbers:
         # An argument can't be given a name such as `%pair#1`.
         raise Unsupported
-    p.region(
-        "region", [Argument(p.form.names[use], use, type) for use, type in zip(uses, signature.inputs, strict=True)]
-    )
+    arguments = [Argument(p.form.names[use], use, type) for use, type in zip(uses, signature.inputs, strict=True)]
+    for argument in arguments:
+        # One name stands for the operand and the argument, so navigation and renaming must treat them as one.
+        argument.tentative = True
+    p.region("region", arguments)
 
 
 @syntax("emitc.for")
