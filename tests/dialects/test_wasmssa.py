@@ -1,6 +1,6 @@
 import pytest
 
-from support.mlir import check_error, check_valid, type_of
+from support.mlir import check_error, check_valid, errors, type_of
 
 SOURCE = """
 wasmssa.import_global "g" from "env" as @g mutable : i64
@@ -28,6 +28,10 @@ wasmssa.func exported @f(%p: !wasmssa<local ref to i32>) -> i32 {
 def test_syntax_and_types():
     check_valid(SOURCE)
     assert [type_of(SOURCE, name) for name in ("%local", "%y")] == ["!wasmssa<local ref to i32>", "i32"]
+
+
+def test_else_as_mlir_prints_it():
+    assert errors(SOURCE.replace("} else {", '} "else "{')) == []
 
 
 @pytest.mark.parametrize(

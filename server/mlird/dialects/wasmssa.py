@@ -82,7 +82,8 @@ def import_global(p: OpParser) -> None:
 
 @directive("wasmssa", "ElseRegion")
 def else_region(p: OpParser, region: str) -> None:
-    if p.accept("else"):
+    # MLIR prints the keyword in quotes. It can't read that back, but its dumps hold it.
+    if p.accept("else") or p.accept('"else "'):
         p.region(region)
 
 
