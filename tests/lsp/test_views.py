@@ -1,42 +1,19 @@
 """What editors ask for after each edit is kept between edits, and still equals a fresh answer."""
 
-import json
 import random
 from pathlib import Path
 
 import pytest
 
 from mlird.lsp import features
-from mlird.lsp.client import Capabilities, Settings
-from mlird.lsp.convert import Converter
-from mlird.lsp.params import Params
 from mlird.text import sections
-from mlird.workspace.analysis import language_of
-from mlird.workspace.document import Document
-from mlird.workspace.project import Workspace
 from support.lsp_client import span
+from support.requests import ask, opened
 from support.snapshots import random_edit
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
 SAMPLES = sorted([*FIXTURES.glob("*.mlir"), *FIXTURES.glob("*.toy")])
 VIEWS = (features.folding, features.links, features.inlay_hints, features.range_tokens)
-
-
-def opened(text, path):
-    document = Document(Workspace(), text, language_of(path.name), path)
-    document.refresh()
-    return document
-
-
-def ask(handler, document, **params):
-    """The answer, and how many sections were read for it."""
-    converter = Converter("file:///a", document, Capabilities(Params(None)))
-    slices = handler(features.Query(converter, Params({"range": span(0, 0, 0, 10**6), **params}), Settings()))
-    for count in range(10**6):
-        try:
-            next(slices)
-        except StopIteration as end:
-            return json.loads(end.value), count
 
 
 def patched(data, delta):

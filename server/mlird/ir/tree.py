@@ -213,9 +213,12 @@ class Unit:
         """The innermost op or label that touches an offset in the file; else the root."""
         op, offset = self.root, offset - self.root.start
         while True:
-            region = next((each for each in op.regions if 0 <= offset - each.start <= each.width > 0), None)
-            inner = region.op_at(offset - region.start) if region else None
-            if region is None or inner is None:
+            inner = None
+            for region in op.regions:
+                if 0 <= offset - region.start <= region.width > 0:
+                    inner = region.op_at(offset - region.start)
+                    break
+            if inner is None:
                 return op
             op, offset = inner, offset - region.start - inner.start
 
