@@ -113,3 +113,26 @@ def test_faults(body):
 def test_unknown_ops_may_end_a_loop_or_combine_results():
     body = FOR + " -> f32 { acme.yield %s }\nscf.forall (%p) in (4) { scf.forall.in_parallel { acme.merge %t } }"
     assert errors(function(body)) == []
+
+
+def test_an_unknown_op_does_not_stand_in_for_a_yield():
+    check_error("""
+        func.func @f(%c: i1, %x: i32) {
+          %0 = scf.if %c -> i32 { // error: to yield 1 value
+            %1 = "acme.make"() : () -> i32
+          } else {
+            scf.yield %x : i32
+          }
+          return
+        }
+    """)
+
+
+def test_an_unknown_op_does_not_stand_in_for_a_condition():
+    check_error("""
+        scf.while : () -> () { // error: to end with 'scf.condition'
+          "acme.test"() : () -> ()
+        } do {
+          scf.yield
+        }
+    """)

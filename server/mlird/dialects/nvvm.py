@@ -131,7 +131,7 @@ def registers_hold_matrices(form: Form) -> str | None:
     if shape.get("m") != 16 or shape.get("n") != 8 or kind not in _PTX_BITS or "k" not in shape:
         return None
     bits = shape["k"] * _PTX_BITS[kind]
-    halves = form.count("operandC") and isinstance(form.type("operandC"), VectorType)
+    halves = kind == "f16" and form.count("operandC") and isinstance(form.type("operandC"), VectorType)
     wanted = {"A": 16 * bits // _WARP_BITS, "B": 8 * bits // _WARP_BITS, "C": 2 if halves else 4}
     for word, group in _FRAGMENTS.items():
         if (found := form.count(group)) != wanted[word]:

@@ -15,7 +15,7 @@ from mlird.dialects.shared.loops import (
     read_carried_values,
     read_induction_variables,
 )
-from mlird.dialects.shared.matching import blame, check_yield, mismatch
+from mlird.dialects.shared.matching import blame, check_yield, is_plainly_foreign, mismatch
 from mlird.ir.attributes import UNIT, ArrayAttr, DenseArrayAttr, DialectAttr, UnknownAttr
 from mlird.ir.form import Form, Unknown
 from mlird.ir.tree import Argument, Op, Region
@@ -250,7 +250,7 @@ def _check_endings(regions: Sequence[Region], ending: str, subject: str) -> Prob
             raise Unknown
         if not ops:
             return blame(region.op, f"expects {subject} to end with '{ending}', but it is empty", "wrong-terminator")
-        if sound(ops[-1]).name != ending:
+        if is_plainly_foreign(ops[-1]) or sound(ops[-1]).name != ending:
             if any(each.name == ending for each in ops):
                 raise Unknown  # That op has its own error.
             message = f"expects {subject} to end with '{ending}', not '{ops[-1].name}'"

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import pairwise
 
-from mlird.dialects.shared.matching import blame, mismatch
+from mlird.dialects.shared.matching import blame, mismatch, required_terminator
 from mlird.dialects.shared.reshapes import check_collapse, check_expansion, check_reshape
 from mlird.dialects.shared.shapes import (
     bit_width,
@@ -24,7 +24,7 @@ from mlird.ir.equality import differ
 from mlird.ir.form import Form
 from mlird.ir.tree import Op
 from mlird.ir.types import DYNAMIC, INDEX, TensorType
-from mlird.sema.context import Context, entry_block, terminator
+from mlird.sema.context import Context, entry_block
 from mlird.sema.problems import Problem
 from mlird.sema.rules import context_rule, rule
 
@@ -145,7 +145,7 @@ def body_maps_indices_to_element(op: Op, context: Context) -> Problem | None:
     indices = [INDEX] * len(op.form.shape("result"))
     if message := mismatch(block.argument_types, indices, "block argument", f"the dimensions of {result}"):
         return blame(op, message, "block-arguments")
-    last = terminator(block)
+    last = required_terminator(block)
     if last is None:
         return blame(op, "needs its region to end with a 'tensor.yield' of an element", "yield-mismatch")
     if last.name == "tensor.yield" and differ(found := last.form.type("value"), result.element):

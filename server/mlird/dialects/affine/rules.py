@@ -209,6 +209,8 @@ def yield_ends_affine_op(op: Op, context: Context) -> str | None:
 @rule("affine.delinearize_index", "affine.linearize_index")
 def basis_fits_indices(form: Form) -> str | None:
     basis, indices = form.integers("static_basis"), form.count("multi_index")
+    if not indices and form.name == "affine.linearize_index" and form.generic:
+        return None  # MLIR checks nothing then.
     if indices not in (len(basis), len(basis) + 1):
         return f"expects {len(basis)} or {len(basis) + 1} indices for this basis, but found {indices}"
     if basis.count(DYNAMIC) != form.count("dynamic_basis"):

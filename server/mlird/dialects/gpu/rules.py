@@ -9,7 +9,7 @@ from typing import Any
 from mlird.dialects.memref.accesses import allocation_has_all_operands
 from mlird.dialects.memref.layouts import check_last_stride
 from mlird.dialects.shared.functions import check_return, signature_of
-from mlird.dialects.shared.matching import blame, check_yield, mismatch
+from mlird.dialects.shared.matching import blame, check_yield, mismatch, required_terminator
 from mlird.dialects.shared.shapes import check_compatible_shapes, check_elements
 from mlird.ir.attributes import ArrayAttr, DialectAttr, IntegerAttr, SymbolRefAttr, UnknownAttr
 from mlird.ir.equality import differ
@@ -110,8 +110,8 @@ def launch_matches_kernel(op: Op, context: Context) -> str | Problem | None:
     if container is not None and container.name == "gpu.binary":
         return None
     if container is not None and container.name != "gpu.module":
-        message = f"expects '@{reference.path[0]}' to be a 'gpu.module', but it is a '{container.name}'"
-        return blame(op, message, "symbol-kind", declared_here(container))
+        misfit = f"expects '@{reference.path[0]}' to be a 'gpu.module', but it is a '{container.name}'"
+        return blame(op, misfit, "symbol-kind", declared_here(container))
     kernel = container and context.symbol(op, reference.path, module)
     if kernel is None:
         return context.undefined_symbol(op, "kernel", "kernel")
@@ -221,7 +221,7 @@ def matrices_multiply(form: Form) -> str | None:
 @context_rule("gpu.warp_execute_on_lane_0")
 def warp_distributes_values(op: Op, context: Context) -> str | Problem | None:
     form, block = op.form, entry_block(op.regions[0])
-    last = terminator(block)
+    last = required_terminator(block)
     if last is None:
         return check_yield(block, form.result_types, "its results")
     pairs = (

@@ -235,7 +235,7 @@ def initializer_returns_value(op: Op, context: Context) -> str | None:
 @context_rule("llvm.mlir.global", "llvm.mlir.alias")
 def initializer_has_no_effects(op: Op, context: Context) -> Problem | None:
     inner = next((each for each in entry_block(op.regions[0]).ops if each.name in _EFFECTS), None)
-    return inner and blame(inner, f"has side effects, so it can't stand in the initializer of '{op.name}'")
+    return blame(inner, f"has side effects, so it can't stand in the initializer of '{op.name}'") if inner else None
 
 
 @context_rule("llvm.linker_options", "llvm.module_flags")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from mlird.ir.equality import differ
+from mlird.ir.form import MarkKind
 from mlird.ir.tree import Block, Op
 from mlird.ir.types import Type
 from mlird.sema.context import Context, declared_here, terminator
@@ -28,9 +29,24 @@ def blame(op: Op, message: str | None, code: str = "op-rule", note: Note | None 
     return Problem(code, f"'{op.name}' {message}", op, None, [note] if note else []) if message else None
 
 
+def is_plainly_foreign(op: Op) -> bool:
+    """Whether it is a well-formed op without a definition, and so surely not some other op of a known dialect."""
+    form = op.form
+    faulty = form.broken or any(mark.kind is MarkKind.FAULT for mark in form.marks)
+    return form.generic and form.certain and form.definition is None and not faulty
+
+
+def required_terminator(block: Block) -> Op | None:
+    """Like `terminator`, but an op that names its terminator is not ended by an op of an unknown dialect."""
+    owner = block.region.op.form
+    implied = owner.definition and owner.definition.implicit_terminator and not owner.generic
+    misplaced = any(each.form.has_trait("Terminator") or each.form.broken for each in block.ops[-3:])
+    return None if implied and not misplaced and block.ops and is_plainly_foreign(block.ops[-1]) else terminator(block)
+
+
 def check_yield(block: Block, expected: Types, source: str) -> Problem | None:
     """The operands of a block's terminator, written or implied, against what the op around it needs."""
-    owner, last = block.region.op, terminator(block)
+    owner, last = block.region.op, required_terminator(block)
     if last is None:
         lacking = f"needs its region to yield {counted(len(expected), 'value')}, but nothing ends it"
         return blame(owner, lacking if expected else None, "yield-mismatch")
