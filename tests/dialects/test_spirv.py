@@ -58,6 +58,8 @@ spirv.ControlBarrier <Workgroup>, <Device>, <Acquire|UniformMemory>
 %r = spirv.IAdd %v, %v : {A}
 %r = spirv.CompositeExtract %v[1 : i32, 0 : i32] : !spirv.struct<(f32, !spirv.array<2 x i64>)>
 %r = spirv.CompositeExtract %v[1 : i32] : {A}
+%r = spirv.CompositeExtract %v[1 : i32] : !spirv.arm.tensor<2xi32>
+%r = spirv.KHR.CooperativeMatrixLoad %p, %s, <RowMajor> {{alignment = 4 : i32}} : {SHARED}, i32 -> {A}
 %r = spirv.CompositeInsert %x, %v[2 : i32] : vector<2xf32> into {M23}
 %r = spirv.CompositeConstruct %x, %v : (f32, vector<2xf32>) -> vector<3xf32>
 %r = spirv.CompositeConstruct %x, %i : (f32, i32) -> !spirv.struct<(f32, i32)>
@@ -251,6 +253,8 @@ def test_mistakes(op):
         (MODULE, "(@one, @half)", "(@half, @one)", "constituent #0 to have type i32"),
         (MODULE, "spirv.SpecConstant @half", "builtin.module {} spirv.SpecConstant @half", "only spirv ops"),
         (MODULE, "<vector<3xi32>, Input>", "<vector<3xi32>, Function>", "global storage class"),
+        (MODULE, "spirv.ExecutionMode", 'spirv.func @other() "None" spirv.ExecutionMode', "has no body"),
+        (MODULE, "spirv.ReturnValue %y : i32", "spirv.Unreachable", "first block"),
         (MODULE, "@twice(%n)", "@thrice(%n)", "no function '@thrice'"),
         (MODULE, "spirv.ReturnValue %y : i32", "spirv.Return", "1 operand to match"),
         (MODULE, "%a = ", "%b = spirv.mlir.referenceof @half : i32 %a = ", "the type of '@half', f32"),

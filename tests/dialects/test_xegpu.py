@@ -28,6 +28,7 @@ xegpu.prefetch_nd %t[0, %i] <{{l1_hint = #xegpu.cache_hint<cached>}}> : {BLOCK}
 %r = xegpu.load_nd %t : !xegpu.tensor_desc<8x16xf16, #xegpu.block_tdesc_attr<array_length = 2>> -> vector<2x8x16xf16>
 xegpu.store_nd %v, %t[0, 0] <{{l1_hint = #xegpu.cache_hint<write_back>}}> : vector<8x16xf16>, {BLOCK}
 xegpu.store_nd %v, %t : vector<8xf16>, {BLOCK}
+xegpu.prefetch_nd %t : !xegpu.tensor_desc<2x2xf32, #xegpu.layout<sg_layout = [4, 8], sg_data = [2, 2]>>
 %r = xegpu.update_nd_offset %t, [0, %i] : {BLOCK}
 %r = xegpu.create_tdesc %m, %o : memref<?xf32>, vector<16xindex> -> {CHUNKS}
 %r = xegpu.create_tdesc %m, %o : ui64, vector<4xindex> -> !xegpu.tensor_desc<4xf32, #xegpu.scatter_tdesc_attr<>>

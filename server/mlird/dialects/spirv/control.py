@@ -74,6 +74,19 @@ def function_has_one_result(form: Form) -> str | None:
     return f"expects at most 1 result, but found {count}" if count > 1 else None
 
 
+@context_rule("spirv.func")
+def declaration_is_imported(op: Op, context: Context) -> str | None:
+    if op.regions[0].blocks or "linkage_attributes" in op.form.attributes or context.parent(op).name != "spirv.module":
+        return None
+    return "has no body, so it needs 'linkage_attributes' that import it"
+
+
+@context_rule("spirv.Unreachable")
+def stands_outside_entry_block(op: Op, context: Context) -> str | None:
+    is_entry = op.block is not None and op.block is op.block.region.blocks[0]
+    return "can't end the first block of a region, which is always reached" if is_entry else None
+
+
 @context_rule("spirv.Return", "spirv.ReturnValue")
 def return_matches_function(op: Op, context: Context) -> Problem | None:
     function = _function_around(op, context)

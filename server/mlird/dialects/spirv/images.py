@@ -6,7 +6,7 @@ from mlird.dialects.shared.origins import alternatives
 from mlird.dialects.spirv.types import component, inner, part
 from mlird.ir.equality import differ
 from mlird.ir.form import Form
-from mlird.ir.types import NONE, FloatType, IntegerType, Type, VectorType
+from mlird.ir.types import FloatType, IntegerType, Type, VectorType
 from mlird.sema.problems import counted
 from mlird.sema.rules import rule
 
@@ -41,7 +41,7 @@ def image_suits_op(form: Form) -> str | None:
         if part(image, name) not in allowed:
             return f"expects an image with {alternatives(allowed)}, but found '{part(image, name)}'"
     wanted, found = inner(image, "elementType"), form.type("result" if form.result_types else "texel")
-    if wanted is not NONE and differ(wanted, component(found)):
+    if differ(wanted, component(found)):
         return f"expects texels made of the image's {wanted}, but found {found}"
     return None
 

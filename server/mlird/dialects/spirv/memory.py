@@ -63,6 +63,8 @@ def value_matches_pointer(form: Form) -> str | None:
 @rule("spirv.KHR.CooperativeMatrixStore")
 def alignment_comes_with_its_flag(form: Form) -> str | None:
     aligned = "Aligned" in _flags(form, "memory_operand" if "Matrix" in form.name else "memory_access")
+    if "Matrix" in form.name and "memory_operand" not in form.attributes:
+        return None
     if aligned == ("alignment" in form.attributes):
         return None
     return "expects an alignment after 'Aligned'" if aligned else "expects 'Aligned' among the flags of an alignment"

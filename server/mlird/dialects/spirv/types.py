@@ -10,7 +10,6 @@ from mlird.ir.definitions import EnumDef
 from mlird.ir.form import Unknown
 from mlird.ir.types import (
     DYNAMIC,
-    NONE,
     DialectType,
     FloatType,
     IntegerType,
@@ -78,13 +77,11 @@ def is_composite(subject: Type) -> bool:
 
 
 def length(composite: Type) -> int | None:
-    """How many members it has; None if its type does not say."""
+    """How many members it has; None if it has no plain count of them."""
     if isinstance(composite, ShapedType):
         return composite.element_count
     if is_a(composite, "struct"):
         return len(part(composite, "members"))
-    if is_a(composite, "arm.tensor"):
-        raise Unknown
     return int(part(composite, "length")) if is_a(composite, "array", "matrix") else None
 
 
@@ -224,7 +221,7 @@ def _read_cooperative_matrix(p: DialectParser) -> Type:
 @_in_brackets("image")
 def _read_image(p: DialectParser) -> Type:
     """`type, Dim, Depth, Arrayed, Sampling, SamplerUse, Format`"""
-    element = NONE if p.accept("none") else _read_element(p)
+    element = _read_element(p)
     cases: dict[str, Any] = {}
     for name, attribute in _IMAGE_PARTS.items():
         p.expect(",")

@@ -102,17 +102,20 @@ def check_layout(shape: Sequence[int], layout: Attribute | None) -> str | None:
         raise Unknown
     for level in ("sg", "inst", "lane"):
         owners, data = lists.get(f"{level}_layout", [1] * len(shape)), lists.get(f"{level}_data")
-        if any(size % count for size, count in zip(shape, owners, strict=True)):
-            return f"expected a layout that divides {whole} evenly, but '{level}_layout' does not"
-        shape = [size // count for size, count in zip(shape, owners, strict=True)]
-        if data is None:
-            continue
-        # Subgroups may share their data, so a share may also be smaller than the block.
-        shared = level == "sg" and not any(block % size for size, block in zip(shape, data, strict=True) if size)
-        if any(size % block for size, block in zip(shape, data, strict=True)) and not shared:
-            return f"expected a layout that divides {whole} evenly, but '{level}_data' does not"
-        shape = data
+        for name, divisors in (("layout", owners), ("data", data or [1] * len(shape))):
+            if _divides(divisors, shape):
+                shape = (
+                    [size // each for size, each in zip(shape, divisors, strict=True)] if name == "layout" else shape
+                )
+            # Subgroups may share their data, so there may also be less of it than they could take.
+            elif not (level == "sg" and _divides(shape, divisors)):
+                return f"expected a layout that divides {whole} evenly, but '{level}_{name}' does not"
+        shape = data or shape
     return None
+
+
+def _divides(divisors: Sequence[int], sizes: Sequence[int]) -> bool:
+    return all(each and size % each == 0 for each, size in zip(divisors, sizes, strict=True))
 
 
 @attribute_syntax("xegpu.layout")
