@@ -3,7 +3,7 @@
 import pytest
 
 from support.lone_ops import each_line
-from support.mlir import check_error, check_valid, type_of
+from support.mlir import check_error, check_valid, errors, type_of
 
 POINTER = "!ptr.ptr<#ptr.generic_space>"
 PAIR = "!llvm.struct<(vector<2xf16>, vector<2xf16>)>"
@@ -132,3 +132,8 @@ def test_a_matrix_is_loaded_into_its_registers(count, words):
           return
         }}
     """)
+
+
+def test_a_scheduling_mask_is_a_number_or_a_later_versions_word():
+    check_valid("rocdl.sched.barrier 8")
+    assert errors("rocdl.sched.barrier none") == []

@@ -6,6 +6,7 @@ from mlird.ir import types
 from mlird.ir.types import I32
 from mlird.syntax.hooks import syntax
 from mlird.syntax.op_parser import OpParser
+from mlird.syntax.scanner import Unsupported
 
 _RESOURCE = types.vector([4], I32)
 _ACCESSES = ("load", "store", "atomic.fadd", "atomic.fmax", "atomic.smax", "atomic.umin")
@@ -21,3 +22,12 @@ def buffer_access(p: OpParser) -> None:
         p.add(group.name, [use], {"vdata": data, "rsrc": _RESOURCE}.get(group.name, I32))
     if p.definition.results:
         p.typed["res"] = [data]
+
+
+@syntax("rocdl.sched.barrier")
+def scheduling_barrier(p: OpParser) -> None:
+    """`mask {...}`"""
+    if p.peek_keyword():
+        raise Unsupported  # Later versions name the bits of the mask, and their `none` would be read as a type.
+    p.field("mask")
+    p.attr_dict()
