@@ -136,3 +136,21 @@ def test_faded_hints():
 def test_the_block_that_a_misspelled_branch_meant_is_not_faded():
     analysis = analyse(in_function("cf.br ^exti\n^exit:\nreturn"))
     assert [each.code for each in analysis.diagnostics()] == ["undefined-block"]
+
+
+@pytest.mark.parametrize(
+    ("command", "expected"),
+    [
+        ("acme-opt %s | FileCheck %s", []),
+        ("acme-opt %s \\\n// RUN:   -split-input-file", ["undefined-alias"]),
+        ("%acme_opt %s", ["undefined-alias"]),
+    ],
+)
+def test_a_test_file_is_split_as_its_commands_split_it(command, expected):
+    source = f'// RUN: {command}\n!t = i1\n// -----\n"a.b"() : () -> !t\n'
+    assert [code for _, code, _ in errors(source)] == expected
+
+
+def test_parts_in_other_languages_are_not_read():
+    source = "// RUN: split-file %s %t\n//--- a.mlir\n!t = i1\n//--- b.c\nint x;\n//--- c.mlir\n!t = i2\nacme.use %x\n"
+    assert errors(source) == [(8, "undefined-value", "%x")]

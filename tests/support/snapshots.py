@@ -9,6 +9,7 @@ from mlird.text.buffer import Buffer
 TYPED = [
     *'"{}()<>[],:= \n\t', "//", "%0", "%a", "@f", "^bb1", "^bb1:\n", "i32", "x", "#map", "!t", "\r\n", "\n// -----\n",
     "\n}\n", " {\n", "return\n", "acme.op ", "// expected-error @below\n", "\n#map = 1\n",
+    "// RUN: split-file %s\n", "\n//--- a.c\n",
 ]  # fmt: skip
 
 

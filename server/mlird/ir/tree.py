@@ -188,6 +188,8 @@ class Unit:
     """The module that MLIR puts around it. It spans the unit, from the start of the marker's comment."""
     banner: str | None = None
     """The title of a part of a pass dump, such as `IR Dump After CSE (cse)`."""
+    is_mlir: bool = True
+    """A test file may hold parts in other languages, which are not read."""
     aliases: dict[str, Alias] = field(default_factory=dict)
     balance: int | None = None
     """Opening less closing braces, once the parser has needed to know."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -152,9 +152,6 @@ class Converter:
             for hint, (line, column) in zip(hints, self.positions(hint.offset for hint in hints), strict=True)
         ]
 
-    def outline(self, symbols: Sequence[results.OutlineSymbol]) -> list[Json]:
-        return self._nested_outline(symbols) if self.client.nested_outline else list(self._flat_outline(symbols, ""))
-
     def folds(self, folds: Sequence[results.Fold]) -> list[Json]:
         positions = iter(self.document.buffer.positions(offset for fold in folds for offset in fold[:2]))
         converted = []
@@ -178,28 +175,6 @@ class Converter:
             "isPreferred": fix.is_preferred,
             "edit": self.workspace_edit(fix.edits),
         }
-
-    def _nested_outline(self, symbols: Sequence[results.OutlineSymbol]) -> list[Json]:
-        # VS Code rejects a whole outline for one blank name, or one name outside its symbol.
-        wholes = self.ranges(results.Span(min(s.start, s.name_start), max(s.end, s.name_end)) for s in symbols)
-        names = self.ranges(results.Span(symbol.name_start, symbol.name_end) for symbol in symbols)
-        return [
-            {
-                "name": symbol.name.strip() or "…",
-                "detail": symbol.detail,
-                "kind": symbol.kind,
-                "range": whole,
-                "selectionRange": name,
-                "children": self._nested_outline(symbol.children) if symbol.children else [],
-            }
-            for symbol, whole, name in zip(symbols, wholes, names, strict=True)
-        ]
-
-    def _flat_outline(self, symbols: Sequence[results.OutlineSymbol], container: str) -> Iterator[Json]:
-        for symbol, location in zip(symbols, self.locations(symbols), strict=True):
-            yield {"name": symbol.name, "kind": symbol.kind, "location": location, "containerName": container}
-            if symbol.children:
-                yield from self._flat_outline(symbol.children, symbol.name)
 
     def _find_file(self, name: str) -> Path | None:
         return self.document.workspace.find_file(name, self.document.path)

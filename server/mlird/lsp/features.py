@@ -11,6 +11,7 @@ from mlird.ide import results
 from mlird.ide.languages import find_feature
 from mlird.lsp.client import Capabilities, Settings
 from mlird.lsp.convert import Converter, Json
+from mlird.lsp.outline import encode_outline
 from mlird.lsp.params import Params
 from mlird.lsp.tokens import encode_file, encode_range, legend
 from mlird.lsp.views import encode_view
@@ -94,8 +95,8 @@ def inlay_hints(query: Query) -> object:
     return encode_view(query, "hints", selected, read) if query.settings.inlay_hints else []
 
 
-def outline(query: Query) -> list[Json]:
-    return query.outline(query.ask("outline") or ())
+def outline(query: Query) -> object:
+    return encode_outline(query.ask("outline") or (), query)
 
 
 def folding(query: Query) -> object:

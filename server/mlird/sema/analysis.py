@@ -15,8 +15,9 @@ from mlird.sema.problems import Problem
 from mlird.sema.recheck import recheck
 from mlird.sema.report import locate
 from mlird.syntax.alias_users import AliasUsers
+from mlird.syntax.markers import MARKER, Splitting, may_change_splitting, splitting_of
 from mlird.syntax.reparse import Change, Damage, Reparser
-from mlird.syntax.units import MARKER, brace_balance, parse_units
+from mlird.syntax.units import brace_balance, parse_units
 from mlird.text.buffer import Buffer
 from mlird.text.diagnostics import Diagnostic, Severity
 
@@ -48,6 +49,8 @@ class MlirAnalysis:
         self._checkers: dict[Unit, Checker] = {}
         self._unused: dict[Unit, list[Problem]] = {}
         self._damage: Damage | None = None
+        self._splitting = Splitting()
+        self._commands_changed = False
         self._markers_changed = False
         self._has_expectations = False
 
@@ -61,6 +64,7 @@ class MlirAnalysis:
             return
         after = buffer.slice(first, last + growth)
         self._markers_changed = self._markers_changed or bool(MARKER.search(before) or MARKER.search(after))
+        self._commands_changed = self._commands_changed or may_change_splitting(first, before, after)
         self._has_expectations = self._has_expectations or expectations.WORD in after
         braces = brace_balance(after) - brace_balance(before)
         if (old := self._damage) is not None:
@@ -71,10 +75,13 @@ class MlirAnalysis:
     def refresh(self, pause: Pause | None = None) -> None:
         """`pause` is told now and then how much of long work is done. If it raises, the next refresh starts afresh."""
         damage, self._damage, self.changed = self._damage, None, []
+        before = self._splitting
+        if self._commands_changed or not self.units:
+            self._splitting, self._commands_changed = splitting_of(self.buffer), False
         try:
-            if not self.units:
+            if not self.units or before != self._splitting:
                 self.stats = Stats()
-                self._read_units(0, 0, 0, len(self.buffer), pause)
+                self._read_units(0, len(self.units), 0, len(self.buffer), pause)
             elif damage is not None:
                 self.stats = Stats()
                 self._repair(damage, pause)
@@ -117,7 +124,8 @@ class MlirAnalysis:
         if self._markers_changed:
             first = max(first - 1, 0)
         unit = self.units[first]
-        repaired = first == last and not self._markers_changed and self._repair_unit(unit, damage, pause)
+        is_local = first == last and unit.is_mlir and not self._markers_changed
+        repaired = is_local and self._repair_unit(unit, damage, pause)
         end = self.units[last + 1].start if last + 1 < len(self.units) else len(self.buffer) - damage.growth
         for later in self.units[last + 1 :]:
             later.root.start += damage.growth
@@ -160,7 +168,7 @@ class MlirAnalysis:
         self._has_expectations = self._has_expectations or expectations.WORD in text
         progress = pause and (lambda position: pause(_PARSING_SHARE * position / size))
         units = []
-        for unit, statements in parse_units(text, self.registry, start, progress, self._verbatim):
+        for unit, statements in parse_units(text, self.registry, self._splitting, start, progress, self._verbatim):
             units.append(unit)
             self.stats.parsed_ops += statements
             if progress and len(units) > 1:

@@ -4,20 +4,19 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 from mlird.ir.form import Finding, Form, Kind, Mark, MarkKind
 from mlird.ir.registry import Registry
 from mlird.ir.tree import Block, Op, Region, Setting, Unit
 from mlird.syntax.aliases import AliasScope
+from mlird.syntax.markers import Splitting, starts_other_language
 from mlird.syntax.parser import Parser
 from mlird.syntax.patterns import NOT_CODE
 from mlird.syntax.scanner import TooDeep
 from mlird.syntax.statements import Interrupted
 from mlird.text.limits import MAX_NESTING
 
-MARKER = re.compile(
-    r"// (?:-----[ \t]*+(?![^\r\n])|(?:-----//|\*\*\*) (IR Dump[^\r\n]*?)(?= //-----| \*\*\*|[\r\n]|\Z))"
-)
 TOP = Setting("builtin", -1, False, 0)
 
 _LONE_RETURN = re.compile(r"\r(?!\n)")
@@ -26,19 +25,23 @@ _LONE_RETURN = re.compile(r"\r(?!\n)")
 def parse_units(
     text: str,
     registry: Registry,
+    splitting: Splitting,
     offset: int = 0,
     progress: Callable[[int], None] | None = None,
     verbatim: bool = False,
 ) -> Iterator[tuple[Unit, int]]:
     """The units of text that starts at `offset` in its file, each with how many statements it has."""
     text = with_line_feeds(text)
-    start, banner = 0, None
-    for marker in [*_markers(text), None]:
+    start, opener = 0, None
+    for marker in [*splitting.markers(text), None]:
         end = marker.start() if marker else len(text)
         # A file has a unit before its first marker; a later stretch of it starts with a marker.
-        if end > start or offset == 0:
+        if starts_other_language(opener):
+            yield replace(_empty_unit(registry, offset + start, end - start, None), is_mlir=False), 0
+        elif end > start or offset == 0:
+            banner = opener["banner"] if opener else None
             yield _parse_unit(text[start:end], registry, offset + start, banner, progress, verbatim)
-        start, banner = end, marker[1] if marker else None
+        start, opener = end, marker
 
 
 def with_line_feeds(text: str) -> str:
@@ -58,16 +61,6 @@ def _unless_unclosed(match: re.Match[str]) -> str:
     """The parser reads on after a stray quote, so the braces behind one count."""
     text, (start, end) = match.string, match.span()
     return match[0] if text[start] == '"' and (end - start == 1 or text[end - 1] != '"') else ""
-
-
-def _markers(text: str) -> Iterator[re.Match[str]]:
-    if "// -----" not in text and "// *** IR Dump" not in text:
-        return
-    for marker in MARKER.finditer(text):
-        start = marker.start()
-        for other in NOT_CODE.finditer(text, text.rfind("\n", 0, start) + 1, start + 2):
-            if other.start() == start:
-                yield marker
 
 
 def _parse_unit(

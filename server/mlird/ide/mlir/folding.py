@@ -13,7 +13,7 @@ from mlird.ide.results import Fold, FoldKind
 from mlird.ir.form import Kind
 from mlird.ir.tree import start_of
 from mlird.sema.analysis import MlirAnalysis
-from mlird.syntax.units import MARKER
+from mlird.syntax.markers import MARKER
 from mlird.text.buffer import Buffer
 
 _COMMENT_LINE = re.compile(r"[ \t\ufeff]*+(//[^\r\n]*+)")

@@ -41,7 +41,7 @@ def _inside(table: Op, offset: int) -> list[OutlineSymbol]:
         for op in [op for block in region.blocks for op in block.ops if op.regions or op.form.symbol]:
             start, holds_symbols = offset + region.start + op.start, is_symbol_table(op)
             children = [] if holds_symbols is False else _inside(op, start)
-            name = symbol_name(op) if _defines_symbol(op, table) else None
+            name = symbol_name(op) if op.form.symbol and _defines_symbol(op, table) else None
             if name is not None or holds_symbols:
                 symbols.append(_entry(op, start, name, children))
             else:
