@@ -199,7 +199,9 @@ def test_spellings_of_one_type_agree():
     """)
 
 
-def test_attributes_where_mlir_prints_them():
+def test_what_mlir_prints_but_does_not_read():
+    write = "spirv.INTEL.SubgroupBlockWrite %p, %v : i32"
+    assert errors(f"func.func @f(%p: {SHARED}, %v: i32) {{\n{write}\nreturn\n}}") == []
     assert errors(in_function('spirv.CopyMemory "Function" %p, "Function" %q {a} : f32')) == []
     assert errors(in_function('spirv.Store "Function" %p, %v : f32 {a}')) == []
 

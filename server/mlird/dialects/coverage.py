@@ -15,7 +15,7 @@ from mlird.dialects.bundled import bundled_registry
 from mlird.ir.definitions import Dialect, OpDef, Spelling
 from mlird.ir.formats import Custom, Variable, flattened
 from mlird.syntax import hooks
-from mlird.syntax.op_format import syntax_of
+from mlird.syntax.op_format import knows_syntax
 
 _TABLE = re.compile(r"(?<=<!-- coverage: begin -->\n).*?(?=<!-- coverage: end -->)", re.DOTALL)
 
@@ -52,7 +52,7 @@ def coverage(dialect: Dialect) -> Coverage:
 
 
 def reading_of(op: OpDef) -> Reading:
-    if syntax_of(op) is None:
+    if not knows_syntax(op):
         return Reading.FALLBACK if op.format is not None or op.has_custom_syntax else Reading.GENERIC
     hooked = op.bundled and op.name in hooks.OP_SYNTAX
     return Reading.HAND_WRITTEN if hooked or op.format is None else Reading.FORMAT

@@ -305,10 +305,10 @@ def copy_memory(p: OpParser) -> None:
 @syntax("spirv.INTEL.SubgroupBlockWrite")
 def block_write(p: OpParser) -> None:
     """`"StorageClass" %pointer, %value : type`"""
-    storage = _storage_class(p)
+    storage = None if p.at_operand() else _storage_class(p)  # MLIR prints none, though it can't read that back.
     _operands(p)
     value = p.colon_type()
-    p.typed["ptr"] = [pointer(value.element if isinstance(value, VectorType) else value, storage)]
+    p.typed["ptr"] = [pointer(value.element if isinstance(value, VectorType) else value, storage) if storage else None]
     p.typed["value"] = [value]
 
 
