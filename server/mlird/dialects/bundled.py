@@ -12,10 +12,7 @@ from mlird.ir.definitions import Dialect
 from mlird.ir.registry import Registry
 from mlird.ods.loader import load_dialect
 
-MLIR_VERSION = 22
 CATALOG = Path(__file__).with_name("catalog")
-CATALOG_SOURCES = Path(__file__).with_name("catalog_sources.json")
-"""The digest of each upstream `.td` file that the catalog was made from."""
 
 
 def bundled_registry(without: frozenset[str] = frozenset()) -> Registry:

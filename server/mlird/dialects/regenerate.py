@@ -7,14 +7,16 @@ import json
 import re
 from pathlib import Path
 
-from mlird.dialects.bundled import CATALOG, CATALOG_SOURCES, MLIR_VERSION
-from mlird.ods.digests import digest, upstream_files
+from mlird.dialects.bundled import CATALOG
 from mlird.ods.fields import Data
 from mlird.ods.importer import import_dialects
 from mlird.ods.records import TableGenError, run_tablegen
+from mlird.ods.upstream import CATALOG_SOURCES, MLIR_VERSION, digest, upstream_files
 
 # Their records declare the method, and only C++ says what it returns.
 _DEFAULT_DIALECTS = {"pdl.pattern": "pdl", "pdl.rewrite": "pdl"}
+# Their C++ lets the generic form name any op.
+_OPEN_DIALECTS = ("llvm", "nvvm", "rocdl", "shape", "spirv")
 
 
 def main() -> None:
@@ -41,6 +43,8 @@ def catalog_files(include: Path, tblgen: str) -> dict[str, str]:
     dialects = import_dialects([run_tablegen(tblgen, path, [include, path.parent]) for path in sources], root=include)
     for op, default in _DEFAULT_DIALECTS.items():
         dialects[op.partition(".")[0]]["ops"][op]["default_dialect"] = default
+    for name in _OPEN_DIALECTS:
+        dialects[name]["allows_unknown_ops"] = True
     return {
         f"{name}.json": _one_row_a_line({"origin": "Toy" if name == "toy" else f"MLIR {MLIR_VERSION}"} | data)
         for name, data in dialects.items()

@@ -104,6 +104,8 @@ class Field:
     """The builtin kind that the value must be, without `Attr`: `Integer`, `String`, `Array`, `SymbolRef`, ..."""
     is_property: bool = False
     """A native property: it has no place in the attribute dictionary."""
+    is_boxed: bool = False
+    """A property that may be `none`, whose value the generic form writes in a list: `[8]`."""
 
 
 @dataclass(slots=True, eq=False)
@@ -225,6 +227,8 @@ class Dialect:
     """It is the dialect that mlird's hand-written syntax and rules mean by this name."""
     partial: bool = False
     """Some of its definitions could not be read, so not even a near miss of an op's name proves anything."""
+    allows_unknown_ops: bool = False
+    """MLIR accepts the generic form of an op that it lacks."""
 
 
 def group_bounds(groups: Sequence[Group], count: int, sizes: Attribute | Sequence[int] | None) -> list[int] | None:

@@ -4,22 +4,13 @@ from __future__ import annotations
 
 import os
 import re
-import shutil
-import sys
 from functools import cache, lru_cache
 from pathlib import Path
 from textwrap import dedent
 
 from mlird.ir.definitions import Documentation, OpDef, ParametricDef
+from mlird.ods.upstream import mlir_include_folders
 
-_LANDMARK = "mlir/IR/OpBase.td"
-_VERSIONED_PREFIXES = (
-    "usr/lib/llvm*",
-    "usr/lib64/llvm*",
-    "usr/lib/llvm/*",
-    "opt/homebrew/opt/llvm*",
-    "usr/local/opt/llvm*",
-)
 _RECORD = re.compile(r"def\s+(\w+)\s*:")
 _TEXT = r'"(?:[^"\\\n]|\\.)*+"|\[\{.*?\}\]'
 _TOKEN = re.compile(rf"let\s+(summary|description)\s*=((?:\s*#?\s*(?:{_TEXT}))+)|{_TEXT}|//[^\n]*|[{{}};]", re.DOTALL)
@@ -31,20 +22,6 @@ def documentation_of(definition: OpDef | ParametricDef) -> Documentation | None:
         return definition.documentation
     path = _installed(definition.source) if definition.source else None
     return _read(path, definition.record, definition.name.partition(".")[2]) if path else None
-
-
-@cache
-def mlir_include_folders() -> tuple[Path, ...]:
-    """The folders that hold MLIR's `.td` files: beside its tools on PATH, then in the usual places, newest first."""
-    tools = filter(None, map(shutil.which, ("mlir-opt", "mlir-tblgen")))
-    versioned = [prefix for pattern in _VERSIONED_PREFIXES for prefix in Path("/").glob(pattern)]
-    prefixes = [
-        *(Path(tool).resolve().parent.parent for tool in tools),
-        *sorted(versioned, key=lambda prefix: [-int(number) for number in re.findall(r"\d+", prefix.name)]),
-        *map(Path, filter(None, (os.environ.get("CONDA_PREFIX"), sys.prefix, "/usr/local", "/usr"))),
-    ]
-    folders = dict.fromkeys(prefix / "include" for prefix in prefixes)
-    return tuple(folder for folder in folders if os.path.isfile(folder / _LANDMARK))
 
 
 @cache

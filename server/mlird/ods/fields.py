@@ -134,6 +134,7 @@ class FieldImporter:
             value_type=["type", f"i{enum_width(enum)}"] if enum else None,
             enum=self._enum(enum),
             is_property=True,
+            is_boxed=record.is_a("OptionalProp"),
         )
 
     def parameter(self, name: str, declared: Record | str) -> Data:

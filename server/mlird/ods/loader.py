@@ -70,6 +70,7 @@ class _Loader:
             origin,
             data["extensible"],
             bundled,
+            allows_unknown_ops=data.get("allows_unknown_ops", False),
         )
         self._compiler = Compiler(peers or Registry({data["name"]: lambda: self.dialect}))
 

@@ -173,6 +173,10 @@ def _default_dialect(op: Record, traits: Sequence[Record]) -> str | None:
     )
     if returned := re.search(r'getDefaultDialect\(\)\s*\{\s*return\s+"([\w.]*)"\s*;', code):
         return returned[1]
+    named = re.search(r"getDefaultDialect\(\)\s*\{\s*return\s+([\w:]+)::getDialectNamespace\(\)\s*;", code)
+    dialect = op.record("opDialect")
+    if named and dialect and last_part(named[1]) == dialect.name.replace("_", ""):
+        return dialect.text("name")
     declared = any("getDefaultDialect" in trait.texts("alwaysOverriddenMethods") for trait in traits)
     return None if declared or "getDefaultDialect" in code else ""
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from operator import methodcaller
 from typing import Any
 
-from mlird.ir.attributes import UNIT, DenseArrayAttr
+from mlird.ir.attributes import UNIT, ArrayAttr, DenseArrayAttr
 from mlird.ir.definitions import Arity, Group, OpDef, Spelling
 from mlird.ir.formats import (
     ALL_OPERANDS,
@@ -166,9 +166,14 @@ class _Compiler:
             return self._needs_cpp()
         if field.constraint.may_parse_itself and not self.definition.bundled:
             return lambda p: read(p) if p.at_attribute() else _hand_over(p)
-        if field.is_property and field.optional and field.spelling is not Spelling.ENUM:
-            return lambda p: _hand_over(p) if p.peek_keyword() in ("none", "some") else read(p)
-        return read
+
+        def boxed(p: OpParser) -> None:
+            if p.peek_keyword() in ("none", "some"):
+                raise NeedsCpp
+            read(p)
+            p.attributes[name] = ArrayAttr((p.attributes[name],))
+
+        return boxed if field.is_boxed else read
 
     def _operands(self, name: str, group: Group | None) -> Step:
         def one(p: OpParser) -> None:

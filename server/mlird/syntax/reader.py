@@ -42,7 +42,7 @@ _REGION_START = re.compile(
     re.DOTALL,
 )
 _COMMON_OPS = frozenset({"module", "return", "call", "call_indirect", "constant", "yield", "func"})
-_ENDINGS = ("return", "yield", "terminator", "output", "end")
+_ENDINGS = ("return", "yield", "terminator", "output", "end", "continue", "break")
 _BEFORE_MORE = frozenset({",", ":", "=", "->", "to"})
 _BEFORE_USE = frozenset({"to", "step"})
 
@@ -233,7 +233,7 @@ class _Reader:
         else:
             role = _Role.EITHER
             # Some dialects tie a result to a name, which they never look up.
-            if self.previous == "->" or ("->" in self.type_starts and self._heads_symbol()):
+            if self.previous == "->" or ("->" in self.type_starts and (self._heads_symbol() or p.at("as"))):
                 self.bound.add(slot)
         self.mentions.append((slot, role, typed))
 
@@ -278,6 +278,7 @@ class _Reader:
     def _settle_names(self) -> None:
         form, definition = self.form, self.form.definition
         may_declare = self.lost or (form.broken and (definition is None or bool(definition.regions)))
+        may_declare = may_declare or (definition is not None and not definition.operands and not form.broken)
         operands, loose = list[int](), list[int]()
         for slot, role, _ in self.mentions:
             undecided = role is _Role.BINDING or (role is _Role.EITHER and (may_declare or slot in self.bound))

@@ -16,7 +16,7 @@ from mlird.ir.registry import Registry
 from mlird.ir.tree import Alias, Argument, Block, Op, Region, Setting
 from mlird.syntax.aliases import MAX_WEIGHT, AliasScope
 from mlird.syntax.assemble import assemble, bound_generic
-from mlird.syntax.op_format import syntax_of
+from mlird.syntax.op_format import NeedsCpp, syntax_of
 from mlird.syntax.op_parser import OpParser
 from mlird.syntax.patterns import BARE_ID, BLANK, LABEL_START, STATEMENT_START, SUFFIX_ID, VALUE_NAME
 from mlird.syntax.reader import read_unknown
@@ -45,7 +45,7 @@ class StatementParser(OpParser):
         self.regions_read: dict[int, tuple[Region, int]] = {}
         """The op's regions by where they start, with where they end, so that a second attempt need not read them."""
         self.lookaheads: list[tuple[int, int]] = []
-        self._missing_ops: dict[tuple[str, str], Finding | None] = {}
+        self._missing_ops: dict[tuple[str, str, bool], Finding | None] = {}
 
     def balance(self) -> int:
         """Opening less closing braces in the unit. Only if that is not 0 may indentation overrule a brace."""
@@ -246,7 +246,7 @@ class StatementParser(OpParser):
 
         name_end, results, marks, depth = self.end, len(form.names), len(self.marks), self.depth
         error: ParseError | None = None
-        whole = False
+        whole = is_routine = False
         try:
             if read is None:
                 regions = self._generic()
@@ -262,14 +262,18 @@ class StatementParser(OpParser):
             return regions
         except ParseError as caught:
             error = caught
-        except Unsupported:
-            self.lookaheads.append((self.origin, self.pos))
+        except Unsupported as reason:
+            # Such ops fill whole models. An attempt that stayed on the op's line depends on nothing else.
+            is_routine = isinstance(reason, NeedsCpp) and self.text.find("\n", self.origin, self.pos) < 0
+            if not is_routine:
+                self.lookaheads.append((self.origin, self.pos))
         except (TooDeep, MemoryError, Interrupted):
             raise
         except Exception:
             log.exception("could not read '%s'", form.name)
             self.lookaheads.append((self.origin, self.pos))
         self._forget_attempt(results, marks)
+        form.shareable = form.shareable and is_routine
         if error is not None and (finding := self._other_version(error, whole)):
             self.mark(MarkKind.FAULT, error.start, error.end, finding)
             self.lookaheads.append((self.origin, error.end))
@@ -293,13 +297,12 @@ class StatementParser(OpParser):
         form.attributes.clear()
         form.numbers = form.symbol = form.properties = form.operand_bounds = form.result_bounds = None
         form.successors = form.repeats = form.result_types = ()
-        form.shareable = False
 
     def _judge_name(self, written: str) -> None:
         form = self.form
         if "." not in written and (form.generic or self.setting.dialect is None):
             return
-        key = form.name, written
+        key = form.name, written, form.generic
         if key not in self._missing_ops:
             self._missing_ops[key] = judge_missing_op(self.registry, *key)
         if finding := self._missing_ops[key]:

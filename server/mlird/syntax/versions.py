@@ -16,16 +16,19 @@ _LONG_NAME = 14
 _CLAUSE = re.compile(r"([A-Za-z_]{3}\w*+)[ \t]*+([=(\[])?")
 
 
-def judge_missing_op(registry: Registry, name: str, written: str) -> Finding | None:
+def judge_missing_op(registry: Registry, name: str, written: str, is_generic: bool = False) -> Finding | None:
     """`name` has its dialect, if there is one; `written` is what the text says."""
     dialect = registry.dialect_of(name) if "." in name else None
+    if dialect is not None and dialect.partial:
+        return None
     if "." not in written:
         return _judge_bare_name(registry, name, written)
-    if dialect is None or dialect.partial:
+    if dialect is None:
         return None
     guess = nearest(name, dialect.ops, 2 if len(name) - len(dialect.name) > _LONG_NAME else 1)
     # Sizes in a name tell real ops apart, and new ones appear with each version.
-    if guess and _DIGITS.sub("0", guess) != _DIGITS.sub("0", name):
+    is_typo = guess and _DIGITS.sub("0", guess) != _DIGITS.sub("0", name)
+    if is_typo and not (is_generic and dialect.allows_unknown_ops):
         return Finding("unknown-op", f"there is no op '{name}'; did you mean '{guess}'?", suggestion=guess)
     if dialect.extensible:
         return None
@@ -59,7 +62,7 @@ def _judge_bare_name(registry: Registry, name: str, written: str) -> Finding | N
     if name == written:
         return Finding("unknown-op", f"there is no op '{written}'; an op's name starts with its dialect and a dot")
     dialect = registry.dialect_of(name)
-    if dialect is None or dialect.partial:
+    if dialect is None:
         return None
     guess = nearest(written, [each.partition(".")[2] for each in dialect.ops])
     hint = f"; did you mean '{guess}'?" if guess else f" in the '{dialect.name}' dialect"

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import takewhile
 
-from mlird.ods.digests import digest
+from mlird.ods.upstream import digest
 
 _INCLUDE = re.compile(rb'include\s*"([^"\n\0]+)"')
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from mlird.ods.upstream import digest, mlir_include_folders
 from mlird.text.diagnostics import Severity
 from mlird.workspace.config import CONFIG_NAME, Config, absolute, read_config
 from mlird.workspace.notices import CONFIG, MISSING_TOOL, TABLEGEN, Notice
@@ -50,8 +51,6 @@ class Project:
 
     def digest(self) -> str:
         """Of all that decides which definitions apply."""
-        from mlird.ods.digests import digest
-
         parts = [f"{part.is_upstream}{part.data}" for parts in self.parts.values() for part in parts]
         return digest(os.fsencode("\n".join([str(self.root), repr(self.config.without), *parts])))
 
@@ -75,7 +74,6 @@ def learn(
     if not (found.files or found.mlir_folders or config.td_files or config.includes or includes):
         return project
 
-    from mlird.ods.documentation import mlir_include_folders
     from mlird.workspace.planning import Plan
 
     installed = mlir_include_folders()

@@ -70,6 +70,7 @@ class Overlay:
             attributes=_over(own.attributes, base.attributes, _parametric_outline),
             origin=f"{base.origin} and the project's .td files",
             bundled=True,
+            allows_unknown_ops=base.allows_unknown_ops,
         )
 
 

@@ -10,11 +10,11 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from mlird.ods.digests import upstream_files
+from mlird.ods.upstream import CATALOG_SOURCES, MLIR_VERSION, holds_mlir, upstream_files
 from mlird.workspace.config import Config
 from mlird.workspace.includes import IncludeGraph
 from mlird.workspace.programs import version_of
-from mlird.workspace.survey import Survey, holds_mlir, read_compile_commands
+from mlird.workspace.survey import Survey, read_compile_commands
 
 _DEFINITION = re.compile(rb"def(?<![\w/]def)m?[\s:]")
 _REWRITE = re.compile(rb":\s*Pat(?:tern)?\s*<")
@@ -40,7 +40,9 @@ class Plan:
         excluded = tuple(path + os.sep for path in config.td_exclude)
         chosen = found if config.td_files is None else self._own(config.td_files)
         self.files = [path for path in chosen if not (path + os.sep).startswith(excluded) and self._uses_mlir(path)]
-        self._reads_upstream = bool(own_mlir or (self.files and self.upstream and not _is_catalogued(installed[0])))
+        # The installed MLIR is only a guess at the project's, and then the catalog's own version is near enough.
+        is_other_version = installed and version_of(str(installed[0])) != MLIR_VERSION
+        self._reads_upstream = bool(own_mlir or (self.files and is_other_version))
 
     def is_upstream(self, path: str) -> bool:
         return any(path.startswith(os.path.join(folder, "mlir", "")) for folder in self.upstream)
@@ -88,8 +90,6 @@ class Plan:
 
     def _changed_upstream(self) -> list[str]:
         """The files of those of MLIR's folders that differ from what the catalog was made from."""
-        from mlird.dialects.bundled import CATALOG_SOURCES
-
         include, graph = self.upstream[0], self.graph
         digests = json.loads(CATALOG_SOURCES.read_bytes())
         known = {os.path.join(include, *name.split("/")): digest for name, digest in digests.items()}
@@ -99,9 +99,3 @@ class Plan:
         dialects += [path for path in files if os.path.basename(path) == "BuiltinOps.td"]
         folders = {os.path.dirname(path) for path in dialects if changed and changed & graph.closure(path).keys()}
         return [path for path in dialects if os.path.dirname(path) in folders]
-
-
-def _is_catalogued(installed: Path) -> bool:
-    from mlird.dialects.bundled import MLIR_VERSION
-
-    return version_of(str(installed)) == MLIR_VERSION

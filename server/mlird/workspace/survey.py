@@ -8,10 +8,10 @@ import re
 from collections import deque
 from dataclasses import dataclass, field
 
+from mlird.ods.upstream import holds_mlir
 from mlird.workspace.config import CONFIG_NAME
 
 COMPILE_COMMANDS = "tablegen_compile_commands.yml"
-LANDMARK = os.path.join("mlir", "IR", "OpBase.td")
 MAX_FOLDERS = 50_000
 
 _BUILD_NAME = re.compile(r"_?build|(?:build|cmake-build|bazel)-.*|install|node_modules|site-packages|__pycache__")
@@ -68,10 +68,6 @@ def survey(root: str, excluded: frozenset[str] = frozenset()) -> Survey:
     for paths in (found.files, found.vendored_files, found.other_projects, found.compile_commands):
         paths.sort()
     return found
-
-
-def holds_mlir(folder: str) -> bool:
-    return os.path.isfile(os.path.join(folder, LANDMARK))
 
 
 def read_compile_commands(paths: list[str]) -> dict[str, list[str]]:

@@ -1,0 +1,84 @@
+"""The cache, and files that don't compile."""
+
+import pytest
+
+from mlird.ods.salvage import without_statement
+from mlird.workspace import workers
+from support.projects import codes, dialect, learnt, needs_llvm, notices, op, own_ops, using, write
+
+
+@pytest.fixture
+def imported(monkeypatch):
+    """The names of the folders that were not in the cache."""
+    names, run_jobs = [], workers.run_jobs
+
+    def record(jobs):
+        names.extend(job["folder"].rpartition("/")[2] for job in jobs)
+        return run_jobs(jobs)
+
+    monkeypatch.setattr(workers, "run_jobs", record)
+    return names
+
+
+@needs_llvm
+def test_only_what_depends_on_a_change_is_imported_again(root, imported):
+    base = dialect("a")
+    write(root, {"a/Base.td": base, "b/Ops.td": f'include "a/Base.td"\n{op("b")}', "c/C.td": dialect("c", op("c"))})
+    assert own_ops(learnt(root)) == ["a.b", "c.c"]
+    assert own_ops(learnt(write(root, {"a/Base.td": base}))) == ["a.b", "c.c"]
+    assert imported == ["a", "b", "c"]
+    assert own_ops(learnt(write(root, {"a/Base.td": dialect("z")}))) == ["c.c", "z.b"]
+    assert imported[3:] == ["a", "b"]
+
+
+@needs_llvm
+def test_a_damaged_cache(root, cache_folder, imported):
+    learnt(write(root, {"A.td": dialect("a", op("sound"))}))
+    [entry] = cache_folder.iterdir()
+    sound = entry.read_bytes()
+    for damaged in (sound[:100], sound.replace(b"sound", b"wrong")):
+        entry.write_bytes(damaged)
+        assert own_ops(learnt(root)) == ["a.sound"]
+        assert entry.read_bytes() == sound
+
+
+@needs_llvm
+def test_a_cache_that_cannot_be_written(root, cache_folder):
+    write(cache_folder.parent, {"mlird": "a file is in the way"})
+    assert own_ops(learnt(write(root, {"A.td": dialect("a", op("a"))}))) == ["a.a"]
+
+
+@needs_llvm
+def test_an_error_keeps_the_last_good_definitions(root):
+    workspace = learnt(write(root, {"A.td": dialect("a", op("a"))}))
+    learnt(write(root, {"A.td": dialect("a", "/* é */ def X : Gone;", op("b"))}), workspace)
+    [notice] = notices(workspace)
+    assert (notice.path, notice.line, notice.column, notice.code) == (root / "A.td", 2, 16, "tablegen")
+    assert own_ops(workspace) == ["a.a"]
+    learnt(write(root, {"A.td": dialect("a", op("b"))}), workspace)
+    assert (own_ops(workspace), notices(workspace)) == (["a.b"], [])
+
+
+@needs_llvm
+def test_files_for_a_newer_mlir_give_what_they_can(root):
+    ops = ['include "mlir/Interfaces/Future.td"', op("load"), op("loads", traits="FutureTrait"), op("store")]
+    write(root, {"inc/a/A.td": dialect("a", 'include "a/Ops.td"'), "inc/a/Ops.td": "\r\n".join(ops).encode()})
+    workspace = learnt(root)
+    assert own_ops(workspace) == ["a.load", "a.store"]
+    assert [(each.path.name, each.line) for each in notices(workspace)] == [("Ops.td", 0)]
+    place = workspace.registry_for(None).op("a.store").documentation
+    assert (place.path, place.line) == (str(root / "inc/a/Ops.td"), 3)
+    assert codes(workspace, using("a.loads")) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "left"),
+    [
+        (b'def A;\ndef B : C<"};", [{ } }]> {\n  let x = 1; }\ndef D;', 2, b"def A;\n\n\ndef D;"),
+        (b"#ifndef X\ndef A : B<[]>; // ;\n#endif", 1, b"#ifndef X\n // ;\n#endif"),
+        (b'include "a"\ninclude "b"\ndef A;', 1, b'include "a"\n\ndef A;'),
+        (b"def A {\ndef B;", 1, None),
+    ],
+)
+def test_leaving_out_a_statement(text, line, left):
+    assert without_statement(text, line, 3) == left
