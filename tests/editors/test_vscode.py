@@ -7,6 +7,8 @@ import zipfile
 
 import pytest
 
+from support import projects
+
 # Its one fault follows a character that takes two UTF-16 units.
 MLIR = """\
 func.func @blend(%weights: tensor<4xf32>, %bias: tensor<4xf32>) -> tensor<4xf32> {
@@ -84,6 +86,19 @@ def test_mlir_completion_and_quick_fix(vscode, expect):
     editor.page.keyboard.press("Control+Space")
     editor.page.locator(".suggest-widget .label-name", has_text="arith.divf").click()
     expect(editor.lines).to_contain_text("%half = arith.divf %lhs, %rhs : type")
+
+
+@projects.needs_llvm
+def test_a_projects_dialect_is_learnt_and_followed(vscode, expect, tmp_path):
+    def define_op(type):
+        projects.write(tmp_path / "project", {"Ops.td": projects.dialect("acme", projects.op("sink", type))})
+
+    define_op("F32")
+    editor = vscode("use.mlir", projects.using("acme.sink", "i32"))
+    expect(editor.errors).to_have_count(1)
+    expect(editor.hover("acme.sink", "sink")).to_contain_text("acme.sink(x)")
+    define_op("I32")
+    expect(editor.errors).to_have_count(0)
 
 
 def test_toy_squiggle_hover_and_definition(vscode, expect):
