@@ -84,6 +84,12 @@ def test_named_files_replace_the_search(root):
 
 
 @needs_llvm
+def test_a_named_file_may_define_a_macro(root):
+    files = {"A.td": dialect("a", "#ifdef X", op("a"), "#endif"), "all/All.td": '#define X\ninclude "A.td"\n'}
+    assert own_ops(learnt(write(root, files | {"mlird.toml": 'td-files = ["all/All.td"]'}))) == ["a.a"]
+
+
+@needs_llvm
 def test_a_file_gets_the_nearest_dialect_of_a_name(root):
     workspace = learnt(write(root, {"one/T.td": dialect("toy", op("a")), "two/T.td": dialect("toy", op("a", "F32"))}))
     assert codes(workspace, using("toy.a"), root / "one/test/a.mlir") == []

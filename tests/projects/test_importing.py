@@ -4,7 +4,8 @@ import pytest
 
 from mlird.ods.salvage import without_statement
 from mlird.workspace import workers
-from support.projects import codes, dialect, learnt, needs_llvm, notices, op, own_ops, using, write
+from mlird.workspace.project import Choices, Workspace
+from support.projects import codes, dialect, learnt, needs_llvm, notices, op, own_ops, program, using, write
 
 
 @pytest.fixture
@@ -82,3 +83,44 @@ def test_files_for_a_newer_mlir_give_what_they_can(root):
 )
 def test_leaving_out_a_statement(text, line, left):
     assert without_statement(text, line, 3) == left
+
+
+@needs_llvm
+def test_definitions_that_only_mlir_tblgen_would_refuse(root):
+    formats = ["$gone", "oilist()", "(` `^)?", "functional-type($x)", "qualified()", "type()", "`open", "$x $x"]
+    ops = [op(f"odd{number}").replace("$x attr-dict", text) for number, text in enumerate(formats)]
+    ops += [
+        'def A : Op<D, "loose"> { let arguments = (ins 1:$n, "text", ?:$gap, D:$d, I32); let results = (outs D); }',
+        'def B : Op<D, "unrelated", [AllTypesMatch<["x", "y"]>, HasParent<"">]> { let regions = (region I32:$r); }',
+    ]
+    workspace = learnt(write(root, {"A.td": dialect("a", *ops, op("fine"))}))
+    assert (len(own_ops(workspace)), notices(workspace)) == (len(ops) + 1, [])
+    for name in own_ops(workspace):
+        assert "internal-error" not in codes(workspace, using(name))
+    assert codes(workspace, using("a.fine", "f32")) == ["type-mismatch"]
+
+
+@needs_llvm
+def test_relative_includes_and_crlf(root, imported):
+    described = op("b").replace("let arg", "let description = [{\n    One.\n\n    Two.\n  }]; let arg")
+    ops = f'include "../a/Base.td"\n{described}'.replace("\n", "\r\n").encode()
+    write(root, {"a/Base.td": dialect("a"), "b/Ops.td": ops})
+    for _ in ("imported", "cached"):
+        assert learnt(root).registry_for(None).op("a.b").documentation.description == "One.\n\nTwo."
+    assert imported == ["a", "b"]
+
+
+@needs_llvm
+def test_lit_tests_of_tablegen_say_nothing(root):
+    files = {"a/A.td": "// RUN: a\n" + dialect("test", op("make")), "b/B.td": "// RUN: not b\n" + dialect("b", "def;")}
+    workspace = learnt(write(root, files))
+    assert (notices(workspace), codes(workspace, using("test.take"))) == ([], [])
+
+
+@needs_llvm
+def test_a_crash_of_tblgen_is_told_and_not_cached(root, tmp_path, cache_folder):
+    crashing = program(tmp_path / "tblgen", "os.kill(os.getpid(), signal.SIGKILL)")
+    write(root, {"A.td": dialect("a", op("a"))})
+    [notice] = notices(learnt(root, Workspace(choices=Choices(tblgen=str(crashing)))))
+    assert notice.path == root / "A.td" and "crashed" in notice.message
+    assert not cache_folder.exists()

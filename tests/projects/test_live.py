@@ -1,7 +1,7 @@
 """A real server follows a project's files."""
 
 from support.lsp_client import RICH_CAPABILITIES, LspClient, position
-from support.projects import dialect, needs_llvm, op, using, write
+from support.projects import TBLGEN, dialect, needs_llvm, op, program, using, write
 
 WATCHING = RICH_CAPABILITIES | {"workspace": {"didChangeWatchedFiles": {"dynamicRegistration": True}}}
 
@@ -16,14 +16,19 @@ def save(client, path, text):
 
 
 @needs_llvm
-def test_the_first_diagnostics_and_the_features_know_the_dialect(pix):
+def test_the_first_diagnostics_and_the_features_know_the_dialect(pix, tmp_path):
+    gate = tmp_path / "gate"
+    waiting = f"while not os.path.exists({str(gate)!r}): time.sleep(0.01)\nos.execv({TBLGEN!r}, sys.argv)"
+    tblgen = program(tmp_path / "slow-tblgen", waiting)
     text = (pix / "portrait.mlir").read_text().replace("by %radius", "by %photo")
     with LspClient() as client:
-        client.initialize(rootUri=pix.as_uri())
+        client.initialize(rootUri=pix.as_uri(), initializationOptions={"tblgen": str(tblgen)})
         uri = client.open((pix / "portrait.mlir").as_uri(), text)
-        assert error_codes(client, uri) == ["type-mismatch"]
         begun = client.wait_for_method("$/progress", lambda params: params["value"]["kind"] == "begin")
         assert begun["value"]["title"] == "Importing the dialects of my project"
+        assert [each["name"] for each in client.ask("documentSymbol", uri)] == ["@portrait"]
+        gate.touch()
+        assert error_codes(client, uri) == ["type-mismatch"]
         client.wait_for_method("$/progress", lambda params: params["value"]["kind"] == "end")
 
         hover = client.ask("hover", uri, position=position(3, 14))["contents"]["value"]

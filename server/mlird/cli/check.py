@@ -18,7 +18,7 @@ from mlird.cli.inputs import STANDARD_INPUT, Unusable, display_name, path_of, re
 from mlird.cli.progress import ProgressLine
 from mlird.cli.projects import find_opt_tools, has_wrong_config, learn_projects, notice_as_json
 from mlird.text.diagnostics import Severity
-from mlird.workspace.analysis import EXTENSIONS, Language, Pause
+from mlird.workspace.analysis import EXTENSIONS, Language, Pause, language_of
 from mlird.workspace.config import Config
 from mlird.workspace.document import INTERNAL_ERROR, Document
 from mlird.workspace.project import Workspace
@@ -45,7 +45,8 @@ class FileReport:
 
 def check(paths: Sequence[str], workspace: Workspace, language_id: str | None, *, as_json: bool) -> int:
     names, reports = _expand(paths)
-    notices = learn_projects(workspace, map(path_of, names))
+    has_mlir = any(language_of(name, language_id) is Language.MLIR for name in names)
+    notices = learn_projects(workspace, map(path_of, names), with_dialects=has_mlir)
     opt_tools = find_opt_tools(workspace, notices)
     progress = ProgressLine(len(names))
     for found in reports:

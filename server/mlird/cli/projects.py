@@ -12,13 +12,13 @@ from mlird.cli import report
 from mlird.cli.progress import ProgressLine
 from mlird.text.buffer import Buffer
 from mlird.text.diagnostics import Severity
-from mlird.workspace.learning import learn
+from mlird.workspace.learning import configure, learn
 from mlird.workspace.notices import CONFIG, MISSING_TOOL, Notice
 from mlird.workspace.programs import Unavailable
 from mlird.workspace.project import Workspace
 
 
-def learn_projects(workspace: Workspace, paths: Iterable[Path | None]) -> list[Notice]:
+def learn_projects(workspace: Workspace, paths: Iterable[Path | None], *, with_dialects: bool = True) -> list[Notice]:
     """Each notice is printed, once."""
     workspace.default_root = workspace.root_of(Path.cwd() / "any file")
     notices: list[Notice] = []
@@ -28,7 +28,7 @@ def learn_projects(workspace: Workspace, paths: Iterable[Path | None]) -> list[N
         progress.draw(f"importing .td files: {fraction:4.0%}")
 
     for root in filter(None, dict.fromkeys(map(workspace.root_of, paths))):
-        project = learn(workspace.programs(root), workspace.choices, report=show)
+        project = learn(workspace.programs(root), workspace.choices, report=show) if with_dialects else configure(root)
         progress.clear()
         workspace.adopt(project)
         for notice in project.notices:

@@ -64,7 +64,7 @@ def _fields(text: str, start: int) -> dict[str, str]:
 
 def unindented(text: str) -> str:
     """The contents of a `[{ ... }]`, whose first line may start right at the bracket."""
-    first, _, rest = text.partition("\n")
+    first, _, rest = text.replace("\r\n", "\n").partition("\n")
     return f"{first.strip()}\n{dedent(rest)}".strip()
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 import subprocess
 import tempfile
@@ -29,12 +30,14 @@ def run_tablegen(executable: str, path: Path, includes: Sequence[Path], timeout:
                 timeout=timeout,
                 cwd=folder,
             )
+            if done.returncode < 0 and b": error: " not in done.stderr:
+                raise TableGenError(f"{executable} crashed on {path}, with signal {-done.returncode}")
             if done.returncode:
                 said = done.stderr.decode(errors="replace").strip()
                 raise TableGenError(said or f"{executable} exited with status {done.returncode} on {path}")
             # The paths are absolute and not escaped, so only a space before a root separates two.
             listed = re.split(r" (?=/|[A-Za-z]:[\\/])", dependencies.read_text("utf-8").strip())[1:]
-            return Records(json.loads(output.read_bytes()), [path.absolute(), *map(Path, listed)])
+            return Records(json.loads(output.read_bytes()), [Path(os.path.abspath(each)) for each in (path, *listed)])
         except subprocess.TimeoutExpired:
             raise TableGenError(f"{executable} did not finish {path} in {timeout:g} s") from None
         except (OSError, ValueError) as error:

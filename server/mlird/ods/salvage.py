@@ -5,9 +5,10 @@ Most often the file is for a newer MLIR than the installed one, and a few of its
 
 from __future__ import annotations
 
+import os
 import re
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from time import monotonic
@@ -35,12 +36,17 @@ class Failure:
 def failure_of(error: TableGenError, path: Path) -> Failure:
     """The first error of a run on `path`."""
     if found := _ERROR.search(str(error)):
-        return Failure(found[1], int(found[2]) - 1, int(found[3]) - 1, found[4].strip())
+        return Failure(os.path.normpath(found[1]), int(found[2]) - 1, int(found[3]) - 1, found[4].strip())
     return Failure(str(path), 0, 0, str(error).partition("\n")[0].removeprefix("error: "))
 
 
-def salvage(executable: str, path: Path, includes: Sequence[Path], failure: Failure) -> Records | None:
-    """Works on copies, which hide the files that they stand for. Every line keeps its number."""
+def salvage(
+    executable: str, path: Path, includes: Sequence[Path], failure: Failure, is_foreign: Callable[[Path], bool]
+) -> Records | None:
+    """Works on copies, which hide the files that they stand for. Every line keeps its number.
+
+    Gives up at an error in a foreign file, since its cause lies elsewhere.
+    """
     deadline = monotonic() + _SECONDS
     with tempfile.TemporaryDirectory(prefix="mlird-") as folder:
         originals: dict[Path, Path] = {}
@@ -52,8 +58,9 @@ def salvage(executable: str, path: Path, includes: Sequence[Path], failure: Fail
         while monotonic() < deadline:
             failed = Path(failure.path)
             original = originals.get(failed, failed)
-            text = without_statement(failed.read_bytes(), failure.line, failure.column) if failed.is_file() else None
-            if text is None or not copy_of(original).resolve().is_relative_to(Path(folder).resolve()):
+            if is_foreign(original) or not (failed.is_absolute() and failed.is_file()):
+                return None
+            if (text := without_statement(failed.read_bytes(), failure.line, failure.column)) is None:
                 return None
             copy_of(original).parent.mkdir(parents=True, exist_ok=True)
             copy_of(original).write_bytes(text)

@@ -10,11 +10,12 @@ import json
 import os
 import sys
 from dataclasses import asdict
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from mlird.ods.importer import import_dialects
-from mlird.ods.records import Record, Records, TableGenError, run_tablegen
+from mlird.ods.records import Records, TableGenError, run_tablegen
 from mlird.ods.salvage import failure_of, salvage
 
 
@@ -30,10 +31,15 @@ def main() -> None:
 
 
 def import_folder(tblgen: str, folder: str, files: list[dict[str, Any]], upstream: list[str]) -> dict[str, Any]:
-    """Compiles each of `files` that no earlier one included. Those that are not `outermost` may be fragments.
+    """Compiles each of `files` that no earlier one included. One that need not compile may be a fragment.
 
     What the `upstream` folders define is left out, but for what lies in `folder` itself.
     """
+
+    @cache
+    def is_foreign(path: Path | None) -> bool:
+        return path is not None and path.parent != Path(folder) and any(map(path.is_relative_to, upstream))
+
     runs: list[Records] = []
     read: set[Path] = set()
     failures, is_repeatable = [], True
@@ -47,20 +53,15 @@ def import_folder(tblgen: str, folder: str, files: list[dict[str, Any]], upstrea
         except TableGenError as error:
             # A crash or a timeout says nothing about the files.
             is_repeatable = is_repeatable and "error: " in str(error)
-            if file["outermost"]:
+            if file["must_compile"]:
                 failure = failure_of(error, path)
                 failures.append(asdict(failure))
-                run = salvage(tblgen, path, includes, failure)
+                run = salvage(tblgen, path, includes, failure, is_foreign)
         if run:
             runs.append(run)
             read.update(run.files)
 
-    foreign = {path for path in read if path.parent != Path(folder) and any(map(path.is_relative_to, upstream))}
-
-    def is_wanted(record: Record) -> bool:
-        return record.location()[0] not in foreign
-
-    dialects = import_dialects(runs, documented=True, is_wanted=is_wanted)
+    dialects = import_dialects(runs, documented=True, is_wanted=lambda record: not is_foreign(record.location()[0]))
     return {
         "parts": [
             # The data stays text until a file names the dialect.

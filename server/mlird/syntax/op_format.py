@@ -64,7 +64,8 @@ def _find_syntax(definition: OpDef) -> hooks.OpSyntax | None:
     if definition.format is not None:
         try:
             return _Compiler(definition).compile(definition.format)
-        except Unsupported:
+        except (Unsupported, ValueError, TypeError, IndexError):
+            # The others come of a format that is half written: llvm-tblgen does not check it.
             return None
     choose = hooks.FAMILY_SYNTAX.get(definition.dialect) if definition.bundled else None
     return choose(definition) if choose and definition.has_custom_syntax else None

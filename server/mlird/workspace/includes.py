@@ -13,6 +13,8 @@ from itertools import takewhile
 from mlird.ods.upstream import digest
 
 _INCLUDE = re.compile(rb'include\s*"([^"\n\0]+)"')
+# What comes before the word in a comment, or in a piece of C++.
+_NOT_TABLEGEN = re.compile(rb"//|#")
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +23,11 @@ class Source:
     digest: str
     names: tuple[str, ...]
     """What it includes, as written."""
+
+    @property
+    def is_lit_test(self) -> bool:
+        """Such a file may be wrong on purpose, and its dialect is made up."""
+        return b"// RUN:" in self.text
 
 
 def read_source(path: str) -> Source:
@@ -33,8 +40,7 @@ def read_source(path: str) -> Source:
     names = [
         os.fsdecode(match[1])
         for match in _INCLUDE.finditer(text)
-        # Neither a comment, nor an `#include` in a piece of C++.
-        if not text[text.rfind(b"\n", 0, match.start()) + 1 : match.start()].strip()
+        if not _NOT_TABLEGEN.search(text, text.rfind(b"\n", 0, match.start()) + 1, match.start())
     ]
     return Source(text, digest(text), tuple(names))
 

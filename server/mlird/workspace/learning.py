@@ -98,6 +98,12 @@ def learn(
     return _with_answers(project, plan, answers, earlier)
 
 
+def configure(root: Path) -> Project:
+    """The project without its dialects, which Toy files have no use for."""
+    config, notices = read_config(root)
+    return Project(root, config or Config(), notices=tuple(notices))
+
+
 def _with_missing(project: Project, message: str) -> Project:
     return replace(project, notices=(*project.notices, Notice(MISSING_TOOL, message)))
 
@@ -133,7 +139,7 @@ def _with_answers(project: Project, plan: Plan, answers: dict[str, Any], earlier
 
     def is_whole(home: str) -> bool:
         """Not so for a dialect from elsewhere that the project includes parts of, or one made up for a lit test."""
-        return os.path.dirname(home) in own_folders and b"// RUN:" not in plan.graph.source(home).text
+        return os.path.dirname(home) in own_folders and not plan.graph.source(home).is_lit_test
 
     for folder, answer in answers.items():
         failed = answer is None or bool(answer["failures"])
@@ -162,4 +168,7 @@ def _failures(folder: str, answer: dict[str, Any] | None, plan: Plan) -> Iterato
     for failure in answer["failures"]:
         line = b"".join(plan.graph.source(failure["path"]).text.split(b"\n")[failure["line"] :][:1]).rstrip(b"\r")
         column, text = len(line[: failure["column"]].decode(errors="replace")), line.decode(errors="replace")
-        yield Notice(TABLEGEN, failure["message"], Severity.ERROR, Path(failure["path"]), failure["line"], column, text)
+        message = failure["message"]
+        if plan.is_upstream(failure["path"]) and not plan.is_upstream(folder + os.sep):
+            message += " (in MLIR's own file: llvm-tblgen or the project may be for another version)"
+        yield Notice(TABLEGEN, message, Severity.ERROR, Path(failure["path"]), failure["line"], column, text)

@@ -37,11 +37,7 @@ class Overlay:
 
     def registry(self, without: frozenset[str], path: Path | None) -> Registry:
         """Of several dialects with one name, a file gets the one that is defined nearest to it."""
-        homes = {
-            name: min(rivals, key=lambda home: (-closeness(home, str(path or "")), not home, home.count(os.sep), home))
-            for name, rivals in self._parts.items()
-            if name not in without
-        }
+        homes = {name: _nearest(rivals, path) for name, rivals in self._parts.items() if name not in without}
         key = without, *homes.values()
         if key not in self._registries:
             loaders: dict[str, Callable[[], Dialect]] = dict(bundled_registry(without).loaders)
@@ -74,6 +70,13 @@ class Overlay:
         )
 
 
+def _nearest(rivals: dict[str, list[Part]], path: Path | None) -> str:
+    def rank(home: str) -> tuple[int, bool, int, str]:
+        return -closeness(home, str(path or "")), rivals[home][0].is_partial, home.count(os.sep), home
+
+    return min(rivals, key=rank)
+
+
 def _chained(mappings: list[Any]) -> Mapping[str, Any]:
     return mappings[0] if len(mappings) == 1 else ChainMap(*mappings)
 
@@ -84,8 +87,13 @@ def _over(own: Mapping[str, _D], base: Mapping[str, _D], outline: Callable[[_D],
     def build(name: str, _: object) -> _D:
         if name not in own:
             return base[name]
-        own[name].bundled = name in base and outline(own[name]) == outline(base[name])
-        return own[name]
+        found = own[name]
+        found.bundled = name in base and outline(found) == outline(base[name])
+        if found.bundled and isinstance(found, OpDef):
+            # The hand-written code may ask for any of the catalog's attributes, and the catalog knows some C++.
+            found.fields = {**base[name].fields, **found.fields}
+            found.default_dialect = found.default_dialect or base[name].default_dialect
+        return found
 
     return LazyMapping({name: {} for name in (*base, *own)}, build)
 

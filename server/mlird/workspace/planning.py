@@ -40,6 +40,7 @@ class Plan:
         excluded = tuple(path + os.sep for path in config.td_exclude)
         chosen = found if config.td_files is None else self._own(config.td_files)
         self.files = [path for path in chosen if not (path + os.sep).startswith(excluded) and self._uses_mlir(path)]
+        self._are_named = config.td_files is not None
         # The installed MLIR is only a guess at the project's, and then the catalog's own version is near enough.
         is_other_version = installed and version_of(str(installed[0])) != MLIR_VERSION
         self._reads_upstream = bool(own_mlir or (self.files and is_other_version))
@@ -51,11 +52,13 @@ class Plan:
         """The arguments of `worker.import_folder`, but for the program."""
         graph = self.graph
         upstream = self._changed_upstream() if self._reads_upstream else []
-        wanted = list(filter(self._may_define, (*self.files, *upstream)))
+        own = self.files if self._are_named else filter(self._may_define, self.files)
+        wanted = [*own, *filter(self._may_define, upstream)]
         included = {file for path in wanted for file in graph.closure(path) if file != path}
         folders = defaultdict(list)
         for path in sorted(wanted, key=lambda path: (-len(graph.closure(path)), path)):
-            file = {"path": path, "includes": graph.folders_for(path), "outermost": path not in included}
+            must_compile = path not in included and not graph.source(path).is_lit_test
+            file = {"path": path, "includes": graph.folders_for(path), "must_compile": must_compile}
             folders[os.path.dirname(path)].append(file)
         foreign = [os.path.join(folder, "mlir") for folder in self.upstream]
         return [{"folder": folder, "files": folders[folder], "upstream": foreign} for folder in sorted(folders)]
@@ -82,8 +85,8 @@ class Plan:
         graph = self.graph
         text = graph.source(path).text
         if not _DEFINITION.search(text):
-            own = self._own(file for file, _ in graph.included(path))
-            return len(own) > 1 or any(os.path.dirname(file) == os.path.dirname(path) for file in own)
+            included = [file for file, _ in graph.included(path)]
+            return len(self._own(included)) > 1 or os.path.dirname(path) in map(os.path.dirname, included)
         if b"Pat" in text and not _DECLARATION.search(text) and _REWRITE.search(text):
             return False
         return any(os.path.basename(file) in _BASES for file in graph.closure(path))

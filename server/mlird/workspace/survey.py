@@ -41,7 +41,7 @@ def survey(root: str, excluded: frozenset[str] = frozenset()) -> Survey:
             break
         folder, is_vendored = pending.popleft()
         entries = _entries(folder)
-        if COMPILE_COMMANDS in entries:
+        if COMPILE_COMMANDS in entries and os.path.isfile(entries[COMPILE_COMMANDS]):
             found.compile_commands.append(entries[COMPILE_COMMANDS].path)
         if folder != root and not _BUILD_MARKS.isdisjoint(entries):
             continue
