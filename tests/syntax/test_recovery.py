@@ -4,6 +4,7 @@ import pytest
 
 from mlird.text.limits import MAX_NESTING
 from support.mlir import analyse, errors, errors_of, type_of
+from support.snapshots import fresh, snapshot
 
 GOOD = """\
 func.func @sum(%a: i32, %n: index) -> i32 {
@@ -111,3 +112,18 @@ def test_huge_numbers_allocate_nothing():
 def test_aliases_that_double_do_not_explode():
     chain = "".join(f"!t{n + 1} = tuple<!t{n}, !t{n}>\n#a{n + 1} = #x.y<#a{n}, #a{n}>\n" for n in range(60))
     assert errors(f'!t0 = i1\n#a0 = 1\n{chain}"x.op"() {{a = #a60}} : () -> !t60') == []
+
+
+def test_loops_with_the_same_first_line_share_a_form_unless_more_follows():
+    loop = "scf.for %{0} = %n to %n step %n {{\n  acme.use %{0}\n}}{1}\n"
+    endings = {"long_name": "", "b": "", "c": " {tag}", "d": "\nloc(unknown)", "e": ""}
+    source = "%n = arith.constant 1 : index\n" + "".join(loop.format(*each) for each in endings.items()) + "acme.end\n"
+    analysis = analyse(source)
+    first, second, tagged, located, last = analysis.units[0].ops[1:-1]
+    assert first.form is second.form is last.form
+    assert ("tag" in tagged.form.attributes, located.form.location) == (True, "unknown")
+    assert [analysis.buffer.slice(*op.span(0)) for op in (first, second, last)] == ["%long_name", "%b", "%e"]
+    start = source.index("acme.use %b")
+    analysis.edit(start, start, "acme.other\n  ")
+    analysis.refresh()
+    assert snapshot(analysis) == snapshot(fresh(analysis))

@@ -24,7 +24,7 @@ from mlird.sema.context import Context, declared_here, entry_block, sound
 from mlird.sema.generic import implied_terminator
 from mlird.sema.problems import Note, Problem, counted
 from mlird.sema.rules import CHECKS_OWN_TERMINATOR, context_rule, rule
-from mlird.syntax.hooks import directive, syntax
+from mlird.syntax.hooks import PLAIN_HEADERS, directive, syntax
 from mlird.syntax.op_parser import OpParser
 
 _RANGE = (("=", "lowerBound"), ("to", "upperBound"), ("step", "step"))
@@ -32,6 +32,7 @@ _FORALL_RANGE = (("=", "LowerBound"), ("to", "UpperBound"), ("step", "Step"))
 _LOOP_VALUES = "its induction variables and the values that it carries"
 
 CHECKS_OWN_TERMINATOR.update(("scf.while", "scf.reduce"))
+PLAIN_HEADERS.update(("scf.for", "scf.forall", "scf.if", "scf.parallel"))
 
 
 @syntax("scf.for")

@@ -100,6 +100,12 @@ class Argument:
         self.tentative = False
         """The name is a use instead, if a value of that name is in scope at the op."""
 
+    def named(self, name: str) -> Argument:
+        """Its counterpart in another op of the same form."""
+        other = Argument(name, self.slot, self.type)
+        other.location = self.location
+        return other
+
 
 class Block:
     __slots__ = ("arguments", "label", "ops", "region")

@@ -23,9 +23,9 @@ def check_form(form: Form) -> list[Finding]:
     if findings := _counts(form, definition, plan):
         return findings
     finding = (
-        _value_types(form, definition.operands, False)
-        or _value_types(form, definition.results, True)
-        or _attribute_values(form, definition)
+        _value_types(form, definition.operands, plan.accepted_operands, False)
+        or _value_types(form, definition.results, plan.accepted_results, True)
+        or (_attribute_values(form, definition) if form.attributes else None)
     )
     if finding:
         return [finding]
@@ -39,6 +39,9 @@ class _Plan:
     nested: Sequence[Group]
     """The groups that are lists of lists."""
     rules: Sequence[TraitRule]
+    accepted_operands: list[Type | None]
+    """The last type that passed for each group. The next op mostly has the same."""
+    accepted_results: list[Type | None]
 
 
 def _plan(definition: OpDef) -> _Plan:
@@ -48,6 +51,8 @@ def _plan(definition: OpDef) -> _Plan:
         [field for field in definition.fields.values() if not (field.optional or field.is_property)],
         nested,
         [rule for trait, rule in TRAIT_RULES.items() if trait in definition.traits],
+        [None] * len(definition.operands),
+        [None] * len(definition.results),
     )
     return plan
 
@@ -105,7 +110,7 @@ def _amount(least: int, most: int | None, noun: str) -> str:
     return f"{number} {noun}{'' if (least if most is None else most) == 1 else 's'}"
 
 
-def _value_types(form: Form, groups: Sequence[Group], is_result: bool) -> Finding | None:
+def _value_types(form: Form, groups: Sequence[Group], accepted: list[Type | None], is_result: bool) -> Finding | None:
     types, bounds = (form.result_types, form.result_bounds) if is_result else (form.operand_types, form.operand_bounds)
     if bounds is None:
         return None
@@ -113,11 +118,14 @@ def _value_types(form: Form, groups: Sequence[Group], is_result: bool) -> Findin
     for index, found in enumerate(types):
         while index >= bounds[position + 1]:
             position += 1
+        if found is None or found is accepted[position]:
+            continue
         constraint = groups[position].constraint
-        if found is not None and constraint.check(found) is False:
+        if constraint.check(found) is False:
             value = (is_result, index)
             message = f"expects {value_name(form, value)} to be {constraint.summary}, but found {shown(found)}"
             return _finding(form, "result-type" if is_result else "operand-type", message, value)
+        accepted[position] = found
     return None
 
 
@@ -174,6 +182,8 @@ def _members(form: Form, definition: OpDef, name: str) -> list[tuple[Type | None
         return [(type_of(form.attributes.get(name)), None)]
     is_result, start, end = form.span(name)
     types = form.result_types if is_result else form.operand_types
+    if end == start + 1:
+        return [(types[start], (is_result, start))]
     return [(types[index], (is_result, index)) for index in range(start, end)]
 
 

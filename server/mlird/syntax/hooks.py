@@ -23,6 +23,8 @@ _K = TypeVar("_K", bound=Hashable)
 _F = TypeVar("_F")
 
 OP_SYNTAX: dict[str, OpSyntax] = {}
+PLAIN_HEADERS: set[str] = set()
+"""Ops whose syntax never looks inside their regions, so that those with the same first line can share a form."""
 FAMILY_SYNTAX: dict[str, Callable[[OpDef], OpSyntax | None]] = {}
 DIRECTIVES: dict[tuple[str, str], Callable[..., bool | None]] = {}
 PARAMETER_DIRECTIVES: dict[tuple[str, str], Callable[..., bool | None]] = {}

@@ -6,10 +6,11 @@ import re
 from collections.abc import Callable, Sequence
 from enum import Enum
 
-from mlird.ir.form import Form, Kind
+from mlird.ir.form import Kind
 from mlird.ir.registry import Registry
 from mlird.ir.tree import Argument, Block, Op, Region, Setting
 from mlird.syntax.aliases import AliasScope
+from mlird.syntax.hooks import PLAIN_HEADERS
 from mlird.syntax.patterns import BLANK, LABEL, STATEMENT_START, VALUE_NAME
 from mlird.syntax.statements import Interrupted, StatementParser
 
@@ -47,8 +48,9 @@ class Parser(StatementParser):
         self._balance = balance
         self._progress = progress
         self._reusable = reusable
-        self._forms: dict[str | None, dict[str, tuple[Form, int]]] = {}
-        """By default dialect and the line without its value names: the form, and how much of the line follows it."""
+        self._models: dict[str | None, dict[str, tuple[Op, int]]] = {}
+        """By default dialect and the line without its value names: an op that starts so, and how much of the line
+        follows it or the `{` of its region."""
 
     def balance(self) -> int:
         self.doubts.append(self.pos)
@@ -58,15 +60,15 @@ class Parser(StatementParser):
         """Reads statements for a block whose region starts at `origin`, until one starts at or after `limit`."""
         text, setting = self.text, block.region.setting
         owner, indent = setting.indent, max(setting.indent, 0)
-        forms = self._forms.setdefault(setting.dialect, {})
+        models = self._models.setdefault(setting.dialect, {})
         split_names, before_statement = VALUE_NAME.split, _BEFORE_STATEMENT.match
         found: list[Op] = []
         while True:
             self.setting = setting
-            start = self.pos
+            start, previous_end = self.pos, self.end
             first = text[start : start + 1]
-            newline = text.rfind("\n", self.end, start)
-            column = start - newline - 1 if newline >= 0 or self.end == 0 else -1
+            newline = text.rfind("\n", previous_end, start)
+            column = start - newline - 1 if newline >= 0 or previous_end == 0 else -1
             if first in "}^":
                 stop = self._stop_at(first, column, owner)
                 if stop is not None:
@@ -81,33 +83,56 @@ class Parser(StatementParser):
             if self._progress and not self.statements_read % _OPS_PER_SLICE:
                 self._pause(self._progress)
 
-            key = ""
+            key, read_already = "", None
             line_end = text.find("\n", start, start + _LONGEST_SHARED_LINE)
             if line_end > 0 and (following := before_statement(text, line_end)):
                 parts = split_names(text[start:line_end])
                 key, names = "%%".join(parts[::2]), parts[1::2]
-                shared = forms.get(key)
+                shared = models.get(key)
                 if shared is not None and len(names) == len(shared[0].names):
-                    self.end, self.pos = line_end - shared[1], following.end()
-                    found.append(Op(shared[0], names, start - origin, self.end - start, block))
-                    continue
+                    model, rest = shared
+                    if not model.regions:
+                        self.end, self.pos = line_end - rest, following.end()
+                        found.append(Op(model.form, names, start - origin, self.end - start, block))
+                        continue
+                    self.indent = indent
+                    if op := self._with_header_of(model, names, line_end - rest):
+                        op.start, op.block = start - origin, block
+                        found.append(op)
+                        continue
+                    self.end, self.pos, read_already = previous_end, start, self.regions_read
 
             self.indent, doubts = indent, len(self.doubts)
-            op = self.stray_brace() if first == "}" else self.statement()
+            op = self.stray_brace() if first == "}" else self.statement(read_already)
             op.start, op.block = start - origin, block
             found.append(op)
-            form, doubted = op.form, len(self.doubts) > doubts
-            whole_line = key and self.end <= line_end < self.pos and form.names == names
-            if form.kind is Kind.ALIAS:
+            form = op.form
+            if form.kind is not Kind.OP:
                 self._forget_forms_without(form.name)
-            elif whole_line and form.kind is Kind.OP and form.shareable and not (op.regions or form.broken or doubted):
-                forms[key] = form, line_end - self.end
+            elif key and form.shareable and not form.broken and form.names == names and len(self.doubts) == doubts:
+                if not op.regions:
+                    if self.end <= line_end < self.pos:
+                        models[key] = op, line_end - self.end
+                elif _is_header_and_body(op) and (brace := start + op.regions[0].start) < line_end:
+                    models[key] = op, line_end - brace
+
+    def _with_header_of(self, model: Op, names: list[str], brace: int) -> Op | None:
+        """Reads only the region of an op that starts as the model does. None if more than that belongs to it."""
+        arguments = [each.named(names[each.slot]) for block in model.regions[0].blocks[:1] for each in block.arguments]
+        start = self.origin = self.pos
+        self.form, self.regions_read, self.pos = model.form, {}, brace
+        region = self.read_region(arguments)
+        if not (region.closed and self.on_new_line() and _BEFORE_STATEMENT.match(self.text, self.end)):
+            return None
+        op = Op(model.form, names, 0, self.end - start, None)
+        self.attach(op, [region, *[Region(other.setting) for other in model.regions[1:]]])
+        return op
 
     def _forget_forms_without(self, alias: str) -> None:
         """Lines that named this alias before it was defined read differently from here on."""
         if alias in self.aliases.missed:
-            for forms in self._forms.values():
-                forms.clear()
+            for models in self._models.values():
+                models.clear()
 
     def _stop_at(self, first: str, column: int, owner: int) -> Stop | None:
         if not first:
@@ -181,6 +206,15 @@ class Parser(StatementParser):
             block = Block(region)
             block.label = label = self.label(block)
             label.start, label.block = label.start - start, block
+
+
+def _is_header_and_body(op: Op) -> bool:
+    """Its first region ends it, and takes its arguments from the op's own text alone."""
+    form, body = op.form, op.regions[0]
+    if not (form.certain and form.name in PLAIN_HEADERS and form.definition and form.definition.bundled):
+        return False
+    is_last = body.closed and body.start + body.width == op.width
+    return is_last and not form.generic and not any(block.label for block in body.blocks[:1])
 
 
 def _share_contents(old: Region, new: Region) -> None:

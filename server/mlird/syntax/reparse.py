@@ -296,11 +296,13 @@ def _shift_after(block: Block | None, index: int, growth: int) -> None:
 
 
 def _shift_own_text(op: Op, grown: Region, growth: int) -> None:
-    """An op with regions has its form to itself."""
+    """Ops share a form only if nothing follows their region."""
     form, brace = op.form, grown.start + grown.width - growth - 1
     for region in op.regions:
         if region.start > grown.start:
             region.start += growth
+    if op.names is not form.names:
+        return
     form.spots[:] = [spot + growth if spot > grown.start else spot for spot in form.spots]
     for mark in form.marks:
         if mark.start >= brace:

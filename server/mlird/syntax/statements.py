@@ -11,11 +11,13 @@ from collections.abc import Sequence
 
 from mlird.ir import types
 from mlird.ir.attributes import Attribute, DictionaryAttr, UnknownAttr
+from mlird.ir.definitions import OpDef
 from mlird.ir.form import Finding, Form, Kind, MarkKind
 from mlird.ir.registry import Registry
 from mlird.ir.tree import Alias, Argument, Block, Op, Region, Setting
 from mlird.syntax.aliases import MAX_WEIGHT, AliasScope
 from mlird.syntax.assemble import assemble, bound_generic
+from mlird.syntax.hooks import OpSyntax
 from mlird.syntax.op_format import NeedsCpp, syntax_of
 from mlird.syntax.op_parser import OpParser
 from mlird.syntax.patterns import BARE_ID, BLANK, LABEL_START, STATEMENT_START, SUFFIX_ID, VALUE_NAME
@@ -45,6 +47,7 @@ class StatementParser(OpParser):
         self.regions_read: dict[int, tuple[Region, int]] = {}
         """The op's regions by where they start, with where they end, so that a second attempt need not read them."""
         self.lookaheads: list[tuple[int, int]] = []
+        self._syntaxes: dict[str, tuple[OpDef, OpSyntax]] = {}
         self._missing_ops: dict[tuple[str, str, bool], Finding | None] = {}
 
     def balance(self) -> int:
@@ -82,10 +85,12 @@ class StatementParser(OpParser):
             for argument in arguments:
                 argument.block = region.blocks[0]
 
-    def statement(self) -> Op:
+    def statement(self, regions_read: dict[int, tuple[Region, int]] | None = None) -> Op:
         """Reads at least one character. The caller places the op in its block."""
         self._begin(Kind.OP)
-        first = self.peek()
+        if regions_read:
+            self.regions_read = regions_read
+        first = self.text[self.pos]
         if first in "#!" and self.setting.indent < 0 and _ALIAS_DEFINITION.match(self.text, self.pos):
             return self._alias_definition()
         if first == "{" and self.setting.indent < 0 and self.text.startswith("{-#", self.pos):
@@ -140,13 +145,16 @@ class StatementParser(OpParser):
             form.marks = self.marks
         op = Op(form, form.names, self.origin, self.end - self.origin, None)
         if regions:
-            op.regions = regions
-            for region in regions:
-                region.op = op
-                if region.blocks and not region.blocks[0].label:
-                    for argument in region.blocks[0].arguments:
-                        argument.holder = op
+            self.attach(op, regions)
         return op
+
+    def attach(self, op: Op, regions: Sequence[Region]) -> None:
+        op.regions = regions
+        for region in regions:
+            region.op = op
+            if region.blocks and not region.blocks[0].label:
+                for argument in region.blocks[0].arguments:
+                    argument.holder = op
 
     def _record(self, error: ParseError) -> None:
         # What follows a region that was never closed is bound to look wrong.
@@ -234,9 +242,18 @@ class StatementParser(OpParser):
 
     def _body(self, written: str) -> Sequence[Region]:
         form = self.form
-        self._identify(written)
-        definition = form.definition
-        read = None if form.generic or definition is None else syntax_of(definition)
+        definition: OpDef | None
+        read: OpSyntax | None
+        known = self._syntaxes.get(written)
+        if known is not None and not form.generic:
+            form.name, form.definition = written, known[0]
+            definition, read = known
+        else:
+            self._identify(written)
+            definition = form.definition
+            read = None if form.generic or definition is None else syntax_of(definition)
+            if definition is not None and read is not None and "." in written:
+                self._syntaxes[written] = definition, read
         if definition is None:
             self._judge_name(written)
         elif read is None and not form.generic and definition.format is None and not definition.has_custom_syntax:
@@ -252,12 +269,14 @@ class StatementParser(OpParser):
                 regions = self._generic()
             else:
                 read(self)
-            form.location = self.optional_location()
+            if self.text.startswith("loc", self.pos):
+                form.location = self.optional_location()
             whole = True
             self._expect_end()
             if read is not None:
                 regions = assemble(self)
-            self._check_result_count()
+            if form.result_counts and sum(form.result_counts) != len(form.result_types):
+                self._report_result_count()
             form.certain = not form.broken
             return regions
         except ParseError as caught:
@@ -354,13 +373,12 @@ class StatementParser(OpParser):
         if column < 0 or word or not _MAY_START_STATEMENT.match(text, pos):
             self.fail(f"expected the end of '{self.form.name}', but found {shown(text[slice(*self.token_span())])}")
 
-    def _check_result_count(self) -> None:
+    def _report_result_count(self) -> None:
         form = self.form
         named, found = sum(form.result_counts), len(form.result_types)
-        if named and named != found:
-            message = f"'{form.name}' has {found} result{'s' * (found != 1)} here, but {named} "
-            end = self.origin + form.spots[len(form.result_counts) - 1] + len(form.names[len(form.result_counts) - 1])
-            self.report(self.origin, end, "result-count", f"{message}{'is' if named == 1 else 'are'} named")
+        message = f"'{form.name}' has {found} result{'s' * (found != 1)} here, but {named} "
+        end = self.origin + form.spots[len(form.result_counts) - 1] + len(form.names[len(form.result_counts) - 1])
+        self.report(self.origin, end, "result-count", f"{message}{'is' if named == 1 else 'are'} named")
 
     def _alias_definition(self) -> Op:
         """`#name = attribute` or `!name = type`"""

@@ -19,7 +19,7 @@ from mlird.ir.attributes import (
 from mlird.ir.types import I32, INDEX, MemRefType, Type, UnknownType
 from mlird.sema.problems import counted
 from mlird.syntax import affine
-from mlird.syntax.hooks import syntax
+from mlird.syntax.hooks import PLAIN_HEADERS, syntax
 from mlird.syntax.op_parser import OpParser
 
 REDUCTIONS = (
@@ -63,6 +63,9 @@ def _inputs(p: OpParser, declared: AffineMap | IntegerSet | None) -> list[int]:
         expected = f"{counted(declared.dims, 'dimension')} and {counted(declared.symbols, 'symbol')}"
         p.fail(f"expected {expected} for {declared.text}, but found {len(dims)} and {len(symbols)}", start)
     return dims + symbols
+
+
+PLAIN_HEADERS.add("affine.for")
 
 
 @syntax("affine.for")

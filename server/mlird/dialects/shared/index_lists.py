@@ -3,13 +3,20 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from mlird.ir.attributes import DenseArrayAttr
 from mlird.ir.types import DYNAMIC, I1, I64, Type
 from mlird.syntax.hooks import directive
 from mlird.syntax.op_parser import OpParser
+from mlird.syntax.patterns import BLANK
 
-_ONLY_CONSTANTS = re.compile(r"\[([0-9]{1,18}(?:, [0-9]{1,18})*+)\]")
+_ONLY_CONSTANTS = re.compile(rf"(\[[0-9]{{1,18}}(?:, [0-9]{{1,18}}){{0,9}}+\]){BLANK}")
+
+
+@lru_cache(256)
+def _constants(text: str) -> DenseArrayAttr:
+    return DenseArrayAttr(I64, list(map(int, text[1:-1].split(", "))))
 
 
 def read_index_list(
@@ -19,9 +26,6 @@ def read_index_list(
 
     `scalable` names the flags for entries in brackets of their own. With `typed`, each value has a `: type`.
     """
-    if opener == "[" and not scalable and (match := p.take(_ONLY_CONSTANTS)):
-        p.attributes[constants] = DenseArrayAttr(I64, list(map(int, match[1].split(", "))))
-        return
     uses: list[int] = []
     types: list[Type] = []
     flags: list[int] = []
@@ -49,7 +53,11 @@ def read_index_list(
 def dynamic_index_list(p: OpParser, values: str, constants: str, *options: str) -> None:
     """The options may name the flags of scalable entries, the values' types, and the kind of bracket."""
     if not options:
-        read_index_list(p, values, constants)
+        # Model dumps are full of slices, and most of their lists hold a few constants.
+        if match := _ONLY_CONSTANTS.match(p.text, p.pos):
+            p.attributes[constants], p.end, p.pos = _constants(match[1]), match.end(1), match.end()
+        else:
+            read_index_list(p, values, constants)
         return
     scalable = next((option for option in options if option in p.definition.fields), "")
     # The kind of bracket is C++ that the catalog does not hold.
