@@ -98,9 +98,10 @@ class Session:
                 self.client.write(message)
                 self.client.errors(self.uri, self.version)
 
-    def peak_megabytes(self):
-        status = Path(f"/proc/{self.client.process.pid}/status").read_text()
-        return int(re.search(r"VmHWM:\s*(\d+)", status)[1]) / 1024
+
+def megabytes(client, figure):
+    status = Path(f"/proc/{client.process.pid}/status").read_text()
+    return int(re.search(rf"{figure}:\s*(\d+)", status)[1]) / 1024
 
 
 def measure(command, text, language):
@@ -116,7 +117,7 @@ def measure(command, text, language):
         session.time_hovers(edits["operand"])
         for name, kind in edits.items():
             session.time_edits(name, kind)
-        session.samples["memory"].append(session.peak_megabytes())
+        session.samples["memory"].append(megabytes(client, "VmHWM"))
         if "semanticTokensProvider" in capabilities:
             session.time_views(edits["new line"])
         return {figure: median(samples) for figure, samples in session.samples.items()}
