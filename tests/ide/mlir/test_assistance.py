@@ -215,3 +215,37 @@ def test_fix_removes_the_error(line, title):
 def test_expected_error_keeps_indentation_and_line_ends():
     text = fixed("a.r {\r\n\ta.c %$0q\r\n}", "Insert an expected-error comment for any message")
     assert text == "a.r {\r\n\t// expected-error @below {{}}\r\n\ta.c %q\r\n}"
+
+
+@pytest.mark.parametrize(
+    ("line", "active"),
+    [
+        ('linalg.generic {iterator_types = ["a", $0', '"parallel"'),
+        ('linalg.generic {iterator_types = ["a"], indexing_maps = [$0', "maps"),
+        ('linalg.generic {iterator_types = ["a"], indexing_maps = []} ins($0', "%inputs"),
+        ("linalg.generic {indexing_maps = [], doc = $0", None),
+        ("linalg.generic {indexing_maps = [], $0", None),
+        ("linalg.generic #traits outs($0", "%outputs"),
+        ("vector.contract {kind = #vector.kind<add>, indexing_maps = []} %x, $0", "%rhs"),
+        ("vector.extract_strided_slice %x {sizes = [1], offsets = [$0", "offsets"),
+        ("vector.extract_strided_slice %x {sizes = [1], offsets = [0]} : $0", "source_type"),
+        ("memref.alloc() {alignment = $0", None),
+    ],
+)
+def test_signature_help_with_attributes_in_any_order_and_omitted_clauses(line, active):
+    found = signature_help(*at_cursor(in_function(line)))
+    marked = [found.label[each.start : each.end] for each in found.parameters]
+    assert (None if found.active_parameter is None else marked[found.active_parameter]) == active
+
+
+@pytest.mark.parametrize(
+    ("line", "label"),
+    [
+        ("%y = arith.constant den$0", "dense"),
+        ("%y = affine.apply $0", "#map"),
+        ("%p = acme.new : !acme.ptr<f32>\n  %q = acme.new : !ac$0", "!acme.ptr"),
+        ("acme.a #acme.layout<1>\n  acme.b #acme.$0", "#acme.layout"),
+    ],
+)
+def test_leading_attributes_and_names_of_unknown_dialects(line, label):
+    assert label in offered("#map = affine_map<() -> (0)>\n" + in_function(line))

@@ -187,3 +187,21 @@ def test_types(written, expected):
 @pytest.mark.parametrize("source", ["// i$032", 'acme.say "i$032"', "acme.use %missi$0ng", "$0"])
 def test_nothing_to_say(source):
     assert shown(source) is None
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        ("%c = arith.constant de$0nse<1> : tensor<2xi8>", "fills the whole shape"),
+        ("#m = $0affine_map<(d0) -> (d0)>", "A function from dimensions"),
+        ("!m = memref<4xf32, stri$0ded<[2]>>", "A memref layout"),
+        ("a.b {sizes = arr$0ay<i64: 1>}", "A flat list"),
+        ("a.b l$0oc(unknown)", "came from"),
+        ("a.b // de$0nse<1>", None),
+        ('a.b "de$0nse<1>"', None),
+        ("a.b {de$0nse = 1}", None),
+        ("a.b : !a.struct<(arr$0ay<4 x i8>)>", None),
+    ],
+)
+def test_keyword_of_a_builtin_attribute(source, expected):
+    assert expected in shown(source) if expected else shown(source) is None

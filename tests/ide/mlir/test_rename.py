@@ -25,6 +25,13 @@ def renamed(source, new_name):
         ('module @$0m {}\na.b @"m" loc("m")', '"x y"', 'module @"x y" {}\na.b @"x y" loc("m")'),
         ('"a.g"() {sym_name = "g"} : () -> ()\na.b(@$0g)', "@h", '"a.g"() {sym_name = "h"} : () -> ()\na.b(@h)'),
         ("module @$0a { module @b {} }\na.b @a::@b", "b", "module @b { module @b {} }\na.b @b::@b"),
+        ("a.func @f(%a: i1) {\n  a.c %$0a\n}", "b", "a.func @f(%b: i1) {\n  a.c %b\n}"),
+        (
+            "a.func @f(%x: i1,\n  %$0a: i1) -> %a {\n  a.c %a\n}",
+            "b",
+            "a.func @f(%x: i1,\n  %b: i1) -> %b {\n  a.c %b\n}",
+        ),
+        ("a.func private @f() {\n  a.call @$0f()\n}", "g", "a.func private @g() {\n  a.call @g()\n}"),
     ],
 )
 def test_rename(source, new_name, expected):
@@ -54,6 +61,11 @@ def test_rename(source, new_name, expected):
         ("a.loop %i = 0 {\n  a.c %$0i\n}", "j", "is a guess"),
         ("%$0i = a.b\na.loop %i = 0 {\n  a.c %i\n}", "j", "is a guess"),
         ("%$0i = a.b\na.with(%i) {\n  a.c %i\n}", "j", "is a guess"),
+        ("%a = a.b\na.launch @f(%$0a: i1) {\n  a.c %a\n}", "b", "is a guess"),
+        ("a.launch @f(%$0a: i1) {\n  a.c %a\n}\n%a = a.b", "b", "is a guess"),
+        ("a.circuit @f(in %$0a: i1) {\n  a.c %a\n}", "b", "is a guess"),
+        ("a.func @f(%$0a: i1, %b: i1) {\n  a.c %a\n}", "b", "already defined"),
+        ("a.func @f(%$0a: i1) {\n  %b = a.c %a\n}", "b", "already defined"),
         ("a.func @$0f() {\n  a.c\n}", "g", "is a guess"),
         ('module @$0m {}\na.b {entry = "m"}', "n", "line 2 may refer to it"),
     ],

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from itertools import chain
 
-from mlird.ide.mlir import name_items, vocabulary_items
+from mlird.ide.mlir import name_items, usage, vocabulary_items
 from mlird.ide.mlir.place import CLOSERS, REACH, Place, line_before, open_brackets, open_text, place_at, tokens_before
 from mlird.ide.mlir.signature_help import signature_help
 from mlird.ide.results import CompletionItem, Completions
@@ -23,6 +23,7 @@ _SIGILS = ("%", "^", "@", "#", "!")
 _SIZES = re.compile(r"(?:[0-9]*+x)++")
 _BEFORE_OP = re.compile(rf'(?:^\ufeff?|(?P<brace>\{{))[ \t]*+(?P<results>{RESULTS})?"?\Z')
 _BEFORE_TYPE = frozenset({":", "->", "to", "into"})
+_LEADING_ATTRIBUTE = re.compile(r" `(?:value|map|condition)`")
 _TYPE_BRACKETS = frozenset({"tensor", "memref", "vector", "complex", "tuple"})
 
 
@@ -69,7 +70,7 @@ def _names(analysis: MlirAnalysis, place: Place, typed: str, lead: str, start: i
     if typed[0] == "@":
         return name_items.first(name_items.symbols(place, typed, lead))
     aliases = name_items.first(name_items.aliases(analysis, typed, start, lead))
-    return [*aliases, *vocabulary_items.dialect_names(analysis, typed)]
+    return [*aliases, *vocabulary_items.dialect_names(analysis, typed, start)]
 
 
 def _starts_op(analysis: MlirAnalysis, place: Place, before_op: re.Match[str], start: int) -> bool:
@@ -111,17 +112,22 @@ def _within_op(
     if last == "=" and not (op and op.form.kind is Kind.ALIAS and op.name[0] == "!"):
         return chain(vocabulary_items.attribute_values(definition, tokens[-2] if len(tokens) > 1 else ""), types)
     if bracket == "[" and any(tokens[each.opener] == "{" for each in brackets):
-        return chain(
-            name_items.first(name_items.aliases(analysis, "#", start, "")), vocabulary_items.attribute_values(None, "")
-        )
+        return _any_attribute(analysis, start)
     if op is None or op.form.kind is not Kind.OP:
         return types
+    if definition and not tokens and _LEADING_ATTRIBUTE.match(usage.template(definition) or ""):
+        return _any_attribute(analysis, start)
     expected = _sigil_expected(analysis, op, tokens, start)
     is_type = last in ("(", ",") and _BEFORE_TYPE.intersection(tokens) and expected not in ("%", "^")
     if (last in _BEFORE_TYPE and not (last == "to" and expected == "%")) or is_type:
         return chain(name_items.operand_types(op, tokens), types)
     names = _names(analysis, place, expected, "", start, end) if expected else []
     return chain(names, vocabulary_items.keywords(analysis.registry, definition, tokens) if definition else types)
+
+
+def _any_attribute(analysis: MlirAnalysis, offset: int) -> Iterable[CompletionItem]:
+    aliases = name_items.first(name_items.aliases(analysis, "#", offset, ""))
+    return chain(aliases, vocabulary_items.attribute_values(None, ""))
 
 
 def _sigil_expected(analysis: MlirAnalysis, op: Op, tokens: list[str], offset: int) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from mlird.ide.markdown import code_block, inline_code, paragraphs
 from mlird.ide.mlir import describe, manual, usage
-from mlird.ide.mlir.place import REACH, TOKEN, line_before, open_brackets, tokens_before
+from mlird.ide.mlir.place import open_brackets, token_at, tokens_before
 from mlird.ide.results import Hover
 from mlird.ir.definitions import Field
 from mlird.ir.tree import Op
@@ -12,22 +12,19 @@ from mlird.sema.analysis import MlirAnalysis
 
 
 def field_hover(analysis: MlirAnalysis, offset: int) -> Hover | None:
-    op, buffer = analysis.op_at(offset), analysis.buffer
-    if op.block is None or not op.form.certain:
+    op = analysis.op_at(offset)
+    found = token_at(analysis, offset) if op.block and op.form.certain else None
+    if found is None or found[0] < op.span()[1]:
         return None
-    base = offset - len(line_before(analysis, offset))
-    tokens = TOKEN.finditer(buffer.slice(base, min(buffer.line_end(offset), offset + REACH)))
-    token = next((each for each in tokens if offset < base + each.end()), None)
-    if token is None or not op.span()[1] <= (start := base + token.start()) <= offset:
-        return None
-    field = _field_meant(op, token[0].strip('"'), tokens_before(analysis, op, start))
+    start, token = found
+    field = _field_meant(op, token.strip('"'), tokens_before(analysis, op, start))
     if field is None:
         return None
     value, admits = describe.attribute_text(op, field, 400), manual.field_part(field).admits
     default = f" The default is {inline_code(field.default)}." if field.default else ""
     role = f"{'Optional attribute' if field.optional else 'Attribute'} of {inline_code(op.name)}"
     text = paragraphs(code_block(f"{field.name} = {value}"), f"{role}{f': {admits}' * bool(admits)}.{default}")
-    return Hover(start, base + token.end(), text)
+    return Hover(start, start + len(token), text)
 
 
 def _field_meant(op: Op, word: str, before: list[str]) -> Field | None:

@@ -7,6 +7,7 @@ from itertools import islice
 
 from mlird.ide.markdown import code_block, inline_code, paragraphs, shorten, shorten_constants
 from mlird.ide.mlir import describe
+from mlird.ide.mlir.attribute_hover import builtin_attribute_hover
 from mlird.ide.mlir.cursor import Name, Role, bare_parameters, declaration_of, definition_named, name_at, written_number
 from mlird.ide.mlir.field_hover import field_hover
 from mlird.ide.mlir.op_hover import op_hover
@@ -27,7 +28,11 @@ _MOST_ROWS = 12
 def hover(analysis: MlirAnalysis, offset: int) -> Hover | None:
     name = name_at(analysis, offset)
     if name is None:
-        return field_hover(analysis, offset) or builtin_type_hover(analysis, offset)
+        return (
+            field_hover(analysis, offset)
+            or builtin_attribute_hover(analysis, offset)
+            or builtin_type_hover(analysis, offset)
+        )
     text = _text(analysis, name)
     return Hover(name.start, name.end, text) if text else None
 

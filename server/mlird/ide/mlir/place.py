@@ -88,6 +88,14 @@ def line_before(analysis: MlirAnalysis, offset: int) -> str:
     return analysis.buffer.slice(max(analysis.buffer.line_start(offset), offset - REACH), offset)
 
 
+def token_at(analysis: MlirAnalysis, offset: int) -> tuple[int, str] | None:
+    """The token, string or comment that holds the cursor, after its offset."""
+    buffer, base = analysis.buffer, offset - len(line_before(analysis, offset))
+    tokens = TOKEN.finditer(buffer.slice(base, min(buffer.line_end(offset), offset + REACH)))
+    token = next((each for each in tokens if offset < base + each.end()), None)
+    return (base + token.start(), token[0]) if token and base + token.start() <= offset else None
+
+
 def open_text(line: str) -> str:
     """The comment or the unclosed string that a line ends in; else nothing."""
     last = [match[0] for match in NOT_CODE.finditer(line) if match.end() == len(line)]

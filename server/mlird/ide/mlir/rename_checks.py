@@ -6,16 +6,18 @@ import re
 from collections.abc import Iterator, Sequence
 
 from mlird.ide.mlir.cursor import Name, Role, declaration_of, declaration_of_value
+from mlird.ide.mlir.place import REACH, line_before
 from mlird.ide.mlir.search import LONG_LINE, lines_between, means, occurrences, scope_of, spellings
 from mlird.ir.attributes import quoted
 from mlird.ir.form import Mark, MarkKind
 from mlird.ir.tree import Argument, Op, Region, Value
 from mlird.sema.analysis import MlirAnalysis
-from mlird.sema.names import ancestor_in, declared_argument, region_of, value_of
+from mlird.sema.names import ancestor_in, declared_argument, find_owner, region_of, value_of
 from mlird.sema.symbols import surely_defines_symbol
 from mlird.syntax.patterns import BARE_ID, NOT_CODE, SUFFIX_ID
 
 _TOKEN = re.compile(rf"{NOT_CODE.pattern}|%{SUFFIX_ID}(?:#[0-9]++)?|[\^#!]{SUFFIX_ID}(?!<)|@{BARE_ID}")
+_VISIBILITIES = frozenset({"public", "private", "nested"})
 
 
 def doubt(analysis: MlirAnalysis, declaration: Name, uses: Sequence[Name]) -> str | None:
@@ -39,15 +41,38 @@ def _guesser(analysis: MlirAnalysis, name: Name, declaration: Name, uses: Sequen
     """The op whose unknown syntax makes it a guess whether this name is the declared one."""
     op, is_ours = name.op, means(analysis, name, declaration)
     if name.role is Role.SYMBOL:
-        may_define = name.part is op.form.symbol and not surely_defines_symbol(op)
+        may_define = (
+            name.part is op.form.symbol and not surely_defines_symbol(op) and not _has_visibility(analysis, name)
+        )
         return op if may_define and is_ours and (op.regions or declaration.is_same(name)) else None
     argument = declared_argument(op, name.part) if isinstance(name.part, int) else None
     if argument is None or argument.certain:
+        return None
+    if op is declaration.op and _is_parameter(analysis, declaration):
         return None
     if is_ours and not declaration.is_same(name):
         # Whether the op uses the name or declares it anew only matters if its body has it too.
         return op if any(ancestor_in(use.op, argument.block.region) for use in uses) else None
     return op
+
+
+def _has_visibility(analysis: MlirAnalysis, symbol: Name) -> bool:
+    """Only a definition has one, as in `tt.func private @f`."""
+    words = line_before(analysis, symbol.start)[symbol.op.span()[1] - symbol.start :].split()
+    return not symbol.op.form.broken and not _VISIBILITIES.isdisjoint(words)
+
+
+def _is_parameter(analysis: MlirAnalysis, name: Name) -> bool:
+    """Whether it is the `%a` of `acme.func @f(%a: i32) {...}`, and nothing around the op has a value that it could use.
+
+    After a word, as in `in %a: i8`, it is a port, which other ops may name without the `%`.
+    """
+    op = name.op
+    argument = declared_argument(op, name.part) if isinstance(name.part, int) else None
+    if argument is None or argument.type is None or argument.tentative or op.form.broken:
+        return False
+    is_listed = analysis.buffer.slice(max(op.offset, name.start - REACH), name.start).rstrip().endswith(("(", ","))
+    return is_listed and op.form.symbol is not None and find_owner(op, name.text) is None
 
 
 def _mentions(analysis: MlirAnalysis, declaration: Name, start: int, end: int) -> Iterator[int]:

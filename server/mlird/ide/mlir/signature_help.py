@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from mlird.ide.markdown import shorten
 from mlird.ide.mlir import describe, manual, usage
@@ -24,6 +26,8 @@ from mlird.ir.definitions import Arity, OpDef
 from mlird.ir.tree import Argument, Op
 from mlird.ir.types import function
 from mlird.sema.analysis import MlirAnalysis
+
+_DICTIONARY = re.compile(r"\{\w+ = [^{}]*\}")
 
 
 def signature_help(analysis: MlirAnalysis, offset: int) -> SignatureHelp | None:
@@ -98,15 +102,47 @@ def _spelled(definition: OpDef, template: str, tokens: list[str]) -> SignatureHe
         if index % 2:
             parameters.append(Parameter(len(label), len(label) + len(piece), notes.get(piece.lstrip("%@^"), "")))
         label += piece
-    active = _blank_reached(pieces[:-1:2], tokens) if parameters else None
+    active = _active_blank(template, tokens) if parameters else None
     return SignatureHelp(label, parameters, active, manual.summary(definition))
+
+
+def _active_blank(template: str, tokens: list[str]) -> int | None:
+    """A dictionary's entries may come in any order, so there the key decides, and elsewhere they are left out."""
+    brackets = open_brackets(tokens)
+    if brackets and tokens[brackets[0].opener] == "{" and "{ `" not in template:
+        entries = _outside_brackets(tokens[brackets[0].opener + 1 :])
+        keys = [token for (_, before), (_, token) in pairwise([(0, ","), *entries]) if before == ","]
+        key = keys[-1].strip('"') if len(keys) > brackets[0].commas else ""
+        entry = re.search(rf"[{{ ]{re.escape(key)} = ", template) if key else None
+        return _blanks_in(template[: entry.start()]) if entry else None
+    active = _blank_reached(usage.BLANK.split(usage.on_one_line(_DICTIONARY.sub("", template)))[:-1:2], tokens)
+    dictionary = _DICTIONARY.search(template)
+    if dictionary and active >= _blanks_in(template[: dictionary.start()]):
+        active += _blanks_in(dictionary[0])
+    return active
+
+
+def _blanks_in(template: str) -> int:
+    return len(usage.BLANK.findall(template))
+
+
+def _outside_brackets(tokens: list[str]) -> list[tuple[int, str]]:
+    """Each with its place among the tokens."""
+    found, depth = [], 0
+    for position, token in enumerate(tokens):
+        if depth <= 0:
+            found.append((position, token))
+        depth += (token in OPENERS) - (token in CLOSERS)
+    return found
 
 
 def _blank_reached(gaps: Sequence[str], tokens: list[str]) -> int:
     """The last blank whose fixed text before it has been typed. Bracketed text that the template lacks is skipped."""
-    position = 0
-    for index, gap in enumerate(gaps):
-        literals = TOKEN.findall(gap.replace("…", ""))
+    fixed = [TOKEN.findall(gap.replace("…", "")) for gap in gaps]
+    first, position = _last_keyword(fixed, tokens)
+    if position < len(tokens) and tokens[position] in fixed[first] and tokens[position].isidentifier():
+        del fixed[first][: fixed[first].index(tokens[position])]
+    for index, literals in enumerate(fixed[first:], first):
         if index and not literals:
             position += 1
         for literal in literals:
@@ -121,3 +157,12 @@ def _blank_reached(gaps: Sequence[str], tokens: list[str]) -> int:
         if position > len(tokens):
             return max(index - 1, 0)
     return len(gaps) - 1
+
+
+def _last_keyword(fixed: list[list[str]], tokens: list[str]) -> tuple[int, int]:
+    """The gap and the token to start from. A keyword that the template has just once allows for omitted clauses."""
+    for position, token in reversed(_outside_brackets(tokens)):
+        gaps = [index for index, literals in enumerate(fixed) for literal in literals if literal == token]
+        if token.isidentifier() and len(gaps) == 1:
+            return gaps[0], position
+    return 0, 0

@@ -19,6 +19,7 @@ from mlird.sema.analysis import MlirAnalysis
 from mlird.syntax.patterns import DOTTED_ID
 
 _OP_NAME = re.compile(rf'(?:^|= )[ \t]*+"?({DOTTED_ID})', re.MULTILINE)
+_DIALECT_NAME = re.compile(rf"[!#]{DOTTED_ID}")
 _SHAPED_TYPE = re.compile(r"\b(?:tensor|memref|vector)<[\w?*\[\]]{1,60}>")
 _SCALARS = ("index", "i1", "i8", "i16", "i32", "i64", "f16", "bf16", "f32", "f64")
 _RARE_SCALARS = (*(f"{sign}i{bits}" for sign in "su" for bits in (8, 16, 32, 64)), *FLOAT_WIDTHS, "none")
@@ -90,13 +91,16 @@ def _dialects(analysis: MlirAnalysis, sigil: str, rank: int) -> Iterator[Complet
     )
 
 
-def dialect_names(analysis: MlirAnalysis, typed: str) -> Iterator[CompletionItem]:
-    """After `!` or `#`, the dialects; after their dot, their types or attributes."""
+def dialect_names(analysis: MlirAnalysis, typed: str, offset: int) -> Iterator[CompletionItem]:
+    """After `!` or `#`, the dialects; after their dot, their types or attributes. Of unknown ones, those in use."""
     sigil, (name, dot, _) = typed[0], typed[1:].partition(".")
+    kind = CompletionKind.CLASS if sigil == "!" else CompletionKind.CONSTANT
+    for text in dict.fromkeys(_DIALECT_NAME.findall(_around(analysis, offset))):
+        if text[0] == sigil and text != typed and text[1:].partition(".")[0] not in analysis.registry.loaders:
+            yield CompletionItem(text, kind, "used nearby")
     if not dot:
         yield from _dialects(analysis, sigil, rank=1)
     elif dialect := analysis.registry.dialect(name):
-        kind = CompletionKind.CLASS if sigil == "!" else CompletionKind.CONSTANT
         for definition in (dialect.types if sigil == "!" else dialect.attributes).values():
             parameters = ", ".join(manual.field_part(each).label for each in definition.parameters)
             yield CompletionItem(
