@@ -59,6 +59,10 @@ def test_files_as_users_save_them(path, saved):
         ("var b = é;", "é", "only comments may hold"),
         ("var b =", "=", "expected an expression after '='"),
         ("b = 1;", "=", "Toy has no assignment"),
+        ("var b = a[0];", "[", "Toy has no indexing"),
+        ("var b = 1; print a;", "a", "expected '(' after 'print', found 'a'"),
+        ("for (var i = 0; i < 3; i++) {\n print(a);\n}\nvar b = 1;", "for", "no branches or loops"),
+        ("if (a) {\n var b = 1;\n} else {\n if (a) { var b = 2; }\n}", "if", "no branches or loops"),
         ("varb = 1;", "=", "expected ';'"),
         ("vra b<1> = 1;", "vra", "expected 'var', found 'vra'"),
         ("def b = 1;", "def", "expected a statement"),
@@ -141,3 +145,11 @@ def test_warnings(text, code, marked):
     [found] = analyze(text).diagnostics()
     assert (found.code, text[found.start : found.end], found.severity) == (code, marked, Severity.WARNING)
     assert found.faded == (code == "toy-unreachable")
+
+
+@pytest.mark.parametrize(
+    ("text", "advice"), [(in_main("let a = 1;"), "with 'var'"), ("def f(int a) { return a; }", "by its name alone")]
+)
+def test_a_type_name_from_another_language_gets_advice(text, advice):
+    [error] = analyze(text).diagnostics()
+    assert error.code == "toy-unknown-struct" and error.message.endswith(advice)

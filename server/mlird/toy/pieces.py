@@ -6,7 +6,7 @@ from collections.abc import Callable
 from itertools import count
 
 from mlird.toy import recovery, syntax_errors
-from mlird.toy.findings import warning
+from mlird.toy.findings import Finding, warning
 from mlird.toy.grammar import TERMINATORS, Mismatch, parse
 from mlird.toy.lexer import TERMINALS, Tokens
 from mlird.toy.tree import Context, Damaged, Piece, Token, span
@@ -95,6 +95,10 @@ def _read_rule(piece: Piece, tokens: Tokens, rule: str) -> None:
     if not isinstance(outcome, Mismatch):
         piece.node = outcome
         return
+    if rule == "statement" and (length := recovery.control_flow_length(tokens)):
+        own = tokens.first(length)
+        _keep_damaged(piece, rule, own, syntax_errors.control_flow(own[0]))
+        return
     is_header = rule in _CONTEXT_AFTER
     own = tokens.first(
         recovery.header_length(tokens) if is_header else recovery.statement_length(tokens, outcome.index)
@@ -107,8 +111,12 @@ def _read_rule(piece: Piece, tokens: Tokens, rule: str) -> None:
         if not isinstance(repaired, Mismatch):
             piece.node, piece.fault = repaired, syntax_errors.missing_terminator(last, terminator)
             return
+    _keep_damaged(piece, rule, own, syntax_errors.mismatch_error(rule, own, outcome, tokens[outcome.index]))
+
+
+def _keep_damaged(piece: Piece, rule: str, own: list[Token], fault: Finding) -> None:
     piece.node, piece.is_damaged, piece.doubts = recovery.salvage(rule, own), True, recovery.doubts(own)
-    piece.fault = syntax_errors.mismatch_error(rule, own, outcome, tokens[outcome.index])
+    piece.fault = fault
 
 
 def _read_stray(piece: Piece, tokens: Tokens) -> None:

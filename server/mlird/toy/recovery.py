@@ -10,6 +10,7 @@ from mlird.toy.tree import Node, Token, span
 
 # After one of these a line break does not end the statement.
 CONTINUERS = frozenset(",([{<+-*.=")
+_CONTROL_WORDS = ("if", "else", "for", "while")
 _MAX_SPLIT_LENGTH = 64
 
 
@@ -58,6 +59,24 @@ def statement_length(tokens: Tokens, fault: int) -> int:
             closes_body = following.text == "}" and tokens[index + 1].text not in (";", ",", "}")
             if complete and depth == 0 and (closes_body or (index == fault and following.text in OPENERS)):
                 return index
+
+
+def control_flow_length(tokens: Tokens) -> int | None:
+    """How many tokens an `if (...) {...}` or a loop has, as other languages write them."""
+    if tokens[0].text not in _CONTROL_WORDS:
+        return None
+    braces = parentheses = 0
+    index = 1
+    while not _ends_definition(tokens, index + 1) and not _ends_definition(tokens, index):
+        text = tokens[index].text
+        braces += (text == "{") - (text == "}")
+        parentheses += (text == "(") - (text == ")")
+        index += 1
+        if braces < 0 or (text == ";" and not braces and not parentheses):
+            break
+        if text == "}" and not braces and tokens[index].text != "else":
+            return index
+    return None
 
 
 def _starts_with_name(tokens: Tokens, index: int) -> bool:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from mlird.text.limits import MAX_NESTING
 from mlird.toy.findings import Finding, misspelled, redefinition, warning
 from mlird.toy.model import Definition, Member, Struct
@@ -28,7 +30,11 @@ class Structs:
         if struct is None:
             if name.text not in self.doubts:
                 message, candidates = f"unknown struct '{name.text}'", ["var", *self.by_name]
-                findings.append(misspelled(name, "toy-unknown-struct", message, candidates, len(findings)))
+                found = misspelled(name, "toy-unknown-struct", message, candidates, len(findings))
+                if not found.suggestion and not self.by_name:
+                    how = "by its name alone" if name.piece is user.pieces[0] else "with 'var'"
+                    found = replace(found, message=f"{message}: a tensor is declared {how}")
+                findings.append(found)
             return None
         user.names[name] = struct
         if self._order[struct] < visible:

@@ -28,6 +28,8 @@ def mismatch_error(rule: str, tokens: list[Token], mismatch: Mismatch, found: To
         keyword = nearest(first.text, ("return", "var")) if tokens[1].text not in "(=." else None
         if keyword:
             return Finding(first, "toy-syntax", f"expected '{keyword}', found '{first.text}'", suggestion=keyword)
+        if first.text == "print" and tokens[1].text not in "(=.":
+            return Finding(tokens[1], "toy-syntax", f"expected '(' after 'print', found {_quoted(tokens[1])}")
     expected = _expected(rule, mismatch)
     if mismatch.index >= len(tokens):
         if mismatch.index > len(tokens):
@@ -36,6 +38,10 @@ def mismatch_error(rule: str, tokens: list[Token], mismatch: Mismatch, found: To
     advice = _advice(rule, mismatch, found)
     message = f"expected {expected}, found {_quoted(found)}"
     return Finding(found, "toy-syntax", f"{message}: {advice}" if advice else message)
+
+
+def control_flow(word: Token) -> Finding:
+    return Finding(word, "toy-syntax", f"expected a statement, found {_quoted(word)}: Toy has no branches or loops")
 
 
 def missing_terminator(last: Token, terminator: str) -> Finding:
@@ -75,6 +81,8 @@ def _advice(rule: str, mismatch: Mismatch, found: Token) -> str | None:
         return "a member has no initializer"
     if found.text == "=" and "PLUS" in mismatch.expected:
         return "Toy has no assignment, so declare a new variable with 'var'"
+    if found.text == "[" and "PLUS" in mismatch.expected and not in_literal:
+        return "Toy has no indexing"
     if found.text == "<" and rule == "function_header":
         return "a parameter takes its shape from each call"
     if found.type == "NAME" and in_literal and "NUMBER" in mismatch.expected:
