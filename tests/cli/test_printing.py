@@ -30,3 +30,8 @@ def test_generic_form_of_mlir(mlird):
 def test_generic_form_of_toy(mlird):
     done = mlird("generic", "--debuginfo", "a.toy", files={"a.toy": PROGRAM})
     assert '"toy.print"(%1) : (tensor<*xf64>) -> () loc("a.toy":2:3)\n' in done.stdout
+
+
+def test_emit_knows_mlir_by_an_extension_in_capitals(mlird):
+    result = mlird("emit", "A.MLIR", files={"A.MLIR": "module {}"})
+    assert result.returncode == 2 and "this is MLIR" in result.stderr

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -35,27 +34,32 @@ def sources_in(folder: str, on_error: Callable[[OSError], None]) -> Iterator[str
     for parent, folders, files in os.walk(folder, onerror=on_error):
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         for name in sorted(files):
-            if not name.startswith(".") and os.path.splitext(name)[1].lower() in EXTENSIONS:
-                yield os.path.join(parent, name)
+            path = os.path.join(parent, name)
+            is_source = not name.startswith(".") and os.path.splitext(name)[1].lower() in EXTENSIONS
+            # Opening a named pipe would wait for ever. A dead link is kept, to be reported.
+            if is_source and (os.path.isfile(path) or not os.path.exists(path)):
+                yield path
 
 
 def read_document(name: str, workspace: Workspace, language_id: str | None) -> Document:
     """The document is not refreshed yet, and has an `obstacle` if the file is too large."""
     path = path_of(name)
-    text = _read_text(path)
+    text = _read_text(name)
     document = Document(workspace, text or "", language_of(name, language_id), path)
     if text is None:
         document.abandon(FILE_TOO_LARGE)
     return document
 
 
-def _read_text(path: Path | None) -> str | None:
+def _read_text(name: str) -> str | None:
+    """By the name as it was given: `link/..` is not the folder that `path_of` makes of it."""
+    is_file = name != STANDARD_INPUT
     try:
-        if path and path.is_file():
-            content = path.read_bytes() if path.stat().st_size <= MAX_FILE_SIZE else None
+        if is_file and os.path.isfile(name):
+            content = Path(name).read_bytes() if os.path.getsize(name) <= MAX_FILE_SIZE else None
         else:
             # A stream has no size to ask for.
-            with open(path or sys.stdin.fileno(), "rb", closefd=path is not None) as stream:
+            with open(name if is_file else 0, "rb", closefd=is_file) as stream:
                 content = stream.read(MAX_FILE_SIZE + 1)
     except OSError as error:
         raise Unusable(f"can't be read: {error.strerror}") from None

@@ -26,7 +26,7 @@ def generic(name: str, workspace: Workspace, language_id: str | None, *, debugin
 
 
 def emit(name: str, workspace: Workspace, *, infer_shapes: bool, debuginfo: bool) -> int:
-    if any(name.endswith(extension) for extension, language in EXTENSIONS.items() if language is Language.MLIR):
+    if any(name.lower().endswith(extension) for extension, language in EXTENSIONS.items() if language is Language.MLIR):
         return _fail(name, "'emit' takes a Toy program, and this is MLIR; 'mlird generic' prints MLIR")
     return _print(
         name, workspace, Language.TOY, partial(toy_ir, name=name, infer_shapes=infer_shapes, debuginfo=debuginfo)
