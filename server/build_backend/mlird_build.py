@@ -38,6 +38,8 @@ def get_requires_for_build_wheel(config_settings: Any = None) -> list[str]:
 
 
 def build_wheel(wheel_directory: str, config_settings: Any = None, metadata_directory: str | None = None) -> str:
+    # setuptools would pack whatever an earlier build left here, deleted modules too.
+    shutil.rmtree("build/lib", ignore_errors=True)
     with tempfile.TemporaryDirectory() as scratch:
         wheel = Path(scratch, build_meta.build_wheel(scratch, config_settings))
         try:

@@ -58,11 +58,14 @@ def test_builds_and_vendored_trees_are_skipped(root):
         "module/.git": "",
         "mlird.toml": 'td-exclude = ["old"]',
         "src/acme/Base.td": dialect("acme", op("a")),
+        "src/CMakeCache.txt": "",
+        "src/CMakeLists.txt": "",
+        "third_party/plugin/more/Own.td": dialect("plug", op("c")),
         "src/llvm/Target.td": "not even TableGen",
         "third_party/plugin/Ops.td": f'include "acme/Base.td"\n{op("b")}',
     }
     workspace = learnt(write(root, files))
-    assert (own_ops(workspace), notices(workspace)) == (["acme.a", "acme.b"], [])
+    assert (own_ops(workspace), notices(workspace)) == (["acme.a", "acme.b", "plug.c"], [])
 
 
 @needs_llvm

@@ -124,3 +124,16 @@ def test_a_crash_of_tblgen_is_told_and_not_cached(root, tmp_path, cache_folder):
     [notice] = notices(learnt(root, Workspace(choices=Choices(tblgen=str(crashing)))))
     assert notice.path == root / "A.td" and "crashed" in notice.message
     assert not cache_folder.exists()
+
+
+@needs_llvm
+def test_syntax_in_cpp_may_build_the_parent_that_an_op_needs(root):
+    region = "let regions = (region AnyRegion:$body);"
+    definitions = [
+        f'def OuterOp : Op<D, "outer"> {{ {region} let hasCustomAssemblyFormat = 1; }}',
+        f'def InnerOp : Op<D, "inner"> {{ {region} }}',
+        'def EndOp : Op<D, "end", [Terminator, HasParent<"InnerOp">]> { let assemblyFormat = "attr-dict"; }',
+    ]
+    workspace = learnt(write(root, {"A.td": dialect("a", *definitions)}))
+    assert codes(workspace, "a.outer {\n  a.end\n}") == []
+    assert codes(workspace, '"a.outer"() ({\n  a.end\n}) : () -> ()') == ["invalid-parent"]

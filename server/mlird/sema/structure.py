@@ -75,8 +75,8 @@ def check_placement(op: Op, unit: Unit) -> Problem | None:
     allowed = form.definition.parents if form.definition else ()
     if not allowed or parent.name in allowed or (parent.block is None and unit.banner):
         return None
-    # An unknown op of a known dialect, or a broken one, may be the right parent under a wrong name.
-    if parent.block is not None and (parent.form.broken or parent.form.definition is None):
+    # An unknown op may be the right parent under another name, and syntax in C++ may put one in between.
+    if parent.block is not None and not (parent.form.certain and parent.form.definition):
         return None
     names = " or ".join(f"'{name}'" for name in allowed)
     return Problem("invalid-parent", f"'{op.name}' must stand directly in {names}, not in '{parent.name}'", op)

@@ -94,7 +94,8 @@ class _Reader:
         p = self.p
         while match := _TOKEN.match(p.text, p.pos):
             token = match[0]
-            if self._ends_before(token):
+            may_end = token[0] in "%}" or (p.pos > p.end and p.on_new_line())
+            if may_end and self._ends_before(token):
                 break
             self._token(token, match.end())
             self.before_previous, self.previous = self.previous, token if token != "<" else p.text[p.end - 1]
@@ -113,16 +114,18 @@ class _Reader:
                 return not (self.form.broken and (p.balance() < 0 if column < 0 else p.is_stray_brace()))
             # The brace is the region's if one of the op's own is missing.
             return self.form.broken and 0 <= column <= p.setting.indent and p.balance() > 0
-        nested = any(p.text[opener] != "<" for opener in self.brackets)
         if column < 0:
-            midline = token[0] == "%" and not nested and self.previous not in (",", "") and not self.form.broken
-            return midline and _NEXT_OP_ON_LINE.match(p.text, p.pos) is not None
+            midline = token[0] == "%" and self.previous not in (",", "") and not self.form.broken
+            return midline and _NEXT_OP_ON_LINE.match(p.text, p.pos) is not None and not self._is_nested()
         if not self._starts_statement(token, column):
             return False
-        if not nested or column <= p.indent or (self.form.broken and token[0] in "%^"):
+        if not self._is_nested() or column <= p.indent or (self.form.broken and token[0] in "%^"):
             return True
         self.lost = self.lost or token[0] == "%"
         return False
+
+    def _is_nested(self) -> bool:
+        return any(self.p.text[opener] != "<" for opener in self.brackets)
 
     def _starts_statement(self, token: str, column: int) -> bool:
         p = self.p

@@ -6,7 +6,7 @@ import json
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -32,11 +32,11 @@ class Plan:
         self.upstream = list(dict.fromkeys([*own_mlir, *map(str, installed[:1])]))
         """The include folders that hold MLIR, the one that counts first."""
         others = [each for folder in survey.other_projects for each in (folder, os.path.join(folder, "include"))]
-        tree = self._own([*(config.td_files or ()), *survey.files, *survey.vendored_files])
+        tree = self._own([*(config.td_files or ()), *survey.files, *sorted(survey.vendored_files)])
         self.graph = IncludeGraph(given, built, tree, [*self.upstream, *others])
 
         found = self._own(survey.files)
-        found += self._adopted(self._own(survey.vendored_files), set(found))
+        found += self._adopted(survey.vendored_files, set(found))
         excluded = tuple(path + os.sep for path in config.td_exclude)
         chosen = found if config.td_files is None else self._own(config.td_files)
         self.files = [path for path in chosen if not (path + os.sep).startswith(excluded) and self._uses_mlir(path)]
@@ -71,10 +71,11 @@ class Plan:
     def _own(self, paths: Iterable[str]) -> list[str]:
         return [path for path in dict.fromkeys(paths) if not self.is_upstream(path)]
 
-    def _adopted(self, vendored: list[str], own: set[str]) -> list[str]:
+    def _adopted(self, packages: Mapping[str, str], own: set[str]) -> list[str]:
         """A copy of another project never includes its host's files. A plugin that lies beside such copies does."""
-        folders = {os.path.dirname(path) for path in vendored if not own.isdisjoint(self.graph.closure(path))}
-        return [path for path in vendored if os.path.dirname(path) in folders]
+        vendored = self._own(sorted(packages))
+        plugins = {packages[path] for path in vendored if not own.isdisjoint(self.graph.closure(path))}
+        return [path for path in vendored if packages[path] in plugins]
 
     def _uses_mlir(self, path: str) -> bool:
         sources = map(self.graph.source, self.graph.closure(path))

@@ -23,7 +23,8 @@ _COMMAND = re.compile(r'^\s*filepath:\s*"(.*)"\s*\n\s*includes:\s*"(.*)"', re.MU
 @dataclass(slots=True)
 class Survey:
     files: list[str] = field(default_factory=list)
-    vendored_files: list[str] = field(default_factory=list)
+    vendored_files: dict[str, str] = field(default_factory=dict)
+    """Each with its package: the entry of a folder such as `third_party` that it lies in."""
     other_projects: list[str] = field(default_factory=list)
     """Submodules and the like, which are not searched."""
     mlir_folders: list[str] = field(default_factory=list)
@@ -35,37 +36,44 @@ class Survey:
 def survey(root: str, excluded: frozenset[str] = frozenset()) -> Survey:
     """Hidden names are skipped, and links to folders are not followed."""
     found = Survey()
-    pending = deque([(root, False)])
+    pending = deque([(root, "")])
     for _ in range(MAX_FOLDERS):
         if not pending:
             break
-        folder, is_vendored = pending.popleft()
+        folder, package = pending.popleft()
+        holds_packages = not package and folder != root and _VENDOR_NAME.fullmatch(os.path.basename(folder))
         entries = _entries(folder)
         if COMPILE_COMMANDS in entries and os.path.isfile(entries[COMPILE_COMMANDS]):
             found.compile_commands.append(entries[COMPILE_COMMANDS].path)
-        if folder != root and not _BUILD_MARKS.isdisjoint(entries):
+        # A source folder may hold the leftovers of a build that was made in it.
+        if folder != root and not _BUILD_MARKS.isdisjoint(entries) and "CMakeLists.txt" not in entries:
             continue
         if "mlir" in entries:
             holders = [each for each in (folder, os.path.join(folder, "mlir", "include")) if holds_mlir(each)]
             found.mlir_folders += holders
-            if holders and folder != root and (is_vendored or holders[0] != folder):
+            if holders and folder != root and (package or holds_packages or holders[0] != folder):
                 continue
         if folder != root and (".git" in entries or CONFIG_NAME in entries):
             found.other_projects.append(folder)
             continue
         for name, entry in entries.items():
+            owner = entry.path if holds_packages else package
             if name.endswith(".td"):
-                if name[0] != "." and entry.path not in excluded and os.path.isfile(entry):
-                    (found.vendored_files if is_vendored else found.files).append(entry.path)
+                if name[0] == "." or entry.path in excluded or not os.path.isfile(entry):
+                    continue
+                if owner:
+                    found.vendored_files[entry.path] = owner
+                else:
+                    found.files.append(entry.path)
             elif entry.is_dir(follow_symlinks=False) and name[0] != "." and entry.path not in excluded:
                 if _BUILD_NAME.fullmatch(name):
                     found.compile_commands += _commands_in(entry.path)
                 else:
-                    pending.append((entry.path, is_vendored or _VENDOR_NAME.fullmatch(name) is not None))
+                    pending.append((entry.path, owner))
             elif name == "build":
                 found.compile_commands += _commands_in(entry.path)
     found.is_cut_short = bool(pending)
-    for paths in (found.files, found.vendored_files, found.other_projects, found.compile_commands):
+    for paths in (found.files, found.other_projects, found.compile_commands):
         paths.sort()
     return found
 
