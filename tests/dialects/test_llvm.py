@@ -34,7 +34,7 @@ def in_function(body):
         ('!llvm.struct<"a",opaque>', '!llvm.struct<"a", opaque>'),
         ('!llvm.struct<"a", (i8, struct<"a">)>', '!llvm.struct<"a", (i8, struct<"a">)>'),
         ("!llvm.func<!llvm.void(!llvm.ptr,...)>", "!llvm.func<void (ptr, ...)>"),
-        ('!llvm.target<"t",!llvm.void,1>', '!llvm.target<"t", void, 1>'),
+        ('!llvm.target<"t",!llvm.void,1>', '!llvm.target<"t", !llvm.void, 1>'),
     ],
 )
 def test_types_are_printed_one_way(written, printed):

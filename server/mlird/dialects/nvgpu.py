@@ -2,16 +2,28 @@
 
 from __future__ import annotations
 
+from functools import partial
 from math import prod
 
 from mlird.dialects.gpu.rules import check_shared_memory
+from mlird.dialects.shared.structs import read_struct
 from mlird.ir.equality import differ
 from mlird.ir.form import Form
-from mlird.ir.types import FloatType, IntegerType, MemRefType, VectorType
+from mlird.ir.types import FloatType, IntegerType, MemRefType, Type, VectorType, dialect_type
 from mlird.sema.problems import counted
 from mlird.sema.rules import rule
+from mlird.syntax.dialect_parser import DialectParser
+from mlird.syntax.hooks import type_syntax
 
 _LANES = 32
+
+
+def _struct(name: str, p: DialectParser) -> Type:
+    return dialect_type(name, *read_struct(p, p.registry.type(name), {}))
+
+
+for _name in ("nvgpu.mbarrier.group", "nvgpu.tensormap.descriptor"):
+    type_syntax(_name)(partial(_struct, _name))
 
 
 @rule("nvgpu.device_async_copy")

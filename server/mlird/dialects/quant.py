@@ -14,10 +14,12 @@ from mlird.ir.types import DialectType, FloatType, IntegerType, TensorType, Type
 from mlird.sema.rules import rule
 from mlird.syntax.dialect_parser import DialectParser
 from mlird.syntax.hooks import type_syntax
-from mlird.syntax.literals import NUMBER
+from mlird.syntax.literals import NUMBER, float_text
 from mlird.syntax.scanner import Unsupported
 
 _STORAGE = re.compile(r"(u|[su]?i)(\d{1,9})\b")
+_STORAGE_RANGE = re.compile(rf"<{_STORAGE.pattern} ?<(-?\d{{1,18}}) ?: ?(-?\d{{1,18}})>")
+_SCALE = re.compile(r"(?<![\w.])(\d+\.\d*(?:[eE][-+]?\d+)?)(?: ?: ?0(?=[,}>]))?")
 _NUMBER = re.compile(NUMBER)
 _MAX_STORAGE_WIDTH = 32
 
@@ -59,9 +61,23 @@ def _quantized_type(name: str) -> Callable[[Callable[[DialectParser], Quantizati
             p.expect("<")
             quantization = read(p)
             p.expect(">")
-            return types.dialect_type(name, p.tidied(start, p.end), {"quantization": quantization})
+            return types.dialect_type(name, _printed(p.tidied(start, p.end)), {"quantization": quantization})
 
     return register
+
+
+def _printed(body: str) -> str:
+    """Without a zero point of 0 or the storage type's whole range, and with floats in MLIR's notation."""
+    body = _SCALE.sub(lambda match: float_text(match[1]), body)
+    match = _STORAGE_RANGE.match(body)
+    if match and (int(match[3]), int(match[4])) == _whole_range(match[1], int(match[2])):
+        return body[: match.end(2)] + body[match.end() :]
+    return body
+
+
+def _whole_range(prefix: str, width: int) -> tuple[int, int]:
+    least = 0 if prefix[0] == "u" else -(1 << (width - 1))
+    return least, least + (1 << width) - 1
 
 
 @_quantized_type("quant.any")
@@ -120,8 +136,7 @@ def _storage(p: DialectParser) -> IntegerType:
     if not 0 < width <= _MAX_STORAGE_WIDTH:
         p.fail(f"expected a storage type of 1 to {_MAX_STORAGE_WIDTH} bits, but found {width}", match.start())
     if p.accept("<"):
-        least = 0 if match[1][0] == "u" else -(1 << (width - 1))
-        most, start, low = least + (1 << width) - 1, p.pos, p.integer()
+        (least, most), start, low = _whole_range(match[1], width), p.pos, p.integer()
         p.expect(":")
         high = p.integer()
         if not least <= low < high <= most:

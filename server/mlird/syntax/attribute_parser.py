@@ -130,7 +130,7 @@ class AttributeParser(TypeParser):
     def dense_array(self, element: Type) -> DenseArrayAttr:
         """`[1, 2]`, or the whole `array<i64: 1, 2>`."""
         if self.at("["):
-            return DenseArrayAttr(element, self.bracketed("[", lambda: self._array_element(element)))
+            return DenseArrayAttr(element, self.bracketed("[", lambda: self._array_element(element, True)))
         start = self.pos
         if not self.at("array") and not self.at("#"):
             self.expected("'['")
@@ -263,12 +263,17 @@ class AttributeParser(TypeParser):
         start, element = self.pos, self.type()
         if element.exact and not isinstance(element, IntegerType | FloatType):
             self.fail(f"an array holds integers or floats, not {element}", start)
+        if isinstance(element, IntegerType | FloatType) and element.width % 8 and element.width != 1:
+            self.fail(f"an array holds booleans or whole bytes, but {element} has {element.width} bits", start)
         values = self.separated(lambda: self._array_element(element)) if self.accept(":") else []
         return DenseArrayAttr(element, values)
 
-    def _array_element(self, element: Type) -> int | str:
-        if word := self.optional_keyword(("true", "false")):
-            return int(word == "true")
+    def _array_element(self, element: Type, bracketed: bool = False) -> int | str:
+        if not element.exact or (isinstance(element, IntegerType) and element.width == 1):
+            if word := self.optional_keyword(("true", "false")):
+                return int(word == "true")
+            if element.exact and not bracketed:
+                self.expected("'true' or 'false'")
         match = self.take(_NUMBER)
         if match is None or len(match[0]) > _MAX_DIGITS:
             self.expected("a number")

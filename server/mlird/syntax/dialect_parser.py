@@ -12,6 +12,7 @@ from mlird.ir import types
 from mlird.ir.attributes import Attribute, DialectAttr, UnknownAttr
 from mlird.ir.definitions import EnumDef, ParametricDef
 from mlird.ir.form import MarkKind
+from mlird.ir.registry import Registry
 from mlird.ir.types import Type
 from mlird.syntax import hooks
 from mlird.syntax.aliases import INLINE_WEIGHT
@@ -19,6 +20,7 @@ from mlird.syntax.attribute_parser import AttributeParser
 from mlird.syntax.parameter_format import read_parameters, starts_body
 from mlird.syntax.patterns import BARE_ID, BLANK, OPEN_STRING, STATEMENT_START, STRING, SUFFIX_ID
 from mlird.syntax.scanner import CLOSERS, ParseError, Unsupported
+from mlird.text.spelling import nearest
 
 _T = TypeVar("_T")
 
@@ -29,6 +31,23 @@ _BODY_PART = re.compile(rf"({STRING})|((?:\s|//[^\n]*+)++)|[#!]{SUFFIX_ID}(?!<)"
 _NEEDS_TIDYING = re.compile(r"[#!/\t\r\n]|  ")
 _NEXT_TOKEN = re.compile(BLANK)
 _SYMBOL_START = re.compile(rf"@(?:{BARE_ID}|{STRING})")
+_DIGITS = re.compile(r"\d+")
+_SHORTEST_GUESS = 3
+
+
+def _near_miss(registry: Registry, sigil: str, name: str) -> str | None:
+    """The type or attribute of a bundled dialect that is one edit from a name that it lacks.
+
+    A name that is further off may exist in C++ alone, or in another version.
+    """
+    hooked = hooks.TYPE_SYNTAX if sigil == "!" else hooks.ATTRIBUTE_SYNTAX
+    dialect = registry.dialect_of(name)
+    if dialect is None or not dialect.bundled or dialect.partial or name in hooked:
+        return None
+    prefix, declared = f"{dialect.name}.", dialect.types if sigil == "!" else dialect.attributes
+    known = [each for each in (*declared, *hooked) if each.startswith(prefix)]
+    guess = nearest(name, (each for each in known if len(each) - len(prefix) >= _SHORTEST_GUESS), 1)
+    return guess if guess and _DIGITS.sub("", guess) != _DIGITS.sub("", name) else None
 
 
 class DialectParser(AttributeParser):
@@ -169,6 +188,10 @@ class DialectParser(AttributeParser):
             name = f"{name}.{wrapped[1]}"
         self.mark(MarkKind.DIALECT_NAME, start, wrapped.end() if wrapped else body_start, sigil + name)
         definition = find(name)
+        if definition is None and (guess := _near_miss(self.registry, sigil, name)):
+            self._report_near_miss(start, wrapped, name, guess)
+            # Reading on as if it were right keeps the users of its values free of errors.
+            name, definition = guess, find(guess)
         if not self.text.startswith("<", body_start):
             hooked = sigil == "!" and name in hooks.TYPE_SYNTAX and self._hooks_apply(name, definition)
             with suppress(Unsupported):
@@ -192,6 +215,14 @@ class DialectParser(AttributeParser):
             # Without its dialect, MLIR tells one such type or attribute from another by its exact text.
             return opaque(self.text[start + 1 : body_start], self.text[body_start : self.end])
         return opaque(name, body[1 + len(wrapped[1]) : -1] if wrapped else body)
+
+    def _report_near_miss(self, start: int, wrapped: re.Match[str] | None, name: str, guess: str) -> None:
+        sigil = self.text[start]
+        noun = "type" if sigil == "!" else "attribute"
+        span = wrapped.span(1) if wrapped else (start, self.end)
+        suggestion = guess.partition(".")[2] if wrapped else sigil + guess
+        message = f"there is no {noun} '{sigil}{name}'; did you mean '{sigil}{guess}'?"
+        self.report(*span, "syntax", message, suggestion=suggestion)
 
     def _stripped(
         self,

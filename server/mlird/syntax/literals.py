@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 
 from mlird.ir.types import I1, INDEX, ComplexType, FloatType, IntegerType, ShapedType, Type, shape_text
@@ -143,3 +144,11 @@ class _DenseReader:
         span = self._tokens.pop().span()
         if problem:
             raise Misfit(problem, span)
+
+
+def float_text(literal: str) -> str:
+    """As MLIR prints a float that six digits give exactly, `2.500000e-01`. Any other stays as it is written."""
+    if "x" in literal:
+        return literal
+    value = float(literal)
+    return f"{value:.6e}" if math.isfinite(value) and float(f"{value:.5e}") == value else literal

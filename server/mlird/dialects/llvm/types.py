@@ -212,7 +212,7 @@ def _read_target(p: DialectParser) -> Type:
         else:
             types.append(_read_nested(p))
     p.expect(">")
-    body = f"<{', '.join([quoted(name), *map(_nested, types), *map(str, numbers)])}>"
+    body = f"<{', '.join([quoted(name), *map(str, [*types, *numbers])])}>"
     parameters = {"extTypeName": name, "typeParams": types, "intParams": numbers}
     return dialect_type("llvm.target", body, parameters, all(each.exact for each in types))
 

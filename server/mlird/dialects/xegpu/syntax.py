@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from mlird.dialects.shared.index_lists import read_index_list
 from mlird.dialects.shared.shapes import sizes_text
+from mlird.dialects.shared.structs import read_struct
 from mlird.ir import types
 from mlird.ir.attributes import Attribute, DialectAttr, DictionaryAttr, IntegerAttr, UnknownAttr
 from mlird.ir.form import Unknown, integers_in
@@ -15,11 +17,12 @@ from mlird.ir.types import DYNAMIC, Type
 from mlird.syntax.dialect_parser import DialectParser
 from mlird.syntax.hooks import attribute_syntax, directive, type_syntax
 from mlird.syntax.op_parser import OpParser
-from mlird.syntax.parameter_format import read_parameters
 from mlird.syntax.scanner import Unsupported
 
 SCATTERED = "xegpu.scatter_tdesc_attr"
-_ROLES = {"xegpu.block_tdesc_attr": "encoding", SCATTERED: "encoding", "xegpu.layout": "layout"}
+_BLOCKED = "xegpu.block_tdesc_attr"
+_DEFAULTS = {"memory_space": "global", "array_length": "1 : i64", "boundary_check": "true", "chunk_size": "1 : i64"}
+_ROLES = {_BLOCKED: "encoding", SCATTERED: "encoding", "xegpu.layout": "layout"}
 _NEEDS = {"sg_data": "sg_layout", "lane_data": "lane_layout"}
 
 
@@ -70,7 +73,18 @@ def tensor_descriptor(p: DialectParser) -> Type:
     with suppress(Unknown):
         if problem := _check_descriptor(shape, extras.get("encoding")) or check_layout(shape, extras.get("layout")):
             p.fail(problem, start)
+    encoding = extras.get("encoding")
+    if isinstance(encoding, DialectAttr) and (encoding.name, encoding.body) == (_BLOCKED, "<>"):
+        del extras["encoding"]
     return _shaped("xegpu.tensor_desc", shape, element, dict(sorted(extras.items())))
+
+
+def _encoding(name: str, p: DialectParser) -> Attribute:
+    return DialectAttr(name, *read_struct(p, p.registry.attribute(name), _DEFAULTS))
+
+
+for _name in (_BLOCKED, SCATTERED):
+    attribute_syntax(_name)(partial(_encoding, _name))
 
 
 def _check_descriptor(shape: Sequence[int], encoding: Attribute | None) -> str | None:
@@ -121,10 +135,8 @@ def _divides(divisors: Sequence[int], sizes: Sequence[int]) -> bool:
 @attribute_syntax("xegpu.layout")
 def layout_attribute(p: DialectParser) -> Attribute:
     """By its format; only the checks are added."""
-    start, definition = p.pos, p.registry.attribute("xegpu.layout")
-    assert definition is not None
-    parameters = read_parameters(p, definition)
-    layout = DialectAttr("xegpu.layout", p.tidied(start, p.end), parameters)
+    start, (body, parameters) = p.pos, read_struct(p, p.registry.attribute("xegpu.layout"), {})
+    layout = DialectAttr("xegpu.layout", body, parameters)
     if not parameters.keys() & {"sg_layout", "inst_data", "lane_layout"}:
         p.fail("expected a layout with 'sg_layout', 'inst_data' or 'lane_layout'", start)
     for name, needed in _NEEDS.items():
