@@ -99,7 +99,7 @@ def test_implied_types(name, expected):
         "index.castu %n : index to index // error: between index and an integer",
         "math.sqrt %i : i32 // error: i32",
         "complex.constant [1.0 : f32] : complex<f32> // error: 2 numbers",
-        "complex.constant [1.0, 2.0] : complex<f32> // error: float of type f32",
+        "complex.constant [1.0, 2.0] : complex<f32> // error: number of type f32",
         "complex.bitcast %x : f32 to i32 // error: exactly one side",
         "complex.bitcast %c : complex<f32> to i32 // error: 64 bits",
         "complex.bitcast %n : index to complex<f32> // error: found index",

@@ -88,7 +88,7 @@ WHILE = "%0 = scf.while (%a = %i) : (i32) -> f32 {"
         WHILE + " scf.condition(%b) %x : f32 } do { scf.yield %i : i32 } // error: 1 block argument",
         WHILE + " scf.condition(%b) %x : f32 } do { ^a(%v: f32): scf.yield %v : f32 } // error: type i32",
         "scf.parallel (%p, %q) = (%n) to (%n) step (%n) {} // error: 2 values",
-        "scf.parallel () = () to () step () {} // error: at least one",
+        "scf.parallel () = () to () step () {} // error: at least 1 step",
         "%z = arith.constant 0 : index\nscf.parallel (%p) = (%n) to (%n) step (%z) {} // error: positive",
         PARALLEL + "scf.reduce(%x : f32) // error: a region for each\n}",
         PARALLEL + "scf.reduce(%x : f32) { // error: 2 block arguments\n^a(%l: f32): scf.reduce.return %l : f32 } }",

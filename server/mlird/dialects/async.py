@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from mlird.dialects.func import declaration_is_not_public
-from mlird.dialects.shared.functions import check_call, check_return, find_callee, read_function, signature_of
+from mlird.dialects.shared.functions import call_rule, check_return, read_function, signature_of
 from mlird.dialects.shared.loops import check_arguments
 from mlird.dialects.shared.matching import blame, check_yield, mismatch
 from mlird.ir import types
@@ -117,10 +117,4 @@ def return_fills_results(op: Op, context: Context) -> Problem | None:
     return check_return(op, function, _payloads(results[results[0] is _TOKEN :]))
 
 
-@context_rule("async.call")
-def call_matches_callee(op: Op, context: Context) -> Problem | None:
-    callee = find_callee(op, context, "async.func")
-    if isinstance(callee, Problem):
-        return callee
-    signature = signature_of(callee)
-    return check_call(op, callee, op.form.operand_types, signature.inputs, signature.results)
+context_rule("async.call")(call_rule("async.func"))

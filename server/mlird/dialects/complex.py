@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from mlird.dialects.arith import width_of
-from mlird.ir.attributes import ArrayAttr, FloatAttr, UnknownAttr
+from mlird.ir.attributes import ArrayAttr, FloatAttr, IntegerAttr, UnknownAttr
 from mlird.ir.equality import differ
 from mlird.ir.form import Form
 from mlird.ir.types import ComplexType, DialectType, FloatType, IntegerType, Type
@@ -16,8 +16,10 @@ def parts_fit_type(form: Form) -> str | None:
     if len(parts) != 2:
         return f"expects 2 numbers, the real and the imaginary part, but found {len(parts)}"
     for part in parts:
-        if not isinstance(part, UnknownAttr) and (not isinstance(part, FloatAttr) or differ(part.type, element)):
-            return f"expects each part to be a float of type {element}, but found {part.text}"
+        if isinstance(part, UnknownAttr):
+            continue
+        if not isinstance(part, FloatAttr | IntegerAttr) or differ(part.type, element):
+            return f"expects each part to be a number of type {element}, but found {part.text}"
     return None
 
 

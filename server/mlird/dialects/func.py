@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from mlird.dialects.shared.functions import check_call, check_return, find_callee, read_function, signature_of
+from mlird.dialects.shared.functions import call_rule, check_return, find_callee, read_function, signature_of
 from mlird.dialects.shared.matching import blame, mismatch
 from mlird.ir.attributes import StringAttr
 from mlird.ir.equality import differ
@@ -43,13 +43,7 @@ def return_matches_function(op: Op, context: Context) -> Problem | None:
     return check_return(op, function, signature_of(function).results)
 
 
-@context_rule("func.call")
-def call_matches_callee(op: Op, context: Context) -> Problem | None:
-    callee = find_callee(op, context, "func.func")
-    if isinstance(callee, Problem):
-        return callee
-    signature = signature_of(callee)
-    return check_call(op, callee, op.form.operand_types, signature.inputs, signature.results)
+context_rule("func.call")(call_rule("func.func"))
 
 
 @context_rule("func.call_indirect")

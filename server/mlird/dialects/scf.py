@@ -208,11 +208,8 @@ def while_regions_match(op: Op, context: Context) -> Problem | None:
 
 @rule("scf.parallel")
 def parallel_ranges_match(form: Form) -> str | None:
-    counts = [form.count(group) for _, group in _RANGE]
-    if not counts[0] or len(set(counts)) > 1:
-        found = ", ".join(map(str, counts))
-        return f"expects as many lower bounds as upper bounds and steps, and at least one, but found {found}"
-    return carried_values_match(form, "initVals")
+    # Only the custom syntax compares the number of bounds with that of the steps.
+    return carried_values_match(form, "initVals") if form.count("step") else "expects at least 1 step, but found 0"
 
 
 @context_rule("scf.parallel")
@@ -255,6 +252,8 @@ def _check_endings(regions: Sequence[Region], ending: str, subject: str) -> Prob
             if any(each.name == ending for each in ops):
                 raise Unknown  # That op has its own error.
             message = f"expects {subject} to end with '{ending}', not '{ops[-1].name}'"
+            if region.op.name == "scf.reduce" and ops[-1].form.definition and not ops[-1].form.has_trait("Terminator"):
+                return Problem("missing-terminator", f"'scf.reduce' {message}", ops[-1])
             return blame(region.op, message, "wrong-terminator", Note(ops[-1], None, "it ends here"))
     return None
 

@@ -7,9 +7,10 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import count, pairwise
 
 from mlird.ir import types
-from mlird.ir.attributes import Attribute, DenseArrayAttr, DictionaryAttr, UnknownAttr, quoted
-from mlird.ir.definitions import OpDef
+from mlird.ir.attributes import Attribute, DenseArrayAttr, DialectAttr, DictionaryAttr, UnknownAttr, quoted
+from mlird.ir.definitions import OpDef, Spelling
 from mlird.ir.form import Form, Kind, Unknown, known
+from mlird.ir.formats import OptionalGroup, Variable
 from mlird.ir.registry import Registry
 from mlird.ir.tree import Block, Op, Region, Unit, real_ops
 from mlird.sema.analysis import MlirAnalysis
@@ -92,13 +93,22 @@ def _split_attributes(form: Form) -> tuple[Attribute | None, dict[str, Attribute
     written = form.properties.entries if isinstance(form.properties, DictionaryAttr) else {}
     if definition is None or (form.properties is not None and not written):
         return form.properties, {key: value for key, value in attributes.items() if written.get(key) is not value}
-    own = {key: attributes.pop(key) for key in list(attributes) if key in definition.fields or key in written}
+    own = {key: attributes.pop(key) for key in list(attributes) if key in written or _is_inherent(form, key)}
     for kind, bounds in (("operand", form.operand_bounds), ("result", form.result_bounds)):
         if f"AttrSized{kind.title()}Segments" in definition.traits and bounds is not None:
             attributes.pop(f"{kind}SegmentSizes", None)
             attributes.pop(f"{kind}_segment_sizes", None)
             own[f"{kind}SegmentSizes"] = DenseArrayAttr(types.I32, [end - start for start, end in pairwise(bounds)])
     return DictionaryAttr(own) if own else None, attributes
+
+
+def _is_inherent(form: Form, name: str) -> bool:
+    """An entry of the attribute dictionary does not set a native property, even one of its own name."""
+    field = form.definition.fields.get(name) if form.definition else None
+    if field is None or not field.is_property:
+        return field is not None
+    # Custom syntax stores an enum as an integer.
+    return not form.generic and not (field.spelling is Spelling.ENUM and isinstance(form.attributes[name], DialectAttr))
 
 
 class _Printer:
@@ -219,9 +229,11 @@ def _hiding_names(region: Region) -> list[str]:
 
 def _has_a_block(definition: OpDef, region: int) -> bool:
     """Whether custom syntax makes a block for a region that is written `{}`."""
-    return "SingleBlock" in definition.traits or any(
-        each.min_blocks for each in definition.regions[region : region + 1]
-    )
+    declared = definition.regions[region : region + 1]
+    optional = [each.present[0] for each in definition.format or () if isinstance(each, OptionalGroup)]
+    if any(Variable(each.name) in optional for each in declared):
+        return False  # An empty region counts as absent there.
+    return "SingleBlock" in definition.traits or any(each.min_blocks for each in declared)
 
 
 def _bare(name: str) -> str:

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
+from mlird.dialects.shared.clauses import read_prefetch_hints
 from mlird.dialects.shared.loops import read_branches, read_carried_values, read_induction_variables
 from mlird.ir import types
 from mlird.ir.affine import AffineMap, Dim, Expr, IntegerSet, Symbol
 from mlird.ir.attributes import (
-    FALSE,
-    TRUE,
     AffineMapAttr,
     ArrayAttr,
     Attribute,
@@ -199,14 +198,7 @@ def access(p: OpParser) -> None:
 def prefetch(p: OpParser) -> None:
     """`%memref[expressions], read|write, locality<number>, data|instr {...} : type`"""
     memref, *indices = _subscript(p, "map")
-    p.expect(",")
-    p.attributes["isWrite"] = TRUE if p.keyword(("read", "write")) == "write" else FALSE
-    for token in (",", "locality", "<"):
-        p.expect(token)
-    p.attributes["localityHint"] = p.attribute(I32)
-    p.expect(">")
-    p.expect(",")
-    p.attributes["isDataCache"] = TRUE if p.keyword(("data", "instr")) == "data" else FALSE
+    read_prefetch_hints(p)
     p.attr_dict()
     p.expect(":")
     p.add("memref", [memref], _memref_type(p))

@@ -6,7 +6,7 @@ from mlird.dialects.emitc.expressions import check_no_array_result, is_opaque
 from mlird.dialects.emitc.syntax import initializer_type
 from mlird.dialects.emitc.types import inside, is_a, is_supported
 from mlird.dialects.func import declaration_is_not_public, return_matches_function
-from mlird.dialects.shared.functions import check_call, find_callee, signature_of
+from mlird.dialects.shared.functions import call_rule, find_callee
 from mlird.dialects.shared.matching import blame
 from mlird.dialects.shared.origins import find_symbol
 from mlird.ir.attributes import ElementsAttr, FloatAttr, IntegerAttr, SymbolRefAttr, TypeAttr, type_of
@@ -20,6 +20,7 @@ from mlird.sema.rules import context_rule, rule
 from mlird.sema.traits import shown
 
 context_rule("emitc.func")(declaration_is_not_public)
+context_rule("emitc.call")(call_rule("emitc.func"))
 context_rule("emitc.return")(return_matches_function)
 
 
@@ -31,15 +32,6 @@ def signature_exists_in_c(form: Form) -> str | None:
     if lvalue := next((each for each in signature.inputs if is_a(each, "lvalue")), None):
         return f"expects parameters that are values, but found {lvalue}"
     return check_no_array_result(signature.results)
-
-
-@context_rule("emitc.call")
-def call_matches_callee(op: Op, context: Context) -> Problem | None:
-    callee = find_callee(op, context, "emitc.func")
-    if isinstance(callee, Problem):
-        return callee
-    signature = signature_of(callee)
-    return check_call(op, callee, op.form.operand_types, signature.inputs, signature.results)
 
 
 @context_rule("emitc.declare_func")

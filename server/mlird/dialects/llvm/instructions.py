@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from itertools import accumulate, pairwise
-
-from mlird.dialects import cf
 from mlird.dialects.llvm import types as llvm
 from mlird.dialects.llvm.syntax import DYNAMIC_INDEX, string_size
-from mlird.dialects.shared.matching import blame, check_branch
+from mlird.dialects.shared import branches
+from mlird.dialects.shared.matching import blame
 from mlird.ir.attributes import (
     ArrayAttr,
     Attribute,
@@ -19,7 +17,7 @@ from mlird.ir.attributes import (
     UnknownAttr,
 )
 from mlird.ir.equality import differ
-from mlird.ir.form import Form, Unknown
+from mlird.ir.form import Form
 from mlird.ir.tree import Op
 from mlird.ir.types import I8, FloatType, IntegerType, ShapedType, Type, VectorType, element_of
 from mlird.sema.context import Context, sound
@@ -261,36 +259,16 @@ def sincos_gives_pair(form: Form) -> str | None:
     return f"expects a struct of two {operand} as its result, but found {result}"
 
 
-rule("llvm.cond_br", "llvm.switch", "llvm.invoke")(cf.weight_for_each_successor)
-context_rule("llvm.br")(cf.branch_matches_block)
-context_rule("llvm.cond_br")(cf.branches_match_blocks)
-context_rule("llvm.switch")(cf.check_switch)
-
-
-@rule("llvm.switch")
-def cases_match_value(form: Form) -> str | None:
-    cases = len(form.successors) - 1
-    values = form.attribute("case_values", ElementsAttr).type
-    if not isinstance(values, ShapedType):
-        raise Unknown
-    if differ(values.element, form.type("value")):
-        return f"expects case values of type {form.type('value')}, but found {values.element}"
-    if values.element_count != cases:
-        return f"expects {counted(cases, 'case value')}, one for each case, but found {values.element_count}"
-    return None
+rule("llvm.cond_br", "llvm.switch", "llvm.invoke")(branches.weight_for_each_successor)
+rule("llvm.switch")(branches.cases_match_flag)
+context_rule("llvm.br")(branches.branch_matches_block)
+context_rule("llvm.cond_br", "llvm.invoke")(branches.branches_match_blocks)
+context_rule("llvm.switch")(branches.switch_matches_blocks)
 
 
 @context_rule("llvm.indirectbr")
 def targets_match_blocks(op: Op, context: Context) -> Problem | None:
-    passed, bounds = op.form.types("succOperands"), accumulate(op.form.integers("indbr_operand_segments"), initial=0)
-    problems = (check_branch(op, context, index, passed[slice(*span)]) for index, span in enumerate(pairwise(bounds)))
-    return next(filter(None, problems), None)
-
-
-@context_rule("llvm.invoke")
-def invoke_matches_blocks(op: Op, context: Context) -> Problem | None:
-    problem = check_branch(op, context, 0, op.form.types("normalDestOperands"))
-    return problem or check_branch(op, context, 1, op.form.types("unwindDestOperands"))
+    return branches.check_successors(op, context, branches.segments(op.form, "succOperands", "indbr_operand_segments"))
 
 
 @context_rule("llvm.func")

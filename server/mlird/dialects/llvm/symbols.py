@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from mlird.dialects.llvm import types as llvm
 from mlird.dialects.llvm.syntax import string_size
 from mlird.dialects.shared.annotations import part_attributes
-from mlird.dialects.shared.functions import check_call, check_return
+from mlird.dialects.shared.functions import check_call, check_return, find_referent
 from mlird.dialects.shared.matching import blame, mismatch
 from mlird.dialects.shared.origins import alternatives, check_symbol
 from mlird.ir.attributes import (
@@ -50,16 +50,7 @@ def _linkage(form: Form) -> str:
 
 
 def _find(op: Op, context: Context, attribute: str, *kinds: str) -> Op | Problem:
-    """The op of one of these kinds that the attribute refers to."""
-    reference = op.form.attribute(attribute, SymbolRefAttr)
-    found = context.symbol(op, reference.path)
-    if found is None:
-        return context.undefined_symbol(op, attribute, "function" if kinds[0] == "llvm.func" else "symbol")
-    if found.name not in kinds:
-        listed = " or ".join(f"'{kind}'" for kind in kinds)
-        message = f"'{op.name}' expects '{reference.text}' to be an {listed}, but it is a '{found.name}'"
-        return Problem("symbol-kind", message, op, None, [declared_here(found)])
-    return found
+    return find_referent(op, context, attribute, "function" if kinds[0] == "llvm.func" else "symbol", *kinds)
 
 
 @rule("llvm.func")
@@ -196,8 +187,6 @@ def resolver_returns_pointer(op: Op, context: Context) -> str | Problem | None:
 @rule("llvm.mlir.global")
 def global_type_fits(form: Form) -> str | None:
     held, value = form.type_attribute("global_type", Type), form.attributes.get("value")
-    if llvm.is_incompatible(held) or llvm.is_a(held, "llvm.void", "llvm.token", "llvm.metadata", "llvm.label"):
-        return f"expects a type that LLVM can keep in memory, but found {held}"
     if isinstance(value, StringAttr) and differ(held, expected := llvm.array(string_size(value), I8)):
         return f"expects the type {expected} for this string, but found {held}"
     if _linkage(form) == "appending" and not llvm.is_a(held, "llvm.array"):
@@ -214,12 +203,21 @@ def alias_linkage_fits(form: Form) -> str | None:
     return None if _linkage(form) in _ALIAS_LINKAGES else f"can't have '{_linkage(form)}' linkage"
 
 
+@rule("llvm.mlir.global", "llvm.mlir.alias")
+def type_can_be_stored(form: Form) -> str | None:
+    held = form.type_attribute("global_type" if form.name == "llvm.mlir.global" else "alias_type", Type)
+    if llvm.is_incompatible(held) or llvm.is_a(held, "llvm.void", "llvm.token", "llvm.metadata", "llvm.label"):
+        return f"expects a type that LLVM can keep in memory, but found {held}"
+    return None
+
+
 @context_rule("llvm.mlir.global", "llvm.mlir.alias")
-def initializer_returns_value(op: Op, context: Context) -> str | None:
+def initializer_returns_value(op: Op, context: Context) -> str | Problem | None:
     block = entry_block(op.regions[0])
     last = terminator(block)
     if last is None:
-        return "expects its initializer to end with 'llvm.return'"
+        message = f"the initializer of '{op.name}' must end with 'llvm.return'"
+        return Problem("missing-terminator", message, block.ops[-1] if block.ops else op)
     if not last.form.operands:
         return "expects its initializer to return a value"
     found = last.form.types("arg")[0] if last.name == "llvm.return" else None

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from mlird.dialects.cf import read_cases, store_case_operands
 from mlird.dialects.llvm import types as llvm
 from mlird.dialects.llvm.attributes import CALLING_CONVENTIONS, LINKAGES, TAIL_CALL_KINDS, keyword_attribute
+from mlird.dialects.shared.branches import read_cases, store_case_operands
 from mlird.dialects.shared.functions import read_function_attributes, read_signature, store_part_attributes
 from mlird.ir import types
 from mlird.ir.attributes import (

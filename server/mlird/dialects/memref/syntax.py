@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from mlird.dialects.shared.clauses import read_prefetch_hints
 from mlird.ir import types
-from mlird.ir.attributes import FALSE, TRUE, UNIT, AffineMapAttr, TypeAttr, UnitAttr
+from mlird.ir.attributes import UNIT, AffineMapAttr, TypeAttr, UnitAttr
 from mlird.ir.form import Form
-from mlird.ir.types import I32, INDEX, MemRefType, Type, UnknownType
+from mlird.ir.types import INDEX, MemRefType, Type, UnknownType
 from mlird.syntax import affine
 from mlird.syntax.hooks import directive, infers, syntax
 from mlird.syntax.op_parser import OpParser
@@ -60,14 +61,7 @@ def prefetch(p: OpParser) -> None:
     """`%memref[indices], read, locality<3>, data : type`"""
     memref = p.operand()
     p.add("indices", p.operands("["))
-    p.expect(",")
-    p.attributes["isWrite"] = TRUE if p.keyword(("read", "write")) == "write" else FALSE
-    for token in (",", "locality", "<"):
-        p.expect(token)
-    p.attributes["localityHint"] = p.attribute(I32)
-    p.expect(">")
-    p.expect(",")
-    p.attributes["isDataCache"] = TRUE if p.keyword(("data", "instr")) == "data" else FALSE
+    read_prefetch_hints(p)
     p.add("memref", [memref], p.colon_type())
 
 

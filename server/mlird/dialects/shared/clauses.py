@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from mlird.ir.attributes import ArrayAttr, Attribute, StringAttr
+from mlird.ir.attributes import FALSE, TRUE, ArrayAttr, Attribute, StringAttr
+from mlird.ir.types import I32
 from mlird.sema.problems import counted
 from mlird.syntax.op_parser import OpParser
 
@@ -34,3 +35,15 @@ def read_values_per_variable(p: OpParser, variables: int) -> list[int]:
     if len(uses) != variables:
         p.fail(f"expected {counted(variables, 'value')}, one for each loop variable, but found {len(uses)}", start)
     return uses
+
+
+def read_prefetch_hints(p: OpParser) -> None:
+    """`, read|write, locality<number>, data|instr`"""
+    p.expect(",")
+    p.attributes["isWrite"] = TRUE if p.keyword(("read", "write")) == "write" else FALSE
+    for token in (",", "locality", "<"):
+        p.expect(token)
+    p.attributes["localityHint"] = p.attribute(I32)
+    p.expect(">")
+    p.expect(",")
+    p.attributes["isDataCache"] = TRUE if p.keyword(("data", "instr")) == "data" else FALSE

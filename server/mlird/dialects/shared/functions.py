@@ -5,18 +5,33 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from mlird.dialects.shared.matching import Types, blame, mismatch
+from mlird.dialects.shared.origins import alternatives
 from mlird.ir import types
-from mlird.ir.attributes import ArrayAttr, Attribute, DictionaryAttr, StringAttr, SymbolRefAttr, TypeAttr
+from mlird.ir.attributes import (
+    ArrayAttr,
+    Attribute,
+    DialectAttr,
+    DictionaryAttr,
+    StringAttr,
+    SymbolRefAttr,
+    TypeAttr,
+    UnknownAttr,
+)
+from mlird.ir.definitions import Field, Spelling
 from mlird.ir.form import Form
 from mlird.ir.tree import Argument, Op
 from mlird.ir.types import FunctionType, Type
 from mlird.sema.context import Context, declared_here, entry_block
 from mlird.sema.problems import Problem, counted
-from mlird.sema.rules import context_rule, rule
+from mlird.sema.rules import ContextRule, context_rule, rule
 from mlird.sema.symbols import is_symbol_table
 from mlird.syntax.op_parser import OpParser
+from mlird.text.diagnostics import Severity
 
 VISIBILITIES = ("public", "private", "nested")
+_CLASSES: dict[str, type[Attribute]] = {
+    "Array": ArrayAttr, "String": StringAttr, "SymbolRef": SymbolRefAttr, "FlatSymbolRef": SymbolRefAttr,
+}  # fmt: skip
 
 
 @dataclass(slots=True)
@@ -99,6 +114,18 @@ def read_function_attributes(p: OpParser, *implied: str) -> None:
         if p.attributes.get(name) is not value:
             message = f"'{name}' belongs in the function's header, not among its attributes"
             p.report(start, p.end, "duplicate-attribute", message)
+    if p.end > start:
+        for name, found in list(p.attributes.items()):
+            if (declared := p.definition.fields.get(name)) and _is_dropped(declared, found):
+                message = f"MLIR drops '{name}' without a word: it expects {declared.constraint.summary}"
+                p.report(start, p.end, "attribute-value", message, Severity.WARNING)
+                del p.attributes[name]
+
+
+def _is_dropped(declared: Field, found: Attribute) -> bool:
+    """A function's parser stores an optional attribute only if it is of the declared class."""
+    kind = DialectAttr if declared.spelling is Spelling.DIALECT_ATTRIBUTE else _CLASSES.get(declared.storage)
+    return declared.optional and kind is not None and not isinstance(found, (kind, UnknownAttr))
 
 
 def signature_of(function: Op) -> FunctionType:
@@ -113,15 +140,32 @@ def check_return(op: Op, function: Op, results: Types) -> Problem | None:
 
 
 def find_callee(op: Op, context: Context, kind: str, attribute: str = "callee") -> Op | Problem:
-    """The op named `kind` that the attribute refers to."""
+    return find_referent(op, context, attribute, "function", kind)
+
+
+def find_referent(op: Op, context: Context, attribute: str, noun: str, *kinds: str) -> Op | Problem:
+    """The op, with one of the names `kinds`, that the attribute refers to."""
     reference = op.form.attribute(attribute, SymbolRefAttr)
-    callee = context.symbol(op, reference.path)
-    if callee is None:
-        return context.undefined_symbol(op, attribute, "function")
-    if callee.name != kind:
-        message = f"'{op.name}' expects '{reference.text}' to be a '{kind}', but it is a '{callee.name}'"
-        return Problem("symbol-kind", message, op, None, [declared_here(callee)])
-    return callee
+    found = context.symbol(op, reference.path)
+    if found is None:
+        return context.undefined_symbol(op, attribute, noun)
+    if found.name not in kinds:
+        message = f"'{op.name}' expects '{reference.text}' to be a {alternatives(kinds)}, but it is a '{found.name}'"
+        return Problem("symbol-kind", message, op, None, [declared_here(found)])
+    return found
+
+
+def call_rule(kind: str) -> ContextRule:
+    """For a call that passes all its operands to an op named `kind`."""
+
+    def call_matches_callee(op: Op, context: Context) -> Problem | None:
+        callee = find_callee(op, context, kind)
+        if isinstance(callee, Problem):
+            return callee
+        signature = signature_of(callee)
+        return check_call(op, callee, op.form.operand_types, signature.inputs, signature.results)
+
+    return call_matches_callee
 
 
 def check_call(op: Op, callee: Op, arguments: Types, inputs: Types, results: Types) -> Problem | None:

@@ -8,7 +8,7 @@ from mlird.ir.equality import differ
 from mlird.ir.form import MarkKind
 from mlird.ir.tree import Block, Op
 from mlird.ir.types import Type
-from mlird.sema.context import Context, declared_here, terminator
+from mlird.sema.context import declared_here, terminator
 from mlird.sema.problems import Note, Problem, counted
 
 Types = Sequence[Type | None]
@@ -52,12 +52,3 @@ def check_yield(block: Block, expected: Types, source: str) -> Problem | None:
         return blame(owner, lacking if expected else None, "yield-mismatch")
     message = mismatch(last.form.operand_types, expected, "operand", source)
     return blame(last, message, "yield-mismatch", declared_here(owner, f"'{owner.name}' is here"))
-
-
-def check_branch(op: Op, context: Context, successor: int, passed: Types) -> Problem | None:
-    """The values passed to a successor against its arguments."""
-    block = context.successor(op, successor)
-    if block.label is None:
-        return None
-    message = mismatch(passed, block.argument_types, "value", f"the arguments of '{block.label.name}'")
-    return blame(op, message, "branch-mismatch", Note(block.label, None, "the block is here"))

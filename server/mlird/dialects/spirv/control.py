@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from itertools import accumulate, pairwise
-
-from mlird.dialects.shared.functions import check_call, check_return, find_callee, signature_of
-from mlird.dialects.shared.matching import blame, check_branch
+from mlird.dialects.shared import branches
+from mlird.dialects.shared.functions import call_rule, check_return, signature_of
+from mlird.dialects.shared.matching import blame
 from mlird.dialects.spirv.types import is_a
 from mlird.ir.form import Form, Unknown
 from mlird.ir.tree import Block, Op
@@ -95,37 +94,16 @@ def return_matches_function(op: Op, context: Context) -> Problem | None:
     return check_return(op, function, signature_of(function).results)
 
 
-@context_rule("spirv.FunctionCall")
-def call_matches_callee(op: Op, context: Context) -> Problem | None:
-    callee = find_callee(op, context, "spirv.func")
-    if isinstance(callee, Problem):
-        return callee
-    signature = signature_of(callee)
-    return check_call(op, callee, op.form.operand_types, signature.inputs, signature.results)
-
-
-@context_rule("spirv.Branch")
-def branch_matches_block(op: Op, context: Context) -> Problem | None:
-    return check_branch(op, context, 0, op.form.operand_types)
-
-
-@context_rule("spirv.BranchConditional")
-def branches_match_blocks(op: Op, context: Context) -> Problem | None:
-    problem = check_branch(op, context, 0, op.form.types("trueTargetOperands"))
-    return problem or check_branch(op, context, 1, op.form.types("falseTargetOperands"))
+context_rule("spirv.FunctionCall")(call_rule("spirv.func"))
+context_rule("spirv.Branch")(branches.branch_matches_block)
+context_rule("spirv.BranchConditional")(branches.branches_match_blocks)
+context_rule("spirv.Switch")(branches.switch_matches_blocks)
 
 
 @rule("spirv.BranchConditional")
 def weights_are_a_pair(form: Form) -> str | None:
     weights = form.integers("branch_weights")
     return None if len(weights) == 2 and any(weights) else f"expects 2 weights, not both 0, but found {list(weights)}"
-
-
-@context_rule("spirv.Switch")
-def switch_matches_blocks(op: Op, context: Context) -> Problem | None:
-    passed, bounds = op.form.types("targetOperands"), accumulate(op.form.integers("case_operand_segments"), initial=0)
-    cases = [op.form.types("defaultOperands"), *(passed[start:end] for start, end in pairwise(bounds))]
-    return next(filter(None, (check_branch(op, context, index, each) for index, each in enumerate(cases))), None)
 
 
 def _ends_with(block: Block, name: str) -> bool:

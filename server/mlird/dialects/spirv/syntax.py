@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from mlird.dialects.cf import switch_cases
+from mlird.dialects.shared.branches import switch_cases
 from mlird.dialects.shared.functions import read_signature
 from mlird.dialects.spirv.attributes import read_attribute_of
 from mlird.dialects.spirv.types import enum_of, is_a, is_recursive, member_at, part, pointer

@@ -112,7 +112,7 @@ def contract(p: OpParser) -> None:
     p.attr_dict()
     p.add("lhs", [lhs], p.colon_type())
     p.expect(",")
-    p.add("rhs", [rhs], p.type())
+    p.add("rhs", [rhs], p.types()[0])  # MLIR ignores any further types.
     p.expect("into")
     result = p.type()
     p.add("acc", [accumulator], result)
