@@ -127,3 +127,8 @@ def test_loops_with_the_same_first_line_share_a_form_unless_more_follows():
     analysis.edit(start, start, "acme.other\n  ")
     analysis.refresh()
     assert snapshot(analysis) == snapshot(fresh(analysis))
+
+
+@pytest.mark.parametrize("head", ["%é", "%"])
+def test_a_fault_in_the_first_token_of_an_op_is_marked_there(head):
+    assert errors(f"func.func @f() {{\n  {head} = a.b\n  return\n}}") == [(2, "syntax", "%")]

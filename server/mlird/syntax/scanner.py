@@ -222,8 +222,8 @@ class Scanner:
         """Gives up on the op. `word` says that a misspelled word on the next line may be to blame."""
         start, end = self.token_span()
         blames_next = word and self.peek().isalpha() and not self.at_statement()
-        if start == end or (self.on_new_line() and not blames_next):
-            raise ParseError(max(self.end - 1, self.origin), self.end, f"expected {what} after this")
+        if self.end > self.origin and (start == end or (self.on_new_line() and not blames_next)):
+            raise ParseError(self.end - 1, self.end, f"expected {what} after this")
         raise ParseError(start, end, f"expected {what}, but found {shown(self.text[start : min(end, start + 60)])}")
 
     def token_span(self) -> tuple[int, int]:
