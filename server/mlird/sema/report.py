@@ -7,11 +7,12 @@ from bisect import bisect_left
 from collections.abc import Hashable, Iterable
 from itertools import islice
 
+from mlird.ir.attributes import name_text
 from mlird.ir.form import Kind, Mark
 from mlird.ir.tree import Op, Region, start_of
 from mlird.sema.names import enclosing_regions, result_names
 from mlird.sema.problems import Problem
-from mlird.sema.symbols import symbol_scopes, symbols_in
+from mlird.sema.symbols import find_symbol, symbol_scopes, symbols_in
 from mlird.text.buffer import Buffer
 from mlird.text.diagnostics import Diagnostic, Related
 from mlird.text.spelling import nearest
@@ -79,9 +80,15 @@ def suggest(problem: Problem) -> str | None:
         return _nearest(op.names[part], _values_near(op))
     if problem.code == "undefined-block" and isinstance(part, Mark) and op.block:
         return _nearest(part.value, (block.label.name for block in op.block.region.blocks if block.label))
-    if problem.code == "undefined-symbol" and isinstance(part, Mark) and len(part.value) == 1:
-        names = (name for scope in symbol_scopes(op) for region in scope.regions for name in symbols_in(region))
-        return _nearest(f"@{part.value[0]}", sorted(f"@{name}" for name in names if name.isidentifier()))
+    if problem.code == "undefined-symbol" and isinstance(part, Mark):
+        *path, written = part.value
+        scopes = filter(None, [find_symbol(op, path)]) if path else symbol_scopes(op)
+        names = (name for scope in scopes for region in scope.regions for name in symbols_in(region))
+        # A large module has more symbols than are compared, so those that start or end alike come first.
+        head, tail = written[: len(written) // 3], written[-(len(written) // 3) :]
+        ranked = sorted(sorted(names), key=lambda name: not (name.startswith(head) or name.endswith(tail)))
+        found = _nearest(f"@{written}", (f"@{name}" for name in ranked))
+        return found and f"@{name_text(found[1:])}"
     return None
 
 

@@ -149,7 +149,9 @@ def _check_terminator(block: Block) -> Problem | None:
     definition, last = owner.form.definition, block.ops[-1] if block.ops else None
     implicit = definition.implicit_terminator if definition else None
     if last is not None and last.form.has_trait("Terminator"):
-        if implicit and last.name != implicit:
+        parents = last.form.definition.parents if last.form.definition else ()
+        # One that belongs in another op, such as a `func.return` in a loop, is reported as that.
+        if implicit and last.name != implicit and (not parents or owner.name in parents):
             return Problem("wrong-terminator", f"'{owner.name}' must end with '{implicit}', not '{last.name}'", last)
         return None
     if (implicit is not None and not owner.form.generic) or (block.label and block.label.form.broken):

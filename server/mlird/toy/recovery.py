@@ -11,6 +11,7 @@ from mlird.toy.tree import Node, Token, span
 # After one of these a line break does not end the statement.
 CONTINUERS = frozenset(",([{<+-*.=")
 _CONTROL_WORDS = ("if", "else", "for", "while")
+_MAX_CONTROL_LENGTH = 500
 _MAX_SPLIT_LENGTH = 64
 
 
@@ -66,16 +67,17 @@ def control_flow_length(tokens: Tokens) -> int | None:
     if tokens[0].text not in _CONTROL_WORDS:
         return None
     braces = parentheses = 0
-    index = 1
-    while not _ends_definition(tokens, index + 1) and not _ends_definition(tokens, index):
+    for index in range(1, _MAX_CONTROL_LENGTH):
+        # The last brace of a definition is the function's own.
+        if _ends_definition(tokens, index) or _ends_definition(tokens, index + 1):
+            break
         text = tokens[index].text
         braces += (text == "{") - (text == "}")
         parentheses += (text == "(") - (text == ")")
-        index += 1
         if braces < 0 or (text == ";" and not braces and not parentheses):
             break
-        if text == "}" and not braces and tokens[index].text != "else":
-            return index
+        if text == "}" and not braces and tokens[index + 1].text != "else":
+            return index + 1
     return None
 
 

@@ -204,6 +204,8 @@ def fixed(source, title):
         ("cf.br ^ex$0t\n^exit:", "Change to '^exit'"),
         ("%y = call @g$0g(%i, %x) : (i32, f32) -> i1", "Change to '@g'"),
         ("%y = arith.mull$0i %i, %i : i32", "Change to 'arith.muli'"),
+        ("%y = arith.ad$0d %i, %i : i32", "Change to 'arith.addi'"),
+        ("%y = ad$0di %i, %i : i32", "Change to 'arith.addi'"),
         ("a.c %noth$0ing", "Insert an expected-error comment"),
         ("a.c %noth$0ing", "Insert an expected-error comment for any message"),
     ],
@@ -249,3 +251,12 @@ def test_signature_help_with_attributes_in_any_order_and_omitted_clauses(line, a
 )
 def test_leading_attributes_and_names_of_unknown_dialects(line, label):
     assert label in offered("#map = affine_map<() -> (0)>\n" + in_function(line))
+
+
+@pytest.mark.parametrize(
+    ("typo", "name"), [("@lib.sinn", "@lib.sin"), ('@"my fun"', '@"my func"'), ("@z_mian", "@z_main")]
+)
+def test_fix_finds_any_symbol_among_many(typo, name):
+    others = "".join(f"func.func private @f{index}()\n" for index in range(200))
+    source = f"{others}func.func private {name}()\n" + in_function(f"call $0{typo}() : () -> ()")
+    assert f"call {name}()" in fixed(source, f"Change to '{name}'")

@@ -14,10 +14,13 @@ from mlird.sema.problems import Problem
 from mlird.sema.report import suggest
 from mlird.text.buffer import Buffer
 from mlird.text.diagnostics import Diagnostic, Severity
+from mlird.text.spelling import edit_distance
 
 _UNDEFINED = frozenset({"undefined-value", "undefined-block", "undefined-symbol", "undefined-alias"})
 _INDENT = re.compile(r"\ufeff?([ \t]*)")
+_CORE_DIALECTS = ("arith", "math", "cf", "scf", "memref", "tensor")
 _MOST_DIAGNOSTICS = 20
+_MOST_OTHER_OPS = 4
 
 
 def quick_fixes(analysis: MlirAnalysis, start: int, end: int) -> list[QuickFix]:
@@ -37,9 +40,13 @@ def _fixes(analysis: MlirAnalysis, diagnostic: Diagnostic) -> Iterator[QuickFix]
     name = name_at(analysis, diagnostic.start) if diagnostic.code in _UNDEFINED else None
     # Only a file's first diagnostics come with a suggestion.
     suggestion = diagnostic.suggestion or (name and suggest(Problem(diagnostic.code, "", name.op, name.part)))
+    choices = [suggestion] if suggestion else []
+    if diagnostic.code == "unknown-op":
+        choices += [each for each in _other_ops(analysis, diagnostic) if each != suggestion][:_MOST_OTHER_OPS]
+    for choice in choices:
+        edit = TextEdit(diagnostic.start, diagnostic.end, choice)
+        yield QuickFix(f"Change to '{choice}'", [edit], diagnostic, is_preferred=len(choices) == 1)
     if suggestion:
-        edit = TextEdit(diagnostic.start, diagnostic.end, suggestion)
-        yield QuickFix(f"Change to '{suggestion}'", [edit], diagnostic, is_preferred=True)
         edits = [TextEdit(each.start, each.end, suggestion) for each in _repeats(analysis, name)] if name else []
         if len(edits) > 1:
             yield QuickFix(f"Change all {len(edits)} uses to '{suggestion}'", edits, diagnostic)
@@ -47,6 +54,17 @@ def _fixes(analysis: MlirAnalysis, diagnostic: Diagnostic) -> Iterator[QuickFix]
         # `mlir-opt --verify-diagnostics` compares the text with its own wording, and an empty text fits any.
         yield _expectation(analysis.buffer, diagnostic, "Insert an expected-error comment", diagnostic.message)
         yield _expectation(analysis.buffer, diagnostic, "Insert an expected-error comment for any message", "")
+
+
+def _other_ops(analysis: MlirAnalysis, diagnostic: Diagnostic) -> list[str]:
+    """`arith.add` is as near to `arith.addi` as to `arith.addf`, and a bare `addi` lacks only its dialect."""
+    registry, written = analysis.registry, analysis.buffer.slice(diagnostic.start, diagnostic.end)
+    if "." in written:
+        dialect = registry.dialect_of(written)
+        return sorted(name for name in (dialect.ops if dialect else ()) if edit_distance(written, name, 1) == 1)
+    around = [op.name.partition(".")[0] for op in analysis.op_at(diagnostic.start).ancestors()]
+    names = (f"{dialect}.{written}" for dialect in dict.fromkeys([*around, *_CORE_DIALECTS]))
+    return [name for name in names if registry.op(name)]
 
 
 def _repeats(analysis: MlirAnalysis, name: Name) -> list[Name]:
