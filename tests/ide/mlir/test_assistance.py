@@ -232,6 +232,8 @@ def test_expected_error_keeps_indentation_and_line_ends():
         ("vector.extract_strided_slice %x {sizes = [1], offsets = [$0", "offsets"),
         ("vector.extract_strided_slice %x {sizes = [1], offsets = [0]} : $0", "source_type"),
         ("memref.alloc() {alignment = $0", None),
+        ('llvm.icmp "eq" %i, $0', "%rhs"),
+        ("func.func @h() -> $0", "result_type"),
     ],
 )
 def test_signature_help_with_attributes_in_any_order_and_omitted_clauses(line, active):

@@ -138,7 +138,8 @@ def _outside_brackets(tokens: list[str]) -> list[tuple[int, str]]:
 
 def _blank_reached(gaps: Sequence[str], tokens: list[str]) -> int:
     """The last blank whose fixed text before it has been typed. Bracketed text that the template lacks is skipped."""
-    fixed = [TOKEN.findall(gap.replace("…", "")) for gap in gaps]
+    # A sigil or a quote beside a blank is part of the blank's token.
+    fixed = [TOKEN.findall(re.sub('[…@"]', "", gap)) for gap in gaps]
     first, position = _last_keyword(fixed, tokens)
     if position < len(tokens) and tokens[position] in fixed[first] and tokens[position].isidentifier():
         del fixed[first][: fixed[first].index(tokens[position])]
