@@ -85,6 +85,19 @@ def test_mlir_with_and_without_a_dialect(mlird):
     assert mlird("--without", "arith", "check", "a.ttir").returncode == 0
 
 
+@pytest.mark.parametrize("name", ["toyy", "toy,func"])
+def test_leaving_out_a_dialect_that_is_not_there_is_a_warning(mlird, name):
+    done = mlird("check", "--without", name, "--without", "arith", "-")
+    assert (done.returncode, re.findall("no dialect '(.*)'", done.stderr)) == (0, [name])
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX shell")
+def test_closed_output():
+    command = ["sh", "-c", '"$0" -m mlird check - >&-', sys.executable]
+    done = subprocess.run(command, input="", capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (2, "mlird: standard output is closed\n")
+
+
 def test_version_and_wrong_usage(mlird):
     assert mlird("--version").stdout == f"mlird {__version__}\n"
     assert mlird("check").returncode == 2

@@ -21,6 +21,9 @@ _EXIT_STATUS = "exit status: 0 if all is well, 1 if the input has errors, 2 if t
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = _parser().parse_args(argv)
     workspace = _workspace(vars(arguments))
+    if sys.stdout is None:
+        print("mlird: standard output is closed", file=sys.stderr)
+        return 2
     if arguments.command in (None, "serve"):
         if sys.stdin.isatty():
             print("mlird: waiting for an editor on standard input; see 'mlird --help'", file=sys.stderr)

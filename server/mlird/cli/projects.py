@@ -33,7 +33,17 @@ def learn_projects(workspace: Workspace, paths: Iterable[Path | None], *, with_d
         workspace.adopt(project)
         for notice in project.notices:
             _tell(notice, notices)
+    if with_dialects and workspace.without:
+        for name in sorted(workspace.without - _dialect_names(workspace)):
+            _tell(Notice(CONFIG, f"--without changes nothing, because there is no dialect '{name}'"), notices)
     return notices
+
+
+def _dialect_names(workspace: Workspace) -> set[str]:
+    from mlird.dialects.bundled import bundled_registry
+
+    learned = (part for project in workspace.projects.values() for parts in project.parts.values() for part in parts)
+    return {*bundled_registry().loaders, *(part.dialect for part in learned)}
 
 
 def find_opt_tools(workspace: Workspace, notices: list[Notice]) -> dict[Path | None, str]:
