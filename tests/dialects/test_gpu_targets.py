@@ -137,3 +137,12 @@ def test_a_matrix_is_loaded_into_its_registers(count, words):
 def test_a_scheduling_mask_is_a_number_or_a_later_versions_word():
     check_valid("rocdl.sched.barrier 8")
     assert errors("rocdl.sched.barrier none") == []
+
+
+def test_transfers_through_workgroup_memory_have_fixed_sizes():
+    gather = "amdgpu.gather_to_lds %m[%n], %s[%n] : {}, memref<8xf32>, memref<8xf32, 3>"
+    check_valid(in_function(gather.format("vector<4xf32>")))
+    check_error(in_function(gather.format("vector<2xf32>") + " // error: has 64"))
+    load = "amdgpu.transpose_load %s[%n] : memref<8xf32, 3> -> {}"
+    check_valid(in_function(load.format("vector<4xf16>")))
+    check_error(in_function(load.format("vector<8xf16>") + " // error: expects 4 elements"))

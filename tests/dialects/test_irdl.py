@@ -31,6 +31,8 @@ def test_syntax():
         ("", "irdl.results(a.b: %any) // error: letters, digits"),
         ("", '%b = irdl.base "a.b" // error: starts with'),
         ("", "%r = irdl.region with size 0 // error: at least 1"),
+        ("", "%b = irdl.base @d::@gone // error: no type or attribute"),
+        ("", "%b = irdl.parametric @d::@op<> // error: but found 'irdl.operation'"),
         ("// error: in both", "irdl.operands(a: %any)\nirdl.results(a: %any)"),
     ],
 )

@@ -151,3 +151,15 @@ def test_errors_in_scripts(op, words):
 )
 def test_errors_in_libraries(definitions):
     check_error(library(definitions))
+
+
+def test_a_parameter_holds_integers():
+    check_valid("func.func private @f(!transform.param<ui8>)")
+    check_error("func.func private @f(!transform.param<f32>) // error: at most 64 bits")
+
+
+def test_a_conversion_has_one_type_converter():
+    conversion = "transform.apply_conversion_patterns to %op {{{}\n}} with type_converter {{\n{}}} : !op"
+    converter = "transform.apply_conversion_patterns.memref.memref_to_llvm_type_converter\n"
+    check_valid(script(conversion.format("", converter)))
+    check_error(script(conversion.format(" // error: but found 2", converter * 2)))

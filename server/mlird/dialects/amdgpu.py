@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+from mlird.dialects.arith import width_of
 from mlird.dialects.gpu.rules import check_shared_memory, gpu_address_space
 from mlird.dialects.shared.shapes import check_elements, sizes_text
 from mlird.ir.attributes import IntegerAttr
 from mlird.ir.equality import differ
 from mlird.ir.form import Form
-from mlird.ir.types import I32, FloatType, IntegerType, MemRefType, VectorType, element_of
+from mlird.ir.types import I32, FloatType, IntegerType, MemRefType, Type, VectorType, element_of
 from mlird.sema.problems import counted
 from mlird.sema.rules import rule
 from mlird.syntax.hooks import directive
 from mlird.syntax.op_parser import OpParser
 
 _LANES = 64
+_TRANSPOSED_COUNTS = {4: 16, 6: 16, 8: 8, 16: 4}
 _DESCRIPTOR_LISTS = ("global_static_sizes", "global_static_strides", "shared_static_sizes")
 _ACCESSES = ("load", "store", "atomic_cmpswap", "atomic_fadd", "atomic_fmax", "atomic_smax", "atomic_umin")
 
@@ -55,6 +57,24 @@ def lds_is_workgroup_memory(form: Form) -> str | None:
     gathers = form.name == "amdgpu.gather_to_lds"
     shared = form.type_as("dst" if gathers else "src", MemRefType)
     return check_shared_memory(shared) or (check_elements(form.type_as("src", MemRefType), shared) if gathers else None)
+
+
+@rule("amdgpu.gather_to_lds")
+def transfer_has_supported_size(form: Form) -> str | None:
+    moved = form.type_attribute("transferType", Type)
+    bits = width_of(element_of(moved)) * (moved.element_count or 0 if isinstance(moved, VectorType) else 1)
+    if bits not in (8, 16, 32, 96, 128):
+        return f"expects to move 8, 16, 32, 96 or 128 bits, but {moved} has {bits}"
+    return None
+
+
+@rule("amdgpu.transpose_load")
+def load_fills_registers(form: Form) -> str | None:
+    result = form.type_as("result", VectorType)
+    expected = _TRANSPOSED_COUNTS.get(width_of(result.element))
+    if expected is None:
+        return f"expects elements of 4, 6, 8 or 16 bits, but found {result.element}"
+    return None if expected == result.element_count else f"expects {expected} elements, but found {result}"
 
 
 @rule("amdgpu.make_dma_descriptor", "amdgpu.make_gather_dma_descriptor")

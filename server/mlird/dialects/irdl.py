@@ -6,12 +6,13 @@ import re
 from collections import Counter
 
 from mlird.dialects.shared.clauses import read_named_operands
-from mlird.ir.attributes import ArrayAttr, Attribute, DialectAttr, StringAttr
-from mlird.ir.form import Form
+from mlird.dialects.shared.matching import blame
+from mlird.ir.attributes import ArrayAttr, Attribute, DialectAttr, StringAttr, SymbolRefAttr
+from mlird.ir.form import Form, Unknown
 from mlird.ir.tree import Op
 from mlird.sema.context import Context, entry_block
 from mlird.sema.generic import implied_region
-from mlird.sema.problems import counted
+from mlird.sema.problems import Problem, counted
 from mlird.sema.rules import context_rule, rule
 from mlird.syntax.dialect_parser import DialectParser
 from mlird.syntax.hooks import attribute_syntax, directive
@@ -104,3 +105,18 @@ def parts_have_distinct_names(op: Op, context: Context) -> str | None:
             if owners.setdefault(name, inner.name) != inner.name:
                 return f"has the name '{name}' in both '{owners[name]}' and '{inner.name}'"
     return None
+
+
+@context_rule("irdl.parametric", "irdl.base")
+def base_is_defined(op: Op, context: Context) -> Problem | None:
+    """The reference starts from the module around the op's dialect."""
+    attribute = "base_type" if op.name == "irdl.parametric" else "base_ref"
+    dialect = next((each for each in op.ancestors() if each.name == "irdl.dialect"), None)
+    if dialect is None:
+        raise Unknown
+    found = context.symbol(op, op.form.attribute(attribute, SymbolRefAttr).path, context.parent(dialect))
+    if found is None:
+        return context.undefined_symbol(op, attribute, "type or attribute")
+    if found.name in ("irdl.type", "irdl.attribute"):
+        return None
+    return blame(op, f"expects an 'irdl.type' or 'irdl.attribute', but found '{found.name}'", "symbol-kind")

@@ -70,9 +70,9 @@ def _elementwise(p: OpParser) -> None:
     p.expect("=")
     start = p.pos
     kind = p.attributes["kind"] = p.attribute()
-    if isinstance(kind, UnknownAttr) or (isinstance(kind, DialectAttr) and kind.parameters is None):
+    if isinstance(kind, UnknownAttr) or (isinstance(kind, DialectAttr) and kind.body and kind.parameters is None):
         raise Unsupported
-    if not isinstance(kind, DialectAttr) or kind.name != "linalg.elementwise_kind":
+    if not isinstance(kind, DialectAttr) or kind.name != "linalg.elementwise_kind" or not kind.body:
         p.fail("expected a kind such as '#linalg.elementwise_kind<add>'", start)
     if p.at("indexing_maps"):
         _indexing_maps(p)

@@ -10,7 +10,7 @@ from mlird.dialects.shared.matching import blame, mismatch
 from mlird.ir.attributes import ArrayAttr, Attribute, DictionaryAttr, SymbolRefAttr
 from mlird.ir.equality import differ
 from mlird.ir.form import Form, Kind, Unknown, known
-from mlird.ir.tree import Argument, Block, Op
+from mlird.ir.tree import Argument, Block, Op, real_ops
 from mlird.ir.types import DialectType, Type, UnknownType
 from mlird.sema.context import Context, declared_here, entry_block, sound, symbol_mark, terminator
 from mlird.sema.problems import Note, Problem, counted
@@ -35,6 +35,8 @@ _CONSUMES = {"split_handle": 0, "alternatives": 1, "apply_registered_pass": 1, "
 _CONSUMES |= {f"structured.{name}": 1 for name in ("fuse", "fuse_into_containing_op", "pack", "pack_greedily", "pad")}
 _CONSUMES |= {f"structured.{name}": 1 for name in ("pad_tiling_interface", "split", "vectorize")}
 _CONSUMES |= {"structured.tile_using_for": 1, "structured.tile_using_forall": 1}
+_CONSUMES |= {"apply_conversion_patterns": 1, "func.replace_func_signature": 1, "loop.promote_if_one_iteration": 1}
+_CONSUMES |= {"affine.simplify_min_max_affine_ops": 1}
 
 CHECKS_OWN_TERMINATOR.add("transform.named_sequence")
 
@@ -78,6 +80,17 @@ def body_holds_right_ops(op: Op, context: Context) -> Problem | None:
         if not inner.form.has_trait(interface) and inner.form.definition and inner.form.definition.bundled:
             message = f"'{op.name}' may hold only {what}, but holds '{inner.name}'"
             return Problem("op-rule", message, op, None, [Note(inner, None, "it is here")])
+    return None
+
+
+@context_rule("transform.apply_conversion_patterns")
+def type_converter_is_one_op(op: Op, context: Context) -> str | None:
+    for region in op.regions[1:]:
+        ops = real_ops(entry_block(region).ops) if region.blocks else []
+        if not region.closed or any(each.form.broken for each in ops):
+            raise Unknown
+        if len(ops) != 1:
+            return f"expects 1 op after 'with type_converter', but found {len(ops)}"
     return None
 
 
@@ -127,7 +140,7 @@ def _consumed_operands(block: Block) -> Iterator[tuple[Op, int]]:
     """Only those that are certain: C++ may override the trait, so it proves nothing for a project's own op."""
     for op in _sound_ops(block):
         form = op.form
-        if form.definition and form.definition.bundled:
+        if form.definition and form.definition.bundled and "preserve_handles" not in form.attributes:
             by_trait = len(form.operands) if form.has_trait("FunctionalStyleTransformOpTrait") else 0
             count = min(_CONSUMES.get(op.name.removeprefix("transform."), by_trait), len(form.operands))
             yield from ((op, index) for index in range(count))

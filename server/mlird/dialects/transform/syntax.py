@@ -16,7 +16,7 @@ from mlird.ir.attributes import (
     quoted,
 )
 from mlird.ir.definitions import Arity
-from mlird.ir.types import DYNAMIC, I64, INDEX, Type, dialect_type
+from mlird.ir.types import DYNAMIC, I64, INDEX, IntegerType, Type, dialect_type
 from mlird.syntax.dialect_parser import DialectParser
 from mlird.syntax.hooks import directive, syntax, type_syntax
 from mlird.syntax.op_parser import OpParser
@@ -31,6 +31,16 @@ def op_handle(p: DialectParser) -> Type:
     name = p.string()
     p.expect(">")
     return dialect_type("transform.op", f"<{quoted(name)}>", {"operation_name": name}, exact=True)
+
+
+@type_syntax("transform.param")
+def parameter_handle(p: DialectParser) -> Type:
+    p.expect("<")
+    start, held = p.pos, p.type()
+    if held.exact and not (isinstance(held, IntegerType) and held.width <= 64):
+        p.fail(f"expected an integer type of at most 64 bits, but found {held}", start)
+    p.expect(">")
+    return dialect_type("transform.param", f"<{held}>", {"type": held}, held.exact)
 
 
 @syntax("transform.structured.split")

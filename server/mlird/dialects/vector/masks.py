@@ -52,7 +52,9 @@ def sizes_fit_mask(form: Form) -> str | None:
 @context_rule("vector.mask")
 def region_holds_one_maskable_op(op: Op, context: Context) -> str | Problem | None:
     form = op.form
-    ops = [sound(each) for each in entry_block(op.regions[0]).ops]
+    if not op.regions[0].closed:
+        raise Unknown
+    ops = [sound(each) for each in entry_block(op.regions[0]).ops] if op.regions[0].blocks else []
     ending = ops.pop() if ops and ops[-1].name == "vector.yield" else None
     if len(ops) > 1:
         return f"expects 1 op to mask, but found {len(ops)}"
