@@ -87,10 +87,44 @@ def test_types_print_as_mlir_prints_them(written, printed):
         ("#nowhere", "no alias '#nowhere'"),
         (r'"\q"', "backslash"),
         ("{k, k}", "already in this dictionary"),
+        ('{"" = 1}', "can't be empty"),
     ],
 )
 def test_faulty_attribute(attribute, words):
     check_error(f'"acme.op"() {{a = {attribute}}} : () -> () // error: {words}')
+
+
+@pytest.mark.parametrize(("brackets", "words"), [("[]", "expected a block"), ("()", "expected a region")])
+def test_empty_brackets_in_the_generic_form(brackets, words):
+    check_error(f'"acme.op"() {brackets} : () -> () // error: {words}')
+
+
+@pytest.mark.parametrize(
+    ("written", "printed"),
+    [
+        ("d1 + d0", "d0 + d1"),
+        ("(d0 * 4 + d1) floordiv 4", "d0 + d1 floordiv 4"),
+        ("(d0 * 4 + d1) mod 2", "d1 mod 2"),
+        ("(d0 mod 8) mod 4", "d0 mod 4"),
+        ("d0 - (d0 floordiv 4) * 4", "d0 mod 4"),
+        ("(d0 * 6) ceildiv 3", "d0 * 2"),
+    ],
+)
+def test_affine_maps_are_simplified_as_mlir_does(written, printed):
+    first, second = (f"memref<4x4xi8, affine_map<(d0, d1) -> ({each})>>" for each in (written, printed))
+    source = f'%v = "acme.make"() : () -> {first}\n"acme.use"(%v) : ({second}) -> ()'
+    check_valid(source)
+    assert type_of(source, "%v") == second
+
+
+def test_segment_sizes_are_32_bits_wide():
+    check_error("""
+        func.func @f(%a: i1) {
+          "cf.cond_br"(%a)[^b, ^b] <{operandSegmentSizes = array<i64: 1, 0, 0>}> : (i1) -> () // error: 'array<i32>'
+        ^b:
+          return
+        }
+    """)
 
 
 def test_error_sits_on_the_op_and_not_at_its_location():

@@ -42,6 +42,7 @@ def test_definition(source, line):
         "func.func @f() {\n  a.maybe_a_terminator\n}",
         "a.region {\n  %0 = arith.addi %1, %1 : i32\n  %1 = arith.addi %0, %0 : i32\n}",
         "a.func @f() {\n  return\n}",
+        "a.outer {\na.inner\n}",
         "%0 = a.range [0, 4) : i32",
         "%x = a.x\n%0 = a.fill %x -> %ignored as !a.t",
         "%x = a.x\n%0 = a.map { arith.addf } ins(%x : f32)",
@@ -79,9 +80,18 @@ def test_one_hint_for_each_unknown_dialect():
         ("arith.adddi", "unknown-op", Severity.ERROR),
         ("arith.quantum_leap", "unlisted-op", Severity.WARNING),
         ("gpu.barrier newclause [1]", "unlisted-syntax", Severity.WARNING),
+        ("gpu.barrier {a = 1 newclause = 2}", "syntax", Severity.ERROR),
+        ("func.func private @f(!llvm.ptrr)", "unknown-type", Severity.ERROR),
+        ("func.func private @f(memref<f32, #gpu.address_spac<global>>)", "unknown-attribute", Severity.ERROR),
         ("%0 = tensor.empty() : tensorx<2xf32>", "syntax", Severity.ERROR),
         ("%0 = tensor.empty() : tensor<2xf32>\n  outs(1)", "syntax", Severity.ERROR),
     ],
 )
 def test_what_the_catalog_lacks(text, code, severity):
     assert [(each.code, each.severity) for each in analyse(text).diagnostics()] == [(code, severity)]
+
+
+@pytest.mark.parametrize(("name", "full"), [("addi", "arith.addi"), ("alloc", "memref.alloc"), ("br", "cf.br")])
+def test_a_name_without_its_dialect_gets_one_suggested(name, full):
+    (error,) = analyse(f"func.func @f() {{\n  {name}\n  return\n}}").diagnostics()
+    assert (error.code, error.suggestion) == ("unknown-op", full)

@@ -46,7 +46,9 @@ def catalog_files(include: Path, tblgen: str) -> dict[str, str]:
     for name in _OPEN_DIALECTS:
         dialects[name]["allows_unknown_ops"] = True
     return {
-        f"{name}.json": _one_row_a_line({"origin": "Toy" if name == "toy" else f"MLIR {MLIR_VERSION}"} | data)
+        f"{name}.json": _one_row_a_line(
+            {"origin": "the Toy tutorial" if name == "toy" else f"MLIR {MLIR_VERSION}"} | data
+        )
         for name, data in dialects.items()
     }
 

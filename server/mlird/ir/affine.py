@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from math import gcd
 from typing import TypeAlias
 
 
@@ -118,10 +119,51 @@ def combine(operator: str, left: Expr, right: Expr) -> Expr:
         return _add(left, right)
     if operator == "*":
         return _multiply(left, right)
-    if isinstance(right, int) and right > 0:
-        term, factor = _scaled(left)
-        if factor % right == 0:
-            return 0 if operator == "mod" else combine("*", term, factor // right)
+    divided = _divide(operator, left, right) if isinstance(right, int) and right else None
+    return Binary(operator, left, right) if divided is None else divided
+
+
+def _divide(operator: str, left: Expr, right: int) -> Expr | None:
+    """A simpler form of a quotient or remainder, if the divisor goes into the dividend or into a part of it."""
+    if operator == "mod":
+        return _remainder(left, right) if right > 0 else None
+    term, factor = _scaled(left)
+    if right == 1 or (factor != 1 and factor % right == 0):
+        return combine("*", term, factor // right)
+    is_sum = operator == "floordiv" and isinstance(left, Binary) and left.operator == "+"
+    if is_sum and isinstance(left, Binary) and 0 in (_divisor(left.left) % right, _divisor(left.right) % right):
+        return combine("+", combine(operator, left.left, right), combine(operator, left.right, right))
+    return None
+
+
+def _remainder(left: Expr, right: int) -> Expr | None:
+    if _divisor(left) % right == 0:
+        return 0
+    if isinstance(left, Binary) and left.operator == "+":
+        for multiple, rest in ((left.left, left.right), (left.right, left.left)):
+            if _divisor(multiple) % right == 0:
+                return combine("mod", rest, right)
+    if isinstance(left, Binary) and left.operator == "mod" and isinstance(left.right, int):
+        return combine("mod", left.left, right) if left.right > 0 and left.right % right == 0 else None
+    return None
+
+
+def _divisor(expr: Expr) -> int:
+    """The largest number that is known to go into every value of the expression."""
+    if not isinstance(expr, Binary):
+        return abs(expr) if isinstance(expr, int) else 1
+    left = _divisor(expr.left)
+    if expr.operator == "*":
+        return left * _divisor(expr.right)
+    if expr.operator in ("+", "mod"):
+        return gcd(left, _divisor(expr.right))
+    return abs(left // expr.right) if isinstance(expr.right, int) and expr.right and left % expr.right == 0 else 1
+
+
+def _ordered(operator: str, left: Expr, right: Expr) -> Binary:
+    """Two dimensions, or two symbols, stand in the order of their positions."""
+    if isinstance(left, Dim | Symbol) and isinstance(right, type(left)) and right.position < left.position:
+        left, right = right, left
     return Binary(operator, left, right)
 
 
@@ -141,7 +183,12 @@ def _add(left: Expr, right: Expr) -> Expr:
     (term, factor), (other, other_factor) = _scaled(left), _scaled(right)
     if term == other:
         return combine("*", term, factor + other_factor)
-    return Binary("+", left, right)
+    if other_factor < 0 and isinstance(other, Binary):
+        # `a - (a floordiv b) * b`
+        quotient, divisor = (other.left, other.right) if other.operator == "*" else (other, -other_factor)
+        if quotient == Binary("floordiv", left, divisor) and (quotient is other or other_factor == -1):
+            return combine("mod", left, divisor)
+    return _ordered("+", left, right)
 
 
 def _multiply(left: Expr, right: Expr) -> Expr:
@@ -151,7 +198,7 @@ def _multiply(left: Expr, right: Expr) -> Expr:
         return 0
     term, factor = _scaled(left)
     if factor == 1:
-        return Binary("*", left, right)
+        return _ordered("*", left, right)
     if isinstance(right, int):
         return combine("*", term, factor * right)
     return combine("*", combine("*", term, right), factor)

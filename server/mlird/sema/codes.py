@@ -5,6 +5,8 @@ CODES: dict[str, str] = {
     "invalid-literal": "A number or a `dense<...>` literal does not fit its type.",
     "duplicate-attribute": "A dictionary has one name twice.",
     "unknown-op": "An op's name is a near miss of a known one, or lacks its dialect.",
+    "unknown-type": "A type's name is a near miss of one that a bundled dialect has.",
+    "unknown-attribute": "An attribute's name is a near miss of one that a bundled dialect has.",
     "unlisted-op": "Warning: a known dialect has no such op; it may belong to another version.",
     "unlisted-syntax": "Warning: a known op has no such clause; it may belong to another version.",
     "generic-only": "Warning: an op that has only the generic form is written in a custom one.",

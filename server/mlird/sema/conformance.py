@@ -10,7 +10,7 @@ from mlird.ir.definitions import Arity, Field, Group, OpDef, Relation
 from mlird.ir.descriptions import listed
 from mlird.ir.equality import differ
 from mlird.ir.form import Finding, Form
-from mlird.ir.types import Type
+from mlird.ir.types import I32, Type
 from mlird.sema.traits import TRAIT_RULES, Mismatch, TraitRule, Value, shown, value_name
 
 
@@ -99,6 +99,8 @@ def _wrong_count(form: Form, groups: Sequence[Group], found: int, noun: str) -> 
     elif form.has_trait(f"AttrSized{noun.title()}Segments"):
         names = listed([f"'{group.name}'" for group in groups], "and")
         instead = f"found {shown(sizes)}" if sizes else "it is missing"
+        if isinstance(sizes, DenseArrayAttr) and sizes.element is not I32:
+            instead += ", which is no 'array<i32>'"
         message = f"expects '{key}' to divide its {_amount(found, found, noun)} among {names}, but {instead}"
     else:
         message = f"expects its lists of {noun}s to be equally long, but found {_amount(found, found, noun)}"

@@ -6,12 +6,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-from mlird.ir.attributes import TypeAttr, type_of
+from mlird.ir.attributes import DenseArrayAttr, TypeAttr, type_of
 from mlird.ir.definitions import Arity, Group, OpDef, group_bounds
 from mlird.ir.form import Form, Unknown
 from mlird.ir.formats import ALL_OPERANDS, ALL_REGIONS, ALL_RESULTS, ALL_SUCCESSORS
 from mlird.ir.tree import Region, Setting
-from mlird.ir.types import Type, UnknownType
+from mlird.ir.types import I32, Type, UnknownType
 from mlird.syntax import hooks
 from mlird.syntax.op_parser import OpParser
 
@@ -74,6 +74,8 @@ def _bounds(form: Form, definition: OpDef, groups: Sequence[Group], count: int, 
         return group_bounds(groups, count, None)
     attributes, prefix = form.attributes, kind.lower()
     sizes = attributes.get(f"{prefix}SegmentSizes") or attributes.get(f"{prefix}_segment_sizes")
+    if isinstance(sizes, DenseArrayAttr) and sizes.element is not I32 and (count or form.properties is not None):
+        return None
     return group_bounds(groups, count, sizes or [0] * len(groups))
 
 

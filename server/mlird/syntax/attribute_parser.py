@@ -63,6 +63,8 @@ class AttributeParser(TypeParser):
             return self._number(type)
         if self.at_statement():
             self.expected("an attribute")
+        if first == "{":
+            return DictionaryAttr(self.dictionary())
         self.descend()
         found: Attribute
         if first == '"':
@@ -73,8 +75,6 @@ class AttributeParser(TypeParser):
             found = self.symbol_ref()
         elif first == "[":
             found = ArrayAttr(self.bracketed("[", self.attribute))
-        elif first == "{":
-            found = DictionaryAttr(self.dictionary())
         else:
             found = self._keyword_attribute(type)
         self.depth -= 1
@@ -93,6 +93,8 @@ class AttributeParser(TypeParser):
             start = self.pos
             if self.at('"'):
                 name = self.string()
+                if not name:
+                    self.report(start, self.end, "syntax", "the name of an attribute can't be empty")
             elif match := self.take(_WORD):
                 name = match[0]
             else:
@@ -105,7 +107,9 @@ class AttributeParser(TypeParser):
             if on_entry:
                 on_entry(name, entries[name], start)
 
+        self.descend()
         self.bracketed("{", entry)
+        self.depth -= 1
         return entries
 
     def symbol_part(self, path: tuple[str, ...] = ()) -> Mark:

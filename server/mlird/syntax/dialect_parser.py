@@ -218,11 +218,11 @@ class DialectParser(AttributeParser):
 
     def _report_near_miss(self, start: int, wrapped: re.Match[str] | None, name: str, guess: str) -> None:
         sigil = self.text[start]
-        noun = "type" if sigil == "!" else "attribute"
+        code, noun = ("unknown-type", "type") if sigil == "!" else ("unknown-attribute", "attribute")
         span = wrapped.span(1) if wrapped else (start, self.end)
         suggestion = guess.partition(".")[2] if wrapped else sigil + guess
         message = f"there is no {noun} '{sigil}{name}'; did you mean '{sigil}{guess}'?"
-        self.report(*span, "syntax", message, suggestion=suggestion)
+        self.report(*span, code, message, suggestion=suggestion)
 
     def _stripped(
         self,

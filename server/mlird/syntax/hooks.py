@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
-from mlird.ir.attributes import Attribute
+from mlird.ir.attributes import Attribute, DialectAttr
 from mlird.ir.definitions import OpDef
 from mlird.ir.form import Form
 from mlird.ir.types import Type
@@ -31,6 +31,7 @@ PARAMETER_DIRECTIVES: dict[tuple[str, str], Callable[..., bool | None]] = {}
 INFERENCES: dict[str, Inference] = {}
 TYPE_SYNTAX: dict[str, Callable[[DialectParser], Type]] = {}
 ATTRIBUTE_SYNTAX: dict[str, Callable[[DialectParser], Attribute]] = {}
+ENCODING_CHECKS: dict[str, Callable[[DialectAttr, Sequence[int], Type], str | None]] = {}
 
 
 def registering(table: dict[_K, Any], keys: Iterable[_K]) -> Callable[[_F], _F]:
@@ -79,3 +80,8 @@ def type_syntax(*names: str) -> Callable[[_F], _F]:
 def attribute_syntax(*names: str) -> Callable[[_F], _F]:
     """Reads what follows `#dialect.mnemonic`."""
     return registering(ATTRIBUTE_SYNTAX, names)
+
+
+def encoding_check(*names: str) -> Callable[[_F], _F]:
+    """Gets the attribute, and the shape and element type of a tensor that it encodes. Says why they don't fit."""
+    return registering(ENCODING_CHECKS, names)

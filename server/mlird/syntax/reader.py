@@ -63,7 +63,9 @@ def opens_region(p: StatementParser, position: int) -> bool:
         return False
     if following == "}":  # Either a lone op or a unit attribute.
         definition = p.registry.op(word)
-        return "Terminator" in definition.traits if definition else word.endswith(_ENDINGS)
+        if definition:
+            return "Terminator" in definition.traits
+        return word.endswith(_ENDINGS) or ("." in word and match[0].count("\n") > 1)
     if "." in word or word in _COMMON_OPS or following in ("%", "@"):
         return True
     return following != ":" and "\n" in match[0]

@@ -7,7 +7,8 @@ from __future__ import annotations
 
 import logging
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 from mlird.ir import types
 from mlird.ir.attributes import Attribute, DictionaryAttr, UnknownAttr
@@ -28,8 +29,11 @@ from mlird.text.diagnostics import Severity
 
 log = logging.getLogger(__name__)
 
+_T = TypeVar("_T")
+
 _COMMON_HEAD = re.compile(rf"(?:(%{SUFFIX_ID}) = )?({BARE_ID}){BLANK}")
 _RESULT = re.compile(rf"(%{SUFFIX_ID})(?:[ \t]*+:[ \t]*+([0-9]{{1,18}}+))?")
+_MORE_RESULTS = re.compile(rf"(?:%{SUFFIX_ID}|[ \t,:0-9])++=")
 _NAME = re.compile(BARE_ID)
 _ALIAS_DEFINITION = re.compile(rf"[#!]{SUFFIX_ID}")
 _REST_OF_LABEL = re.compile(rf"[^\n]*+(?:\n[ \t]*+%{SUFFIX_ID}[ \t]*+:[ \t]*+[^\d\s][^\n]*+)*+")
@@ -213,6 +217,8 @@ class StatementParser(OpParser):
         """Takes the names before the first word as results, and that word as the op's name."""
         form = self.form
         while not self.on_new_line() and self.pos > self.origin:
+            if self.at("%") and self.text[self.end - 1] == "=" and not _MORE_RESULTS.match(self.text, self.pos):
+                break
             if match := self.take(_RESULT):
                 self.slot(match[1], match.start())
                 form.result_counts = (*form.result_counts, max(int(match[2] or 1), 1))
@@ -340,13 +346,13 @@ class StatementParser(OpParser):
         form = self.form
         form.operands = self.operands("(")
         if self.at("["):
-            form.successors = self.bracketed("[", self.block_name)
+            form.successors = self._one_or_more("[", self.block_name, "a block")
         if self.accept("<"):
             form.properties = DictionaryAttr(self.dictionary(self._note_entry)) if self.at("{") else self.attribute()
             if isinstance(form.properties, DictionaryAttr):
                 self.attributes.update(form.properties.entries)
             self.expect(">")
-        regions = self.bracketed("(", self.read_region) if self.at("(") else []
+        regions = self._one_or_more("(", self.read_region, "a region") if self.at("(") else []
         self.attr_dict()
         self.expect(":")
         start = self.pos
@@ -356,6 +362,12 @@ class StatementParser(OpParser):
         if form.definition is not None:
             bound_generic(form, form.definition)
         return regions
+
+    def _one_or_more(self, opener: str, item: Callable[[], _T], what: str) -> list[_T]:
+        start, items = self.pos, self.bracketed(opener, item)
+        if not items:
+            self.report(start, self.end, "syntax", f"expected {what} in these brackets; leave them out for none")
+        return items
 
     def _expect_end(self) -> None:
         """Blames this op, rather than a new one, for text after it that no statement starts with."""

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
 from itertools import islice
 
 from mlird.ir import types
@@ -27,7 +26,7 @@ from mlird.ir.types import (
     VectorType,
 )
 from mlird.syntax.aliases import AliasScope
-from mlird.syntax.hooks import registering
+from mlird.syntax.hooks import ENCODING_CHECKS
 from mlird.syntax.patterns import BARE_ID, BLANK
 from mlird.syntax.scanner import Scanner
 from mlird.text.spelling import nearest
@@ -51,14 +50,6 @@ _ELEMENT_KINDS: dict[str, tuple[type[Type], ...]] = {
     "memref": (*_OPEN_KINDS, ComplexType, VectorType, MemRefType),
 }
 _MAX_SUGGESTION_CANDIDATES = 100
-
-EncodingCheck = Callable[[DialectAttr, Sequence[int], Type], str | None]
-_ENCODING_CHECKS: dict[str, EncodingCheck] = {}
-
-
-def encoding_check(*attributes: str) -> Callable[[EncodingCheck], EncodingCheck]:
-    """Says why a tensor of this shape and element type can't have the attribute as its encoding."""
-    return registering(_ENCODING_CHECKS, attributes)
 
 
 class TypeParser(Scanner):
@@ -221,8 +212,8 @@ class TypeParser(Scanner):
         if shape is None or not self.accept(","):
             return types.tensor(shape, element)
         start, encoding = self.pos, None if self.at(">") else self.attribute()
-        if isinstance(encoding, DialectAttr) and encoding.parameters and encoding.name in _ENCODING_CHECKS:
-            problem = _ENCODING_CHECKS[encoding.name](encoding, shape, element)
+        if isinstance(encoding, DialectAttr) and encoding.parameters and encoding.name in ENCODING_CHECKS:
+            problem = ENCODING_CHECKS[encoding.name](encoding, shape, element)
             if problem:
                 self.report(start, self.end, "syntax", problem)
         return types.tensor(shape, element, encoding)

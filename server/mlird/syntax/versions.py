@@ -13,6 +13,8 @@ from mlird.text.spelling import nearest
 
 _DIGITS = re.compile(r"\d+")
 _LONG_NAME = 14
+# Old articles and tests write the ops of these dialects with no prefix.
+_ONCE_STANDARD = ("arith", "cf", "math", "memref", "tensor")
 _CLAUSE = re.compile(r"([A-Za-z_]{3}\w*+)[ \t]*+([=(\[])?")
 
 
@@ -59,6 +61,9 @@ def _judge_bare_name(registry: Registry, name: str, written: str) -> Finding | N
     for prefix in ("func", "builtin"):
         if registry.op(full := f"{prefix}.{written}"):
             return Finding("unknown-op", f"'{written}' needs its dialect here: write '{full}'", suggestion=full)
+    for prefix in _ONCE_STANDARD:
+        if registry.op(full := f"{prefix}.{written}"):
+            return Finding("unknown-op", f"there is no op '{written}'; did you mean '{full}'?", suggestion=full)
     if name == written:
         return Finding("unknown-op", f"there is no op '{written}'; an op's name starts with its dialect and a dot")
     dialect = registry.dialect_of(name)

@@ -15,10 +15,9 @@ from mlird.ir.types import INDEX, TensorType, Type, integer
 from mlird.sema.problems import counted
 from mlird.syntax import affine
 from mlird.syntax.dialect_parser import DialectParser
-from mlird.syntax.hooks import attribute_syntax
+from mlird.syntax.hooks import attribute_syntax, encoding_check
 from mlird.syntax.literals import float_text
 from mlird.syntax.scanner import Unsupported
-from mlird.syntax.type_parser import encoding_check
 
 _ENCODING = "sparse_tensor.encoding"
 _KEYS = ("map", "posWidth", "crdWidth", "explicitVal", "implicitVal")
