@@ -107,7 +107,11 @@ def test_empty_brackets_in_the_generic_form(brackets, words):
         ("(d0 * 4 + d1) mod 2", "d1 mod 2"),
         ("(d0 mod 8) mod 4", "d0 mod 4"),
         ("d0 - (d0 floordiv 4) * 4", "d0 mod 4"),
+        ("d1 + d0 - (d0 floordiv 4) * 4", "d0 + d1 - (d0 floordiv 4) * 4"),
+        ("d0 + d1 - (d1 floordiv 4) * 4", "d0 + d1 mod 4"),
         ("(d0 * 6) ceildiv 3", "d0 * 2"),
+        ("(d0 + 1) - (d0 + 1)", "0"),
+        ("d0 + (d0 + d1)", "d0 + (d0 + d1)"),
     ],
 )
 def test_affine_maps_are_simplified_as_mlir_does(written, printed):

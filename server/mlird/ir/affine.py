@@ -49,7 +49,7 @@ class AffineMap:
 
     @property
     def text(self) -> str:
-        return f"{_inputs_text(self.dims, self.symbols)} -> ({', '.join(map(expr_text, self.results))})"
+        return f"{_inputs_text(self.dims, self.symbols)} -> ({', '.join(map(_result_text, self.results))})"
 
 
 @dataclass(frozen=True, slots=True)
@@ -176,18 +176,23 @@ def _scaled(expr: Expr) -> tuple[Expr, int]:
 def _add(left: Expr, right: Expr) -> Expr:
     if right == 0:
         return left
+    (term, factor), (other, other_factor) = _scaled(left), _scaled(right)
+    if term == other:
+        return combine("*", term, factor + other_factor)
     if isinstance(left, Binary) and left.operator == "+" and isinstance(left.right, int):
         if isinstance(right, int):
             return combine("+", left.left, left.right + right)
         return combine("+", combine("+", left.left, right), left.right)
-    (term, factor), (other, other_factor) = _scaled(left), _scaled(right)
-    if term == other:
-        return combine("*", term, factor + other_factor)
     if other_factor < 0 and isinstance(other, Binary):
         # `a - (a floordiv b) * b`
         quotient, divisor = (other.left, other.right) if other.operator == "*" else (other, -other_factor)
         if quotient == Binary("floordiv", left, divisor) and (quotient is other or other_factor == -1):
             return combine("mod", left, divisor)
+    is_multiple_of_quotient = other is not right and isinstance(other, Binary) and other.operator == "floordiv"
+    if is_multiple_of_quotient and isinstance(left, Binary) and left.operator == "+":
+        tail = combine("+", left.right, right)
+        if tail != Binary("+", left.right, right):
+            return combine("+", left.left, tail)
     return _ordered("+", left, right)
 
 
@@ -226,10 +231,26 @@ def _addend_text(expr: Expr) -> str:
         return f" - {-expr}"
     term, factor = _scaled(expr)
     if factor == -1:
-        return f" - {expr_text(term, isinstance(term, Binary) and term.operator == '+')}"
+        return f" - {expr_text(term, _is_sum(term))}"
     if factor < -1:
         return f" - {expr_text(term, True)} * {-factor}"
-    return f" + {expr_text(expr)}"
+    # MLIR prints no brackets around a sum here, and may then read back something else.
+    return f" + {expr_text(expr, _is_sum(expr))}"
+
+
+def _result_text(expr: Expr) -> str:
+    """`a + (b + c)` goes without its brackets, as in MLIR, where that changes nothing."""
+    if isinstance(expr, Binary) and isinstance(expr.right, Binary) and expr.operator == expr.right.operator == "+":
+        first, second, third = expr.left, expr.right.left, expr.right.right
+        flat = Binary("+", Binary("+", first, second), third)
+        is_plain = not _is_sum(second) and _scaled(second)[1] > 0
+        if is_plain and combine("+", combine("+", first, second), third) == flat:
+            return expr_text(flat)
+    return expr_text(expr)
+
+
+def _is_sum(expr: Expr) -> bool:
+    return isinstance(expr, Binary) and expr.operator == "+"
 
 
 def _inputs_text(dims: int, symbols: int) -> str:
