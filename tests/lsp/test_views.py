@@ -55,6 +55,19 @@ def test_an_edit_costs_only_the_sections_near_it(view):
     assert ask(view, document)[1] <= 3
 
 
+def test_a_toy_edit_costs_only_the_functions_whose_meaning_it_changes():
+    body = "".join(f"  var x{n + 1} = x{n} * x0;\n" for n in range(40))
+    functions = "".join(f"def f{n}(x0) {{\n{body}  return x40;\n}}\n" for n in range(120))
+    document = opened(f"{functions}def main() {{\n  print(f0([1, 2]));\n}}\n", Path("a.toy"))
+    hints, sections_read = ask(features.inlay_hints, document)
+    assert (hints[0]["label"], sections_read > 10) == (": tensor<2xf64>", True)
+    end_of_list = document.buffer.text.index("]")
+    document.edit(end_of_list, end_of_list, ", 3")
+    document.refresh()
+    hints, sections_read = ask(features.inlay_hints, document)
+    assert (hints[0]["label"], sections_read <= 3) == (": tensor<3xf64>", True)
+
+
 def test_an_unknown_result_id_gets_all_tokens():
     document = opened("%a = arith.constant 1 : i32\n", Path("a.mlir"))
     first, _ = ask(features.file_tokens, document)

@@ -59,17 +59,15 @@ class ToyAnalysis:
         self._pieces = Pieces()
         self._lowered: dict[Piece, Function] = {}
         self._shapes = ShapeInference()
-        self._in_use: dict[Function, list[Specialization]] | None = None
+        self._in_use: dict[Function, list[Specialization]] = {}
+        self.changed: list[tuple[int, int]] = []
+        """The stretches of text whose structure or meaning the last refresh may have changed."""
+        self._meanings: dict[Definition, object] = {}
         self._is_current = False
 
     @property
     def pieces(self) -> list[Piece]:
         return self._pieces.all
-
-    @property
-    def changed(self) -> list[tuple[int, int]]:
-        """All of it, since shapes flow along calls in both directions."""
-        return [(0, len(self.buffer))]
 
     def edit(self, start: int, end: int, text: str) -> None:
         self.buffer.replace(start, end, text)
@@ -80,7 +78,7 @@ class ToyAnalysis:
         """Catches up with the edits. If `pause` raises, the work so far is kept for the next refresh."""
         if self._is_current:
             return
-        self.stats, self._in_use = Stats(), None
+        self.stats = Stats()
         progress = _Progress(pause)
         self._parse(progress)
         doubts = self._bind(progress)
@@ -88,6 +86,8 @@ class ToyAnalysis:
         self._shapes.evaluations = 0
         self._shapes.run(self.calls.callees_first, progress.tick)
         self.stats.inferred_specializations = self._shapes.evaluations
+        self._in_use = in_use(self.functions)
+        self._note_changes()
         self._is_current = True
 
     def diagnostics(self) -> list[Diagnostic]:
@@ -109,9 +109,21 @@ class ToyAnalysis:
 
     def specializations(self, function: Function) -> list[Specialization]:
         """Those that the program uses. For a function that nothing calls, that is the generic one."""
-        if self._in_use is None:
-            self._in_use = in_use(self.functions)
         return self._in_use[function]
+
+    def _note_changes(self) -> None:
+        """All the text but the definitions that are the same objects, with the same callees and specializations."""
+        before, self._meanings = self._meanings, dict.fromkeys(self.structs.all)
+        for function, used in self._in_use.items():
+            resolved = [call.callee in function.names for call, _ in function.calls]
+            self._meanings[function] = resolved, function.generic, used
+        self.changed, start = [], 0
+        for each in self.definitions:
+            if each in before and before[each] == self._meanings[each]:
+                if start < each.pieces[0].start:
+                    self.changed.append((start, each.pieces[0].start))
+                start = each.end
+        self.changed.append((start, len(self.buffer)))
 
     def _parse(self, progress: _Progress) -> None:
         text = self.buffer.text
