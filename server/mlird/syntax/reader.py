@@ -44,6 +44,7 @@ _REGION_START = re.compile(
 _COMMON_OPS = frozenset({"module", "return", "call", "call_indirect", "constant", "yield", "func"})
 _ENDINGS = ("return", "yield", "terminator", "output", "end", "continue", "break")
 _BEFORE_MORE = frozenset({",", ":", "=", "->", "to"})
+_VISIBILITIES = frozenset({"public", "private", "nested"})
 _BEFORE_USE = frozenset({"to", "step"})
 
 
@@ -89,6 +90,8 @@ class _Reader:
         """Slots that may declare a name."""
         self.type_starts: dict[str, int] = {}
         self.may_name_symbol = True
+        self.is_declaration = False
+        """Its symbol has a visibility, so it is no call, and any name may be a parameter."""
         self.lost = False
         """It has passed what looks like an op, so none of its names proves anything."""
 
@@ -214,6 +217,7 @@ class _Reader:
                 self.form.location = self.form.location if self.brackets else location
             elif len(p.symbol_ref().path) == 1 and self.may_name_symbol and not self.brackets:
                 self.form.symbol, self.may_name_symbol = p.marks[-1], False
+                self.is_declaration = self.previous in _VISIBILITIES
         except (ParseError, Unsupported) as error:
             del p.marks[marks:]
             p.depth = depth
@@ -284,6 +288,7 @@ class _Reader:
         form, definition = self.form, self.form.definition
         may_declare = self.lost or (form.broken and (definition is None or bool(definition.regions)))
         may_declare = may_declare or (definition is not None and not definition.operands and not form.broken)
+        may_declare = may_declare or self.is_declaration
         operands, loose = list[int](), list[int]()
         for slot, role, _ in self.mentions:
             undecided = role is _Role.BINDING or (role is _Role.EITHER and (may_declare or slot in self.bound))
