@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.mlir import analyse, check_valid
+from support.mlir import analyse, check_error, check_valid
 
 
 @pytest.mark.parametrize(
@@ -57,3 +57,15 @@ def test_a_function_attribute_that_mlir_drops_is_a_warning(source):
     assert [(each.severity.name, each.code) for each in analyse(source).diagnostics()] == [
         ("WARNING", "attribute-value")
     ]
+
+
+@pytest.mark.parametrize(("written", "ignored"), [("#gpu<dim x,>", ","), ("!llvm<ptr and<more>>", "and<more>")])
+def test_text_that_mlir_ignores_is_a_warning(written, ignored):
+    source = f"module attributes {{a.b = {written}}} {{}}"
+    check_valid(source)
+    (found,) = analyse(source).diagnostics()
+    assert (found.severity.name, found.code, source[found.start : found.end]) == ("WARNING", "ignored-text", ignored)
+
+
+def test_an_unclosed_attribute_is_still_an_error():
+    check_error("module attributes {a.b = #gpu<dim x} {} // error: expected '>'")

@@ -39,6 +39,7 @@ def test_definition(source, line):
     [
         "a.extern @f(%a: i1, %b: i1) -> (%a, %b as i8)",
         "a.extern private @f(%a[%b for %c]: !a.t)",
+        "%n = a.n\n%t = a.launch @k (%x, %y) in (%w = %n, %h = %n)",
         "a.extern @f(in %a : i1, out b : i1)",
         "func.func @f() {\n  a.maybe_a_terminator\n}",
         "a.region {\n  %0 = arith.addi %1, %1 : i32\n  %1 = arith.addi %0, %0 : i32\n}",

@@ -20,6 +20,7 @@ from mlird.syntax.attribute_parser import AttributeParser
 from mlird.syntax.parameter_format import read_parameters, starts_body
 from mlird.syntax.patterns import BARE_ID, BLANK, OPEN_STRING, STATEMENT_START, STRING, SUFFIX_ID
 from mlird.syntax.scanner import CLOSERS, ParseError, Unsupported
+from mlird.text.diagnostics import Severity
 from mlird.text.spelling import nearest
 
 _T = TypeVar("_T")
@@ -202,8 +203,8 @@ class DialectParser(AttributeParser):
         try:
             self.advance(wrapped.end() if wrapped else body_start)
             found = known(name, definition)
-            if wrapped:
-                self.expect(">")
+            if wrapped and not self.accept(">"):
+                self._skip_ignored_text(body_start)
             if self.end > body_start:
                 return found
         except Unsupported:
@@ -215,6 +216,19 @@ class DialectParser(AttributeParser):
             # Without its dialect, MLIR tells one such type or attribute from another by its exact text.
             return opaque(self.text[start + 1 : body_start], self.text[body_start : self.end])
         return opaque(name, body[1 + len(wrapped[1]) : -1] if wrapped else body)
+
+    def _skip_ignored_text(self, body_start: int) -> None:
+        """In `#dialect<...>`, MLIR drops whatever the dialect's parser leaves unread."""
+        start, before, marks = self.pos, self.end, len(self.marks)
+        try:
+            self.advance(body_start)
+            self.balanced()
+        except ParseError:
+            self.advance(before)
+            self.expected("'>'")
+        finally:
+            del self.marks[marks:]
+        self.report(start, self.end - 1, "ignored-text", "MLIR ignores this text", Severity.WARNING)
 
     def _report_near_miss(self, start: int, wrapped: re.Match[str] | None, name: str, guess: str) -> None:
         sigil = self.text[start]

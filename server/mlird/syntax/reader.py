@@ -91,7 +91,7 @@ class _Reader:
         self.type_starts: dict[str, int] = {}
         self.may_name_symbol = True
         self.is_declaration = False
-        """Its symbol has a visibility, so it is no call, and any name may be a parameter."""
+        """Its symbol has a visibility or it binds a name, so even with no body any name may be a parameter."""
         self.lost = False
         """It has passed what looks like an op, so none of its names proves anything."""
 
@@ -239,6 +239,7 @@ class _Reader:
             role = _Role.USE
         elif (p.at("=") and not p.at("==")) or (self._heads_symbol() and (typed or p.at('"'))):
             role = _Role.BINDING
+            self.is_declaration = self.is_declaration or (bool(self.brackets) and p.at("="))
         else:
             role = _Role.EITHER
             # Some dialects tie a result to a name, which they never look up.
@@ -288,7 +289,7 @@ class _Reader:
         form, definition = self.form, self.form.definition
         may_declare = self.lost or (form.broken and (definition is None or bool(definition.regions)))
         may_declare = may_declare or (definition is not None and not definition.operands and not form.broken)
-        may_declare = may_declare or self.is_declaration
+        may_declare = may_declare or (self.is_declaration and not form.broken)
         operands, loose = list[int](), list[int]()
         for slot, role, _ in self.mentions:
             undecided = role is _Role.BINDING or (role is _Role.EITHER and (may_declare or slot in self.bound))
