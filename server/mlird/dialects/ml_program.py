@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import islice
 
 from mlird.dialects.func import declaration_is_not_public, return_matches_function
-from mlird.dialects.shared.functions import VISIBILITIES, read_function
+from mlird.dialects.shared.functions import read_function
 from mlird.dialects.shared.matching import blame
 from mlird.ir.attributes import StringAttr, SymbolRefAttr, TypeAttr
 from mlird.ir.equality import differ
@@ -17,6 +17,7 @@ from mlird.sema.rules import context_rule, rule
 from mlird.sema.symbols import symbol_scopes
 from mlird.syntax.hooks import directive, syntax
 from mlird.syntax.op_parser import OpParser
+from mlird.syntax.patterns import VISIBILITIES
 
 _LOADS = ("ml_program.global_load", "ml_program.global_load_const", "ml_program.global_load_graph")
 _STORES = ("ml_program.global_store", "ml_program.global_store_graph")

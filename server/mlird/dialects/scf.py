@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from mlird.dialects.shared.clauses import read_case_regions
 from mlird.dialects.shared.index_lists import read_index_list
 from mlird.dialects.shared.loops import (
     bind,
@@ -125,14 +126,7 @@ def in_parallel(p: OpParser) -> None:
     p.attr_dict()
 
 
-@directive("scf", "SwitchCases")
-def switch_cases(p: OpParser, cases: str, regions: str) -> None:
-    """`(case number { body })*`"""
-    numbers = []
-    while p.accept("case"):
-        numbers.append(p.integer())
-        p.region(regions)
-    p.attributes[cases] = DenseArrayAttr(I64, numbers)
+directive("scf", "SwitchCases")(read_case_regions)
 
 
 @implied_terminator("scf.forall")

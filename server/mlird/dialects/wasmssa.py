@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from mlird.dialects.shared.clauses import read_flag
 from mlird.dialects.shared.functions import read_body, read_signature
 from mlird.ir import types
-from mlird.ir.attributes import UNIT, TypeAttr
+from mlird.ir.attributes import TypeAttr
 from mlird.ir.equality import differ
 from mlird.ir.form import Form
 from mlird.ir.types import DialectType, IntegerType, Type, UnknownType
@@ -26,11 +27,6 @@ def _referent(local: Type) -> Type | None:
     return (local.parameters or {}).get("elementType")
 
 
-def _flag(p: OpParser, keyword: str, attribute: str) -> None:
-    if p.accept(keyword):
-        p.attributes[attribute] = UNIT
-
-
 @type_syntax("wasmssa.local")
 def local_type(p: DialectParser) -> Type:
     p.expect("ref")
@@ -41,7 +37,7 @@ def local_type(p: DialectParser) -> Type:
 @syntax("wasmssa.func")
 def function(p: OpParser) -> None:
     """Like any function, but its type holds what its parameters refer to."""
-    _flag(p, "exported", "exported")
+    read_flag(p, "exported", "exported")
     p.symbol_name()
     start, signature = p.pos, read_signature(p)
     inputs = [each if isinstance(each, UnknownType) else _referent(each) for each in signature.inputs]
@@ -58,10 +54,10 @@ def function(p: OpParser) -> None:
 @syntax("wasmssa.global")
 def global_variable(p: OpParser) -> None:
     """`exported @name type mutable : { initializer }`"""
-    _flag(p, "exported", "exported")
+    read_flag(p, "exported", "exported")
     p.symbol_name()
     p.attributes["type"] = TypeAttr(p.type())
-    _flag(p, "mutable", "isMutable")
+    read_flag(p, "mutable", "isMutable")
     p.accept(":")
     p.region("initializer")
 
@@ -74,7 +70,7 @@ def import_global(p: OpParser) -> None:
     p.field("moduleName")
     p.expect("as")
     p.symbol_name()
-    _flag(p, "mutable", "isMutable")
+    read_flag(p, "mutable", "isMutable")
     # MLIR skips any other word here, such as `nested`.
     p.optional_keyword()
     p.attributes["type"] = TypeAttr(p.colon_type())

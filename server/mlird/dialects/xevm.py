@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from mlird.dialects.shared.shapes import bit_width
+from mlird.ir.descriptions import listed
 from mlird.ir.equality import differ
 from mlird.ir.form import Form
 from mlird.ir.types import VectorType
@@ -18,8 +19,7 @@ _WIDTHS = {
 
 
 def _check_choice(name: str, allowed: tuple[int, ...], found: int) -> str | None:
-    *others, last = map(str, allowed)
-    wanted = f"{', '.join(others)} or {last}" if others else last
+    wanted = listed(list(map(str, allowed)), "or")
     return None if found in allowed else f"expects {name} to be {wanted}, but found {found}"
 
 

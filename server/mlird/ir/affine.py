@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from math import gcd
-from typing import TypeAlias
+from typing import TypeAlias, TypeGuard
 
 
 @dataclass(frozen=True, slots=True)
@@ -130,8 +130,7 @@ def _divide(operator: str, left: Expr, right: int) -> Expr | None:
     term, factor = _scaled(left)
     if right == 1 or (factor != 1 and factor % right == 0):
         return combine("*", term, factor // right)
-    is_sum = operator == "floordiv" and isinstance(left, Binary) and left.operator == "+"
-    if is_sum and isinstance(left, Binary) and 0 in (_divisor(left.left) % right, _divisor(left.right) % right):
+    if operator == "floordiv" and _is_sum(left) and 0 in (_divisor(left.left) % right, _divisor(left.right) % right):
         return combine("+", combine(operator, left.left, right), combine(operator, left.right, right))
     return None
 
@@ -139,7 +138,7 @@ def _divide(operator: str, left: Expr, right: int) -> Expr | None:
 def _remainder(left: Expr, right: int) -> Expr | None:
     if _divisor(left) % right == 0:
         return 0
-    if isinstance(left, Binary) and left.operator == "+":
+    if _is_sum(left):
         for multiple, rest in ((left.left, left.right), (left.right, left.left)):
             if _divisor(multiple) % right == 0:
                 return combine("mod", rest, right)
@@ -179,7 +178,7 @@ def _add(left: Expr, right: Expr) -> Expr:
     (term, factor), (other, other_factor) = _scaled(left), _scaled(right)
     if term == other:
         return combine("*", term, factor + other_factor)
-    if isinstance(left, Binary) and left.operator == "+" and isinstance(left.right, int):
+    if _is_sum(left) and isinstance(left.right, int):
         if isinstance(right, int):
             return combine("+", left.left, left.right + right)
         return combine("+", combine("+", left.left, right), left.right)
@@ -189,7 +188,7 @@ def _add(left: Expr, right: Expr) -> Expr:
         if quotient == Binary("floordiv", left, divisor) and (quotient is other or other_factor == -1):
             return combine("mod", left, divisor)
     is_multiple_of_quotient = other is not right and isinstance(other, Binary) and other.operator == "floordiv"
-    if is_multiple_of_quotient and isinstance(left, Binary) and left.operator == "+":
+    if is_multiple_of_quotient and _is_sum(left):
         tail = combine("+", left.right, right)
         if tail != Binary("+", left.right, right):
             return combine("+", left.left, tail)
@@ -240,7 +239,7 @@ def _addend_text(expr: Expr) -> str:
 
 def _result_text(expr: Expr) -> str:
     """`a + (b + c)` goes without its brackets, as in MLIR, where that changes nothing."""
-    if isinstance(expr, Binary) and isinstance(expr.right, Binary) and expr.operator == expr.right.operator == "+":
+    if _is_sum(expr) and _is_sum(expr.right):
         first, second, third = expr.left, expr.right.left, expr.right.right
         flat = Binary("+", Binary("+", first, second), third)
         is_plain = not _is_sum(second) and _scaled(second)[1] > 0
@@ -249,7 +248,7 @@ def _result_text(expr: Expr) -> str:
     return expr_text(expr)
 
 
-def _is_sum(expr: Expr) -> bool:
+def _is_sum(expr: Expr) -> TypeGuard[Binary]:
     return isinstance(expr, Binary) and expr.operator == "+"
 
 

@@ -61,6 +61,9 @@ class MarkKind(Enum):
     """The value is a `Finding`."""
 
 
+ALIAS_MARKS = (MarkKind.ALIAS, MarkKind.LOCATION_ALIAS)
+
+
 @dataclass(slots=True, eq=False)
 class Mark:
     """A stretch of an op's text, counted from the op's start as the form's first op spells it."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from mlird.ir.form import Kind, MarkKind
+from mlird.ir.form import ALIAS_MARKS, Kind
 from mlird.ir.tree import Argument, Op, Unit
 from mlird.sema.dominance import is_reachable
 from mlird.sema.names import block_named, find_owner
@@ -13,8 +13,6 @@ from mlird.text.diagnostics import Severity
 
 LARGEST_UNIT = 100_000
 """In characters. These hints need a pass over the whole unit, and in generated files they are only noise."""
-
-_ALIAS_USES = (MarkKind.ALIAS, MarkKind.LOCATION_ALIAS)
 
 
 def find_unused(unit: Unit) -> Iterator[Problem]:
@@ -26,7 +24,7 @@ def find_unused(unit: Unit) -> Iterator[Problem]:
         for name in op.names[len(form.result_counts) :]:
             used.add(find_owner(op, name))
         if form.marks:
-            aliases.update(mark.value for mark in form.marks if mark.kind in _ALIAS_USES)
+            aliases.update(mark.value for mark in form.marks if mark.kind in ALIAS_MARKS)
     for op in ops:
         form = op.form
         if form.result_counts and op not in used and form.has_trait("Pure") and not op.regions:

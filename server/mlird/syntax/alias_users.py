@@ -9,12 +9,11 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from heapq import heappop, heappush
 
-from mlird.ir.form import Kind, MarkKind
+from mlird.ir.form import ALIAS_MARKS, Kind, MarkKind
 from mlird.ir.tree import Op, Unit
 from mlird.syntax.reparse import Change, Damage
 from mlird.text.buffer import Buffer
 
-_ALIAS_USES = (MarkKind.ALIAS, MarkKind.LOCATION_ALIAS)
 _MOST_ALIASES = 40
 # Reading one line again costs about as much as this many characters of a whole unit.
 _CHARACTERS_PER_LINE = 1_000
@@ -90,7 +89,7 @@ def _definitions(ops: Iterable[Op]) -> list[Op]:
 
 def _needs_value(op: Op, name: str) -> bool:
     """In a location, only that the alias exists matters."""
-    kinds = {mark.kind for mark in op.form.marks if mark.kind in _ALIAS_USES and mark.value == name}
+    kinds = {mark.kind for mark in op.form.marks if mark.kind in ALIAS_MARKS and mark.value == name}
     return kinds != {MarkKind.LOCATION_ALIAS} or not op.form.certain
 
 

@@ -12,6 +12,8 @@ STRING: Final = r'"(?:[^"\\\r\n]++|\\[^\r\n])*+"'
 OPEN_STRING: Final = r'"(?:[^"\\\r\n]++|\\[^\r\n]?)*+"?'
 """A string, which ends with its line if it is not closed."""
 
+VISIBILITIES: Final = ("public", "private", "nested")
+
 _RESULT = rf"%{SUFFIX_ID}(?:[ \t]*+:[ \t]*+[0-9]++)?+"
 _RESULTS_ON_LINE = rf"{_RESULT}(?:[ \t]*+,[ \t]*+{_RESULT})*+"
 # The bound keeps a long list of operands, one on each line, from being scanned to its end from every line.

@@ -21,6 +21,7 @@ from mlird.syntax.patterns import (
     RESULTS,
     STATEMENT_START,
     SUFFIX_ID,
+    VISIBILITIES,
 )
 from mlird.syntax.scanner import CLOSERS, ParseError, TooDeep, Unsupported
 from mlird.text.limits import MAX_NESTING
@@ -44,7 +45,6 @@ _REGION_START = re.compile(
 _COMMON_OPS = frozenset({"module", "return", "call", "call_indirect", "constant", "yield", "func"})
 _ENDINGS = ("return", "yield", "terminator", "output", "end", "continue", "break")
 _BEFORE_MORE = frozenset({",", ":", "=", "->", "to"})
-_VISIBILITIES = frozenset({"public", "private", "nested"})
 _BEFORE_USE = frozenset({"to", "step"})
 
 
@@ -217,7 +217,7 @@ class _Reader:
                 self.form.location = self.form.location if self.brackets else location
             elif len(p.symbol_ref().path) == 1 and self.may_name_symbol and not self.brackets:
                 self.form.symbol, self.may_name_symbol = p.marks[-1], False
-                self.is_declaration = self.previous in _VISIBILITIES
+                self.is_declaration = self.previous in VISIBILITIES
         except (ParseError, Unsupported) as error:
             del p.marks[marks:]
             p.depth = depth
@@ -287,9 +287,10 @@ class _Reader:
 
     def _settle_names(self) -> None:
         form, definition = self.form, self.form.definition
-        may_declare = self.lost or (form.broken and (definition is None or bool(definition.regions)))
-        may_declare = may_declare or (definition is not None and not definition.operands and not form.broken)
-        may_declare = may_declare or (self.is_declaration and not form.broken)
+        if form.broken:
+            may_declare = definition is None or bool(definition.regions)
+        else:
+            may_declare = self.is_declaration or (definition is not None and not definition.operands)
         operands, loose = list[int](), list[int]()
         for slot, role, _ in self.mentions:
             undecided = role is _Role.BINDING or (role is _Role.EITHER and (may_declare or slot in self.bound))

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from mlird.dialects.emitc.types import array_shape, inside, is_a
+from mlird.dialects.shared.clauses import read_case_regions
 from mlird.dialects.shared.functions import read_function
 from mlird.ir import types
-from mlird.ir.attributes import UNIT, DenseArrayAttr, StringAttr, TypeAttr
+from mlird.ir.attributes import UNIT, StringAttr, TypeAttr
 from mlird.ir.form import Unknown
 from mlird.ir.tree import Argument
-from mlird.ir.types import I64, INDEX, Type
+from mlird.ir.types import INDEX, Type
 from mlird.syntax.hooks import directive, syntax
 from mlird.syntax.op_parser import OpParser
 from mlird.syntax.scanner import Unsupported
@@ -79,14 +80,7 @@ def do_while(p: OpParser) -> None:
     p.attr_dict_with_keyword()
 
 
-@directive("emitc", "SwitchCases")
-def switch_cases(p: OpParser, values: str, regions: str) -> None:
-    """`case 1 { ... } case 2 { ... }`"""
-    numbers = []
-    while p.accept("case"):
-        numbers.append(p.integer())
-        p.region(regions)
-    p.attributes[values] = DenseArrayAttr(I64, numbers)
+directive("emitc", "SwitchCases")(read_case_regions)
 
 
 @directive("emitc", "EmitCGlobalOpTypeAndInitialValue", "EmitCFieldOpTypeAndInitialValue")

@@ -6,9 +6,10 @@ from collections.abc import Mapping, Sequence
 from math import prod
 from typing import Any
 
+from mlird.dialects.func import return_matches_function
 from mlird.dialects.memref.accesses import allocation_has_all_operands
 from mlird.dialects.memref.layouts import check_last_stride
-from mlird.dialects.shared.functions import check_return, signature_of
+from mlird.dialects.shared.functions import signature_of
 from mlird.dialects.shared.matching import blame, check_yield, mismatch, required_terminator
 from mlird.dialects.shared.shapes import check_compatible_shapes, check_elements
 from mlird.ir.attributes import ArrayAttr, DialectAttr, IntegerAttr, SymbolRefAttr, UnknownAttr
@@ -42,10 +43,7 @@ def check_shared_memory(memref: MemRefType) -> str | None:
     return f"expects a memref in shared memory (space 3, or #gpu.address_space<workgroup>), but found {memref}"
 
 
-@context_rule("gpu.return")
-def return_matches_function(op: Op, context: Context) -> Problem | None:
-    function = context.parent(op)
-    return check_return(op, function, signature_of(function).results)
+context_rule("gpu.return")(return_matches_function)
 
 
 @context_rule("gpu.func")

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 
 from mlird.dialects.linalg.named import maps_of, subscripts_of
 from mlird.dialects.linalg.operands import mnemonic_of, shape_of
+from mlird.dialects.shared.shapes import written_maps
 from mlird.ir.affine import AffineMap, Binary, Dim, evaluate, expr_text
-from mlird.ir.attributes import AffineMapAttr, ArrayAttr
+from mlird.ir.attributes import ArrayAttr
 from mlird.ir.form import Form, Unknown, known
 from mlird.ir.types import DYNAMIC
 from mlird.sema.problems import counted
@@ -17,14 +18,6 @@ _COMPARE_SHAPES = ("broadcast", "map", "reduce", "transpose")
 """These ops have stricter rules of their own."""
 _MEMOIZED = "linalg.memoized_indexing_maps"
 """MLIR leaves this on the named ops that it prints in the generic form, and trusts it when it reads them."""
-
-
-def written_maps(form: Form, name: str = "indexing_maps") -> list[AffineMap]:
-    elements = form.attribute(name, ArrayAttr).elements
-    maps = [each.value for each in elements if isinstance(each, AffineMapAttr)]
-    if len(maps) != len(elements):
-        raise Unknown
-    return maps
 
 
 def indexing_maps(form: Form) -> Sequence[AffineMap]:

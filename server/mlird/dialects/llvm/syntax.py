@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from mlird.dialects.llvm import types as llvm
 from mlird.dialects.llvm.attributes import CALLING_CONVENTIONS, LINKAGES, TAIL_CALL_KINDS, keyword_attribute
 from mlird.dialects.shared.branches import read_cases, store_case_operands
+from mlird.dialects.shared.clauses import read_flag
 from mlird.dialects.shared.functions import read_function_attributes, read_signature, store_part_attributes
 from mlird.ir import types
 from mlird.ir.attributes import (
-    UNIT,
     ArrayAttr,
     Attribute,
     DenseArrayAttr,
@@ -63,7 +63,7 @@ def function(p: OpParser) -> None:
 def global_variable(p: OpParser) -> None:
     """`linkage visibility thread_local unnamed_addr constant @name(value) comdat(@c::@s) {...} : type { body }`"""
     _symbol_keywords(p)
-    _flag(p, "constant", "constant")
+    read_flag(p, "constant", "constant")
     p.symbol_name()
     p.expect("(")
     value = None if p.at(")") else p.attribute()
@@ -100,7 +100,7 @@ def linkage(p: OpParser, name: str) -> None:
 @syntax("llvm.alloca")
 def alloca(p: OpParser) -> None:
     """`inalloca %count x type {...} : (count's type) -> pointer`"""
-    _flag(p, "inalloca", "inalloca")
+    read_flag(p, "inalloca", "inalloca")
     count = p.operand()
     p.expect("x")
     p.attributes["elem_type"] = TypeAttr(p.type())
@@ -188,7 +188,7 @@ def operand_bundles(p: OpParser, operands: str, _: str, tags: str) -> bool:
 @syntax("llvm.landingpad")
 def landingpad(p: OpParser) -> None:
     """`cleanup (catch %value : type) (filter %value : type) ... : type`"""
-    _flag(p, "cleanup", "cleanup")
+    read_flag(p, "cleanup", "cleanup")
     uses, typed = [], []
     while p.accept("("):
         p.keyword(("catch", "filter"))
@@ -258,16 +258,11 @@ def _name_start(p: OpParser) -> int:
     return p.origin + p.form.name_start
 
 
-def _flag(p: OpParser, word: str, attribute: str) -> None:
-    if p.accept(word):
-        p.attributes[attribute] = UNIT
-
-
 def _symbol_keywords(p: OpParser) -> None:
     linkage(p, "linkage")
     p.set_enum("visibility_", p.optional_keyword(("hidden", "protected")) or "")
     if "thread_local_" in p.definition.fields:
-        _flag(p, "thread_local", "thread_local_")
+        read_flag(p, "thread_local", "thread_local_")
     p.set_enum("unnamed_addr", p.optional_keyword(("unnamed_addr", "local_unnamed_addr")) or "")
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from mlird.dialects.memref.layouts import has_identity_layout
+from mlird.dialects.shared.functions import find_referent
 from mlird.dialects.shared.matching import blame, check_yield, mismatch
 from mlird.dialects.shared.shapes import check_dynamic_sizes, check_indices
 from mlird.ir.attributes import (
@@ -145,12 +146,9 @@ def initial_value_fits(form: Form) -> str | None:
 @context_rule("memref.get_global")
 def result_matches_global(op: Op, context: Context) -> Problem | None:
     reference = op.form.attribute("name", SymbolRefAttr)
-    target = context.symbol(op, reference.path)
-    if target is None:
-        return context.undefined_symbol(op, "name", "global")
-    if target.name != "memref.global":
-        message = f"expects '{reference.text}' to be a 'memref.global', but it is a '{target.name}'"
-        return blame(op, message, "symbol-kind", declared_here(target))
+    target = find_referent(op, context, "name", "global", "memref.global")
+    if isinstance(target, Problem):
+        return target
     wanted, found = target.form.type_attribute("type", Type), op.form.type("result")
     if differ(wanted, found):
         return blame(

@@ -18,6 +18,7 @@ from mlird.dialects.shared.reshapes import check_collapse, check_expansion, chec
 from mlird.dialects.shared.shapes import (
     check_compatible_shapes,
     check_dynamic_sizes,
+    check_result,
     clash,
     plus,
     size_text,
@@ -28,7 +29,7 @@ from mlird.dialects.shared.slices import check_lists, check_signs, check_slice, 
 from mlird.ir import types
 from mlird.ir.affine import Dim
 from mlird.ir.attributes import AffineMapAttr, StridedAttr
-from mlird.ir.equality import attributes_differ, differ
+from mlird.ir.equality import attributes_differ
 from mlird.ir.form import Form, Unknown
 from mlird.ir.types import DYNAMIC, INDEX, MemRefType
 from mlird.sema.rules import rule
@@ -44,10 +45,6 @@ def _ends(form: Form) -> tuple[MemRefType, MemRefType]:
     if not isinstance(source, MemRefType) or not isinstance(result, MemRefType):
         raise Unknown
     return source, result
-
-
-def _check_result(found: MemRefType, wanted: MemRefType) -> str | None:
-    return f"expects its result to have type {wanted}, but found {found}" if differ(found, wanted) else None
 
 
 @rule("memref.cast")
@@ -131,7 +128,7 @@ def expanded_layout_follows(form: Form) -> str | None:
         groups = zip(groups_of(form), outer.strides, strict=True)
         strides = [each for group, stride in groups for each in contiguous([shape[n] for n in group], stride)]
         layout = StridedAttr(tuple(strides) or (1,) * len(shape), outer.offset)
-    return _check_result(result, types.memref(shape, source.element, layout, source.space))
+    return check_result(form, types.memref(shape, source.element, layout, source.space))
 
 
 @rule("memref.collapse_shape")
@@ -150,7 +147,7 @@ def collapsed_layout_follows(form: Form) -> str | None:
             if any(shape[n] != 1 and clash(inner.strides[n], each) for n, each in zip(group, needed, strict=True)):
                 return f"can't collapse the dimensions {group} of {source}, because they are not contiguous"
         layout = StridedAttr(tuple(strides), inner.offset)
-    return _check_result(result, types.memref(result.shape, source.element, layout, source.space))
+    return check_result(form, types.memref(result.shape, source.element, layout, source.space))
 
 
 @rule("memref.reshape", "memref.view", "memref.realloc")
@@ -184,7 +181,7 @@ def transposed_layout_follows(form: Form) -> str | None:
     layout = StridedAttr(tuple(layout.strides[n] for n in order), layout.offset)
     wanted = types.memref([shape[n] for n in order], source.element, layout, source.space)
     if wanted.shape != result.shape or layout != strided(result):
-        return _check_result(result, wanted)
+        return check_result(form, wanted)
     return check_same_storage(source, result)
 
 

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from mlird.ir.attributes import FALSE, TRUE, ArrayAttr, Attribute, StringAttr
-from mlird.ir.types import I32
+from mlird.ir.attributes import FALSE, TRUE, UNIT, ArrayAttr, Attribute, DenseArrayAttr, StringAttr
+from mlird.ir.types import I32, I64
 from mlird.sema.problems import counted
 from mlird.syntax.op_parser import OpParser
 
@@ -47,3 +47,17 @@ def read_prefetch_hints(p: OpParser) -> None:
     p.expect(">")
     p.expect(",")
     p.attributes["isDataCache"] = TRUE if p.keyword(("data", "instr")) == "data" else FALSE
+
+
+def read_flag(p: OpParser, keyword: str, attribute: str) -> None:
+    if p.accept(keyword):
+        p.attributes[attribute] = UNIT
+
+
+def read_case_regions(p: OpParser, cases: str, regions: str) -> None:
+    """`(case number { body })*`"""
+    numbers = []
+    while p.accept("case"):
+        numbers.append(p.integer())
+        p.region(regions)
+    p.attributes[cases] = DenseArrayAttr(I64, numbers)

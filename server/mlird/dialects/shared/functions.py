@@ -26,9 +26,9 @@ from mlird.sema.problems import Problem, counted
 from mlird.sema.rules import ContextRule, context_rule, rule
 from mlird.sema.symbols import is_symbol_table
 from mlird.syntax.op_parser import OpParser
+from mlird.syntax.patterns import VISIBILITIES
 from mlird.text.diagnostics import Severity
 
-VISIBILITIES = ("public", "private", "nested")
 _CLASSES: dict[str, type[Attribute]] = {
     "Array": ArrayAttr, "String": StringAttr, "SymbolRef": SymbolRefAttr, "FlatSymbolRef": SymbolRefAttr,
 }  # fmt: skip

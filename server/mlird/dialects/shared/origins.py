@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from mlird.ir.attributes import Attribute, SymbolRefAttr
+from mlird.ir.descriptions import listed
 from mlird.ir.form import Unknown
 from mlird.ir.tree import Op
 from mlird.sema.context import Context, declared_here, sound, symbol_mark
@@ -43,5 +44,4 @@ def check_symbol(op: Op, context: Context, reference: Attribute | None, *kinds: 
 
 def alternatives(words: Sequence[str]) -> str:
     """`'a', 'b' or 'c'`"""
-    *others, last = [f"'{word}'" for word in words]
-    return f"{', '.join(others)} or {last}" if others else last
+    return listed([f"'{word}'" for word in words], "or")

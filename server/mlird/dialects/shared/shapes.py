@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from mlird.ir.affine import AffineMap
+from mlird.ir.attributes import AffineMapAttr, ArrayAttr
 from mlird.ir.equality import differ
 from mlird.ir.form import Form, Unknown
 from mlird.ir.types import DYNAMIC, ComplexType, FloatType, IntegerType, ShapedType, Type
@@ -81,3 +83,16 @@ def check_mixed_list(form: Form, constants: str, values: str, length: int, noun:
         wanted = counted(entries.count(DYNAMIC), "operand")
         return f"expects {wanted} for the dynamic entries of '{constants}', but found {form.count(values)}"
     return None
+
+
+def check_result(form: Form, wanted: Type) -> str | None:
+    found = form.result_types[0]
+    return f"expects its result to have type {wanted}, but found {found}" if differ(found, wanted) else None
+
+
+def written_maps(form: Form, name: str = "indexing_maps") -> list[AffineMap]:
+    elements = form.attribute(name, ArrayAttr).elements
+    maps = [each.value for each in elements if isinstance(each, AffineMapAttr)]
+    if len(maps) != len(elements):
+        raise Unknown
+    return maps

@@ -6,8 +6,6 @@ from collections.abc import Sequence
 
 from mlird.ir import types
 from mlird.ir.affine import AffineMap, Dim
-from mlird.ir.equality import differ
-from mlird.ir.form import Form
 from mlird.ir.types import I1, ShapedType, Type, VectorType
 
 Dimension = tuple[int, bool]
@@ -42,11 +40,6 @@ def vector_of(sizes: Sequence[Dimension], element: Type) -> VectorType:
 
 def dimension_text(dimension: Dimension) -> str:
     return f"[{dimension[0]}]" if dimension[1] else str(dimension[0])
-
-
-def check_result(form: Form, wanted: Type) -> str | None:
-    found = form.result_types[0]
-    return f"expects its result to have type {wanted}, but found {found}" if differ(found, wanted) else None
 
 
 def shuffled(first: VectorType, rows: int) -> VectorType:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from mlird.dialects.vector.geometry import Dimension, check_result, dimensions, vector_of
-from mlird.ir.affine import AffineMap, Dim
-from mlird.ir.attributes import AffineMapAttr, ArrayAttr, DialectAttr
+from mlird.dialects.shared.shapes import check_result, written_maps
+from mlird.dialects.vector.geometry import Dimension, dimensions, vector_of
+from mlird.ir.affine import Dim
+from mlird.ir.attributes import ArrayAttr, DialectAttr
 from mlird.ir.equality import differ
 from mlird.ir.form import Form, Unknown, known
 from mlird.ir.types import INDEX, FloatType, IntegerType, VectorType, element_of
@@ -15,18 +16,10 @@ _FLOAT_KINDS = frozenset(("minnumf", "maxnumf", "minimumf", "maximumf"))
 _COMMON_KINDS = frozenset(("add", "mul"))
 
 
-def indexing_maps(form: Form) -> list[AffineMap]:
-    written = form.attribute("indexing_maps", ArrayAttr).elements
-    maps = [each.value for each in written if isinstance(each, AffineMapAttr)]
-    if len(maps) != len(written):
-        raise Unknown
-    return maps
-
-
 def iteration_space(form: Form) -> dict[int, Dimension]:
     """The size of each iterator of a contraction that its factors use, as the last of them gives it."""
     space: dict[int, Dimension] = {}
-    for group, each in zip(("lhs", "rhs"), indexing_maps(form), strict=False):
+    for group, each in zip(("lhs", "rhs"), written_maps(form), strict=False):
         for expr, dimension in zip(each.results, dimensions(form.type_as(group, VectorType)), strict=False):
             if isinstance(expr, Dim):
                 space[expr.position] = dimension
@@ -35,7 +28,7 @@ def iteration_space(form: Form) -> dict[int, Dimension]:
 
 @rule("vector.contract")
 def maps_fit_operands(form: Form) -> str | None:
-    maps, iterators = indexing_maps(form), len(form.attribute("iterator_types", ArrayAttr).elements)
+    maps, iterators = written_maps(form), len(form.attribute("iterator_types", ArrayAttr).elements)
     if len(maps) != 3:
         return f"expects 3 indexing maps, one for each operand, but found {len(maps)}"
     for index, (each, operand) in enumerate(zip(maps, known(form.operand_types), strict=True)):
@@ -53,7 +46,7 @@ def maps_fit_operands(form: Form) -> str | None:
 
 @rule("vector.contract")
 def factors_agree(form: Form) -> str | None:
-    left, right, output = (each.results for each in indexing_maps(form))
+    left, right, output = (each.results for each in written_maps(form))
     lhs, rhs, space = form.type_as("lhs", VectorType), form.type_as("rhs", VectorType), iteration_space(form)
     reduces = False
     for position, iterator in enumerate(form.attribute("iterator_types", ArrayAttr).elements):

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from mlird.dialects.shared.shapes import bit_width, check_elements, check_mixed_list
-from mlird.dialects.vector.geometry import Dimension, check_result, dimension_text, dimensions, shuffled, vector_of
+from mlird.dialects.shared.shapes import bit_width, check_elements, check_mixed_list, check_result
+from mlird.dialects.vector.geometry import Dimension, dimension_text, dimensions, shuffled, vector_of
 from mlird.ir.equality import differ
 from mlird.ir.form import Form
 from mlird.ir.types import DYNAMIC, MemRefType, TensorType, Type, VectorType

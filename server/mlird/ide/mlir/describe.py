@@ -14,13 +14,12 @@ from mlird.ir.attributes import DenseArrayAttr, TypeAttr
 from mlird.ir.definitions import Field
 from mlird.ir.form import Unknown
 from mlird.ir.tree import Op, Value
-from mlird.ir.types import DialectType, FunctionType, Type, UnknownType, function
+from mlird.ir.types import DYNAMIC, DialectType, FunctionType, Type, UnknownType, function
 from mlird.sema.analysis import MlirAnalysis
 from mlird.text.buffer import Buffer
 
 _LONGEST_EXCERPT = 1_200
 _MOST_LINES = 8
-_DYNAMIC = str(-(2**63))
 _MOST_USES_TRIED = 20
 _LINE_BREAK = re.compile(r"\r\n?|\n")
 _TOOL_COMMENT = re.compile(r"[A-Z][A-Z0-9_-]*(?:\{\w+\})?:|expected-|-----|[=*-]{3}")
@@ -93,7 +92,7 @@ def attribute_text(op: Op, field: Field, limit: int) -> str | None:
     if value is None:
         return None
     text = shorten_constants(", ".join(enum_cases(op, field)) or value.text, 10 * limit)
-    return shorten(text.replace(_DYNAMIC, "?") if isinstance(value, DenseArrayAttr) else text, limit)
+    return shorten(text.replace(str(DYNAMIC), "?") if isinstance(value, DenseArrayAttr) else text, limit)
 
 
 def function_type(op: Op) -> FunctionType | None:

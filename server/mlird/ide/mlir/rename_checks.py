@@ -14,10 +14,9 @@ from mlird.ir.tree import Argument, Op, Region, Value
 from mlird.sema.analysis import MlirAnalysis
 from mlird.sema.names import ancestor_in, declared_argument, find_owner, region_of, value_of
 from mlird.sema.symbols import surely_defines_symbol
-from mlird.syntax.patterns import BARE_ID, NOT_CODE, SUFFIX_ID
+from mlird.syntax.patterns import BARE_ID, NOT_CODE, SUFFIX_ID, VISIBILITIES
 
 _TOKEN = re.compile(rf"{NOT_CODE.pattern}|%{SUFFIX_ID}(?:#[0-9]++)?|[\^#!]{SUFFIX_ID}(?!<)|@{BARE_ID}")
-_VISIBILITIES = frozenset({"public", "private", "nested"})
 
 
 def doubt(analysis: MlirAnalysis, declaration: Name, uses: Sequence[Name]) -> str | None:
@@ -59,7 +58,7 @@ def _guesser(analysis: MlirAnalysis, name: Name, declaration: Name, uses: Sequen
 def _has_visibility(analysis: MlirAnalysis, symbol: Name) -> bool:
     """Only a definition has one, as in `tt.func private @f`."""
     words = line_before(analysis, symbol.start)[symbol.op.span()[1] - symbol.start :].split()
-    return not symbol.op.form.broken and not _VISIBILITIES.isdisjoint(words)
+    return not symbol.op.form.broken and any(word in VISIBILITIES for word in words)
 
 
 def _is_parameter(analysis: MlirAnalysis, name: Name) -> bool:
