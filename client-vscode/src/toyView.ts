@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import { Server } from "./server";
+import { VirtualDocuments } from "./virtualDocuments";
 
 const SCHEME = "mlird-toy";
 
@@ -10,17 +11,14 @@ interface Subject {
 }
 
 /** Read-only MLIR documents that follow the Toy documents they are emitted from. */
-export class ToyView implements vscode.TextDocumentContentProvider, vscode.Disposable {
-  private readonly changed = new vscode.EventEmitter<vscode.Uri>();
-  readonly onDidChange = this.changed.event;
-
+export class ToyView implements vscode.Disposable {
+  private readonly views = new VirtualDocuments(SCHEME, (view) => this.emit(view));
   private readonly lastGood = new Map<string, string>();
   private readonly subscriptions: vscode.Disposable;
 
   constructor(private readonly server: Server) {
     this.subscriptions = vscode.Disposable.from(
-      this.changed,
-      vscode.workspace.registerTextDocumentContentProvider(SCHEME, this),
+      this.views,
       vscode.workspace.onDidChangeTextDocument(({ document }) => this.refresh(document.uri)),
       vscode.workspace.onDidCloseTextDocument(({ uri }) => this.lastGood.delete(uri.toString())),
       server.onDidStart(() => this.refresh()),
@@ -46,7 +44,11 @@ export class ToyView implements vscode.TextDocumentContentProvider, vscode.Dispo
     });
   }
 
-  async provideTextDocumentContent(view: vscode.Uri): Promise<string> {
+  dispose(): void {
+    this.subscriptions.dispose();
+  }
+
+  private async emit(view: vscode.Uri): Promise<string> {
     const { source, inferShapes } = subjectOf(view);
     try {
       // The server knows only open documents, and a restored view may come before its source.
@@ -62,15 +64,11 @@ export class ToyView implements vscode.TextDocumentContentProvider, vscode.Dispo
     }
   }
 
-  dispose(): void {
-    this.subscriptions.dispose();
-  }
-
   /** Emits the views of `source` again, or all views. */
   private refresh(source?: vscode.Uri): void {
-    for (const { uri } of vscode.workspace.textDocuments) {
-      if (uri.scheme === SCHEME && (!source || subjectOf(uri).source === source.toString())) {
-        this.changed.fire(uri);
+    for (const view of vscode.workspace.textDocuments) {
+      if (view.uri.scheme === SCHEME && (!source || subjectOf(view.uri).source === source.toString())) {
+        void this.views.update(view);
       }
     }
   }

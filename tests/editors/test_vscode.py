@@ -140,6 +140,7 @@ def test_toy_view_follows_edits_and_outlives_errors(vscode, expect):
     for _ in " print(missing);":
         editor.page.keyboard.press("Backspace")
     expect(editor.beside).not_to_contain_text("Out of date")
+    expect(editor.beside).to_contain_text("module {")
 
     editor.run("mlird: Show MLIR with Inferred Shapes")
     expect(editor.beside).to_contain_text("to tensor<3x2xf64>")
