@@ -93,6 +93,9 @@ def test_a_damaged_header_still_defines_its_function(header):
         ("def main() {\n  print(1);\n", ";"),
         ("def f() {\n  return 1;\ndef main() {\n  print(f());\n}", ";"),
         ("def main() {\n  var a = 1;\n  }\n  print(a);\n}", "print"),
+        ("def f() {\n  return 1;\n  def main() {\n  print(f());\n}", ";"),
+        ("def main() {\n  def f(a) {\n    return a;\n  }\n  print(f(1));\n}", "def"),
+        ("def main() {\n  struct S { var a; }\n  S s = {1};\n  print(s.a);\n}", "struct"),
         ("def main() {}\n;", ";"),
         ("var a = 1;\nvar b = 2;\ndef main() {}", "var"),
         ("struct S {}", "}"),
@@ -106,6 +109,11 @@ def test_a_damaged_header_still_defines_its_function(header):
 )
 def test_faults_around_definitions(text, marked):
     assert problems(text) == [("toy-syntax", marked)]
+
+
+def test_each_nested_definition_gets_one_error():
+    text = in_main("  def f() { return 1; }\n  def g() { return 2; }\n  print(f() + g() + x);")
+    assert problems(text) == [("toy-syntax", "def"), ("toy-syntax", "def"), ("toy-unknown-variable", "x")]
 
 
 def test_all_faults_show_at_once():

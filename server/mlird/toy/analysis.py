@@ -172,7 +172,7 @@ class ToyAnalysis:
 
 
 def _group(pieces: list[Piece]) -> tuple[list[list[Piece]], frozenset[str]]:
-    """The pieces of each definition, and the doubts of those that are headers or stand outside."""
+    """The pieces of each definition, and the doubts of those that may define a function or struct."""
     groups: list[list[Piece]] = []
     doubts: set[str] = set()
     for piece in pieces[:-1]:
@@ -183,6 +183,8 @@ def _group(pieces: list[Piece]) -> tuple[list[list[Piece]], frozenset[str]]:
             doubts |= piece.doubts
         else:
             groups[-1].append(piece)
+            if isinstance(piece.node, tree.NestedDefinition):
+                doubts |= piece.doubts
     return groups, frozenset(doubts)
 
 

@@ -11,7 +11,7 @@ from mlird.toy.tree import Node, Token, span
 # After one of these a line break does not end the statement.
 CONTINUERS = frozenset(",([{<+-*.=")
 _CONTROL_WORDS = ("if", "else", "for", "while")
-_MAX_CONTROL_LENGTH = 500
+_MAX_BLOCK_LENGTH = 500
 _MAX_SPLIT_LENGTH = 64
 
 
@@ -67,7 +67,7 @@ def control_flow_length(tokens: Tokens) -> int | None:
     if tokens[0].text not in _CONTROL_WORDS:
         return None
     braces = parentheses = 0
-    for index in range(1, _MAX_CONTROL_LENGTH):
+    for index in range(1, _MAX_BLOCK_LENGTH):
         # The last brace of a definition is the function's own.
         if _ends_definition(tokens, index) or _ends_definition(tokens, index + 1):
             break
@@ -78,6 +78,21 @@ def control_flow_length(tokens: Tokens) -> int | None:
             break
         if text == "}" and not braces and tokens[index + 1].text != "else":
             return index + 1
+    return None
+
+
+def nested_definition_length(tokens: Tokens) -> int | None:
+    """How many tokens the definition in front has, if a later brace closes the function around it."""
+    depth, length = 0, None
+    for index in range(_MAX_BLOCK_LENGTH):
+        if tokens[index].type == "END":
+            break
+        text = tokens[index].text
+        depth += (text == "{") - (text == "}")
+        if depth < 0:
+            return length
+        if text == "}" and not depth:
+            length = length or index + 1
     return None
 
 

@@ -44,6 +44,11 @@ def control_flow(word: Token) -> Finding:
     return Finding(word, "toy-syntax", f"expected a statement, found {_quoted(word)}: Toy has no branches or loops")
 
 
+def nested_definition(word: Token) -> Finding:
+    message = f"expected a statement, found {_quoted(word)}: a definition can't stand inside a function"
+    return Finding(word, "toy-syntax", message)
+
+
 def missing_terminator(last: Token, terminator: str) -> Finding:
     message = f"expected '{terminator}' after {_quoted(last)}"
     return Finding(last, "toy-syntax", message, suggestion=last.text + (";" if terminator == ";" else " {"))

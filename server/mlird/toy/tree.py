@@ -149,6 +149,12 @@ class Damaged(Node):
     mentions: list[Node]
 
 
+class NestedDefinition(Damaged):
+    """A whole function or struct that stands inside a function."""
+
+    __slots__ = ()
+
+
 def span(first: Node, last: Node) -> tuple[Piece, int, int]:
     """The leading fields of a node that runs from `first` to `last`."""
     return first.piece, first.begin, last.finish
