@@ -77,6 +77,13 @@ def test_types_print_as_mlir_prints_them(written, printed):
         ("dense<1> : tensor<?xi32>", "static shape"),
         ("dense<1> : i32", "must be a tensor"),
         ('dense<"0x010203"> : tensor<2xi16>', "takes 4 bytes"),
+        ("sparse<[[0, 5]], [1]> : tensor<2x2xi32>", "'5' lies outside a dimension of size 2"),
+        ("sparse<[[0, -1]], [1]> : tensor<2x2xi32>", "'-1' lies outside"),
+        ("sparse<2, 1> : tensor<3x2xi32>", "'2' lies outside a dimension of size 2"),
+        ("sparse<[1, 0], [1]> : tensor<2x2xi32>", "with 2 coordinates each"),
+        ("sparse<[[1, 0]], [1, 2]> : tensor<2x2xi32>", "a flat list of 1 value"),
+        ("sparse<[[1, 0]], [1]> : tensor<2x2xf32>", "needs a decimal point"),
+        ("sparse<[[1, 0]]> : tensor<2x2xi32>", "expected ','"),
         ("vector<0xf32>", "must be positive"),
         ("vector<?xf32>", "must be positive"),
         ("tensor<2xtensor<f32>>", "can't have elements"),
@@ -92,6 +99,24 @@ def test_types_print_as_mlir_prints_them(written, printed):
 )
 def test_faulty_attribute(attribute, words):
     check_error(f'"acme.op"() {{a = {attribute}}} : () -> () // error: {words}')
+
+
+@pytest.mark.parametrize(
+    "attribute",
+    [
+        "sparse<> : tensor<2x2xi32>",
+        "sparse<[], []> : tensor<2xi32>",
+        "sparse<0, 1> : tensor<i32>",
+        "sparse<[[]], [1]> : tensor<i32>",
+        "sparse<1, 7> : tensor<2x2xi32>",
+        "sparse<[1, 0], 7> : tensor<2xi32>",
+        'sparse<[[1, 1], [0, 0]], "0x0100000002000000"> : tensor<2x2xi32>',
+        'sparse<[[1, 1]], ["a"]> : tensor<2x2x!acme.text>',
+        "sparse<[[1, 1]], (1.0, 2.0)> : tensor<2x2xcomplex<f32>>",
+    ],
+)
+def test_short_forms_of_sparse(attribute):
+    check_valid(f'"acme.op"() {{a = {attribute}}} : () -> ()')
 
 
 @pytest.mark.parametrize(("brackets", "words"), [("[]", "expected a block"), ("()", "expected a region")])

@@ -9,10 +9,10 @@ from mlird.ir.attributes import IntegerAttr
 from mlird.ir.equality import differ
 from mlird.ir.form import Form
 from mlird.ir.types import I32, FloatType, IntegerType, MemRefType, Type, VectorType, element_of
-from mlird.sema.problems import counted
 from mlird.sema.rules import rule
 from mlird.syntax.hooks import directive
 from mlird.syntax.op_parser import OpParser
+from mlird.text.plurals import counted
 
 _LANES = 64
 _TRANSPOSED_COUNTS = {4: 16, 6: 16, 8: 8, 16: 4}

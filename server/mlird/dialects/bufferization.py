@@ -6,10 +6,10 @@ from mlird.dialects.shared.matching import mismatch
 from mlird.dialects.shared.shapes import check_compatible_shapes, check_dynamic_sizes
 from mlird.ir.form import Form
 from mlird.ir.types import I1, MemRefType, ShapedType, TensorType, Type
-from mlird.sema.problems import counted
 from mlird.sema.rules import rule
 from mlird.syntax.hooks import infers, syntax
 from mlird.syntax.op_parser import OpParser
+from mlird.text.plurals import counted
 
 
 @syntax("bufferization.alloc_tensor")

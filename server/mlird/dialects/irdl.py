@@ -12,11 +12,12 @@ from mlird.ir.form import Form, Unknown
 from mlird.ir.tree import Op
 from mlird.sema.context import Context, entry_block
 from mlird.sema.generic import implied_region
-from mlird.sema.problems import Problem, counted
+from mlird.sema.problems import Problem
 from mlird.sema.rules import context_rule, rule
 from mlird.syntax.dialect_parser import DialectParser
 from mlird.syntax.hooks import attribute_syntax, directive
 from mlird.syntax.op_parser import OpParser
+from mlird.text.plurals import counted
 
 _ARITIES = ("single", "optional", "variadic")
 _NAMED_LISTS = ("irdl.operands", "irdl.parameters", "irdl.regions", "irdl.results")

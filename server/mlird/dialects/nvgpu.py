@@ -10,10 +10,10 @@ from mlird.dialects.shared.structs import read_struct
 from mlird.ir.equality import differ
 from mlird.ir.form import Form
 from mlird.ir.types import FloatType, IntegerType, MemRefType, Type, VectorType, dialect_type
-from mlird.sema.problems import counted
 from mlird.sema.rules import rule
 from mlird.syntax.dialect_parser import DialectParser
 from mlird.syntax.hooks import type_syntax
+from mlird.text.plurals import counted
 
 _LANES = 32
 

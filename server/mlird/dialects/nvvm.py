@@ -7,10 +7,10 @@ from mlird.ir.attributes import UNIT, DialectAttr
 from mlird.ir.equality import differ
 from mlird.ir.form import Form
 from mlird.ir.types import I1, I32, Type, VectorType
-from mlird.sema.problems import counted
 from mlird.sema.rules import rule
 from mlird.syntax.hooks import syntax
 from mlird.syntax.op_parser import OpParser
+from mlird.text.plurals import counted
 
 _FRAGMENTS = {"A": "operandA", "B": "operandB", "C": "operandC"}
 _EXTRA_OPERANDS = {

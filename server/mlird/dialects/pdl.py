@@ -10,11 +10,12 @@ from mlird.ir.form import Form, Kind
 from mlird.ir.tree import Op, Value
 from mlird.ir.types import DialectType, Type
 from mlird.sema.context import Context, entry_block, sound
-from mlird.sema.problems import Note, Problem, counted
+from mlird.sema.problems import Note, Problem
 from mlird.sema.rules import CHECKS_OWN_TERMINATOR, context_rule, rule
 from mlird.syntax.dialect_parser import DialectParser
 from mlird.syntax.hooks import directive, type_syntax
 from mlird.syntax.op_parser import OpParser
+from mlird.text.plurals import counted
 
 _HANDLES = ("attribute", "operation", "type", "value")
 _NEEDS_BINDING = ("pdl.operand", "pdl.operands", "pdl.attribute", "pdl.type", "pdl.types", "pdl.operation")

@@ -10,10 +10,11 @@ from mlird.ir.attributes import UNIT, ArrayAttr
 from mlird.ir.form import Form
 from mlird.ir.tree import Op
 from mlird.sema.context import Context
-from mlird.sema.problems import Problem, counted
+from mlird.sema.problems import Problem
 from mlird.sema.rules import context_rule, rule
 from mlird.syntax.hooks import directive, syntax
 from mlird.syntax.op_parser import OpParser
+from mlird.text.plurals import counted
 
 _SWITCHES = ("attribute", "operand_count", "operation_name", "result_count", "type", "types")
 

@@ -23,10 +23,11 @@ from mlird.ir.tree import Argument, Op, Region
 from mlird.ir.types import DYNAMIC, I64, INDEX
 from mlird.sema.context import Context, declared_here, entry_block, sound
 from mlird.sema.generic import implied_terminator
-from mlird.sema.problems import Note, Problem, counted
+from mlird.sema.problems import Note, Problem
 from mlird.sema.rules import CHECKS_OWN_TERMINATOR, context_rule, rule
 from mlird.syntax.hooks import PLAIN_HEADERS, directive, syntax
 from mlird.syntax.op_parser import OpParser
+from mlird.text.plurals import counted
 
 _RANGE = (("=", "lowerBound"), ("to", "upperBound"), ("step", "step"))
 _FORALL_RANGE = (("=", "LowerBound"), ("to", "UpperBound"), ("step", "Step"))

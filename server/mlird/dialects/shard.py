@@ -13,11 +13,12 @@ from mlird.ir.form import Form, Unknown
 from mlird.ir.tree import Op
 from mlird.ir.types import DYNAMIC, I64
 from mlird.sema.context import Context
-from mlird.sema.problems import Problem, counted
+from mlird.sema.problems import Problem
 from mlird.sema.rules import context_rule, rule
 from mlird.syntax.dialect_parser import DialectParser
 from mlird.syntax.hooks import attribute_syntax, directive
 from mlird.syntax.op_parser import OpParser
+from mlird.text.plurals import counted
 
 # The attribute that names the dimension which each collective cuts up, and the one which it joins along.
 _RESHAPING = {

@@ -11,11 +11,12 @@ from mlird.ir.form import Form, Unknown
 from mlird.ir.tree import Op
 from mlird.ir.types import DialectType, Type
 from mlird.sema.context import Context, entry_block
-from mlird.sema.problems import Problem, counted
+from mlird.sema.problems import Problem
 from mlird.sema.rules import context_rule, rule
 from mlird.syntax.dialect_parser import DialectParser
 from mlird.syntax.hooks import attribute_syntax, infers, syntax, type_syntax
 from mlird.syntax.op_parser import OpParser
+from mlird.text.plurals import counted
 
 _BOOL = types.dialect_type("smt.bool", "", {}, exact=True)
 

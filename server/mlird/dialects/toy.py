@@ -12,11 +12,12 @@ from mlird.ir.form import Form, Unknown
 from mlird.ir.tree import Op
 from mlird.ir.types import DYNAMIC, DialectType, FloatType, FunctionType, ShapedType, TensorType, Type, UnknownType
 from mlird.sema.context import Context
-from mlird.sema.problems import Problem, counted
+from mlird.sema.problems import Problem
 from mlird.sema.rules import context_rule, rule
 from mlird.syntax.dialect_parser import DialectParser
 from mlird.syntax.hooks import syntax, type_syntax
 from mlird.syntax.op_parser import OpParser
+from mlird.text.plurals import counted
 
 syntax("toy.func")(read_function)
 

@@ -44,8 +44,3 @@ def problem_of(op: Op, finding: Finding) -> Problem:
         while slot + 1 < len(form.result_counts) and sum(form.result_counts[: slot + 1]) <= finding.result:
             slot += 1
     return Problem(finding.code, finding.message, op, slot, (), finding.severity, finding.suggestion)
-
-
-def counted(number: int, noun: str, plural: str = "") -> str:
-    """`1 result`, `2 results`."""
-    return f"{number} {noun if number == 1 else plural or noun + 's'}"

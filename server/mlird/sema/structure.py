@@ -10,9 +10,10 @@ from mlird.ir.form import Kind, MarkKind
 from mlird.ir.tree import Block, Op, Region, Unit, start_of
 from mlird.sema.context import declared_here
 from mlird.sema.names import block_named
-from mlird.sema.problems import Note, Problem, counted
+from mlird.sema.problems import Note, Problem
 from mlird.sema.rules import CHECKS_OWN_TERMINATOR
 from mlird.sema.symbols import is_symbol_table, surely_defines_symbol, symbol_name, symbols_in
+from mlird.text.plurals import counted
 
 _NEARBY = 50
 """How far from a block's end a misplaced terminator still explains why the block lacks one."""

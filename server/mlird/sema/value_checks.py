@@ -10,7 +10,8 @@ from mlird.ir.tree import Argument, Block, Op, Value
 from mlird.ir.types import Type
 from mlird.sema.dominance import dominates, is_ordered
 from mlird.sema.names import enclosing_regions, find_owner, region_of, value_of
-from mlird.sema.problems import Note, Problem, counted
+from mlird.sema.problems import Note, Problem
+from mlird.text.plurals import counted
 
 Table = dict[str, Op | Argument]
 Scope = tuple[Table, Block | None, int]

@@ -29,7 +29,7 @@ from mlird.ir.attributes import (
 from mlird.ir.form import Mark, MarkKind
 from mlird.ir.types import DYNAMIC, F64, I64, NONE, DialectType, FloatType, IntegerType, ShapedType, Type
 from mlird.syntax import affine
-from mlird.syntax.literals import LONG_LITERAL, NUMBER, Misfit, check_dense, check_hex, number_misfit
+from mlird.syntax.literals import LONG_LITERAL, NUMBER, Misfit, check_dense, check_hex, check_sparse, number_misfit
 from mlird.syntax.patterns import BARE_ID, STRING, SUFFIX_ID
 from mlird.syntax.scanner import ParseError, TooDeep, integer_value
 from mlird.syntax.type_parser import TypeParser
@@ -45,6 +45,7 @@ _ATTRIBUTE_START = re.compile(
     r'[-0-9"#@\[]|\{(?!-#)|(?:true|false|unit|dense|dense_resource|sparse|array|affine_map|affine_set|strided|distinct)\b'
 )
 _CONSTANTS = {"true": TRUE, "false": FALSE, "unit": UNIT}
+_LITERAL_CHECKS = {"dense": check_dense, "sparse": check_sparse}
 _MAX_DIGITS = 4000
 
 
@@ -317,10 +318,8 @@ class AttributeParser(TypeParser):
                 raise Misfit(f"the type of '{kind}' needs a static shape, but is {type}")
             if isinstance(type, ShapedType) and is_hex:
                 check_hex(text, start + 3, end - 1, type)
-            elif (
-                isinstance(type, ShapedType) and kind == "dense" and literal is not None and end - start < LONG_LITERAL
-            ):
-                check_dense(literal, type)
+            elif isinstance(type, ShapedType) and kind in _LITERAL_CHECKS and end - start < LONG_LITERAL:
+                _LITERAL_CHECKS[kind](literal or "", type)
         except Misfit as misfit:
             span = (start + misfit.span[0], start + misfit.span[1]) if misfit.span else None
             self.report(*span or (keyword_start, keyword_start + len(kind)), "invalid-literal", misfit.message)

@@ -1,13 +1,15 @@
-"""Whether numbers and the literals of `dense<...>` fit their types."""
+"""Whether numbers and the literals of `dense<...>` and `sparse<...>` fit their types."""
 
 from __future__ import annotations
 
 import math
 import re
+from itertools import cycle
 
-from mlird.ir.types import I1, INDEX, ComplexType, FloatType, IntegerType, ShapedType, Type, shape_text
+from mlird.ir.types import I1, I64, INDEX, ComplexType, FloatType, IntegerType, ShapedType, Type, shape_text
 from mlird.syntax.patterns import STRING
 from mlird.syntax.scanner import integer_value, shown
+from mlird.text.plurals import counted
 
 NUMBER = r"(?:-[ \t]*+)?(?:0x[0-9a-fA-F]++|[0-9]++(?:\.[0-9]*+(?:[eE][-+]?[0-9]++)?)?)"
 LONG_LITERAL = 100_000
@@ -80,14 +82,41 @@ def check_dense(literal: str, type: ShapedType) -> None:
         raise Misfit(f"the literal has the shape {shape_text(shape)[:-1]}, but its type is {type}")
 
 
+def check_sparse(literal: str, type: ShapedType) -> None:
+    """`indices, values`. A single number in either place stands for all of its kind."""
+    reader = _DenseReader(literal, I64)
+    if reader.done():
+        return
+    rank, indices = len(type.shape or ()), reader.value()
+    numbers = reader.scalars.copy()
+    reader.expect(",")
+    reader.element = type.element
+    values = () if reader.accept_hex() else reader.value()
+    if not reader.done():
+        raise reader.unexpected("'>'")
+    if indices and indices[1:] != (rank,) and not (rank == len(indices) == 1):
+        raise Misfit(f"{type} needs a list of indices with {counted(rank, 'coordinate')} each")
+    count = indices[0] if indices else 1
+    if values and values != (count,):
+        raise Misfit(f"expected a flat list of {counted(count, 'value')}, one for each index")
+    for number, size in zip(numbers if indices else numbers * rank, cycle(type.shape or ())):
+        if len(number[0]) < _MAX_DIGITS and not 0 <= integer_value(number[0]) < size:
+            raise Misfit(f"{shown(number[0])} lies outside a dimension of size {size} in {type}", number.span())
+
+
 class _DenseReader:
     def __init__(self, literal: str, element: Type) -> None:
         self._tokens = [match for match in _TOKEN.finditer(literal) if match[1]]
         self._tokens.reverse()
-        self._element = element
+        self.element = element
+        self.scalars: list[re.Match[str]] = []
+        """Those read so far."""
 
     def done(self) -> bool:
         return not self._tokens
+
+    def accept_hex(self) -> bool:
+        return not self.done() and self._tokens[-1][0].startswith('"0x') and bool(self._tokens.pop())
 
     def unexpected(self, what: str) -> Misfit:
         if self.done():
@@ -107,7 +136,7 @@ class _DenseReader:
             if self.value() != shape:
                 raise Misfit("this element has another shape than the first of its list", first[0].span())
             count += 1
-        self._expect("]")
+        self.expect("]")
         return (count, *shape)
 
     def _accept(self, token: str) -> bool:
@@ -116,17 +145,17 @@ class _DenseReader:
             self._tokens.pop()
         return found
 
-    def _expect(self, token: str) -> None:
+    def expect(self, token: str) -> None:
         if not self._accept(token):
             raise self.unexpected("',' or ']'" if token == "]" else f"'{token}'")
 
     def _whole_element(self) -> None:
-        element = self._element
+        element = self.element
         if isinstance(element, ComplexType) and self._accept("("):
             self._scalar(element.element)
-            self._expect(",")
+            self.expect(",")
             self._scalar(element.element)
-            self._expect(")")
+            self.expect(")")
         else:
             self._scalar(element.element if isinstance(element, ComplexType) else element)
 
@@ -141,9 +170,9 @@ class _DenseReader:
             problem = None
         else:
             raise self.unexpected("an element")
-        span = self._tokens.pop().span()
+        self.scalars.append(self._tokens.pop())
         if problem:
-            raise Misfit(problem, span)
+            raise Misfit(problem, self.scalars[-1].span())
 
 
 def float_text(literal: str) -> str:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 
-from mlird.toy.findings import Finding, counted, earlier_chapter, misspelled, redefinition
+from mlird.text.plurals import counted
+from mlird.toy.findings import Finding, earlier_chapter, misspelled, redefinition
 from mlird.toy.model import BUILTINS, Function, Op
 from mlird.toy.tree import Call, Token
 

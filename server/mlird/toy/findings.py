@@ -52,8 +52,3 @@ def misspelled(name: Token, code: str, message: str, candidates: Iterable[str], 
     if suggestion and len(name.text) > 1:
         message += f"; did you mean '{suggestion}'?"
     return Finding(name, code, message, suggestion=suggestion)
-
-
-def counted(count: int, noun: str) -> str:
-    number = str(count) if count < 10**30 else "over 10^30"
-    return f"{number} {noun}{'' if count == 1 else 's'}"

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Generator, Iterable
 from math import prod
 
+from mlird.text.plurals import counted
 from mlird.toy import tree
-from mlird.toy.findings import Finding, counted
+from mlird.toy.findings import Finding
 from mlird.toy.model import Arguments, Function, Kind, Op, Specialization
 from mlird.toy.types import UNRANKED, StructType, TensorType, Type, layout, spell
 

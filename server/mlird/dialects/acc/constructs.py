@@ -10,8 +10,8 @@ from mlird.ir.attributes import ArrayAttr, DialectAttr
 from mlird.ir.form import Form, Unknown
 from mlird.ir.tree import Op
 from mlird.sema.context import Context, sound
-from mlird.sema.problems import counted
 from mlird.sema.rules import context_rule, rule
+from mlird.text.plurals import counted
 
 _COMPUTE = ("acc.parallel", "acc.serial", "acc.kernels")
 _MAPPED = "attach copyin create deviceptr getdeviceptr nocreate present"

@@ -14,8 +14,9 @@ from mlird.ir.form import Form, Unknown, known
 from mlird.ir.tree import Op
 from mlird.ir.types import DYNAMIC, INDEX, DialectType, FloatType, IntegerType, MemRefType, Type, VectorType
 from mlird.sema.context import Context
-from mlird.sema.problems import Problem, counted
+from mlird.sema.problems import Problem
 from mlird.sema.rules import context_rule, rule
+from mlird.text.plurals import counted
 
 _ACCESSES = ("affine.load", "affine.store", "affine.vector_load", "affine.vector_store", "affine.prefetch")
 _TRANSFERS = ("affine.dma_start", "affine.dma_wait")

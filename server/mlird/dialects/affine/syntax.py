@@ -16,10 +16,10 @@ from mlird.ir.attributes import (
     UnknownAttr,
 )
 from mlird.ir.types import I32, INDEX, MemRefType, Type, UnknownType
-from mlird.sema.problems import counted
 from mlird.syntax import affine
 from mlird.syntax.hooks import PLAIN_HEADERS, syntax
 from mlird.syntax.op_parser import OpParser
+from mlird.text.plurals import counted
 
 REDUCTIONS = (
     "addf", "addi", "andi", "assign", "maximumf", "maxnumf", "maxs", "maxu", "minimumf", "minnumf", "mins", "minu",

@@ -20,8 +20,8 @@ from mlird.ir.attributes import (
 from mlird.ir.equality import differ
 from mlird.ir.form import Form, known
 from mlird.ir.types import INDEX, IntegerType, Type
-from mlird.sema.problems import counted
 from mlird.sema.rules import rule
+from mlird.text.plurals import counted
 
 _BRACE = re.compile(r"\{.?", re.DOTALL)
 

@@ -9,8 +9,9 @@ from mlird.ir.form import Form
 from mlird.ir.tree import Op
 from mlird.ir.types import I1
 from mlird.sema.context import Context, entry_block, sound, terminator
-from mlird.sema.problems import Problem, counted
+from mlird.sema.problems import Problem
 from mlird.sema.rules import context_rule, rule
+from mlird.text.plurals import counted
 
 
 @rule("emitc.assign")

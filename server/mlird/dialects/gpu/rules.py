@@ -18,8 +18,9 @@ from mlird.ir.form import Form, Unknown, known
 from mlird.ir.tree import Op
 from mlird.ir.types import DialectType, FloatType, IntegerType, MemRefType, Type, VectorType, element_of
 from mlird.sema.context import Context, declared_here, entry_block, sound, terminator
-from mlird.sema.problems import Problem, counted
+from mlird.sema.problems import Problem
 from mlird.sema.rules import context_rule, rule
+from mlird.text.plurals import counted
 
 _SHARED_MEMORY = 3
 _FLOAT_REDUCTIONS = ("minnumf", "maxnumf", "minimumf", "maximumf")

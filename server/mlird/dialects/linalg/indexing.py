@@ -11,8 +11,8 @@ from mlird.ir.affine import AffineMap, Binary, Dim, evaluate, expr_text
 from mlird.ir.attributes import ArrayAttr
 from mlird.ir.form import Form, Unknown, known
 from mlird.ir.types import DYNAMIC
-from mlird.sema.problems import counted
 from mlird.sema.rules import rule
+from mlird.text.plurals import counted
 
 _COMPARE_SHAPES = ("broadcast", "map", "reduce", "transpose")
 """These ops have stricter rules of their own."""

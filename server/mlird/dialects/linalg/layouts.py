@@ -8,8 +8,8 @@ from mlird.dialects.linalg.structured import check_axes, sizes_text
 from mlird.ir.equality import differ
 from mlird.ir.form import Form
 from mlird.ir.types import DYNAMIC, element_of
-from mlird.sema.problems import counted
 from mlird.sema.rules import rule
+from mlird.text.plurals import counted
 
 
 @rule("linalg.pack", "linalg.unpack")

@@ -15,9 +15,10 @@ from mlird.ir.tree import Op
 from mlird.ir.types import DYNAMIC, MemRefType, TensorType, VectorType
 from mlird.sema.conformance import check_form
 from mlird.sema.context import Context, entry_block, terminator
-from mlird.sema.problems import Problem, counted
+from mlird.sema.problems import Problem
 from mlird.sema.rules import context_rule, rule
 from mlird.syntax.assemble import bound_generic
+from mlird.text.plurals import counted
 
 _WINOGRAD = [f"linalg.winograd_{part}_transform" for part in ("filter", "input", "output")]
 

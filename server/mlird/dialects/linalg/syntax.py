@@ -21,11 +21,11 @@ from mlird.ir.form import MarkKind
 from mlird.ir.tree import Argument
 from mlird.ir.types import I64, ShapedType, TensorType, Type, UnknownType
 from mlird.sema.generic import implied_region
-from mlird.sema.problems import counted
 from mlird.syntax.hooks import OpSyntax, family_syntax, syntax
 from mlird.syntax.op_parser import OpParser
 from mlird.syntax.scanner import Unsupported
 from mlird.syntax.versions import judge_missing_op
+from mlird.text.plurals import counted
 
 _ITERATORS = {
     kind: DialectAttr("linalg.iterator_type", f"<{kind}>", {"value": kind}) for kind in ("parallel", "reduction")

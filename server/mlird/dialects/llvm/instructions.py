@@ -21,9 +21,10 @@ from mlird.ir.form import Form
 from mlird.ir.tree import Op
 from mlird.ir.types import I8, FloatType, IntegerType, ShapedType, Type, VectorType, element_of
 from mlird.sema.context import Context, sound
-from mlird.sema.problems import Problem, counted
+from mlird.sema.problems import Problem
 from mlird.sema.rules import context_rule, rule
 from mlird.sema.traits import shown
+from mlird.text.plurals import counted
 
 _FLOAT_UPDATES = ("fadd", "fsub", "fmin", "fmax", "fminimum", "fmaximum")
 _TOO_WEAK = ("not_atomic", "unordered")

@@ -25,8 +25,9 @@ from mlird.ir.form import Form, Unknown, known
 from mlird.ir.tree import Op, real_ops
 from mlird.ir.types import I8, IntegerType, Type
 from mlird.sema.context import Context, declared_here, entry_block, sound, terminator
-from mlird.sema.problems import Problem, counted
+from mlird.sema.problems import Problem
 from mlird.sema.rules import context_rule, rule
+from mlird.text.plurals import counted
 
 _ALIAS_LINKAGES = (
     "private", "internal", "linkonce", "weak", "linkonce_odr", "weak_odr", "external", "available_externally",

@@ -20,8 +20,9 @@ from mlird.ir.form import Form, known
 from mlird.ir.tree import Op
 from mlird.ir.types import DYNAMIC, INDEX, FloatType, IntegerType, MemRefType, ShapedType, Type
 from mlird.sema.context import Context, declared_here, entry_block
-from mlird.sema.problems import Problem, counted
+from mlird.sema.problems import Problem
 from mlird.sema.rules import context_rule, rule
+from mlird.text.plurals import counted
 
 _FLOAT_KINDS = frozenset(("addf", "maximumf", "minimumf", "mulf"))
 _INTEGER_KINDS = frozenset(("addi", "maxs", "maxu", "mins", "minu", "muli", "ori", "xori", "andi"))

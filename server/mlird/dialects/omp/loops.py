@@ -10,10 +10,11 @@ from mlird.ir.form import Form
 from mlird.ir.tree import Op, real_ops
 from mlird.ir.types import I64
 from mlird.sema.context import Context, entry_block, sound
-from mlird.sema.problems import Problem, counted
+from mlird.sema.problems import Problem
 from mlird.sema.rules import context_rule, rule
 from mlird.syntax.hooks import directive, syntax
 from mlird.syntax.op_parser import OpParser
+from mlird.text.plurals import counted
 
 # For each op that wraps a loop, the wrappers that may stand between it and the loop.
 _INNER_WRAPPERS = {

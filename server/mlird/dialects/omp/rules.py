@@ -13,8 +13,9 @@ from mlird.ir.form import Form
 from mlird.ir.tree import Op, real_ops
 from mlird.ir.types import Type
 from mlird.sema.context import Context, entry_block, sound
-from mlird.sema.problems import Problem, counted
+from mlird.sema.problems import Problem
 from mlird.sema.rules import context_rule, rule
+from mlird.text.plurals import counted
 
 _ATOMICS = [f"omp.atomic.{kind}" for kind in ("read", "write", "update", "capture")]
 _WRONG_ORDERS = {

@@ -13,8 +13,9 @@ from mlird.ir.form import Form
 from mlird.ir.tree import Op
 from mlird.ir.types import I32, IntegerType, ShapedType, Type
 from mlird.sema.context import Context
-from mlird.sema.problems import Note, Problem, counted
+from mlird.sema.problems import Note, Problem
 from mlird.syntax.op_parser import OpParser
+from mlird.text.plurals import counted
 
 
 def switch_cases(p: OpParser, flag: str, default: str, default_operands: str, _: str, *cases: str) -> None:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from mlird.ir.attributes import FALSE, TRUE, UNIT, ArrayAttr, Attribute, DenseArrayAttr, StringAttr
 from mlird.ir.types import I32, I64
-from mlird.sema.problems import counted
 from mlird.syntax.op_parser import OpParser
+from mlird.text.plurals import counted
 
 
 def append_typed_operand(p: OpParser, group: str) -> None:

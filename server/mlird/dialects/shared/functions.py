@@ -22,12 +22,13 @@ from mlird.ir.form import Form
 from mlird.ir.tree import Argument, Op
 from mlird.ir.types import FunctionType, Type
 from mlird.sema.context import Context, declared_here, entry_block
-from mlird.sema.problems import Problem, counted
+from mlird.sema.problems import Problem
 from mlird.sema.rules import ContextRule, context_rule, rule
 from mlird.sema.symbols import is_symbol_table
 from mlird.syntax.op_parser import OpParser
 from mlird.syntax.patterns import VISIBILITIES
 from mlird.text.diagnostics import Severity
+from mlird.text.plurals import counted
 
 _CLASSES: dict[str, type[Attribute]] = {
     "Array": ArrayAttr, "String": StringAttr, "SymbolRef": SymbolRefAttr, "FlatSymbolRef": SymbolRefAttr,

@@ -9,8 +9,9 @@ from mlird.ir.form import Form
 from mlird.ir.tree import Argument, Op, Region
 from mlird.ir.types import INDEX, Type
 from mlird.sema.context import Context, entry_block
-from mlird.sema.problems import Problem, counted
+from mlird.sema.problems import Problem
 from mlird.syntax.op_parser import OpParser
+from mlird.text.plurals import counted
 
 
 def read_induction_variables(p: OpParser) -> list[Argument]:

@@ -9,7 +9,8 @@ from mlird.ir.form import MarkKind
 from mlird.ir.tree import Block, Op
 from mlird.ir.types import Type
 from mlird.sema.context import declared_here, terminator
-from mlird.sema.problems import Note, Problem, counted
+from mlird.sema.problems import Note, Problem
+from mlird.text.plurals import counted
 
 Types = Sequence[Type | None]
 

@@ -9,7 +9,7 @@ from mlird.dialects.shared.shapes import check_elements, check_mixed_list, size_
 from mlird.ir.attributes import ArrayAttr
 from mlird.ir.form import Form, integers_in
 from mlird.ir.types import DYNAMIC, ShapedType
-from mlird.sema.problems import counted
+from mlird.text.plurals import counted
 
 
 def groups_of(form: Form) -> list[Sequence[int]]:

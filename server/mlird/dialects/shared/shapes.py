@@ -9,7 +9,7 @@ from mlird.ir.attributes import AffineMapAttr, ArrayAttr
 from mlird.ir.equality import differ
 from mlird.ir.form import Form, Unknown
 from mlird.ir.types import DYNAMIC, ComplexType, FloatType, IntegerType, ShapedType, Type
-from mlird.sema.problems import counted
+from mlird.text.plurals import counted
 
 
 def size_text(size: int) -> str:

@@ -12,12 +12,12 @@ from mlird.ir.attributes import Attribute, DialectAttr, FloatAttr, IntegerAttr, 
 from mlird.ir.equality import differ
 from mlird.ir.form import Unknown
 from mlird.ir.types import INDEX, TensorType, Type, integer
-from mlird.sema.problems import counted
 from mlird.syntax import affine
 from mlird.syntax.dialect_parser import DialectParser
 from mlird.syntax.hooks import attribute_syntax, encoding_check
 from mlird.syntax.literals import float_text
 from mlird.syntax.scanner import Unsupported
+from mlird.text.plurals import counted
 
 _ENCODING = "sparse_tensor.encoding"
 _KEYS = ("map", "posWidth", "crdWidth", "explicitVal", "implicitVal")

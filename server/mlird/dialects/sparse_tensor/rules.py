@@ -9,8 +9,9 @@ from mlird.ir.form import Form, Unknown
 from mlird.ir.tree import Op
 from mlird.ir.types import DYNAMIC, I1, INDEX, ShapedType, element_of
 from mlird.sema.context import Context, entry_block, terminator
-from mlird.sema.problems import Problem, counted
+from mlird.sema.problems import Problem
 from mlird.sema.rules import context_rule, rule
+from mlird.text.plurals import counted
 
 # For each region, the groups whose types its arguments have.
 _REGION_ARGUMENTS = {

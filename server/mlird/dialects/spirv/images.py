@@ -7,8 +7,8 @@ from mlird.dialects.spirv.types import component, inner, part
 from mlird.ir.equality import differ
 from mlird.ir.form import Form
 from mlird.ir.types import FloatType, IntegerType, Type, VectorType
-from mlird.sema.problems import counted
 from mlird.sema.rules import rule
+from mlird.text.plurals import counted
 
 _DIMENSIONS = {"Dim1D": 1, "Buffer": 1, "Dim2D": 2, "Cube": 2, "Rect": 2, "Dim3D": 3, "SubpassData": 0}
 _SINGLE = {"sampling": ["SingleSampled"]}

@@ -14,8 +14,9 @@ from mlird.ir.tree import Op
 from mlird.ir.types import IntegerType, ShapedType, Type
 from mlird.sema.context import Context, declared_here
 from mlird.sema.names import value_named
-from mlird.sema.problems import Problem, counted
+from mlird.sema.problems import Problem
 from mlird.sema.rules import context_rule, rule
+from mlird.text.plurals import counted
 
 _SPEC_CONSTANTS = ("spirv.SpecConstant", "spirv.SpecConstantComposite")
 

@@ -12,8 +12,8 @@ from mlird.ir.form import Form, Unknown
 from mlird.ir.tree import Op
 from mlird.ir.types import IntegerType, Type, VectorType
 from mlird.sema.context import Context
-from mlird.sema.problems import counted
 from mlird.sema.rules import context_rule, rule
+from mlird.text.plurals import counted
 
 _RESIZING = ("spirv.FConvert", "spirv.SConvert", "spirv.UConvert")
 _CONVERSIONS = ("spirv.ConvertFToS", "spirv.ConvertFToU", "spirv.ConvertSToF", "spirv.ConvertUToF", *_RESIZING)

@@ -12,8 +12,9 @@ from mlird.ir.form import Form, known
 from mlird.ir.tree import Op, Region
 from mlird.ir.types import DYNAMIC, I1, ShapedType, Type
 from mlird.sema.context import Context, declared_here, entry_block, symbol_mark, terminator
-from mlird.sema.problems import Problem, counted
+from mlird.sema.problems import Problem
 from mlird.sema.rules import context_rule, rule
+from mlird.text.plurals import counted
 
 
 def _incompatible(found: Sequence[Type | None], expected: Sequence[Type | None], noun: str, source: str) -> str | None:

@@ -20,8 +20,8 @@ from mlird.ir.form import Form, Unknown
 from mlird.ir.tree import Op
 from mlird.ir.types import DYNAMIC, FloatType, ShapedType
 from mlird.sema.context import Context
-from mlird.sema.problems import counted
 from mlird.sema.rules import context_rule, rule
+from mlird.text.plurals import counted
 
 _REDUCTIONS = [f"tosa.reduce_{kind}" for kind in ("all", "any", "max", "min", "product", "sum")]
 

@@ -8,8 +8,8 @@ from mlird.ir.form import Form, Unknown, known
 from mlird.ir.tree import Op
 from mlird.ir.types import DialectType, ShapedType, Type
 from mlird.sema.context import Context, sound
-from mlird.sema.problems import counted
 from mlird.sema.rules import context_rule, rule
+from mlird.text.plurals import counted
 
 
 def rank_of(shape: Type | None) -> int:

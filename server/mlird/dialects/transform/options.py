@@ -9,8 +9,8 @@ from mlird.dialects.transform.sequences import OPS, PARAMETERS, PLAIN, VALUES, k
 from mlird.ir.equality import differ
 from mlird.ir.form import Form, Unknown
 from mlird.ir.types import DYNAMIC
-from mlird.sema.problems import counted
 from mlird.sema.rules import rule
+from mlird.text.plurals import counted
 
 _PERMUTATIONS = {
     "transform.structured.interchange": ("iterator_interchange",),

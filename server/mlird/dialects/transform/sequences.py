@@ -13,9 +13,10 @@ from mlird.ir.form import Form, Kind, Unknown, known
 from mlird.ir.tree import Argument, Block, Op, real_ops
 from mlird.ir.types import DialectType, Type, UnknownType
 from mlird.sema.context import Context, declared_here, entry_block, sound, symbol_mark, terminator
-from mlird.sema.problems import Note, Problem, counted
+from mlird.sema.problems import Note, Problem
 from mlird.sema.rules import CHECKS_OWN_TERMINATOR, context_rule, rule
 from mlird.sema.symbols import is_symbol_table
+from mlird.text.plurals import counted
 
 OPS, VALUES, PARAMETERS, PLAIN = "an op handle", "a value handle", "a parameter", "no transform type"
 _KINDS = {"any_op": OPS, "op": OPS, "any_value": VALUES}

@@ -12,8 +12,9 @@ from mlird.ir.form import Form, Unknown
 from mlird.ir.tree import Op
 from mlird.ir.types import I1, VectorType
 from mlird.sema.context import Context, entry_block, sound
-from mlird.sema.problems import Problem, counted
+from mlird.sema.problems import Problem
 from mlird.sema.rules import context_rule, rule
+from mlird.text.plurals import counted
 
 _MASKED_GROUPS = {"vector.reduction": "vector", "vector.multi_reduction": "source", "vector.gather": "indices"}
 

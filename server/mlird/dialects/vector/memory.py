@@ -11,8 +11,8 @@ from mlird.ir.attributes import AffineMapAttr, ArrayAttr, StridedAttr
 from mlird.ir.equality import differ
 from mlird.ir.form import Form
 from mlird.ir.types import ComplexType, MemRefType, ShapedType, TensorType, Type, VectorType, element_of
-from mlird.sema.problems import counted
 from mlird.sema.rules import rule
+from mlird.text.plurals import counted
 
 _TRANSFERS = ("vector.transfer_read", "vector.transfer_write")
 _PLAIN = ("vector.load", "vector.store")

@@ -9,8 +9,8 @@ from mlird.ir.attributes import ArrayAttr, DialectAttr
 from mlird.ir.equality import differ
 from mlird.ir.form import Form, Unknown, known
 from mlird.ir.types import INDEX, FloatType, IntegerType, VectorType, element_of
-from mlird.sema.problems import counted
 from mlird.sema.rules import rule
+from mlird.text.plurals import counted
 
 _FLOAT_KINDS = frozenset(("minnumf", "maxnumf", "minimumf", "maximumf"))
 _COMMON_KINDS = frozenset(("add", "mul"))

@@ -9,8 +9,8 @@ from mlird.dialects.vector.geometry import Dimension, dimension_text, dimensions
 from mlird.ir.equality import differ
 from mlird.ir.form import Form
 from mlird.ir.types import DYNAMIC, MemRefType, TensorType, Type, VectorType
-from mlird.sema.problems import counted
 from mlird.sema.rules import rule
+from mlird.text.plurals import counted
 
 _POISON = -1
 

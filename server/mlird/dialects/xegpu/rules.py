@@ -11,8 +11,8 @@ from mlird.ir.attributes import Attribute, DialectAttr, IntegerAttr
 from mlird.ir.equality import differ
 from mlird.ir.form import Form, Unknown
 from mlird.ir.types import DYNAMIC, DialectType, IntegerType, MemRefType, Type, VectorType, element_of
-from mlird.sema.problems import counted
 from mlird.sema.rules import rule
+from mlird.text.plurals import counted
 
 _BLOCK_ACCESSES = ("xegpu.prefetch_nd", "xegpu.load_nd", "xegpu.store_nd", "xegpu.update_nd_offset")
 _GATHERS = {"xegpu.prefetch": "source", "xegpu.load": "source", "xegpu.store": "dest"}

@@ -12,11 +12,11 @@ from mlird.ir import types
 from mlird.ir.definitions import ParametricDef
 from mlird.ir.types import Type
 from mlird.sema.analysis import MlirAnalysis
-from mlird.sema.problems import counted
 from mlird.syntax.aliases import AliasScope
 from mlird.syntax.dialect_parser import DialectParser
 from mlird.syntax.patterns import BARE_ID, NOT_CODE, SUFFIX_ID
 from mlird.syntax.scanner import ParseError, TooDeep, Unsupported
+from mlird.text.plurals import counted
 
 LONGEST_TYPE = 4_000
 
