@@ -116,6 +116,14 @@ def test_each_nested_definition_gets_one_error():
     assert problems(text) == [("toy-syntax", "def"), ("toy-syntax", "def"), ("toy-unknown-variable", "x")]
 
 
+def test_a_nested_definition_keeps_its_calls_and_leaves_outer_variables_alone():
+    analysis = analyze(in_main("var a = 1;\n  def f(a) { return g(a); }", "def g(b) { return b; }\n"))
+    callee, main = analysis.functions
+    assert [(name.text, meant) for name, meant in main.names.items() if name.start > main.pieces[1].end] == [
+        ("g", callee)
+    ]
+
+
 def test_all_faults_show_at_once():
     analysis = analyze((FIXTURES / "errors" / "mistakes.toy").read_text())
     assert [(analysis.buffer.line_of(each.start) + 1, each.code) for each in analysis.diagnostics()] == [

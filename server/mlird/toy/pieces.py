@@ -9,7 +9,7 @@ from mlird.toy import recovery, syntax_errors
 from mlird.toy.findings import Finding, warning
 from mlird.toy.grammar import TERMINATORS, Mismatch, parse
 from mlird.toy.lexer import TERMINALS, Tokens
-from mlird.toy.tree import Context, Damaged, NestedDefinition, Piece, Token, span
+from mlird.toy.tree import Context, Damaged, Piece, Token, span
 
 _CONTEXT_AFTER = {"function_header": Context.BODY, "struct_header": Context.MEMBERS}
 
@@ -93,7 +93,7 @@ def _read_definition(piece: Piece, tokens: Tokens, *, is_indented: bool) -> None
     first = tokens[0]
     # At the margin, it is more likely that the function above lacks its closing brace.
     if piece.context is Context.BODY and is_indented and (length := recovery.nested_definition_length(tokens)):
-        piece.node, piece.is_damaged = NestedDefinition(*span(first, tokens[length - 1]), None, []), True
+        piece.node, piece.is_damaged = recovery.salvage_nested(tokens.first(length)), True
         piece.fault, piece.doubts = syntax_errors.nested_definition(first), frozenset([tokens[1].text])
     else:
         _read_rule(piece, tokens, "function_header" if first.type == "DEF" else "struct_header")

@@ -162,6 +162,12 @@ def salvage(rule: str, tokens: list[Token]) -> Node:
     return tree.Damaged(*whole, declaration, _mentions(tokens[2:] if declaration else tokens))
 
 
+def salvage_nested(tokens: list[Token]) -> Node:
+    """Keeps only the calls: its variables are not those of the function around it."""
+    calls = [each for each in _mentions(tokens[2:]) if isinstance(each, tree.Call)]
+    return tree.NestedDefinition(*span(tokens[0], tokens[-1]), None, [*calls])
+
+
 def _parameters(tokens: list[Token]) -> list[tree.Declaration]:
     runs: list[list[Token]] = [[]]
     for token in tokens:
