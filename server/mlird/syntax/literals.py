@@ -87,8 +87,8 @@ def check_sparse(literal: str, type: ShapedType) -> None:
     reader = _DenseReader(literal, I64)
     if reader.done():
         return
-    rank, indices = len(type.shape or ()), reader.value()
-    numbers = reader.scalars.copy()
+    rank = len(type.shape or ())
+    indices, numbers = reader.value_and_scalars()
     reader.expect(",")
     reader.element = type.element
     values = () if reader.accept_hex() else reader.value()
@@ -109,8 +109,6 @@ class _DenseReader:
         self._tokens = [match for match in _TOKEN.finditer(literal) if match[1]]
         self._tokens.reverse()
         self.element = element
-        self.scalars: list[re.Match[str]] = []
-        """Those read so far."""
 
     def done(self) -> bool:
         return not self._tokens
@@ -138,6 +136,11 @@ class _DenseReader:
             count += 1
         self.expect("]")
         return (count, *shape)
+
+    def value_and_scalars(self) -> tuple[tuple[int, ...], list[re.Match[str]]]:
+        before = self._tokens.copy()
+        shape = self.value()
+        return shape, [token for token in reversed(before[len(self._tokens) :]) if token[0] not in ("[", "]", ",")]
 
     def _accept(self, token: str) -> bool:
         found = not self.done() and self._tokens[-1][0] == token
@@ -170,9 +173,9 @@ class _DenseReader:
             problem = None
         else:
             raise self.unexpected("an element")
-        self.scalars.append(self._tokens.pop())
+        span = self._tokens.pop().span()
         if problem:
-            raise Misfit(problem, self.scalars[-1].span())
+            raise Misfit(problem, span)
 
 
 def float_text(literal: str) -> str:

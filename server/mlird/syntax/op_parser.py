@@ -24,6 +24,7 @@ from mlird.syntax.aliases import AliasScope
 from mlird.syntax.dialect_parser import DialectParser
 from mlird.syntax.patterns import BLANK, STATEMENT_START, SUFFIX_ID
 from mlird.syntax.scanner import Unsupported
+from mlird.text.plurals import counted
 
 _OPERAND = re.compile(rf"((%{SUFFIX_ID})(?:[ \t]*+#([0-9]{{1,18}}+))?){BLANK}")
 _VALUE_NAME = re.compile(rf"%{SUFFIX_ID}")
@@ -158,7 +159,7 @@ class OpParser(DialectParser):
             if start is None:
                 start, self.end = self.origin + self.form.name_start, self.origin + self.form.name_end
             self.fail(
-                f"expected a type for each of {_count(values, 'value')}, but found {_count(types, 'type')}", start
+                f"expected a type for each of {counted(values, 'value')}, but found {counted(types, 'type')}", start
             )
 
     def attr_dict(self) -> None:
@@ -294,7 +295,3 @@ def enum_attribute(registry: Registry, name: str, cases: Sequence[str]) -> Attri
     )
     body = "".join(parts)
     return DialectAttr(name, body if body[0] == "<" else f" {body}", {parameter.name: "|".join(cases)})
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"

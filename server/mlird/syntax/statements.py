@@ -26,6 +26,7 @@ from mlird.syntax.reader import read_unknown
 from mlird.syntax.scanner import ParseError, TooDeep, Unsupported, shown
 from mlird.syntax.versions import judge_missing_op, judge_unknown_clause
 from mlird.text.diagnostics import Severity
+from mlird.text.plurals import counted
 
 log = logging.getLogger(__name__)
 
@@ -388,7 +389,7 @@ class StatementParser(OpParser):
     def _report_result_count(self) -> None:
         form = self.form
         named, found = sum(form.result_counts), len(form.result_types)
-        message = f"'{form.name}' has {found} result{'s' * (found != 1)} here, but {named} "
+        message = f"'{form.name}' has {counted(found, 'result')} here, but {named} "
         end = self.origin + form.spots[len(form.result_counts) - 1] + len(form.names[len(form.result_counts) - 1])
         self.report(self.origin, end, "result-count", f"{message}{'is' if named == 1 else 'are'} named")
 
