@@ -43,6 +43,17 @@ def test_outline_of_chunks_dumps_unknown_dialects_and_broken_functions():
     ]
 
 
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_a_banner_lies_in_its_own_section_alone(newline):
+    lines = [line for name in "AB" for line in (f"// -----// IR Dump After {name} (x) //----- //", "module {", "}", "")]
+    analysis = analyse(newline.join(lines))
+    position = analysis.buffer.position
+    assert [(position(each.start), position(each.end)) for each in outline(analysis)] == [
+        ((0, 0), (3, 0)),
+        ((4, 0), (7, 0)),
+    ]
+
+
 def test_folds():
     analysis = analyse("// a\n// b\na.r { // c\n  // d\n  a.b\n^x:\n  a.c\n}\n// -----\na.d\n")
     line = analysis.buffer.line_of

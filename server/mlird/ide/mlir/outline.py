@@ -21,8 +21,10 @@ def outline(analysis: MlirAnalysis) -> list[OutlineSymbol]:
 
 def _chunk(analysis: MlirAnalysis, unit: Unit, number: int) -> OutlineSymbol:
     title = (unit.banner or "").removeprefix("IR Dump").strip() or f"Chunk {number}"
-    name_end = min(analysis.buffer.line_end(unit.start), unit.end)
-    return OutlineSymbol(title, SymbolKind.NAMESPACE, unit.start, unit.end, unit.start, name_end, "", _contents(unit))
+    # A cursor at the end of a range counts as inside it, so the range stops short of the next marker.
+    end = unit.end if unit is analysis.units[-1] else min(analysis.buffer.line_end(unit.end - 1), unit.end - 1)
+    name_end = min(analysis.buffer.line_end(unit.start), end)
+    return OutlineSymbol(title, SymbolKind.NAMESPACE, unit.start, end, unit.start, name_end, "", _contents(unit))
 
 
 def _contents(unit: Unit) -> list[OutlineSymbol]:
