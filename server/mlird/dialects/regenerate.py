@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import json
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 from mlird.dialects.bundled import CATALOG
@@ -17,23 +18,32 @@ from mlird.ods.upstream import CATALOG_SOURCES, MLIR_VERSION, digest, upstream_f
 _DEFAULT_DIALECTS = {"pdl.pattern": "pdl", "pdl.rewrite": "pdl"}
 # Their C++ lets the generic form name any op.
 _OPEN_DIALECTS = ("llvm", "nvvm", "rocdl", "shape", "spirv")
+# The dialects of other projects, and their origins. Each is defined in NAME/NAME.td beside the catalog.
+_DOWNSTREAM: dict[str, str] = {}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m mlird.dialects.regenerate", description="Write mlird's catalog.")
     parser.add_argument("include", type=Path, help="the folder that holds mlir/IR/OpBase.td")
     parser.add_argument("--tblgen", default=f"llvm-tblgen-{MLIR_VERSION}", help="default: %(default)s")
+    parser.add_argument("--only", nargs="+", choices=_DOWNSTREAM, help="write just these dialects of other projects")
     options = parser.parse_args()
+    include = options.include.absolute()
     try:
-        files = catalog_files(options.include.absolute(), options.tblgen)
+        files = (
+            downstream_files(options.only, include, options.tblgen)
+            if options.only
+            else catalog_files(include, options.tblgen)
+        )
     except TableGenError as error:
         parser.exit(2, f"{error}\n")
     for name, text in files.items():
         (CATALOG / name).write_text(text, "utf-8", newline="\n")
-    for stale in CATALOG.glob("*.json"):
-        if stale.name not in files:
-            stale.unlink()
-    CATALOG_SOURCES.write_text(source_digests(options.include), "utf-8", newline="\n")
+    if not options.only:
+        for stale in CATALOG.glob("*.json"):
+            if stale.name not in files:
+                stale.unlink()
+        CATALOG_SOURCES.write_text(source_digests(include), "utf-8", newline="\n")
     print(f"wrote {len(files)} dialects to {CATALOG}")
 
 
@@ -50,7 +60,17 @@ def catalog_files(include: Path, tblgen: str) -> dict[str, str]:
             {"origin": "the Toy tutorial" if name == "toy" else f"MLIR {MLIR_VERSION}"} | data
         )
         for name, data in dialects.items()
-    }
+    } | downstream_files(_DOWNSTREAM, include, tblgen)
+
+
+def downstream_files(names: Iterable[str], include: Path, tblgen: str) -> dict[str, str]:
+    """Each is imported alone, so that it is the same whichever others are written with it."""
+    files = {}
+    for name in names:
+        records = run_tablegen(tblgen, CATALOG.parent / name / f"{name}.td", [include, CATALOG.parent])
+        data = import_dialects([records], root=include)[name]
+        files[f"{name}.json"] = _one_row_a_line({"origin": _DOWNSTREAM[name], "downstream": True} | data)
+    return files
 
 
 def source_digests(include: Path) -> str:

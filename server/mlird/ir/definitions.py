@@ -229,6 +229,8 @@ class Dialect:
     """Some of its definitions could not be read, so not even a near miss of an op's name proves anything."""
     allows_unknown_ops: bool = False
     """MLIR accepts the generic form of an op that it lacks."""
+    downstream: bool = False
+    """It is bundled, but belongs to another project than LLVM."""
 
 
 def group_bounds(groups: Sequence[Group], count: int, sizes: Attribute | Sequence[int] | None) -> list[int] | None:

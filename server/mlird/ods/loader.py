@@ -71,6 +71,7 @@ class _Loader:
             data["extensible"],
             bundled,
             allows_unknown_ops=data.get("allows_unknown_ops", False),
+            downstream=data.get("downstream", False),
         )
         self._compiler = Compiler(peers or Registry({data["name"]: lambda: self.dialect}))
 

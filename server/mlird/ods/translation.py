@@ -92,6 +92,8 @@ class Translator:
             child = {_CHILD: lambda inner: self._predicate(children[0], substitutions, inner)}
             return self._translate(around, {**names, **child})
         trees = [self._predicate(child, substitutions, names) for child in children]
+        if record.is_a("MlirdCalled"):
+            return ["called", record.text("words"), trees[0]]
         if record.is_a("Neg"):
             return negated(trees[0])
         return all_of(trees) if record.is_a("And") else any_of(trees) if record.is_a("Or") else None

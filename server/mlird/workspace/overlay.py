@@ -56,8 +56,8 @@ class Overlay:
             attributes=_chained([each.attributes for each in loaded]),
             partial=any(part.is_partial for part in parts),
         )
-        base = bundled_registry().dialect(own.name) if parts[0].is_upstream else None
-        if base is None:
+        base = bundled_registry().dialect(own.name)
+        if base is None or not (parts[0].is_upstream or (base.downstream and _is_version_of(own, base))):
             return own
         return replace(
             own,
@@ -68,6 +68,11 @@ class Overlay:
             bundled=True,
             allows_unknown_ops=base.allows_unknown_ops,
         )
+
+
+def _is_version_of(own: Dialect, base: Dialect) -> bool:
+    """Unrelated projects choose the same short names, such as `tt`."""
+    return 2 * sum(name in base.ops for name in own.ops) >= min(len(own.ops), len(base.ops))
 
 
 def _nearest(rivals: dict[str, list[Part]], path: Path | None) -> str:
@@ -88,6 +93,9 @@ def _over(own: Mapping[str, _D], base: Mapping[str, _D], outline: Callable[[_D],
         if name not in own:
             return base[name]
         found = own[name]
+        if name in base and isinstance(found, OpDef):
+            for group, ours in zip(found.results, base[name].results, strict=False):
+                group.name = ours.name if "#" in group.name else group.name  # ODS lets results go unnamed.
         found.bundled = name in base and outline(found) == outline(base[name])
         if found.bundled and isinstance(found, OpDef):
             # The hand-written code may ask for any of the catalog's attributes, and the catalog knows some C++.
@@ -108,4 +116,4 @@ def _op_outline(op: OpDef) -> object:
 
 
 def _parametric_outline(definition: ParametricDef) -> object:
-    return [field.name for field in definition.parameters], definition.format is None
+    return [field.name.lower().replace("_", "") for field in definition.parameters], definition.format is None
