@@ -43,12 +43,12 @@ func.func @other() {
         ("} : i32", "} : i32 {", 3),
         ("} : i32", "} : tensor<2xi32", 3),
         ("} : i32", "} : i32 §", 3),
-        ("  }\n", "  \n", 5),
+        ("  }\n", "  \n", 4),
         ("  }\n", "", 4),
         ("%d: i32):", "%d: i32)", 7),
         ("%d: i32):", "%d i32):", 7),
         ("return %d", "retrun %d", 8),
-        ("%d : i32\n}", "%d : i32\n", 9),
+        ("%d : i32\n}", "%d : i32\n", 8),
     ],
 )
 def test_one_typo_gives_one_error(old, new, line):

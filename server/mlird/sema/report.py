@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_left
 from collections.abc import Hashable, Iterable
 from itertools import islice
 
 from mlird.ir.attributes import name_text
-from mlird.ir.form import Kind, Mark
+from mlird.ir.form import Mark
 from mlird.ir.tree import Op, Region, start_of
 from mlird.sema.names import enclosing_regions, result_names
 from mlird.sema.problems import Problem
@@ -22,7 +21,6 @@ FADED = frozenset({"unused-value", "unused-alias", "unreachable-block"})
 _MOST_REPEATS = 10
 _MOST_SUGGESTIONS = 10
 _MOST_CANDIDATES = 150
-_BLANK_LINE = re.compile(r"[ \t]*\r?\n([ \t]*)\r?\n")
 _ON_THE_OP = frozenset({"dominance", "isolated-value", "operand-type", "type-relation", "op-rule"})
 
 
@@ -57,20 +55,12 @@ def _span(buffer: Buffer, problem: Problem) -> tuple[int, int]:
     op, part = problem.op, problem.part
     if isinstance(part, Region):
         end = part.offset + part.width
-        return _blank_line_after(buffer, end) or (end - 1, end)
+        return end - 1, end
     span = op.span(part)
-    if problem.code == "missing-terminator" and op.form.kind is Kind.LABEL:
-        return _blank_line_after(buffer, op.offset + op.width) or span
     # These are faults of the op as a whole, which tests expect on its first line.
     if problem.code in _ON_THE_OP and part is not None and span[0] > buffer.line_end(op.span()[0]):
         return op.span()
     return span
-
-
-def _blank_line_after(buffer: Buffer, offset: int) -> tuple[int, int] | None:
-    """Such a line is where something that is missing used to be."""
-    blank = _BLANK_LINE.match(buffer.slice(offset, offset + 200))
-    return (offset + blank.start(1), offset + blank.end(1)) if blank else None
 
 
 def suggest(problem: Problem) -> str | None:
