@@ -5,6 +5,7 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from enum import Enum
 from operator import attrgetter
 
 from mlird.ir.attributes import Attribute
@@ -186,16 +187,31 @@ class Alias:
     """About how long its text is, once the aliases in it are expanded."""
 
 
+class Role(Enum):
+    """What a unit's text is."""
+
+    SOURCE = "source"
+    """IR that fills the space between two markers."""
+    OUTPUT = "output"
+    """IR after a banner or beside log text."""
+    FRAGMENT = "fragment"
+    """IR that a log quotes or cuts short. It may be anything, so it gets no diagnostics."""
+    LOG = "log"
+    FOREIGN = "foreign"
+    """A part of a test file in another language."""
+
+
 @dataclass(slots=True, eq=False)
 class Unit:
-    """A part of a file between `// -----` lines, which is read as if it were the whole file."""
+    """A part of a file between `// -----` lines or log text, which is read as if it were the whole file."""
 
     root: Op
     """The module that MLIR puts around it. It spans the unit, from the start of the marker's comment."""
     banner: str | None = None
-    """The title of a part of a pass dump, such as `IR Dump After CSE (cse)`."""
-    is_mlir: bool = True
-    """A test file may hold parts in other languages, which are not read."""
+    """The title of IR that a compiler printed, such as `IR Dump After CSE (cse)`."""
+    role: Role = Role.SOURCE
+    continues: bool = False
+    """No marker opens it: it starts where log text starts or ends."""
     aliases: dict[str, Alias] = field(default_factory=dict)
     balance: int | None = None
     """Opening less closing braces, once the parser has needed to know."""
@@ -203,6 +219,11 @@ class Unit:
     """Where the parser's choice rested on that balance, from the unit's start."""
     lookaheads: list[tuple[int, int]] = field(default_factory=list)
     """The start of each op that failed to parse, and how far the attempt had read."""
+
+    @property
+    def is_mlir(self) -> bool:
+        """Other text is not read."""
+        return self.role not in (Role.LOG, Role.FOREIGN)
 
     @property
     def start(self) -> int:

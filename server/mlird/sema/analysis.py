@@ -8,16 +8,18 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from mlird.ir.registry import Registry
-from mlird.ir.tree import Op, Unit, start_of
+from mlird.ir.tree import Op, Role, Unit, start_of
 from mlird.sema import expectations, unused
 from mlird.sema.checker import Checker, dialect_of
+from mlird.sema.log_messages import log_messages
 from mlird.sema.problems import Problem
 from mlird.sema.recheck import recheck
 from mlird.sema.report import locate
+from mlird.syntax import logs
 from mlird.syntax.alias_users import AliasUsers
 from mlird.syntax.markers import MARKER, Splitting, may_change_splitting, splitting_of
 from mlird.syntax.reparse import Change, Damage, Reparser
-from mlird.syntax.units import brace_balance, parse_units
+from mlird.syntax.units import brace_balance, parse_units, with_line_feeds
 from mlird.text.buffer import Buffer
 from mlird.text.diagnostics import Diagnostic, Severity
 
@@ -52,6 +54,10 @@ class MlirAnalysis:
         self._splitting = Splitting()
         self._commands_changed = False
         self._markers_changed = False
+        self._log_changed = False
+        """An edit may have moved the border between IR and log text."""
+        self._log_messages: dict[Unit, list[Diagnostic]] = {}
+        """From the unit's start."""
         self._has_expectations = False
 
     def edit(self, start: int, end: int, text: str) -> None:
@@ -64,6 +70,7 @@ class MlirAnalysis:
             return
         after = buffer.slice(first, last + growth)
         self._markers_changed = self._markers_changed or bool(MARKER.search(before) or MARKER.search(after))
+        self._log_changed = self._log_changed or self._may_move_log(first, before, after)
         self._commands_changed = self._commands_changed or may_change_splitting(first, before, after)
         self._has_expectations = self._has_expectations or expectations.WORD in after
         braces = brace_balance(after) - brace_balance(before)
@@ -86,10 +93,10 @@ class MlirAnalysis:
                 self.stats = Stats()
                 self._repair(damage, pause)
         except BaseException:
-            self.units, self._checkers, self._unused = [], {}, {}
+            self.units, self._checkers, self._unused, self._log_messages = [], {}, {}, {}
             raise
         finally:
-            self._markers_changed = False
+            self._markers_changed = self._log_changed = False
 
     def unit_at(self, offset: int) -> Unit:
         return self.units[self._index_at(offset)]
@@ -104,6 +111,10 @@ class MlirAnalysis:
         hinted: set[str] = set()
         for unit in self.units:
             checker = self._checkers[unit]
+            if unit.role is Role.LOG:
+                found += [each.moved(unit.start) for each in self._log_messages[unit]]
+            if unit.role is Role.FRAGMENT:
+                continue
             if checker.problems:
                 found += self._faults(checker)
             for dialect in checker.unknown_dialects.keys() - hinted:
@@ -119,19 +130,46 @@ class MlirAnalysis:
     def _index_at(self, offset: int) -> int:
         return max(bisect_right(self.units, offset, key=start_of) - 1, 0)
 
+    def _may_move_log(self, start: int, before: str, after: str) -> bool:
+        if self._damage is None and self.unit_at(start).role is Role.SOURCE:
+            return logs.has_log(after, 0, len(after))
+        return logs.may_shape_output(before) or logs.may_shape_output(after)
+
     def _repair(self, damage: Damage, pause: Pause | None) -> None:
-        first, last = self._index_at(damage.start), self._index_at(damage.end)
+        units, index, last = self.units, self._index_at(damage.start), self._index_at(damage.end)
+        is_local = index == last and units[index].is_mlir and not self._markers_changed
+        # Where log text starts and ends depends on all that stands between two markers.
+        first, after = self._opening_index(index), last + 1
         if self._markers_changed:
-            first = max(first - 1, 0)
-        unit = self.units[first]
-        is_local = first == last and unit.is_mlir and not self._markers_changed
-        repaired = is_local and self._repair_unit(unit, damage, pause)
-        end = self.units[last + 1].start if last + 1 < len(self.units) else len(self.buffer) - damage.growth
-        for later in self.units[last + 1 :]:
+            first = self._opening_index(max(first - 1, 0))
+        while after < len(units) and units[after].continues:
+            after += 1
+        start = units[first].start
+        end = units[after].start + damage.growth if after < len(units) else len(self.buffer)
+        if is_local and self._log_changed:
+            is_local = self._has_same_parts(first, index, after, end, damage.growth)
+        repaired = is_local and self._repair_unit(units[index], damage, pause)
+        for later in units[last + 1 :]:
             later.root.start += damage.growth
         if not repaired:
-            first = 0 if unit.start == 0 else first
-            self._read_units(first, last + 1, unit.start, end + damage.growth, pause)
+            self._read_units(0 if start == 0 else first, after, start, end, pause)
+
+    def _opening_index(self, index: int) -> int:
+        while self.units[index].continues:
+            index -= 1
+        return index
+
+    def _has_same_parts(self, first: int, edited: int, after: int, end: int, growth: int) -> bool:
+        start = self.units[first].start
+        text = with_line_feeds(self.buffer.slice(start, end))
+        parts = (part for part in self._splitting.parts(text, self._is_banner_at(end)) if part.end)
+        rows = enumerate(self.units[first:after], first)
+        old = [(unit.start - start + growth * (index > edited), unit.role, unit.banner) for index, unit in rows]
+        return old == [(part.start, part.role, part.banner) for part in parts]
+
+    def _is_banner_at(self, offset: int) -> bool:
+        marker = MARKER.match(self.buffer.slice(offset, self.buffer.line_end(offset)))
+        return bool(marker and marker["banner"])
 
     def _repair_unit(self, unit: Unit, damage: Damage, pause: Pause | None) -> bool:
         """False if the whole unit must be read again."""
@@ -163,13 +201,18 @@ class MlirAnalysis:
         for old in self.units[first:last]:
             del self._checkers[old]
             self._unused.pop(old, None)
+            self._log_messages.pop(old, None)
         self.changed.append((start, end))
         text, size = self.buffer.slice(start, end), max(len(self.buffer), 1)
         self._has_expectations = self._has_expectations or expectations.WORD in text
         progress = pause and (lambda position: pause(_PARSING_SHARE * position / size))
         units = []
-        for unit, statements in parse_units(text, self.registry, self._splitting, start, progress, self._verbatim):
+        reading = self.registry, self._splitting, start, progress, self._verbatim, self._is_banner_at(end)
+        for unit, statements in parse_units(text, *reading):
             units.append(unit)
+            if unit.role is Role.LOG:
+                messages = log_messages(self.buffer, unit.start, unit.end)
+                self._log_messages[unit] = [each.moved(-unit.start) for each in messages]
             self.stats.parsed_ops += statements
             if progress and len(units) > 1:
                 progress(unit.end)
@@ -191,10 +234,18 @@ class MlirAnalysis:
     def _faults(self, checker: Checker) -> list[Diagnostic]:
         buffer, unit = self.buffer, checker.unit
         found = locate(buffer, (problem for problems in checker.problems.values() for problem in problems))
+        if self._splitting.joins_files:
+            found = [each for each in found if not self._is_in_other_part(each, unit)]
         lines = expectations.expected_lines(buffer, unit.start, unit.end) if self._has_expectations else None
         if not lines:
             return found
         return [self._as_expected(each) if self._is_expected(each, lines) else each for each in found]
+
+    def _is_in_other_part(self, diagnostic: Diagnostic, unit: Unit) -> bool:
+        if diagnostic.code not in ("undefined-symbol", "undefined-alias"):
+            return False
+        name = re.compile(rf"{re.escape(self.buffer.slice(diagnostic.start, diagnostic.end))}(?![\w$.])")
+        return any(not unit.start <= start < unit.end for start, _ in self.buffer.finditer(name))
 
     def _is_expected(self, diagnostic: Diagnostic, lines: set[int]) -> bool:
         """MLIR may blame another line of the same op, or the function or the definition that the fault concerns."""

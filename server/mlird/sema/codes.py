@@ -46,6 +46,7 @@ CODES: dict[str, str] = {
     "branch-mismatch": "A branch's operands do not fit the block's arguments.",
     "symbol-kind": "A symbol is of another kind than the op needs.",
     "op-rule": "An op breaks one of its dialect's own rules.",
+    "compiler-message": "Warning or milder: a diagnostic that a compiler wrote into this log.",
     "unused-value": "Faded hint: nothing uses the result of an op without side effects.",
     "unused-alias": "Faded hint: nothing uses the alias.",
     "unreachable-block": "Faded hint: no branch leads to the block.",

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 
 from mlird.ir.form import Finding, Form, Kind, Mark, MarkKind
 from mlird.ir.registry import Registry
 from mlird.ir.tree import Block, Op, Region, Setting, Unit
 from mlird.syntax.aliases import AliasScope
-from mlird.syntax.markers import Splitting, starts_other_language
+from mlird.syntax.markers import Part, Splitting
 from mlird.syntax.parser import Parser
 from mlird.syntax.patterns import NOT_CODE
 from mlird.syntax.scanner import TooDeep
@@ -29,19 +28,17 @@ def parse_units(
     offset: int = 0,
     progress: Callable[[int], None] | None = None,
     verbatim: bool = False,
+    before_banner: bool = False,
 ) -> Iterator[tuple[Unit, int]]:
     """The units of text that starts at `offset` in its file, each with how many statements it has."""
     text = with_line_feeds(text)
-    start, opener = 0, None
-    for marker in [*splitting.markers(text), None]:
-        end = marker.start() if marker else len(text)
+    for part in splitting.parts(text, before_banner):
+        unit = _empty_unit(registry, offset, part)
+        if not unit.is_mlir:
+            yield unit, 0
         # A file has a unit before its first marker; a later stretch of it starts with a marker.
-        if starts_other_language(opener):
-            yield replace(_empty_unit(registry, offset + start, end - start, None), is_mlir=False), 0
-        elif end > start or offset == 0:
-            banner = opener["banner"] if opener else None
-            yield _parse_unit(text[start:end], registry, offset + start, banner, progress, verbatim)
-        start, opener = end, marker
+        elif part.end > part.start or offset == 0:
+            yield unit, _read(unit, text[part.start : part.end], registry, progress, verbatim)
 
 
 def with_line_feeds(text: str) -> str:
@@ -63,16 +60,8 @@ def _unless_unclosed(match: re.Match[str]) -> str:
     return match[0] if text[start] == '"' and (end - start == 1 or text[end - 1] != '"') else ""
 
 
-def _parse_unit(
-    text: str,
-    registry: Registry,
-    offset: int,
-    banner: str | None,
-    progress: Callable[[int], None] | None,
-    verbatim: bool,
-) -> tuple[Unit, int]:
-    unit = _empty_unit(registry, offset, len(text), banner)
-    block = unit.root.regions[0].blocks[0]
+def _read(unit: Unit, text: str, registry: Registry, progress: Callable[[int], None] | None, verbatim: bool) -> int:
+    block, offset = unit.root.regions[0].blocks[0], unit.start
 
     def balance() -> int:
         if unit.balance is None:
@@ -91,15 +80,15 @@ def _parse_unit(
         unit.lookaheads = [(0, len(text))]
     else:
         unit.aliases, unit.doubts, unit.lookaheads = aliases.defined, parser.doubts, parser.lookaheads
-    return unit, parser.statements_read
+    return parser.statements_read
 
 
-def _empty_unit(registry: Registry, offset: int, width: int, banner: str | None) -> Unit:
-    form = Form()
+def _empty_unit(registry: Registry, offset: int, part: Part) -> Unit:
+    form, width = Form(), part.end - part.start
     form.name, form.definition, form.certain = "builtin.module", registry.op("builtin.module"), True
-    root, region = Op(form, form.names, offset, width, None), Region(TOP)
+    root, region = Op(form, form.names, offset + part.start, width, None), Region(TOP)
     root.regions, region.op, region.width, region.blocks = [region], root, width, [Block(region)]
-    return Unit(root, banner)
+    return Unit(root, part.banner, part.role, part.continues)
 
 
 def _too_deep(block: Block, position: int, width: int) -> Op:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 
 
@@ -34,6 +34,10 @@ class Diagnostic:
     """The text is unused or unreachable, and editors may dim it."""
     suggestion: str | None = None
     """Text that probably should replace the range, such as the nearest defined name."""
+
+    def moved(self, distance: int) -> Diagnostic:
+        related = tuple(Related(each.start + distance, each.end + distance, each.message) for each in self.related)
+        return replace(self, start=self.start + distance, end=self.end + distance, related=related)
 
 
 class Refusal(Exception):

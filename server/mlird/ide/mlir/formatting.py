@@ -14,7 +14,7 @@ from mlird.ide.mlir.search import LONG_LINE, ops_between
 from mlird.ide.mlir.type_hover import type_reader
 from mlird.ide.results import FormattingOptions, TextEdit
 from mlird.ir.form import Kind, MarkKind
-from mlird.ir.tree import Op, Unit
+from mlird.ir.tree import Op, Role, Unit
 from mlird.sema.analysis import MlirAnalysis
 from mlird.syntax.scanner import ParseError, Unsupported
 from mlird.text.buffer import Buffer
@@ -71,6 +71,8 @@ def _moved_along(indent: str, op_before: str, op_after: str, tab_size: int) -> s
 
 
 def _stretches(analysis: MlirAnalysis, unit: Unit) -> list[_Stretch]:
+    if not unit.is_mlir or unit.role is Role.FRAGMENT:
+        return [_Stretch(unit.start, _Rule.KEPT)]
     found = [_Stretch(unit.start, _Rule.NESTED)]
     for op, start in ops_between(analysis, unit.start, unit.end - 1):
         assert op.block is not None

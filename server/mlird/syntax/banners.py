@@ -1,0 +1,54 @@
+"""The line that a compiler prints before each section of a pass dump."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from typing import Final
+
+BANNER: Final = (
+    r"(?:// -----// (?=[^\r\n]{0,200}?\bDump\b)|(?:// )?\*\*\* (?=IR Dump (?!After Pattern Application)))"
+    r"(?P<banner>[^\r\n]*?)(?= //-----| \*\*\*|[\r\n]|\Z)"
+)
+"""The group is its title. `-debug` has a look-alike, which shows a pass halfway and is left to the log."""
+
+_TITLE = re.compile(r"(?:.*? internal )?IR Dump (Before|After):? (.*)")
+_TARGET = re.compile(r" \('([^']++)' operation(?:: @(.+))?\)\Z")
+_PASS = re.compile(
+    r"(?P<name>.*?)(?P<failed> Failed)?(?: \((?P<flag>[\w.-]++)\)|: (?P<later>[\w.-]*+)(?:\{(?P<options>.*)\})?)?"
+    r"(?P<ended> Failed)?\s*+"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Banner:
+    is_before: bool
+    name: str
+    """Of the pass, such as `Canonicalizer`."""
+    flag: str = ""
+    """Such as `canonicalize`. The oldest banners have none."""
+    options: str = ""
+    failed: bool = False
+    target: str = ""
+    """The name of the op that the pass ran on, where the section shows more than that op."""
+    symbol: str = ""
+    """That op's symbol, as written after `@`."""
+
+
+def read_banner(title: str) -> Banner | None:
+    """None if the title names no pass, like Triton's `LLVM IR Dump`."""
+    head = _TITLE.fullmatch(title)
+    if head is None:
+        return None
+    target = _TARGET.search(head[2])
+    parts = _PASS.fullmatch(head[2][: target.start()] if target else head[2])
+    assert parts is not None
+    return Banner(
+        head[1] == "Before",
+        parts["name"],
+        parts["flag"] or parts["later"] or "",
+        " ".join((parts["options"] or "").split()),
+        bool(parts["failed"] or parts["ended"]),
+        target[1] if target else "",
+        (target and target[2]) or "",
+    )

@@ -1,0 +1,148 @@
+"""Tells the IR in a compiler's output from the log text around it.
+
+A compiler prints each top-level op from the first column, so only the lines that start there are looked at.
+"""
+
+from __future__ import annotations
+
+import re
+from typing import Final, NamedTuple
+
+from mlird.ir.tree import Role
+from mlird.syntax.patterns import DOTTED_ID, GENERIC_NAME, STRING, SUFFIX_ID
+
+COLOURS: Final = r"(?:\x1b\[[0-9;]*+[mK])*+"
+MESSAGE: Final = (
+    rf"{COLOURS}(?:within split at [^\r\n]{{1,300}}? offset (?::\d++){{2}}|loc\([^\r\n]{{1,2000}}?\)"
+    r'|(?P<file>(?![ \t]|//)(?:[A-Za-z]:(?=[\\/]))?+[^\r\n"%:]{1,300}+):(?P<line>\d{1,9}+)(?::(?P<column>\d{1,9}+))?+)'
+    rf": {COLOURS}(?P<kind>error|warning|remark|note|\w+Warning): {COLOURS}"
+)
+"""The start of a compiler's diagnostic."""
+LINE_START: Final = re.compile(rf"\ufeff?+{COLOURS}")
+"""What may stand before the first column."""
+
+# No MLIR starts a line so. Once one is seen, or a banner, any line that is not IR counts as log text.
+_SIGN = (
+    rf"\x1b\[|{MESSAGE}|===-{{20}}|Traceback \(most recent call last\):|PLEASE submit a bug report|Stack dump"
+    r"|LLVM ERROR: |Args: |Load new dialect in Context |ImplicitTypeIDRegistry::|\[[\w.:-]++(?: [\w.:-]++)?+\] \w"
+    r"|(?:Processing|Legalizing) operation : '|error: |[IWEF]\d{4} \d\d:\d\d:"
+)
+_SIGN_HERE = re.compile(_SIGN)
+_LATER_SIGN = re.compile(rf"[\r\n](?![ \t\r\n}}])(?:{_SIGN})")
+
+# A line in the first column, or an indented one after a blank line.
+_NEXT_LINE = re.compile(r"\n(?:(?P<gap>(?:[ \t\r]*+\n)++)(?=[^\r\n])|(?=[^ \t\r\n]))")
+_CARET = rf"{COLOURS}[ \t~]*+\^[ ~]*+{COLOURS}(?![^\r\n])"
+_CARET_LINE = re.compile(rf"\n{_CARET}")
+_SHAPES_OUTPUT = re.compile(rf"^(?![ \t]++[^\s])|^{_CARET}", re.MULTILINE)
+
+_ALIAS = re.compile(r"[#!][A-Za-z_][\w$-]*+[ \t]*+=")
+_CONTINUATION = re.compile(r"[})\]>]|\^\w|#-\}|\{-#|\{\s")
+_MODULE = re.compile(r"(?:builtin\.)?module\b")
+_NAME = rf"(?:{DOTTED_ID}|module|func)"
+_SYMBOL_OP = rf"{_NAME}(?: \w++)*+ (?P<symbol>@(?:[\w$.]++|{STRING}))"
+_OP = re.compile(
+    rf"(?P<results>%{SUFFIX_ID}(?::\d++)?+(?:, %{SUFFIX_ID})*+ = )?+"
+    rf"(?:{GENERIC_NAME}|{_SYMBOL_OP}|(?(results){DOTTED_ID}|{_NAME}(?=[ (][^\n]*[{{}}]\s*+(?:loc\(|\Z))))"
+)
+
+
+class Stretch(NamedTuple):
+    start: int
+    role: Role
+
+
+def has_log(text: str, start: int, end: int) -> bool:
+    """Whether whole lines of text are certain to be a compiler's output."""
+    return bool(_SIGN_HERE.match(text, start, end) or _LATER_SIGN.search(text, start, end))
+
+
+def may_shape_output(lines: str) -> bool:
+    """False if no edit among such lines can change what `stretches` finds."""
+    return _SHAPES_OUTPUT.search(lines) is not None or "\r" in lines
+
+
+def stretches(text: str, start: int, end: int, is_section: bool) -> list[Stretch]:
+    """Cuts output that has no banner, or only one at its start. Each stretch ends where the next starts."""
+    cutter = _Cutter(text, start, end, is_section)
+    cutter.take(start, False)
+    for line in _NEXT_LINE.finditer(text, start, end):
+        cutter.take(line.end(), line["gap"] is not None)
+    return cutter.finish()
+
+
+class _Cutter:
+    def __init__(self, text: str, start: int, end: int, is_section: bool) -> None:
+        self.text, self.end, self.is_section = text, end, is_section
+        self.found = [Stretch(start, Role.OUTPUT)]
+        self.awaits_op = is_section
+        """The op that the banner announces is still to come."""
+        self.is_empty = True
+        """The last stretch has no line of IR yet."""
+        self.has_op = self.is_closed = False
+        self.depth = 0
+        self.symbol: str | None = None
+
+    def take(self, line_start: int, after_gap: bool) -> None:
+        text = self.text
+        start = LINE_START.match(text, line_start, self.end).end()  # type: ignore[union-attr]
+        newline = text.find("\n", start, self.end)
+        line = text[start : self.end if newline < 0 else newline + 1]
+        if not line.strip() or line.startswith("//"):
+            return
+        role = self.found[-1].role
+        in_log = role is Role.LOG
+        # What stands before the first log text may as well be written by hand, with aliases between its ops.
+        is_printed = self.is_section or len(self.found) > 1
+        is_apart = self.has_op and is_printed and (after_gap or self.is_closed or role is Role.FRAGMENT)
+        is_echo = newline >= 0 and _CARET_LINE.match(text, newline, self.end)
+        if is_echo or _SIGN_HERE.match(line):
+            self._begin(line_start, Role.LOG)
+        elif line[0] in " \t":
+            if self.is_closed:
+                self._begin(line_start, Role.LOG)
+        elif not in_log and (self.depth or _CONTINUATION.match(line)):
+            self._count_braces(line)
+        elif _ALIAS.match(line):
+            if in_log or is_apart:
+                self._begin(start, Role.OUTPUT)
+            self.is_empty = self.is_closed = False
+        elif op := _OP.match(line):
+            self._take_op(start, line, op, is_apart)
+        else:
+            self._begin(line_start, Role.LOG)
+
+    def finish(self) -> list[Stretch]:
+        if not self.has_op and (len(self.found) > 1 or not self.is_section):
+            self._begin(self.end, Role.LOG)
+        return [each for each in self.found if each.start < self.end] or self.found[:1]
+
+    def _take_op(self, start: int, line: str, op: re.Match[str], is_apart: bool) -> None:
+        in_log, is_module = self.found[-1].role is Role.LOG, _MODULE.match(line) is not None
+        is_own = op["symbol"] not in (None, self.symbol) and not is_module
+        if in_log or (is_apart and not is_own):
+            if not (self.awaits_op or line.rstrip().endswith("{")):
+                self._begin(start, Role.LOG)
+                return
+            self._begin(start, Role.OUTPUT)
+        if not self.has_op:
+            # A module is printed in its custom form only once it has been verified.
+            if len(self.found) > 1 and not (self.awaits_op or is_module):
+                self.found[-1] = self.found[-1]._replace(role=Role.FRAGMENT)
+            self.symbol = op["symbol"]
+        self.has_op, self.awaits_op = True, False
+        self._count_braces(line)
+
+    def _count_braces(self, line: str) -> None:
+        self.depth = max(self.depth - line.startswith("}"), 0) + line.rstrip().endswith("{")
+        self.is_empty, self.is_closed = False, not self.depth and line.rstrip() == "}"
+
+    def _begin(self, start: int, role: Role) -> None:
+        found = self.found
+        if self.is_empty and found[-1].role is not Role.LOG:
+            found[-1] = found[-1]._replace(role=Role.LOG)
+        elif self.depth or (not self.has_op and found[-1].role is Role.OUTPUT and len(found) > 1):
+            found[-1] = found[-1]._replace(role=Role.FRAGMENT)
+        if role is not Role.LOG or found[-1].role is not Role.LOG:
+            found.append(Stretch(start, role))
+        self.is_empty, self.has_op, self.is_closed, self.depth = True, False, False, 0
