@@ -19,6 +19,7 @@ from mlird.cli.progress import ProgressLine
 from mlird.cli.projects import find_opt_tools, has_wrong_config, learn_projects, notice_as_json
 from mlird.text.diagnostics import Severity
 from mlird.workspace.analysis import EXTENSIONS, Language, Pause, language_of
+from mlird.workspace.children import end_with_parent
 from mlird.workspace.config import Config
 from mlird.workspace.document import INTERNAL_ERROR, Document
 from mlird.workspace.project import Workspace
@@ -155,6 +156,7 @@ def _check_all(names: list[str], checker: Checker, progress: ProgressLine) -> It
         return
 
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+    from multiprocessing import active_children
 
     # Where workers are spawned, they would otherwise import Python modules from the folder that is being checked.
     os.environ["PYTHONSAFEPATH"] = "1"
@@ -167,6 +169,9 @@ def _check_all(names: list[str], checker: Checker, progress: ProgressLine) -> It
             except BrokenProcessPool:
                 yield FileReport(name, failure="not checked, because a worker process died")
     finally:
+        # After Ctrl-C or a closed pipe, nobody waits for the files that are being checked.
+        for worker in active_children():
+            worker.kill()
         pool.shutdown(cancel_futures=True)
 
 
@@ -179,6 +184,7 @@ def _start_worker(checker: Checker) -> None:
     _worker_checker = checker
     # Ctrl-C ends the workers at once and silently.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    end_with_parent()
 
 
 def _check_in_worker(name: str) -> FileReport:

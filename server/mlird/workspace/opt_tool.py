@@ -10,16 +10,15 @@ import threading
 from collections.abc import Sequence
 from dataclasses import replace
 from tempfile import TemporaryDirectory, TemporaryFile
-from time import monotonic
 from typing import NamedTuple
 
 from mlird.text.buffer import Buffer, Encoding
 from mlird.text.diagnostics import Diagnostic, Related, Severity
+from mlird.workspace.children import run_child
 from mlird.workspace.config import Config
 from mlird.workspace.notices import OPT_TOOL, OPT_TOOL_FAILED
 
 _MAX_OUTPUT = 16 << 20
-_POLLING_SECONDS = 0.01
 _SEVERITIES = {"error": Severity.ERROR, "warning": Severity.WARNING, "remark": Severity.INFORMATION}
 # Older tools count the lines of each `// -----` part from the part's start.
 _MESSAGE = re.compile(
@@ -75,19 +74,7 @@ def _run(command: list[str], text: str, timeout: float, stop: threading.Event) -
     with TemporaryDirectory(prefix="mlird-") as folder, TemporaryFile() as source, TemporaryFile() as log:
         source.write(text.encode(errors="replace"))
         source.seek(0)
-        deadline = monotonic() + timeout
-        process = subprocess.Popen(
-            command, stdin=source, stdout=subprocess.DEVNULL, stderr=log, cwd=folder, start_new_session=True
-        )
-        try:
-            while (status := process.poll()) is None and monotonic() < deadline and not stop.wait(_POLLING_SECONDS):
-                pass
-        finally:
-            if process.returncode is None and os.name == "posix":
-                # The tool may be a script that has children of its own.
-                os.killpg(process.pid, signal.SIGKILL)
-            process.kill()
-            process.wait()
+        status = run_child(command, timeout, stop, stdin=source, stdout=subprocess.DEVNULL, stderr=log, cwd=folder)
         log.seek(0)
         return status, log.read(_MAX_OUTPUT).decode(errors="replace")
 

@@ -12,6 +12,8 @@ from collections.abc import Iterator, Sequence
 from queue import Empty, SimpleQueue
 from typing import Any
 
+from mlird.workspace.children import child
+
 _MAX_WORKERS = 4
 _START = "import sys; sys.path[:] = sys.argv[1:]; from mlird.ods.worker import main; main()"
 
@@ -41,16 +43,16 @@ def run_jobs(jobs: Sequence[object]) -> Iterator[tuple[int, Any]]:
 
 
 class _Worker:
-    """The child ends with its input, so it can't outlive us by more than one job."""
-
     def __init__(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
+        self._life = contextlib.ExitStack()
 
     def ask(self, job: object) -> Any:
         # Without `-P`, Python would import from the working folder, which may be anyone's.
         command = [sys.executable, "-P", "-c", _START, *filter(os.path.isabs, sys.path)]
         try:
-            self._process = self._process or subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+            if self._process is None:
+                self._process = self._life.enter_context(child(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE))
             assert self._process.stdin and self._process.stdout
             self._process.stdin.write(json.dumps(job).encode() + b"\n")
             self._process.stdin.flush()
@@ -60,7 +62,5 @@ class _Worker:
             return None
 
     def close(self) -> None:
-        process, self._process = self._process, None
-        if process:
-            with contextlib.suppress(OSError), process:
-                process.kill()
+        self._process = None
+        self._life.close()

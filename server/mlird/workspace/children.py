@@ -1,0 +1,54 @@
+"""Child processes that end with mlird, however it ends."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from time import monotonic
+from typing import Any
+
+_POLLING_SECONDS = 0.01
+# The system closes the guard's input when we die, so this needs no signal handler and works after SIGKILL too.
+_GUARD = ("/bin/sh", "-c", "read -r _; kill -s KILL 0")
+
+
+@contextmanager
+def child(command: Sequence[str], **options: Any) -> Iterator[subprocess.Popen[bytes]]:
+    """A `Popen`. It ends with the block or with this process, and so do the programs that it has started."""
+    with ExitStack() as stack:
+        if os.name == "posix":
+            quiet = subprocess.DEVNULL
+            guard = subprocess.Popen(_GUARD, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, process_group=0)
+            options["process_group"] = stack.enter_context(guard).pid
+        process = subprocess.Popen(command, **options)
+        try:
+            yield process
+        finally:
+            with suppress(BrokenPipeError), process:
+                process.kill()
+
+
+def run_child(
+    command: Sequence[str], timeout: float, stop: threading.Event | None = None, **options: Any
+) -> int | None:
+    """The exit status; None if the time ran out or another thread set `stop`. Output must go to files, not pipes."""
+    deadline, stop = monotonic() + timeout, stop or threading.Event()
+    with child(command, **options) as process:
+        while (status := process.poll()) is None and monotonic() < deadline and not stop.wait(_POLLING_SECONDS):
+            pass
+        return status
+
+
+def end_with_parent() -> None:
+    """For a worker of `multiprocessing`, which would else wait for work forever."""
+    from multiprocessing import parent_process
+
+    def wait() -> None:
+        if parent := parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=wait, daemon=True).start()
