@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+# The work for a pair of names grows with the square of this, and hardly with their length.
+_MOST_EDITS = 6
+
 
 def nearest(name: str, candidates: Iterable[str], limit: int | None = None) -> str | None:
-    """The candidate fewest edits from `name`, within `limit` edits (by default a third of its length)."""
-    bound = max(1, len(name) // 3) if limit is None else limit
+    """The candidate fewest edits from `name`, within `limit` edits (by default a third of its length, up to six)."""
+    bound = min(max(1, len(name) // 3), _MOST_EDITS) if limit is None else limit
     best: str | None = None
     for candidate in candidates:
         if abs(len(candidate) - len(name)) > bound or candidate == name:
@@ -19,17 +22,22 @@ def nearest(name: str, candidates: Iterable[str], limit: int | None = None) -> s
 
 
 def edit_distance(left: str, right: str, bound: int) -> int:
-    """Insertions, deletions, changes and swaps of neighbours; anything above `bound` is `bound + 1`."""
-    before: list[int] = []
-    previous = list(range(len(right) + 1))
-    for row, letter in enumerate(left, 1):
-        current = [row]
-        for column, other in enumerate(right, 1):
-            cost = min(previous[column] + 1, current[-1] + 1, previous[column - 1] + (letter != other))
-            if row > 1 and column > 1 and letter == right[column - 2] and left[row - 2] == other:
-                cost = min(cost, before[column - 2] + 1)
-            current.append(cost)
-        if min(current) > bound:
-            return bound + 1
-        before, previous = previous, current
-    return min(previous[-1], bound + 1)
+    """Insertions, deletions, changes and swaps of neighbours; anything above `bound` is `bound + 1`.
+
+    Ukkonen's method: for each count of edits, how far into `left` each diagonal of the usual table reaches.
+    """
+    rows, columns = len(left), len(right)
+    goal, reach = columns - rows, {0: -1}
+    for edits in range(bound + 1):
+        before, reach, spare = reach, {}, bound - edits
+        for diagonal in range(max(-edits, -rows, goal - spare), min(edits, columns, goal + spare) + 1):
+            row, last = before.get(diagonal, -2) + 1, min(rows, columns - diagonal)
+            if 0 < row < last and left[row - 1 : row + 1] == right[row + diagonal] + right[row + diagonal - 1]:
+                row += 1
+            row = min(max(row, before.get(diagonal - 1, -2), before.get(diagonal + 1, -2) + 1), last)
+            while row < last and left[row] == right[row + diagonal]:
+                row += 1
+            reach[diagonal] = row
+        if reach.get(goal) == rows:
+            return edits
+    return bound + 1
