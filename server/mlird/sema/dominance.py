@@ -35,8 +35,8 @@ def is_reachable(block: Block) -> bool:
 def _intervals(region: Region) -> dict[Block, tuple[int, int]]:
     """Numbers the reachable blocks so that each one's interval holds the numbers of those that it dominates."""
     if region.dominance is None:
-        order, predecessors = _reverse_postorder(region.blocks[0])
-        parents = _immediate_dominators(order, predecessors)
+        order, tree, predecessors = _depth_first(region.blocks[0])
+        parents = _immediate_dominators(tree, predecessors)
         sizes = [1] * len(order)
         for index in range(len(order) - 1, 0, -1):
             sizes[parents[index]] += sizes[index]
@@ -49,34 +49,49 @@ def _intervals(region: Region) -> dict[Block, tuple[int, int]]:
     return region.dominance
 
 
-def _reverse_postorder(entry: Block) -> tuple[list[Block], dict[Block, list[Block]]]:
-    order: list[Block] = []
-    predecessors: dict[Block, list[Block]] = {entry: []}
-    stack = [(entry, iter(successors_of(entry)))]
-    while stack:
-        block, pending = stack[-1]
-        target = next(pending, None)
-        if target is None:
-            order.append(stack.pop()[0])
-            continue
-        if target not in predecessors:
-            stack.append((target, iter(successors_of(target))))
-        predecessors.setdefault(target, []).append(block)
-    return order[::-1], predecessors
+def _depth_first(entry: Block) -> tuple[list[Block], list[int], list[list[int]]]:
+    """The reachable blocks in preorder; and by positions in that, whence each was reached and all its predecessors."""
+    numbers: dict[Block, int] = {}
+    tree: list[int] = []
+    predecessors: list[list[int]] = []
+    pending = [(entry, 0)]
+    while pending:
+        block, source = pending.pop()
+        if block not in numbers:
+            numbers[block] = len(tree)
+            pending += [(target, len(tree)) for target in successors_of(block)]
+            tree.append(source)
+            predecessors.append([])
+        predecessors[numbers[block]].append(source)
+    return list(numbers), tree, predecessors
 
 
-def _immediate_dominators(order: list[Block], predecessors: dict[Block, list[Block]]) -> list[int]:
-    """The iterative algorithm of Cooper, Harvey and Kennedy, over positions in `order`."""
-    position = {block: index for index, block in enumerate(order)}
-    parents = [0] + [-1] * (len(order) - 1)
-    changed = True
-    while changed:
-        changed = False
-        for index in range(1, len(order)):
-            common, *others = (n for block in predecessors[order[index]] if parents[n := position[block]] >= 0)
-            for other in others:
-                while common != other:
-                    common, other = (parents[common], other) if common > other else (common, parents[other])
-            changed = changed or parents[index] != common
-            parents[index] = common
-    return parents
+def _immediate_dominators(tree: list[int], predecessors: list[list[int]]) -> list[int]:
+    """The algorithm of Lengauer and Tarjan, with path compression."""
+    count = len(tree)
+    semi, best, ancestor, dominator = list(range(count)), list(range(count)), [-1] * count, [0] * count
+    waiting: list[list[int]] = [[] for _ in tree]
+
+    def lowest(node: int) -> int:
+        """The node with the least semidominator on the linked path up from this one."""
+        path = [node]
+        while ancestor[path[-1]] >= 0 and ancestor[ancestor[path[-1]]] >= 0:
+            path.append(ancestor[path[-1]])
+        for each in reversed(path[:-1]):
+            above = ancestor[each]
+            if semi[best[above]] < semi[best[each]]:
+                best[each] = best[above]
+            ancestor[each] = ancestor[above]
+        return best[node]
+
+    for node in range(count - 1, 0, -1):
+        semi[node] = min(semi[lowest(source)] for source in predecessors[node])
+        waiting[semi[node]].append(node)
+        parent = ancestor[node] = tree[node]
+        while waiting[parent]:
+            other = waiting[parent].pop()
+            dominator[other] = low if semi[low := lowest(other)] < semi[other] else parent
+    for node in range(1, count):
+        if dominator[node] != semi[node]:
+            dominator[node] = dominator[dominator[node]]
+    return dominator
