@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Container
+from collections.abc import Callable, Collection
 from typing import Any, NoReturn, TypeVar
 
 from mlird.ir.form import Finding, Mark, MarkKind
@@ -54,6 +54,10 @@ class Scanner:
         """The start of the op being read, from which marks count."""
         self.marks: list[Mark] = []
         self.depth = 0
+        self.watched = -1
+        """A position at which to note what the syntax looks for."""
+        self.wanted: list[str] = []
+        """The keywords and punctuation that were looked for there."""
         self.advance(0)
 
     def advance(self, end: int) -> None:
@@ -75,6 +79,8 @@ class Scanner:
     def at(self, token: str) -> bool:
         """Whether this keyword or punctuation is next."""
         text, pos = self.text, self.pos
+        if pos == self.watched:
+            self.wanted.append(token)
         if not text.startswith(token, pos):
             return False
         if token[-1] in _WORD_CHARACTERS:
@@ -85,6 +91,8 @@ class Scanner:
         """Reads this keyword or punctuation, if it is next."""
         text, pos = self.text, self.pos
         if not text.startswith(token, pos) or (token not in ",:()[]=<>" and not self.at(token)):
+            if pos == self.watched:
+                self.wanted.append(token)
             return False
         self.end = pos = pos + len(token)
         self.pos = _BLANK.match(text, pos).end()  # type: ignore[union-attr]
@@ -103,8 +111,10 @@ class Scanner:
         match = _KEYWORD.match(self.text, self.pos)
         return match[1] if match else ""
 
-    def optional_keyword(self, choices: Container[str] | None = None) -> str | None:
+    def optional_keyword(self, choices: Collection[str] | None = None) -> str | None:
         """One of the choices; or any word that does not start the next op."""
+        if self.pos == self.watched and choices is not None:
+            self.wanted += choices
         match = _KEYWORD.match(self.text, self.pos)
         if match is None or (self.at_statement() if choices is None else match[1] not in choices):
             return None
