@@ -54,7 +54,6 @@ def test_a_folder_is_reported_in_order_and_each_file_once(mlird):
     [
         (b"ML\xefR\x0d\x00", "MLIR bytecode"),
         (b"\x7fELF\x00\x01", "a binary file"),
-        (b"// one\n// caf\xe9\n", "line 2 has the byte 0xE9"),
     ],
 )
 def test_an_unusable_file_names_its_cause_and_the_others_are_checked(mlird, content, cause):
@@ -62,6 +61,12 @@ def test_an_unusable_file_names_its_cause_and_the_others_are_checked(mlird, cont
     assert done.returncode == 2
     assert re.match(f"mlird: a.mlir: .*{cause}", done.stderr)
     assert "b.toy:2:9" in done.stdout
+
+
+def test_a_latin_1_byte_is_an_error_only_in_code(mlird):
+    done = mlird("check", "a.mlir", files={"a.mlir": b'// caf\xe9\n"a.b"() {s = "\xe9"} : () -> \xe9 // \xe9\n'})
+    assert re.findall(r"(?m)^a.mlir:(\d+:\d+): error", done.stdout) == ["2:27"]
+    assert done.returncode == 1
 
 
 def test_a_folder_without_sources_is_not_a_success(mlird):

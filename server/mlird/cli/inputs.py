@@ -69,8 +69,5 @@ def _read_text(name: str) -> str | None:
         raise Unusable("this is MLIR bytecode, and mlird reads text; 'mlir-opt' converts it")
     if b"\0" in content[:_BINARY_PROBE_SIZE]:
         raise Unusable("this is a binary file, not UTF-8 text")
-    try:
-        return content.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise Unusable(f"this is not UTF-8 text: line {line} has the byte 0x{error.object[error.start]:02X}") from None
+    # MLIR allows any bytes in comments and strings.
+    return content.decode("utf-8-sig", "surrogateescape")
