@@ -183,3 +183,9 @@ def test_what_mlir_opt_prints_is_clean(flags):
     )
     assert errors(run.stdout) == []
     assert sum(unit.is_mlir and bool(unit.ops) for unit in analyse(run.stdout).units) == 4
+
+
+@pytest.mark.parametrize(("location", "expected"), [("unknown", 0), ("#none", 0), ('"a.py":1:1', 1)])
+def test_an_error_expected_at_unknown_is_that_of_an_op_with_no_location(location, expected):
+    text = f'// expected-error @unknown {{{{value}}}}\n\n"arith.constant"() : () -> i32 loc({location})\n'
+    assert len(errors(f"{text}#none = loc(unknown)\n")) == expected

@@ -26,7 +26,7 @@ from mlird.workspace.project import Workspace
 from mlird.workspace.threads import call_deep
 
 if TYPE_CHECKING:
-    from mlird.workspace.opt_tool import Finding
+    from mlird.workspace.opt_tool import Verdict
 
 # Fewer files than this are checked sooner than worker processes start, unless they are large.
 _MANY_FILES = 16
@@ -103,7 +103,8 @@ class Checker:
         document = read_document(name, self.workspace, self.language_id)
         if document.is_stale:
             document.refresh(pause)
-        self.workspace.opt_findings = {document.path: self._opt_findings(document)}
+        verdict = self._tools_verdict(document)
+        self.workspace.opt_findings = {document.path: verdict} if verdict else {}
         # Unused names are for an editor to dim. In a report they would bury the faults.
         diagnostics = document.diagnostics(with_faded=False)
         if diagnostics and diagnostics[0].code == INTERNAL_ERROR and diagnostics[0].end == 0:
@@ -117,10 +118,10 @@ class Checker:
             found.text = "".join(report.as_text(found.name, document.buffer, diagnostic) for diagnostic in diagnostics)
         return found
 
-    def _opt_findings(self, document: Document) -> list[Finding]:
+    def _tools_verdict(self, document: Document) -> Verdict | None:
         program = self.opt_tools.get(self.workspace.root_of(document.path))
         if program is None or document.language is not Language.MLIR or document.obstacle:
-            return []
+            return None
         from mlird.workspace.opt_tool import verify
 
         project = self.workspace.project_of(document.path)

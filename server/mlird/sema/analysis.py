@@ -253,13 +253,20 @@ class MlirAnalysis:
             return False
         line_of = self.buffer.line_of
         op = self.op_at(diagnostic.start)
+        if expectations.NO_LINE in lines and self._has_no_location(op):
+            return True
         start = op.offset if op.block else diagnostic.start
         end = start + min((region.start for region in op.regions if region.width), default=op.width)
         places = [diagnostic.start, *(related.start for related in diagnostic.related)]
         return not lines.isdisjoint([*map(line_of, places), *range(line_of(start), line_of(end) + 1)])
 
+    def _has_no_location(self, op: Op) -> bool:
+        alias = self.unit_at(op.offset).aliases.get(op.form.location or "")
+        return op.form.location == "unknown" or (alias is not None and alias.value.text == "loc(unknown)")
+
     def _as_expected(self, diagnostic: Diagnostic) -> Diagnostic:
-        return replace(diagnostic, severity=Severity.HINT, message=f"as expected: {diagnostic.message}")
+        """Our wording is not MLIR's, so whether it is the very error that the comment quotes is left open."""
+        return replace(diagnostic, severity=Severity.HINT, message=f"an error is expected here: {diagnostic.message}")
 
     def _unknown_dialect_hint(self, unit: Unit, dialect: str) -> list[Diagnostic]:
         if not dialect or dialect in self.registry.loaders:

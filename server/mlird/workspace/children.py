@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import subprocess
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from time import monotonic
 from typing import Any
@@ -32,13 +32,21 @@ def child(command: Sequence[str], **options: Any) -> Iterator[subprocess.Popen[b
 
 
 def run_child(
-    command: Sequence[str], timeout: float, stop: threading.Event | None = None, **options: Any
+    command: Sequence[str],
+    timeout: float,
+    stop: threading.Event | None = None,
+    is_flooded: Callable[[], bool] | None = None,
+    **options: Any,
 ) -> int | None:
-    """The exit status; None if the time ran out or another thread set `stop`. Output must go to files, not pipes."""
+    """The exit status; None if the time ran out, another thread set `stop`, or it wrote too much.
+
+    Output must go to files, not pipes.
+    """
     deadline, stop = monotonic() + timeout, stop or threading.Event()
     with child(command, **options) as process:
         while (status := process.poll()) is None and monotonic() < deadline and not stop.wait(_POLLING_SECONDS):
-            pass
+            if is_flooded and is_flooded():
+                break
         return status
 
 

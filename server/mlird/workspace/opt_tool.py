@@ -1,4 +1,4 @@
-"""Runs the project's own `*-opt` tool on a text, and reads its diagnostics."""
+"""Runs the project's own `*-opt` tool on a text, and weighs its verdict against ours."""
 
 from __future__ import annotations
 
@@ -7,102 +7,172 @@ import re
 import signal
 import subprocess
 import threading
-from collections.abc import Sequence
-from dataclasses import replace
+from bisect import bisect_right
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import NamedTuple
 
+from mlird.sema.expectations import NO_LINE, Expectation, expectations_in
+from mlird.syntax.markers import Part
 from mlird.text.buffer import Buffer, Encoding
 from mlird.text.diagnostics import Diagnostic, Related, Severity
 from mlird.workspace.children import run_child
 from mlird.workspace.config import Config
 from mlird.workspace.notices import OPT_TOOL, OPT_TOOL_FAILED
+from mlird.workspace.opt_input import tool_input, without_locations
 
 _MAX_OUTPUT = 16 << 20
+_LONGEST_MESSAGE = 2000
 _SEVERITIES = {"error": Severity.ERROR, "warning": Severity.WARNING, "remark": Severity.INFORMATION}
 # Older tools count the lines of each `// -----` part from the part's start.
 _MESSAGE = re.compile(
-    r"^(?:(?:within split at <stdin>:(?P<first>\d+) offset |<stdin>):(?P<line>\d+):(?P<column>\d+)"
-    r"|(?P<elsewhere>\S+:\d+(?::\d+)?)): (?P<kind>error|warning|remark|note): (?P<text>[^\r\n]*)",
+    r"^(?:(?:within split at <stdin>:(?P<first>\d{1,9}) offset |<stdin>):(?P<line>\d{1,9}):(?P<column>\d{1,9})"
+    r"|(?P<elsewhere>\S[^\r\n]{0,1000}?:\d+(?::\d+)?)): (?P<kind>error|warning|remark|note): "
+    r"(?P<location>loc\([^\r\n]*?\): )?(?P<text>[^\r\n]*)",
     re.MULTILINE,
 )
 _TOKEN = re.compile(r'"[^"\n]*"|[%@^#!]?[\w.$]+|\S')
 
 
-class Finding(NamedTuple):
+class ToolReport(NamedTuple):
     diagnostic: Diagnostic
     line_start: int
     line_end: int
 
 
-def verify(program: str, config: Config, text: str, stop: threading.Event | None = None) -> list[Finding]:
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    reports: list[ToolReport]
+    accepted: list[tuple[int, int]] = field(default_factory=list)
+    """The parts of the text in which the tool found no error, in order."""
+
+    def merged(self, own: list[Diagnostic]) -> list[Diagnostic]:
+        """The tool outranks us where it accepts the text. Its report is dropped where we say something as grave."""
+        own = [item for item in own if item.severity is not Severity.ERROR or not self._accepts(item.start)]
+        new = [
+            item
+            for item, start, end in self.reports
+            if item.code == OPT_TOOL_FAILED
+            or not any(ours.severity <= item.severity and ours.start <= end and start <= ours.end for ours in own)
+        ]
+        return sorted([*own, *new], key=lambda item: item.start)
+
+    def _accepts(self, offset: int) -> bool:
+        index = bisect_right(self.accepted, offset, key=lambda part: part[0])
+        return index > 0 and offset < self.accepted[index - 1][1]
+
+
+@dataclass(slots=True)
+class _Message:
+    kind: str
+    text: str
+    span: tuple[int, int] | None
+    """None if it names a place elsewhere, from a `loc(...)`."""
+    place: str
+    notes: list[_Message] = field(default_factory=list)
+
+
+class _Failed(Exception):
+    pass
+
+
+def verify(program: str, config: Config, text: str, stop: threading.Event | None = None) -> Verdict:
     """Another thread may set `stop`, which ends the tool as the time limit does."""
+    # The tool runs none of a test's passes, so it must not miss the diagnostics that those give.
+    command = [program, *(each for each in config.opt_arguments if "-verify-diagnostics" not in each)]
+    splits = any("-split-input-file" in each for each in command[1:])
     buffer = Buffer(text)
-    found = _diagnostics(program, config, buffer, stop or threading.Event())
-    return [Finding(item, buffer.line_start(item.start), buffer.line_end(item.start)) for item in found]
-
-
-def _diagnostics(program: str, config: Config, buffer: Buffer, stop: threading.Event) -> list[Diagnostic]:
-    name = os.path.basename(program)
+    given, parts = tool_input(buffer)
+    if not parts:
+        return Verdict([])
     try:
-        status, output = _run([program, *config.opt_arguments], buffer.text, config.opt_timeout, stop)
-    except OSError as error:
-        return [_failure(f"{name} could not run: {error.strerror}")]
-    if status is None:
-        return [_failure(f"{name} did not finish in {config.opt_timeout:g} s")]
-    found = _read(output, buffer) if status in (0, 1) else []
-    if status == 0 or any(item.severity is Severity.ERROR for item in found):
-        return found
-    ending = f"crashed ({signal.strsignal(-status)})" if status < 0 else f"exited with status {status}"
-    said = output.strip().partition("\n")[0][:300]
-    return [_failure(f"{name} {ending}{': ' if said else ''}{said}")]
+        messages = _ask(command, given, config.opt_timeout, stop)
+        if any(each.span is None for each in messages) and (plain := without_locations(given)) != given:
+            messages = _relocated(messages, _ask(command, plain, config.opt_timeout, stop))
+    except _Failed as failure:
+        # A warning, because the file may well be right.
+        message = f"{os.path.basename(program)} {failure}"
+        return Verdict([ToolReport(Diagnostic(0, 0, OPT_TOOL_FAILED, message, Severity.WARNING), 0, 0)])
+    expected: dict[int, list[Expectation]] = defaultdict(list)
+    for each in expectations_in(buffer, 0, len(buffer)):
+        expected[each.line].append(each)
+    found = dict.fromkeys(_diagnostic(message, buffer, expected) for message in messages)
+    reports = [ToolReport(item, buffer.line_start(item.start), buffer.line_end(item.start)) for item in found]
+    return Verdict(reports, _accepted(messages, parts, splits))
 
 
-def merged(own: list[Diagnostic], theirs: Sequence[Finding]) -> list[Diagnostic]:
-    """One of `theirs` is dropped if we say something as grave about its line."""
-    new = [
-        item
-        for item, start, end in theirs
-        if item.code == OPT_TOOL_FAILED
-        or not any(ours.severity <= item.severity and ours.start <= end and start <= ours.end for ours in own)
-    ]
-    return sorted([*own, *new], key=lambda item: item.start)
+def _accepted(messages: list[_Message], parts: list[Part], splits: bool) -> list[tuple[int, int]]:
+    errors = [each.span for each in messages if each.kind == "error"]
+    if errors and (not splits or None in errors):
+        return []
+    refused = {max(bisect_right(parts, span[0], key=lambda part: part.start) - 1, 0) for span in errors if span}
+    # Our error may stand at the very end of the file.
+    return [(part.start, part.end + (part is parts[-1])) for index, part in enumerate(parts) if index not in refused]
 
 
-def _run(command: list[str], text: str, timeout: float, stop: threading.Event) -> tuple[int | None, str]:
-    """The exit status, or None if it had to be ended; and what it wrote to standard error."""
+def _ask(command: list[str], text: str, timeout: float, stop: threading.Event | None) -> list[_Message]:
     with TemporaryDirectory(prefix="mlird-") as folder, TemporaryFile() as source, TemporaryFile() as log:
+
+        def is_flooded() -> bool:
+            return os.fstat(log.fileno()).st_size > _MAX_OUTPUT
+
         source.write(text.encode(errors="replace"))
         source.seek(0)
-        status = run_child(command, timeout, stop, stdin=source, stdout=subprocess.DEVNULL, stderr=log, cwd=folder)
+        try:
+            options = {"stdin": source, "stdout": subprocess.DEVNULL, "stderr": log, "cwd": folder}
+            status = run_child(command, timeout, stop, is_flooded, **options)
+        except OSError as error:
+            raise _Failed(f"could not run: {error.strerror}") from None
+        if is_flooded():
+            raise _Failed(f"printed more than {_MAX_OUTPUT >> 20} MB")
+        if status is None:
+            raise _Failed(f"did not finish in {timeout:g} s")
         log.seek(0)
-        return status, log.read(_MAX_OUTPUT).decode(errors="replace")
+        output = log.read().decode(errors="replace")
+    messages = _read(output, Buffer(text)) if status in (0, 1) else []
+    if status == 0 or any(each.kind == "error" for each in messages):
+        return messages
+    ending = f"crashed ({signal.strsignal(-status)})" if status < 0 else f"exited with status {status}"
+    said = output.strip().partition("\n")[0][:300]
+    raise _Failed(f"{ending}{': ' if said else ''}{said}")
 
 
-def _failure(message: str) -> Diagnostic:
-    """A warning, because the file may well be right."""
-    return Diagnostic(0, 0, OPT_TOOL_FAILED, message, Severity.WARNING)
-
-
-def _read(output: str, buffer: Buffer) -> list[Diagnostic]:
-    found: list[Diagnostic] = []
+def _read(output: str, given: Buffer) -> list[_Message]:
+    found: list[_Message] = []
     for match in _MESSAGE.finditer(output):
-        start, end = _span(match, buffer)
-        text = f"{match['elsewhere']}: {match['text']}" if match["elsewhere"] else match["text"]
-        if match["kind"] != "note":
-            found.append(Diagnostic(start, end, OPT_TOOL, text, _SEVERITIES[match["kind"]]))
-        elif found and not match["elsewhere"] and start != found[-1].start:
-            found[-1] = replace(found[-1], related=(*found[-1].related, Related(start, end, text)))
-    return list(dict.fromkeys(found))
+        span = None
+        if not match["elsewhere"]:
+            line = int(match["line"]) + int(match["first"] or 1) - 2
+            start = given.offset(max(line, 0), max(int(match["column"]) - 1, 0), Encoding.UTF8)
+            token = _TOKEN.match(given.slice(start, start + _LONGEST_MESSAGE))
+            span = start, start + (token.end() if token else 0)
+        place = (match["location"] or "").removesuffix(": ") or match["elsewhere"] or ""
+        message = _Message(match["kind"], match["text"][:_LONGEST_MESSAGE], span, place)
+        if message.kind != "note":
+            found.append(message)
+        elif found:
+            found[-1].notes.append(message)
+    return found
 
 
-def _span(match: re.Match[str], buffer: Buffer) -> tuple[int, int]:
-    if match["elsewhere"]:
-        # The op's `loc(...)` names another file, and then the op is where that is written.
-        file, *numbers = match["elsewhere"].rsplit(":", 2)
-        start = buffer.text.find(written := ":".join([f'"{file}"', *numbers]))
-        return (start, start + len(written)) if start >= 0 else (0, 0)
-    line = int(match["line"]) + int(match["first"] or 1) - 2
-    start = buffer.offset(max(line, 0), max(int(match["column"]) - 1, 0), Encoding.UTF8)
-    token = _TOKEN.match(buffer.text, start)
-    return start, token.end() if token else start
+def _relocated(messages: list[_Message], plain: list[_Message]) -> list[_Message]:
+    """Those that name a place elsewhere give way to their twins from a run without locations."""
+    placed = {(each.text, each.span) for each in messages}
+    twins: dict[tuple[str, str], list[_Message]] = defaultdict(list)
+    for each in reversed(plain):
+        if each.span and (each.text, each.span) not in placed:
+            twins[each.kind, each.text].append(each)
+    return [(twins[each.kind, each.text] or [each]).pop() if each.span is None else each for each in messages]
+
+
+def _diagnostic(message: _Message, buffer: Buffer, expected: dict[int, list[Expectation]]) -> Diagnostic:
+    start, end = message.span or (0, 0)
+    notes = [Related(*note.span, note.text) for note in message.notes if note.span]
+    text = message.text if message.span else f"{message.place}: {message.text}"
+    related = tuple(note for note in notes if note.start != start)
+    found = Diagnostic(start, end, OPT_TOOL, text, _SEVERITIES[message.kind], related)
+    candidates = (*expected[buffer.line_of(start)], *expected[NO_LINE])
+    if any(each.kind == message.kind and each.is_met_by(message.text) for each in candidates):
+        return replace(found, severity=Severity.HINT, message=f"as expected: {text}")
+    return found

@@ -16,7 +16,7 @@ from mlird.workspace.analysis import Analysis, Language
 if TYPE_CHECKING:
     from mlird.ir.registry import Registry
     from mlird.workspace.learning import Project
-    from mlird.workspace.opt_tool import Finding
+    from mlird.workspace.opt_tool import Verdict
     from mlird.workspace.overlay import Overlay
     from mlird.workspace.programs import Programs
 
@@ -49,7 +49,7 @@ class Workspace:
     """The project of files that lie in none."""
     projects: dict[Path, Project] = field(default_factory=dict)
     """Those learnt so far, by their roots. The files of any other get the bundled catalog."""
-    opt_findings: dict[Path | None, list[Finding]] = field(default_factory=dict)
+    opt_findings: dict[Path | None, Verdict] = field(default_factory=dict)
     """What the project's own tool said of a file's present text."""
     _overlays: dict[Path, Overlay] = field(default_factory=dict)
     _roots: dict[Path, Path | None] = field(default_factory=dict)
@@ -116,10 +116,8 @@ class Workspace:
         self, diagnostics: list[Diagnostic], path: Path | None, *, with_faded: bool = True
     ) -> list[Diagnostic]:
         """What the user sees of an analysis's diagnostics."""
-        if findings := self.opt_findings.get(path):
-            from mlird.workspace.opt_tool import merged
-
-            diagnostics = merged(diagnostics, findings)
+        if verdict := self.opt_findings.get(path):
+            diagnostics = verdict.merged(diagnostics)
         if (project := self.project_of(path)) and (chosen := project.config.severity):
             rated = ((item, chosen.get(item.code, item.severity)) for item in diagnostics)
             diagnostics = [replace(item, severity=severity) for item, severity in rated if severity]
