@@ -16,24 +16,27 @@ def in_function(body):
 
 def offered(source):
     items = completion(*at_cursor(source)).items
-    return {item.label: item for item in sorted(items, key=lambda item: item.rank)}
+    firsts = {}
+    for item in sorted(items, key=lambda item: item.rank):
+        firsts.setdefault(item.label, item)
+    return firsts
 
 
 def test_op_has_signature_documentation_and_snippet():
     item = offered(in_function("%y = arith.ad$0"))["arith.addi"]
     assert item.detail == "arith.addi(lhs, rhs) {overflowFlags?} -> result" and item.documentation
-    assert item.snippet == "arith.addi ${1:%lhs}, ${2:%rhs} : ${3:type}"
+    assert item.snippet == "arith.addi %${1:lhs}, %${2:rhs} : ${3:type}"
 
 
 @pytest.mark.parametrize(
     ("name", "snippet"),
     [
-        ("memref.load", "memref.load ${1:%memref}[${2:%indices}] : ${3:type}"),
+        ("memref.load", "memref.load %${1:memref}[%${2:indices}] : ${3:type}"),
         ("gpu.block_id", "gpu.block_id ${1|x,y,z|}"),
-        ("gpu.dealloc", "gpu.dealloc ${1:%memref} : ${2:type}"),
-        ("scf.if", "scf.if ${1:%condition} {\n\t$0\n}"),
-        ("func.call", "func.call ${1:@callee}(${2:%operands}) : (${3:types}) -> ${4:result_type}"),
-        ("arith.cmpi", "arith.cmpi ${1|eq,ne,slt,sle,sgt,sge,ult,ule,ugt,uge|}, ${2:%lhs}, ${3:%rhs} : ${4:type}"),
+        ("gpu.dealloc", "gpu.dealloc %${1:memref} : ${2:type}"),
+        ("scf.if", "scf.if %${1:condition} {\n\t$0\n}"),
+        ("func.call", "func.call @${1:callee}(%${2:operands}) : (${3:types}) -> (${4})"),
+        ("arith.cmpi", "arith.cmpi ${1|eq,ne,slt,sle,sgt,sge,ult,ule,ugt,uge|}, %${2:lhs}, %${3:rhs} : ${4:type}"),
     ],
 )
 def test_snippets(name, snippet):
@@ -151,7 +154,7 @@ def test_nothing_in_comments_strings_and_numbers(line):
         ("call @g(%i, $0", "@g(i32, f32) -> i1", "f32"),
         ("%r = call @f($0) : () -> f32", "@f(%i: i32, %x: f32, %m: memref<4xf32>, %n: index) -> f32", "%i: i32"),
         ("cf.br ^b($0\n^b(%k: i1):", "^b(%k: i1)", "%k: i1"),
-        ("call @g(%i, %x) : $0", "func.call @callee(%operands) : (types) -> result_type", "types"),
+        ("%y = call @g(%i, %x) : $0", "func.call @callee(%operands) : (types) -> result_type", "types"),
         ("llvm.call @h($0\n}\nllvm.func @h(%p: !llvm.ptr) -> i8\na.b {", "@h(%p: !llvm.ptr) -> i8", "%p: !llvm.ptr"),
         ("%y = arith.addi $0", "arith.addi %lhs, %rhs : type", "%lhs"),
         ("%y = arith.addi %i, $0", "arith.addi %lhs, %rhs : type", "%rhs"),

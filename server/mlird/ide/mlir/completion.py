@@ -4,16 +4,19 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from itertools import chain
 
-from mlird.ide.mlir import name_items, usage, vocabulary_items
+from mlird.ide.mlir import name_items, op_items, usage, vocabulary_items
+from mlird.ide.mlir.lookahead import Lookahead
+from mlird.ide.mlir.new_names import is_new_name
 from mlird.ide.mlir.place import CLOSERS, REACH, Place, line_before, open_brackets, open_text, place_at, tokens_before
 from mlird.ide.mlir.signature_help import signature_help
-from mlird.ide.results import CompletionItem, Completions
+from mlird.ide.results import CompletionItem, CompletionKind, Completions
 from mlird.ir.form import Kind
 from mlird.ir.tree import Op
 from mlird.sema.analysis import MlirAnalysis
-from mlird.syntax.patterns import RESULTS
+from mlird.syntax.patterns import RESULTS, SUFFIX_ID
 
 # Matched against the reversed line, since a search for a word at the end would try every start.
 _WORD_BACKWARDS = re.compile(r"[0-9]*+#[\w$.-]++%|[\w$.-]*+[%^#!]|[\w$.]*+@?", re.ASCII)
@@ -25,33 +28,79 @@ _BEFORE_OP = re.compile(rf'(?:^\ufeff?|(?P<brace>\{{))[ \t]*+(?P<results>{RESULT
 _BEFORE_TYPE = frozenset({":", "->", "to", "into"})
 _LEADING_ATTRIBUTE = re.compile(r" `(?:value|map|condition)`")
 _TYPE_BRACKETS = frozenset({"tensor", "memref", "vector", "complex", "tuple"})
+_INTEGER_TYPE = re.compile(r"[su]?i[0-9]+")
+_BEFORE_OP_NAME = re.compile(rf'{RESULTS}"?\Z')
+_RESULT = re.compile(rf"%{SUFFIX_ID}(?:[ \t]*+:[ \t]*+([0-9]++))?")
+_AFFINE = frozenset({"affine_map", "affine_set"})
+_FIRST = -2
+
+
+@dataclass(frozen=True, slots=True)
+class _Word:
+    """The word at the cursor."""
+
+    typed: str
+    """Its part before the cursor."""
+    start: int
+    end: int
+    lead: str
+    """What its line holds before it."""
+    tail: str
+    after_sizes: bool
 
 
 def completion(analysis: MlirAnalysis, offset: int) -> Completions:
     buffer, line = analysis.buffer, line_before(analysis, offset)
     typed, after_sizes = _typed_word(line)
-    start, lead = offset - len(typed), line.removesuffix(typed)
     after = buffer.slice(offset, min(buffer.line_end(offset), offset + REACH))
     rest = (_REST_OF_VALUE if typed.startswith("%") else _REST_OF_WORD).match(after).end()  # type: ignore[union-attr]
-    end, place = offset + rest, place_at(analysis, offset)
-    before_op, quoted = _BEFORE_OP.search(lead), open_text(line)
+    word = _Word(typed, offset - len(typed), offset + rest, line.removesuffix(typed), after[rest:], after_sizes)
+    items = list(_items(analysis, place_at(analysis, offset), word))
+    # What is offered depends on every letter, so the editor must ask again.
+    return Completions(word.start, word.end, items if rest else _for_whole_word(items, typed), is_incomplete=True)
+
+
+def _items(analysis: MlirAnalysis, place: Place, word: _Word) -> Iterable[CompletionItem]:
+    typed, start, lead = word.typed, word.start, word.lead
+    before_op, quoted = _BEFORE_OP.search(lead), open_text(lead + typed)
     if typed[:1].isdigit() or (quoted and quoted != f'"{typed}') or (quoted and typed.startswith(_SIGILS)):
-        return Completions(start, end)
+        return ()
     if typed.startswith(_SIGILS):
-        # A long list is narrowed by what was typed, so the editor must ask again.
-        return Completions(start, end, _names(analysis, place, typed, lead, start, end), is_incomplete=True)
+        # Until `on_type` has mended a sigil that is typed twice, the name starts at the first.
+        start -= lead.endswith(typed[0])
+        if is_new_name(analysis, place.op, typed[0], start, word.end):
+            return name_items.missing_blocks(place) if typed[0] == "^" else ()
+        return _names(analysis, place, typed, lead, start, word.end)
     in_op_name = place.op is not None and place.op.form.kind is Kind.OP and place.op.span()[0] == start
     if in_op_name or (before_op and _starts_op(analysis, place, before_op, start)):
-        with_snippets = not quoted and after[rest:].strip() in ("", "}")
-        named = lead.rstrip(' \t"').endswith("=")
-        ops = vocabulary_items.ops(analysis, place, typed, start, with_snippets, bool(quoted), named)
-        return Completions(start, end, list(ops), is_incomplete="." not in typed)
+        results = _named_results(lead) if lead.rstrip(' \t"').endswith("=") else 0
+        op_start = op_items.OpStart(place.region, results, bool(quoted), word.tail.strip() in ("", "}"))
+        return op_items.ops(analysis, op_start, typed, start)
     if quoted:
-        return Completions(start, end, list(_within_quotes(analysis, place.op, start - len('"'))))
+        return _within_quotes(analysis, place.op, start - len('"'))
     items: dict[str, CompletionItem] = {}
-    for item in _within_op(analysis, place, start, end, after_sizes):
+    for item in _within_op(analysis, place, start, word.end, word.after_sizes):
         items.setdefault(item.label, item)
-    return Completions(start, end, list(items.values()))
+    return items.values()
+
+
+def _for_whole_word(items: list[CompletionItem], typed: str) -> list[CompletionItem]:
+    """An open list takes Enter and Tab for itself. So a finished word gets none, unless longer words start with it."""
+    same = [each for each in items if each.label == typed and each.detail != vocabulary_items.DIALECT]
+    if not same and _INTEGER_TYPE.fullmatch(typed) and any(each.label == "i32" for each in items):
+        same = [CompletionItem(typed, CompletionKind.CLASS)]
+    others = [each for each in items if each.label != typed]
+    if same and same[0].snippet is None:
+        others = [each for each in others if each.label.startswith(typed)]
+        if len(same) + len(others) == 1:
+            return []
+    return [replace(each, rank=_FIRST) for each in same] + others
+
+
+def _named_results(lead: str) -> int:
+    """How many results `%a, %b:2 =` names."""
+    named = _BEFORE_OP_NAME.search(lead)
+    return sum(int(count[:4] or 1) for count in _RESULT.findall(named[0])) if named else 1
 
 
 def _typed_word(line: str) -> tuple[str, bool]:
@@ -100,6 +149,10 @@ def _within_op(
     head = tokens[opener - 1] if opener else ""
     definition = op.form.definition if op else None
     types = vocabulary_items.types(analysis, start)
+    heads = {tokens[each.opener - 1] for each in brackets if each.opener}
+    if not heads.isdisjoint(_AFFINE) or (after_sizes and (bracket != "<" or head == "dense")):
+        # The names of dimensions are free, and `0xFF` is a number.
+        return ()
     if after_sizes or (bracket == "<" and head in _TYPE_BRACKETS):
         return types
     if bracket == "{" and last in ("{", ","):
@@ -115,14 +168,32 @@ def _within_op(
         return _any_attribute(analysis, start)
     if op is None or op.form.kind is not Kind.OP:
         return types
-    if definition and not tokens and _LEADING_ATTRIBUTE.match(usage.template(definition) or ""):
+    return _next_part(analysis, place, op, tokens, start, end)
+
+
+def _next_part(
+    analysis: MlirAnalysis, place: Place, op: Op, tokens: list[str], start: int, end: int
+) -> Iterable[CompletionItem]:
+    """The op's usual form says what is likely, and its real syntax rules out what is impossible."""
+    definition, last, ahead = op.form.definition, tokens[-1] if tokens else "", Lookahead(analysis, op, start)
+    forms = usage.usages(definition) if definition and not tokens else []
+    if forms and _LEADING_ATTRIBUTE.match(forms[0].text):
         return _any_attribute(analysis, start)
+    types = vocabulary_items.types(analysis, start)
+    keywords = vocabulary_items.keywords(analysis.registry, definition, tokens, ahead) if definition else ()
     expected = _sigil_expected(analysis, op, tokens, start)
-    is_type = last in ("(", ",") and _BEFORE_TYPE.intersection(tokens) and expected not in ("%", "^")
-    if (last in _BEFORE_TYPE and not (last == "to" and expected == "%")) or is_type:
-        return chain(name_items.operand_types(op, tokens), types)
-    names = _names(analysis, place, expected, "", start, end) if expected else []
-    return chain(names, vocabulary_items.keywords(analysis.registry, definition, tokens) if definition else types)
+    if ahead.is_known and expected in ("", "%"):
+        expected = "%" if ahead.takes("%trial") else ""
+    is_use = expected and not is_new_name(analysis, op, expected, start, end)
+    names = _names(analysis, place, expected, "", start, end) if is_use else []
+    if ahead.is_known:
+        is_type = ahead.takes("!trial.type") and expected != "@"
+    else:
+        in_list = last in ("(", ",") and not _BEFORE_TYPE.isdisjoint(tokens) and expected not in ("%", "^")
+        is_type = in_list or (last in _BEFORE_TYPE and not (last == "to" and expected == "%"))
+    if is_type:
+        return chain(name_items.operand_types(op, tokens), types, names if ahead.is_known else ())
+    return chain(names, keywords if definition else types)
 
 
 def _any_attribute(analysis: MlirAnalysis, offset: int) -> Iterable[CompletionItem]:

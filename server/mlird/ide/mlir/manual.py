@@ -73,9 +73,10 @@ def description(definition: OpDef | ParametricDef) -> str:
     return paragraphs(authored(unindented(found.description)) if found else None, _link(definition))
 
 
-def written_usage(definition: OpDef) -> str | None:
-    """The usual spelling of a common op whose format doesn't tell it."""
-    return _data("usages").get(definition.name) if definition.bundled else None
+def written_usages(definition: OpDef) -> list[str]:
+    """The forms of an op whose format doesn't tell them."""
+    found = _data("usages").get(definition.name, []) if definition.bundled else []
+    return [found] if isinstance(found, str) else list(found)
 
 
 def _link(definition: OpDef | ParametricDef) -> str | None:

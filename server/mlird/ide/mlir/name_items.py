@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from itertools import chain, islice
 
 from mlird.ide.markdown import shorten
 from mlird.ide.mlir import describe
+from mlird.ide.mlir.lookahead import read_again
 from mlird.ide.mlir.place import REACH, Place, open_brackets, tokens_before
 from mlird.ide.results import CompletionItem, CompletionKind
 from mlird.ir.attributes import LocationAttr, name_text
@@ -21,10 +21,7 @@ from mlird.sema.analysis import MlirAnalysis
 from mlird.sema.dominance import dominates, is_ordered
 from mlird.sema.names import result_names, value_named, value_of
 from mlird.sema.symbols import find_symbol, is_symbol_table, symbol_scopes, symbols_in
-from mlird.syntax.aliases import AliasScope
-from mlird.syntax.parser import Parser
 from mlird.syntax.patterns import BARE_ID
-from mlird.syntax.scanner import TooDeep
 
 Fit = Callable[[Type], bool | None]
 
@@ -115,17 +112,13 @@ def _wanted_type(analysis: MlirAnalysis, op: Op, start: int, end: int) -> Fit | 
 
 def _stated_type(analysis: MlirAnalysis, op: Op, start: int, end: int) -> Type | None:
     """Reads the op again with a whole name at the cursor, in case the rest of its text gives that a type."""
-    base, unit = op.offset, analysis.unit_at(start)
+    base = op.offset
     if op.block is None or op.width > REACH or base > start:
         return None
     text = analysis.buffer.slice(base, start) + _PROBE + analysis.buffer.slice(end, max(end, base + op.width))
-    parser = Parser(text, analysis.registry, AliasScope(unit.aliases, base - unit.start), lambda: 0)
-    parser.setting = op.block.region.setting
-    with suppress(TooDeep):
-        form = parser.statement().form
-        rows = zip(form.operands, form.operand_types, strict=False)
-        return next((stated for slot, stated in rows if form.names[slot] == _PROBE), None)
-    return None
+    form = read_again(analysis, op, text).form
+    rows = zip(form.operands, form.operand_types, strict=False)
+    return next((stated for slot, stated in rows if form.names[slot] == _PROBE), None)
 
 
 def _signature_type(op: Op, tokens: list[str], index: int) -> Type | None:
@@ -172,6 +165,15 @@ def blocks(place: Place, typed: str) -> Iterator[CompletionItem]:
     for name in _matching(labels, len(labels), typed):
         types = ", ".join(each.type.text if each.type else "?" for each in labels[name].arguments)
         yield CompletionItem(name, CompletionKind.REFERENCE, shorten(f"({types})", _LONGEST_DETAIL) if types else "")
+
+
+def missing_blocks(place: Place) -> Iterator[CompletionItem]:
+    """For a new label: those that the region branches to, and that it lacks."""
+    blocks = place.region.blocks
+    labels = {block.label.name for block in blocks if block.label and block.label is not place.op}
+    marks = (mark for block in blocks for op in block.ops[-3:] if op is not place.op for mark in op.form.successors)
+    for name in dict.fromkeys(mark.value for mark in marks if mark.value not in labels):
+        yield CompletionItem(name, CompletionKind.REFERENCE, "not defined yet")
 
 
 def symbols(place: Place, typed: str, lead: str) -> Iterator[CompletionItem]:

@@ -17,6 +17,7 @@ TOKEN = re.compile(rf"{NOT_CODE.pattern}|->|>=|%{SUFFIX_ID}(?:#[0-9]++)?|[\^#!]{
 OPENERS = frozenset("([{<")
 CLOSERS = frozenset(")]}>")
 
+_WORD = re.compile(r"\A[!#]?[\w$.]*+")
 _OPEN_STRING = re.compile(r'"(?:[^"\\]|\\.?)*+')
 
 
@@ -88,6 +89,12 @@ def line_before(analysis: MlirAnalysis, offset: int) -> str:
     return analysis.buffer.slice(max(analysis.buffer.line_start(offset), offset - REACH), offset)
 
 
+def text_around(analysis: MlirAnalysis, start: int) -> str:
+    """The text near a word that is being typed, without that word."""
+    buffer = analysis.buffer
+    return buffer.slice(max(start - 2 * REACH, 0), start) + _WORD.sub("", buffer.slice(start, start + REACH))
+
+
 def token_at(analysis: MlirAnalysis, offset: int) -> tuple[int, str] | None:
     """The token, string or comment that holds the cursor, after its offset."""
     buffer, base = analysis.buffer, offset - len(line_before(analysis, offset))
@@ -103,7 +110,12 @@ def open_text(line: str) -> str:
 
 
 def tokens_before(analysis: MlirAnalysis, op: Op, offset: int) -> list[str]:
-    """Those of the op's own text, from its name up to the cursor. Each region gives just its braces."""
+    """Those of the op's own text, from its name up to the cursor."""
+    return [token for token in TOKEN.findall(text_before(analysis, op, offset)) if not token.startswith("//")]
+
+
+def text_before(analysis: MlirAnalysis, op: Op, offset: int) -> str:
+    """The op's own text from its name up to the cursor. Each region gives just its braces."""
     buffer, base = analysis.buffer, op.offset
     start, parts = op.span()[1], []
     for region in sorted(op.regions, key=start_of):
@@ -112,7 +124,7 @@ def tokens_before(analysis: MlirAnalysis, op: Op, offset: int) -> list[str]:
             parts += [buffer.slice(max(start, opener - REACH), opener), "{}"]
             start = opener + region.width
     parts.append(buffer.slice(max(start, offset - REACH), offset))
-    return [token for token in TOKEN.findall(" ".join(parts)) if not token.startswith("//")]
+    return "".join(parts)
 
 
 def open_brackets(tokens: list[str]) -> list[Bracket]:

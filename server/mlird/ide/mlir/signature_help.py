@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from mlird.ide.markdown import shorten
+from mlird.ide.markdown import code_block, paragraphs, shorten
 from mlird.ide.mlir import describe, manual, usage
 from mlird.ide.mlir.cursor import Role, bare_parameters, declaration_of, names_in
 from mlird.ide.mlir.place import (
@@ -41,8 +41,9 @@ def signature_help(analysis: MlirAnalysis, offset: int) -> SignatureHelp | None:
         return found
     if definition is None:
         return None
-    template = None if op.form.generic else usage.template(definition)
-    return _declared(definition, tokens) if template is None else _spelled(definition, template, tokens)
+    if op.form.generic or not usage.usages(definition):
+        return _declared(definition, tokens)
+    return _spelled(definition, min(sum(op.form.result_counts), usage.MOST_RESULTS), tokens)
 
 
 def _target(analysis: MlirAnalysis, op: Op, tokens: list[str], offset: int) -> SignatureHelp | None:
@@ -93,17 +94,26 @@ def _declared(definition: OpDef, tokens: list[str]) -> SignatureHelp:
     return _listed(definition.name, labels, tail, active, manual.summary(definition), notes)
 
 
-def _spelled(definition: OpDef, template: str, tokens: list[str]) -> SignatureHelp:
+def _spelled(definition: OpDef, results: int, tokens: list[str]) -> SignatureHelp:
+    """The form that has most of the words written so far, above the op's other forms."""
+    forms, words = usage.usages(definition), set(filter(str.isidentifier, tokens))
+    form = max(forms, key=lambda each: _fit(each, words, results))
+    template, others = form.on_one_line(results), [definition.name + each.shown() for each in forms if each != form]
     parts = [*map(manual.group_part, definition.operands), *map(manual.field_part, definition.fields.values())]
     notes = {part.name: part.admits for part in parts}
-    pieces = usage.BLANK.split(usage.on_one_line(template))
+    pieces = usage.BLANK.split(template)
     label, parameters = definition.name, []
     for index, piece in enumerate(pieces):
         if index % 2:
             parameters.append(Parameter(len(label), len(label) + len(piece), notes.get(piece.lstrip("%@^"), "")))
         label += piece
     active = _active_blank(template, tokens) if parameters else None
-    return SignatureHelp(label, parameters, active, manual.summary(definition))
+    documentation = paragraphs(manual.summary(definition), code_block("\n".join(others)) if others else None)
+    return SignatureHelp(label, parameters, active, documentation)
+
+
+def _fit(form: usage.Usage, words: set[str], results: int) -> tuple[int, bool]:
+    return len(words.intersection(form.keywords)), form.needs_results == bool(results)
 
 
 def _active_blank(template: str, tokens: list[str]) -> int | None:
@@ -115,7 +125,7 @@ def _active_blank(template: str, tokens: list[str]) -> int | None:
         key = keys[-1].strip('"') if len(keys) > brackets[0].commas else ""
         entry = re.search(rf"[{{ ]{re.escape(key)} = ", template) if key else None
         return _blanks_in(template[: entry.start()]) if entry else None
-    active = _blank_reached(usage.BLANK.split(usage.on_one_line(_DICTIONARY.sub("", template)))[:-1:2], tokens)
+    active = _blank_reached(usage.BLANK.split(_DICTIONARY.sub("", template))[:-1:2], tokens)
     dictionary = _DICTIONARY.search(template)
     if dictionary and active >= _blanks_in(template[: dictionary.start()]):
         active += _blanks_in(dictionary[0])
@@ -141,7 +151,7 @@ def _blank_reached(gaps: Sequence[str], tokens: list[str]) -> int:
     # A sigil or a quote beside a blank is part of the blank's token.
     fixed = [TOKEN.findall(re.sub('[…@"]', "", gap)) for gap in gaps]
     first, position = _last_keyword(fixed, tokens)
-    if position < len(tokens) and tokens[position] in fixed[first] and tokens[position].isidentifier():
+    if position < len(tokens) and tokens[position] in fixed[first] and _is_landmark(tokens[position]):
         del fixed[first][: fixed[first].index(tokens[position])]
     for index, literals in enumerate(fixed[first:], first):
         if index and not literals:
@@ -160,10 +170,14 @@ def _blank_reached(gaps: Sequence[str], tokens: list[str]) -> int:
     return len(gaps) - 1
 
 
+def _is_landmark(token: str) -> bool:
+    return token.isidentifier() or token == "->"
+
+
 def _last_keyword(fixed: list[list[str]], tokens: list[str]) -> tuple[int, int]:
     """The gap and the token to start from. A keyword that the template has just once allows for omitted clauses."""
     for position, token in reversed(_outside_brackets(tokens)):
         gaps = [index for index, literals in enumerate(fixed) for literal in literals if literal == token]
-        if token.isidentifier() and len(gaps) == 1:
+        if _is_landmark(token) and len(gaps) == 1:
             return gaps[0], position
     return 0, 0

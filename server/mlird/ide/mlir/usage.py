@@ -1,9 +1,13 @@
-"""An op's shortest spelling, as a template with a blank for each thing to fill in: ``memref.dim `%source`, ...``."""
+"""The forms in which an op is written, with a blank for each thing to fill in: ``memref.dim `%source`, ...``.
+
+`dialects/usages.toml` explains the notation.
+"""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import pairwise
 
 from mlird.ide.mlir import manual
@@ -12,53 +16,68 @@ from mlird.ir.definitions import Arity, Field, OpDef, Spelling
 from mlird.ir.registry import Registry
 
 BLANK = re.compile(r"`([^`]*)`")
+BODY = "{\n}"
+MOST_RESULTS = 16
+"""A form is repeated for no more results than these."""
 
-_BODY = "{\n}"
-_STRUCTURED = " ins(`%inputs` : `types`) outs(`%outputs` : `types`)"
+_STRUCTURED = " ins(`%inputs` : `types`) outs(`%output` : `type`)"
 _GLUED_TO_PREVIOUS = frozenset(",)]>")
 _OPENERS = frozenset("([<")
-_SNIPPET_SPECIAL = re.compile(r"[$\\}]")
-_MOST_CHOICES = 40
+_FOR_EACH_RESULT = re.compile("«(.*?)»")
+_REGION = re.compile(r"\{\n(?:.*\n)*?\}")
+_SHARED_DIRECTIVES = {
+    "AsyncDependencies": (),
+    "ImageOperands": (),
+    "SemiFunctionType": ("(", "`type`", ")", "->", "`result_type`"),
+}
 
 
-def template(definition: OpDef) -> str | None:
-    """What follows the op's name. None if only its C++ knows."""
-    if written := manual.written_usage(definition):
-        return written
-    if definition.format is None:
-        return _STRUCTURED if "LinalgOp" in definition.traits and definition.bundled else None
-    text = ""
-    for word in _words(definition, definition.format):
-        subscripts = word in _OPENERS and text[-1:] not in (",", ":", "=", ">")
-        glued = word in _GLUED_TO_PREVIOUS or subscripts or text[-1:] in _OPENERS
-        text += word if glued else f" {word}"
-    return text
+@dataclass(frozen=True, slots=True)
+class Usage:
+    text: str
+    """What follows the op's name."""
+    needs_results: bool = False
+    is_exact: bool = True
+    """False if a part that only the op's C++ knows is merely hinted at."""
+
+    @property
+    def keywords(self) -> list[str]:
+        return re.findall(r"(?<![!#.\w])[A-Za-z_]\w*+(?!\.)", BLANK.sub(" ", self.on_one_line()))
+
+    def for_results(self, count: int) -> str:
+        """The text with each «part» once for each result. Blanks get numbers, so that a repeat finds its own."""
+
+        def repeated(part: re.Match[str]) -> str:
+            numbers = map(str, range(count)) if count > 1 else [""]
+            return ", ".join(BLANK.sub(rf"`\g<1>{number}`", part[1]) for number in numbers)
+
+        # A function type has no brackets around a single result.
+        text = self.text.replace("(«`result_type`»)", "`result_type`") if count <= 1 else self.text
+        return _FOR_EACH_RESULT.sub(repeated, text)
+
+    def on_one_line(self, results: int = 1) -> str:
+        """With plain blanks, and without what its regions hold."""
+        return re.sub(r"`[?=]([^`]*)`", r"`\1`", _REGION.sub("{…}", self.for_results(results))).replace("\n", " ")
+
+    def shown(self, results: int = 1) -> str:
+        return self.on_one_line(results).replace("`", "")
 
 
-def usage(definition: OpDef) -> str | None:
-    """The spelling on one line, to be read."""
-    found = template(definition)
-    return None if found is None else definition.name + on_one_line(found).replace("`", "")
+def usages(definition: OpDef) -> list[Usage]:
+    """The usual one first. None at all if only the op's C++ knows."""
+    written = manual.written_usages(definition)
+    if not written and definition.format is not None:
+        plain, with_results = (_from_format(definition, definition.format, each) for each in (False, True))
+        return [plain] if plain.text == with_results.text else [plain, with_results]
+    if not written and definition.bundled and "LinalgOp" in definition.traits:
+        written = [_STRUCTURED, f"={_STRUCTURED} -> `=type`"]
+    return [Usage(text.removeprefix("="), text.startswith("=")) for text in written]
 
 
-def on_one_line(text: str) -> str:
-    return re.sub(r"\{\n.*?\}", "{…}", text, flags=re.DOTALL)
-
-
-def snippet(definition: OpDef, name: str, registry: Registry) -> str | None:
-    text = template(definition)
-    if text is None:
-        return None
-    parts = BLANK.split(text)
-    for index, part in enumerate(parts):
-        field = definition.fields.get(part) if index % 2 else None
-        if field and 0 < len(choices := spelled_cases(field, registry)) <= _MOST_CHOICES:
-            parts[index] = f"${{{index // 2 + 1}|{','.join(choices)}|}}"
-        elif index % 2:
-            parts[index] = f"${{{index // 2 + 1}:{_escaped(part)}}}"
-        else:
-            parts[index] = part.replace("$", r"\$")
-    return _escaped(name) + "".join(parts).replace(_BODY, "{\n\t$0\n}", 1)
+def fitting(definition: OpDef, results: int) -> list[Usage]:
+    """Those that can follow the names of so many results."""
+    found = usages(definition)
+    return [each for each in found if each.needs_results == bool(results)] or found
 
 
 def spelled_cases(field: Field, registry: Registry) -> list[str]:
@@ -85,50 +104,129 @@ def fields_after(definition: OpDef, word: str) -> list[Field]:
     return [definition.fields[name] for name in names if name in definition.fields]
 
 
-def _escaped(text: str) -> str:
-    return _SNIPPET_SPECIAL.sub(r"\\\g<0>", text)
+def _from_format(definition: OpDef, elements: Sequence[formats.Element], with_results: bool) -> Usage:
+    """The shortest form that the format allows."""
+    writer = _Writer(definition, with_results)
+    words, text = list(writer.words(elements)), ""
+    for word in words:
+        if word.endswith("_type`") and sum(each.endswith(("type`", "types`")) for each in words) == 1:
+            word = "`type`"
+        subscripts = word in _OPENERS and text[-1:] not in (",", ":", "=", ">")
+        glued = word in _GLUED_TO_PREVIOUS or subscripts or text[-1:] in _OPENERS
+        text += word if glued else f" {word}"
+    return Usage(text, with_results, writer.is_exact)
 
 
-def _words(definition: OpDef, elements: Sequence[formats.Element]) -> Iterator[str]:
-    for element in elements:
-        match element:
-            case formats.Literal(text) if text:
-                yield text
-            case formats.Variable(name):
-                yield from _variable(definition, name)
-            case formats.OptionalGroup():
-                # Without its values, `func.return` or `scf.yield` would have nothing to fill in.
-                anchor = formats.argument_name(element.anchor)
-                is_all = [each.name for each in definition.operands] == [anchor] and element.present[
-                    0
-                ] == element.anchor
-                yield from _words(definition, element.present if is_all else element.absent)
-            case formats.Directive("type", (argument,)):
-                name = formats.argument_name(argument)
-                group = next((each for each in (*definition.operands, *definition.results) if each.name == name), None)
-                yield "`type`" if group and group.arity is Arity.ONE else "`types`"
-            case formats.Directive("functional-type"):
-                yield from ("(", "`types`", ")", "->", "`result_type`")
-            case formats.Directive("qualified", arguments):
-                yield from _words(definition, arguments)
-            case formats.Directive("operands"):
-                yield "`%operands`"
-            case formats.Directive("regions"):
-                yield _BODY
-            case formats.Directive("successors"):
-                yield "`^successors`"
-            case formats.Custom(name, arguments) if arguments and name != "AsyncDependencies":
-                first = next(_words(definition, arguments[:1]), "")
-                yield from ("[", first, "]") if name == "DynamicIndexList" else filter(None, [first])
+class _Writer:
+    def __init__(self, definition: OpDef, with_results: bool) -> None:
+        self.definition = definition
+        self.with_results = with_results
+        self.is_exact = True
+        self._operands_written: set[str] = set()
+        self._result_types = "«`result_type`»" if with_results else "`?result_types`"
+
+    def words(self, elements: Sequence[formats.Element]) -> Iterator[str]:
+        for element in elements:
+            match element:
+                case formats.Literal(text) if text:
+                    yield text
+                case formats.Variable(name):
+                    yield from self._variable(name)
+                case formats.OptionalGroup():
+                    yield from self.words(element.present if self._is_wanted(element) else element.absent)
+                case formats.Directive("type", (argument,)):
+                    yield self._type(formats.argument_name(argument))
+                case formats.Directive("functional-type", (_, results)):
+                    is_one = self._type(formats.argument_name(results)) != "`types`"
+                    yield from ("(", "`types`" if self.definition.operands else "`?types`", ")", "->")
+                    yield from ["`result_type`"] if is_one else ["(", self._result_types, ")"]
+                case formats.Directive("qualified", arguments):
+                    yield from self.words(arguments)
+                case formats.Directive("attr-dict" | "attr-dict-with-keyword" | "prop-dict"):
+                    yield from self._dictionary(element.name)
+                case formats.Directive("operands"):
+                    self._operands_written.update([formats.ALL_OPERANDS, *(g.name for g in self.definition.operands)])
+                    yield "`%operands`"
+                case formats.Directive("regions"):
+                    yield BODY
+                case formats.Directive("successors"):
+                    yield "`^successors`"
+                case formats.Custom():
+                    yield from self._custom(element)
+
+    def _is_wanted(self, group: formats.OptionalGroup) -> bool:
+        anchor = formats.argument_name(group.anchor)
+        if anchor == formats.ALL_RESULTS or any(each.name == anchor for each in self.definition.results):
+            return self.with_results
+        if anchor in self._operands_written:
+            return True
+        # Without its values, `func.return` or `scf.yield` would have nothing to fill in.
+        return [each.name for each in self.definition.operands] == [anchor] and group.present[0] == group.anchor
+
+    def _type(self, name: str) -> str:
+        operands, results = self.definition.operands, self.definition.results
+        groups = {formats.ALL_OPERANDS: operands, formats.ALL_RESULTS: results}.get(name)
+        match [each for each in (*operands, *results) if each.name == name] if groups is None else groups:
+            case [only] if only.arity is Arity.ONE:
+                return f"`{manual.group_part(only).name}_type`"
+        return "`types`"
+
+    def _dictionary(self, directive: str) -> Iterator[str]:
+        """The attributes that the op needs, and that the format has no other place for."""
+        elements = list(formats.flattened(self.definition.format or ()))
+        placed = {each.name for each in elements if isinstance(each, formats.Variable)}
+        needed = [field for name, field in self.definition.fields.items() if not field.optional and name not in placed]
+        has_properties = formats.Directive("prop-dict") in elements
+        if needed and has_properties == (directive == "prop-dict"):
+            entries = "{" + ", ".join(f"{field.name} = {_entry(field)}" for field in needed) + "}"
+            yield {"prop-dict": f"<{entries}>", "attr-dict-with-keyword": f"attributes {entries}"}.get(
+                directive, entries
+            )
+
+    def _custom(self, element: formats.Custom) -> Iterator[str]:
+        first = next(self.words(element.arguments[:1]), "")
+        if element.name == "DynamicIndexList" and first:
+            # Its entries may be numbers as well as values.
+            self.is_exact &= formats.Literal("") not in element.arguments
+            opener, closer = "()" if formats.Literal("Paren") in element.arguments else "[]"
+            yield from (opener, f"`{formats.argument_name(element.arguments[0]).removeprefix('dynamic_')}`", closer)
+        elif element.name in _SHARED_DIRECTIVES:
+            yield from _SHARED_DIRECTIVES[element.name]
+        else:
+            self.is_exact = False
+            yield from filter(None, [first])
+
+    def _variable(self, name: str) -> Iterator[str]:
+        definition = self.definition
+        if field := definition.fields.get(name):
+            yield from [] if field.spelling is Spelling.UNIT else [_value(field)]
+        elif any(region.name == name for region in definition.regions):
+            yield BODY
+        elif any(each.name == name for each in definition.successors):
+            yield f"`^{name}`"
+        else:
+            self._operands_written.add(name)
+            # Most shapes have no dynamic sizes.
+            yield f"`?%{name}`" if name.startswith("dynamic") or name == "sizes" else f"`%{name}`"
 
 
-def _variable(definition: OpDef, name: str) -> Iterator[str]:
-    field = definition.fields.get(name)
-    if field is not None:
-        is_symbol = field.spelling is Spelling.SYMBOL_NAME or "SymbolRef" in field.storage
-        if field.spelling is not Spelling.UNIT:
-            yield f"`@{name}`" if is_symbol else f"`{name}`"
-    elif any(region.name == name for region in definition.regions):
-        yield _BODY
-    else:
-        yield f"`^{name}`" if any(each.name == name for each in definition.successors) else f"`%{name}`"
+def _value(field: Field) -> str:
+    """The blank for an attribute, inside the brackets or quotes that every value of it has."""
+    if field.spelling is Spelling.SYMBOL_NAME or "SymbolRef" in field.storage:
+        return f"`@{field.name}`"
+    if field.spelling is Spelling.DENSE_ARRAY or field.storage == "Array":
+        return f"[`{field.name}`]"
+    return f'"`{field.name}`"' if field.storage == "String" and not field.enum else f"`{field.name}`"
+
+
+def _entry(field: Field) -> str:
+    """The same in a dictionary, where nothing is implied: an enum has no keywords there, and a number its type."""
+    if field.spelling is Spelling.SYMBOL_NAME:
+        return f'"`{field.name}`"'
+    if field.spelling is Spelling.DENSE_ARRAY:
+        return f"array<{field.value_type.text if field.value_type else 'i64'}: `{field.name}`>"
+    if field.enum and field.constraint.definition:
+        return f"`#{field.constraint.definition}<{next(iter(field.enum.cases), '')}>`"
+    if field.storage in ("Integer", "Float") and field.value_type and field.value_type.text not in ("i1", "i64", "f64"):
+        return f"`0` : {field.value_type.text}" if field.enum else f"`{field.name}` : {field.value_type.text}"
+    return "`0`" if field.enum else _value(field)

@@ -1,15 +1,14 @@
-"""Completion items for what MLIR and its dialects define: ops, types, attributes and keywords."""
+"""Completion items for what MLIR and its dialects define: types, attributes and keywords."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from itertools import pairwise
 
-from mlird.ide.markdown import code_block, paragraphs
 from mlird.ide.mlir import manual, usage
-from mlird.ide.mlir.place import REACH, Place
+from mlird.ide.mlir.lookahead import Lookahead
+from mlird.ide.mlir.place import text_around
 from mlird.ide.results import CompletionItem, CompletionKind
 from mlird.ir import formats
 from mlird.ir.definitions import Field, OpDef, Spelling
@@ -18,7 +17,9 @@ from mlird.ir.types import FLOAT_WIDTHS
 from mlird.sema.analysis import MlirAnalysis
 from mlird.syntax.patterns import DOTTED_ID
 
-_OP_NAME = re.compile(rf'(?:^|= )[ \t]*+"?({DOTTED_ID})', re.MULTILINE)
+DIALECT = "dialect"
+"""The detail of a dialect's item, which is only the start of a name."""
+
 _DIALECT_NAME = re.compile(rf"[!#]{DOTTED_ID}")
 _SHAPED_TYPE = re.compile(r"\b(?:tensor|memref|vector)<[\w?*\[\]]{1,60}>")
 _SCALARS = ("index", "i1", "i8", "i16", "i32", "i64", "f16", "bf16", "f32", "f64")
@@ -40,54 +41,11 @@ _ATTRIBUTES = {
     "affine_set": "affine_set<(${1:d0}) : (${2:d0 >= 0})>",
     "strided": "strided<[${1:1}]>",
 }
-_SHORTEST_DIALECT_PREFIX = 2
 
 
-def ops(
-    analysis: MlirAnalysis, place: Place, typed: str, offset: int, with_snippets: bool, generic: bool, named: bool
-) -> Iterator[CompletionItem]:
-    """Before a dot is typed: the dialects, and the ops of those that are used nearby or that start so.
-
-    `named` says that `%name =` comes before, so that ops without results come last.
-    """
-    registry, nearby = analysis.registry, dict.fromkeys(_OP_NAME.findall(_around(analysis, offset)))
-    dialect, dot, _ = typed.partition(".")
-    default = None if generic or dot else place.region.setting.dialect
-    if dot:
-        dialects = [dialect]
-    else:
-        yield from _dialects(analysis, "", rank=2)
-        starting = [
-            name for name in registry.loaders if len(typed) >= _SHORTEST_DIALECT_PREFIX and name.startswith(typed)
-        ]
-        dialects = [default or "builtin", *starting, *(name.partition(".")[0] for name in nearby)]
-    for found in filter(None, map(registry.dialect, dict.fromkeys(dialects))):
-        for definition in found.ops.values():
-            rank = 3 if named and not definition.results else int(definition.name not in nearby)
-            if found.name == default:
-                short = _op_item(definition, definition.name.partition(".")[2], with_snippets, registry)
-                yield replace(short, rank=max(rank, 1))
-            yield replace(_op_item(definition, definition.name, with_snippets, registry), rank=rank)
-    for name in nearby:
-        if name.partition(".")[0] not in registry.loaders and name != typed:
-            yield CompletionItem(name, CompletionKind.FUNCTION, "used nearby", rank=1)
-
-
-def _op_item(definition: OpDef, label: str, with_snippet: bool, registry: Registry) -> CompletionItem:
-    key = f"completion of {label} {with_snippet}"
-    if key not in definition.compiled:
-        spelling = usage.usage(definition)
-        documentation = paragraphs(manual.summary(definition), spelling and code_block(spelling))
-        snippet = usage.snippet(definition, label, registry) if with_snippet else None
-        item = CompletionItem(label, CompletionKind.FUNCTION, manual.signature(definition), documentation, snippet, 1)
-        definition.compiled[key] = item
-    cached: CompletionItem = definition.compiled[key]
-    return cached
-
-
-def _dialects(analysis: MlirAnalysis, sigil: str, rank: int) -> Iterator[CompletionItem]:
+def dialects(analysis: MlirAnalysis, sigil: str, rank: int) -> Iterator[CompletionItem]:
     return (
-        CompletionItem(sigil + name, CompletionKind.MODULE, "dialect", rank=rank) for name in analysis.registry.loaders
+        CompletionItem(sigil + name, CompletionKind.MODULE, DIALECT, rank=rank) for name in analysis.registry.loaders
     )
 
 
@@ -95,11 +53,11 @@ def dialect_names(analysis: MlirAnalysis, typed: str, offset: int) -> Iterator[C
     """After `!` or `#`, the dialects; after their dot, their types or attributes. Of unknown ones, those in use."""
     sigil, (name, dot, _) = typed[0], typed[1:].partition(".")
     kind = CompletionKind.CLASS if sigil == "!" else CompletionKind.CONSTANT
-    for text in dict.fromkeys(_DIALECT_NAME.findall(_around(analysis, offset))):
-        if text[0] == sigil and text != typed and text[1:].partition(".")[0] not in analysis.registry.loaders:
+    for text in dict.fromkeys(_DIALECT_NAME.findall(text_around(analysis, offset))):
+        if text[0] == sigil and text[1:].partition(".")[0] not in analysis.registry.loaders:
             yield CompletionItem(text, kind, "used nearby")
     if not dot:
-        yield from _dialects(analysis, sigil, rank=1)
+        yield from dialects(analysis, sigil, rank=1)
     elif dialect := analysis.registry.dialect(name):
         for definition in (dialect.types if sigil == "!" else dialect.attributes).values():
             parameters = ", ".join(manual.field_part(each).label for each in definition.parameters)
@@ -112,13 +70,9 @@ def types(analysis: MlirAnalysis, offset: int) -> Iterator[CompletionItem]:
     kind = CompletionKind.CLASS
     yield from (CompletionItem(name, kind) for name in _SCALARS)
     yield from (CompletionItem(name, kind, snippet=snippet) for name, snippet in _COMPOSITES.items())
-    nearby = dict.fromkeys(_SHAPED_TYPE.findall(_around(analysis, offset)))
+    nearby = dict.fromkeys(_SHAPED_TYPE.findall(text_around(analysis, offset)))
     yield from (CompletionItem(text, kind, "used nearby") for text in nearby)
     yield from (CompletionItem(name, kind, rank=1) for name in _RARE_SCALARS if name not in _SCALARS)
-
-
-def _around(analysis: MlirAnalysis, offset: int) -> str:
-    return analysis.buffer.slice(max(offset - 2 * REACH, 0), offset + REACH)
 
 
 def attribute_names(definition: OpDef, written: Sequence[str]) -> Iterator[CompletionItem]:
@@ -161,16 +115,20 @@ def cases_in_angles(analysis: MlirAnalysis, definition: OpDef | None, head: str)
     return _cases(usage.fields_after(definition, head) or bracketed)
 
 
-def keywords(registry: Registry, definition: OpDef, tokens: Sequence[str]) -> Iterator[CompletionItem]:
-    """The cases of the op's enums, and the words of its syntax that are not written yet."""
+def keywords(
+    registry: Registry, definition: OpDef, tokens: Sequence[str], ahead: Lookahead
+) -> Iterator[CompletionItem]:
+    """The cases of the op's enums, and the words that its syntax has next, or else all that are not written yet."""
     bare = [each for each in definition.fields.values() if "<" not in "".join(usage.spelled_cases(each, registry))]
     announced = usage.fields_after(definition, next((token for token in reversed(tokens) if token not in "(="), ""))
-    yield from _cases(announced or [each for each in bare if each.enum and each.enum.cases.keys().isdisjoint(tokens)])
-    literals = [each.text for each in formats.flattened(definition.format or ()) if isinstance(each, formats.Literal)]
-    literals += re.findall(r"\w+", usage.BLANK.sub(" ", usage.template(definition) or ""))
-    for word in dict.fromkeys(literals):
-        if word.isidentifier() and word not in tokens:
-            yield CompletionItem(word, CompletionKind.KEYWORD, rank=1)
+    fields = announced or [each for each in bare if each.enum and each.enum.cases.keys().isdisjoint(tokens)]
+    yield from _cases(each for each in fields if each.enum and ahead.takes(next(iter(each.enum.cases), "")))
+    words = ahead.keywords
+    if not ahead.is_known:
+        words = [each.text for each in formats.flattened(definition.format or ()) if isinstance(each, formats.Literal)]
+        words += [word for form in usage.usages(definition) for word in form.keywords]
+        words = [word for word in words if word.isidentifier() and word not in tokens]
+    yield from (CompletionItem(word, CompletionKind.KEYWORD, rank=1) for word in words)
 
 
 def _cases(fields: Iterable[Field]) -> Iterator[CompletionItem]:
