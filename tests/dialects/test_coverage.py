@@ -2,6 +2,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+from mlird.dialects.binding import with_hooks
 from mlird.dialects.coverage import Reading, bundled_coverage, coverage, with_current_table
 from mlird.ir.definitions import Constraint, Dialect, Field, OpDef, Spelling
 from mlird.ir.formats import Custom, Directive, Variable
@@ -25,7 +26,7 @@ def test_each_way_of_reading():
         OpDef("my.field", fields={"secret": secret}, format=(Variable("secret"),), bundled=False),
     ]
     assert bundled_coverage()["func"].readings["func.func"] is Reading.HAND_WRITTEN
-    found = coverage(Dialect("my", {op.name: op for op in ops}, bundled=False))
+    found = coverage(with_hooks(Dialect("my", {op.name: op for op in ops}, bundled=False)))
     assert found.fallbacks == {"my.cpp": "a parser in C++", "my.custom": "custom<Mine>", "my.field": "$secret"}
     assert (found.known, found.count(Reading.FORMAT), found.count(Reading.GENERIC)) == (2, 1, 1)
 

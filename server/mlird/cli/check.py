@@ -17,11 +17,12 @@ from mlird.cli import report
 from mlird.cli.inputs import STANDARD_INPUT, Unusable, display_name, path_of, read_document, sources_in
 from mlird.cli.progress import ProgressLine
 from mlird.cli.projects import find_opt_tools, has_wrong_config, learn_projects, notice_as_json
-from mlird.text.diagnostics import Severity
+from mlird.text.diagnostics import INTERNAL_ERROR, Severity
+from mlird.text.plurals import counted
 from mlird.workspace.analysis import EXTENSIONS, Language, Pause, language_of
 from mlird.workspace.children import end_with_parent
 from mlird.workspace.config import Config
-from mlird.workspace.document import INTERNAL_ERROR, Document
+from mlird.workspace.document import Document
 from mlird.workspace.project import Workspace
 from mlird.workspace.threads import call_deep
 
@@ -72,8 +73,8 @@ def check(paths: Sequence[str], workspace: Workspace, language_id: str | None, *
         print(json.dumps(summary | lists, indent=2))
     elif checked:
         sys.stdout.flush()
-        counts = f"{_count(errors, 'error')}, {_count(warnings, 'warning')}"
-        print(f"{_count(checked, 'file')} checked: {counts}", file=sys.stderr)
+        counts = f"{counted(errors, 'error')}, {counted(warnings, 'warning')}"
+        print(f"{counted(checked, 'file')} checked: {counts}", file=sys.stderr)
     return 2 if failures or has_wrong_config(notices) else 1 if errors else 0
 
 
@@ -110,6 +111,7 @@ class Checker:
         if diagnostics and diagnostics[0].code == INTERNAL_ERROR and diagnostics[0].end == 0:
             raise Unusable(diagnostics[0].message)
         found = FileReport(display_name(name))
+        found.failure = next((each.message for each in diagnostics if each.code == INTERNAL_ERROR), None)
         found.errors = sum(diagnostic.severity is Severity.ERROR for diagnostic in diagnostics)
         found.warnings = sum(diagnostic.severity is Severity.WARNING for diagnostic in diagnostics)
         if self.as_json:
@@ -197,7 +199,3 @@ def _print(found: FileReport) -> None:
     if found.failure:
         sys.stdout.flush()
         print(report.printable(f"mlird: {found.name}: {found.failure}"), file=sys.stderr)
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

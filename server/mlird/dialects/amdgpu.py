@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from mlird.dialects.arith import width_of
 from mlird.dialects.gpu.rules import check_shared_memory, gpu_address_space
+from mlird.dialects.hooks import Hooks
 from mlird.dialects.shared.shapes import check_elements, sizes_text
 from mlird.ir.attributes import IntegerAttr
 from mlird.ir.equality import differ
 from mlird.ir.form import Form
 from mlird.ir.types import I32, FloatType, IntegerType, MemRefType, Type, VectorType, element_of
-from mlird.sema.rules import rule
-from mlird.syntax.hooks import directive
 from mlird.syntax.op_parser import OpParser
 from mlird.text.plurals import counted
+
+hooks = Hooks()
 
 _LANES = 64
 _TRANSPOSED_COUNTS = {4: 16, 6: 16, 8: 8, 16: 4}
@@ -20,7 +21,7 @@ _DESCRIPTOR_LISTS = ("global_static_sizes", "global_static_strides", "shared_sta
 _ACCESSES = ("load", "store", "atomic_cmpswap", "atomic_fadd", "atomic_fmax", "atomic_smax", "atomic_umin")
 
 
-@directive("amdgpu", "MNKDimensionList")
+@hooks.directive("MNKDimensionList")
 def matrix_sizes(p: OpParser, *names: str) -> None:
     """`16x16x4`"""
     for index, name in enumerate(names):
@@ -29,7 +30,7 @@ def matrix_sizes(p: OpParser, *names: str) -> None:
         p.attributes[name] = IntegerAttr(p.integer(), I32)
 
 
-@rule(*(f"amdgpu.raw_buffer_{access}" for access in _ACCESSES))
+@hooks.rule(*(f"amdgpu.raw_buffer_{access}" for access in _ACCESSES))
 def buffer_is_indexed_in_global_memory(form: Form) -> str | None:
     memref = form.type_as("memref", MemRefType)
     space = memref.space
@@ -42,7 +43,7 @@ def buffer_is_indexed_in_global_memory(form: Form) -> str | None:
     return None
 
 
-@rule("amdgpu.fat_raw_buffer_cast")
+@hooks.rule("amdgpu.fat_raw_buffer_cast")
 def cast_keeps_contents(form: Form) -> str | None:
     source, result = form.type_as("source", MemRefType), form.type_as("result", MemRefType)
     if source.shape != result.shape or differ(source.element, result.element):
@@ -52,14 +53,14 @@ def cast_keeps_contents(form: Form) -> str | None:
     return None
 
 
-@rule("amdgpu.gather_to_lds", "amdgpu.transpose_load")
+@hooks.rule("amdgpu.gather_to_lds", "amdgpu.transpose_load")
 def lds_is_workgroup_memory(form: Form) -> str | None:
     gathers = form.name == "amdgpu.gather_to_lds"
     shared = form.type_as("dst" if gathers else "src", MemRefType)
     return check_shared_memory(shared) or (check_elements(form.type_as("src", MemRefType), shared) if gathers else None)
 
 
-@rule("amdgpu.gather_to_lds")
+@hooks.rule("amdgpu.gather_to_lds")
 def transfer_has_supported_size(form: Form) -> str | None:
     moved = form.type_attribute("transferType", Type)
     bits = width_of(element_of(moved)) * (moved.element_count or 0 if isinstance(moved, VectorType) else 1)
@@ -68,7 +69,7 @@ def transfer_has_supported_size(form: Form) -> str | None:
     return None
 
 
-@rule("amdgpu.transpose_load")
+@hooks.rule("amdgpu.transpose_load")
 def load_fills_registers(form: Form) -> str | None:
     result = form.type_as("result", VectorType)
     expected = _TRANSPOSED_COUNTS.get(width_of(result.element))
@@ -77,7 +78,7 @@ def load_fills_registers(form: Form) -> str | None:
     return None if expected == result.element_count else f"expects {expected} elements, but found {result}"
 
 
-@rule("amdgpu.make_dma_descriptor", "amdgpu.make_gather_dma_descriptor")
+@hooks.rule("amdgpu.make_dma_descriptor", "amdgpu.make_gather_dma_descriptor")
 def descriptor_has_one_rank(form: Form) -> str | None:
     sizes, strides, tile = (form.integers(name) for name in _DESCRIPTOR_LISTS)
     if not len(sizes) == len(strides) == len(tile):
@@ -86,7 +87,7 @@ def descriptor_has_one_rank(form: Form) -> str | None:
     return None if list(strides[-1:]) == [1] else f"expects a last stride of 1, but found {sizes_text(strides)}"
 
 
-@rule("amdgpu.sparse_mfma")
+@hooks.rule("amdgpu.sparse_mfma")
 def dense_source_is_twice_as_long(form: Form) -> str | None:
     sparse, dense = form.type_as("sourceA", VectorType), form.type_as("sourceB", VectorType)
     if 2 * (sparse.element_count or 0) != dense.element_count:
@@ -94,7 +95,7 @@ def dense_source_is_twice_as_long(form: Form) -> str | None:
     return None
 
 
-@rule("amdgpu.mfma")
+@hooks.rule("amdgpu.mfma")
 def operands_fill_the_wave(form: Form) -> str | None:
     left, right = form.type("sourceA"), form.type("sourceB")
     element = element_of(left)
@@ -116,7 +117,7 @@ def operands_fill_the_wave(form: Form) -> str | None:
     return None
 
 
-@rule("amdgpu.wmma")
+@hooks.rule("amdgpu.wmma")
 def sources_match_accumulator(form: Form) -> str | None:
     left, right, result = (form.type_as(group, VectorType) for group in ("sourceA", "sourceB", "destC"))
     if left.shape != right.shape:
@@ -126,7 +127,7 @@ def sources_match_accumulator(form: Form) -> str | None:
     return None
 
 
-@rule("amdgpu.permlane_swap")
+@hooks.rule("amdgpu.permlane_swap")
 def row_length_is_supported(form: Form) -> str | None:
     length = form.integer("row_length")
     return None if length in (16, 32) else f"expects a row length of 16 or 32, but found {length}"

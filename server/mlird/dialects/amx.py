@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+from mlird.dialects.hooks import Hooks
 from mlird.dialects.memref.layouts import check_last_stride
 from mlird.dialects.shared.shapes import bit_width, check_indices
 from mlird.ir import types
 from mlird.ir.equality import differ
 from mlird.ir.form import Form, Unknown
 from mlird.ir.types import DYNAMIC, DialectType, MemRefType, Type, UnknownType
-from mlird.sema.rules import rule
 from mlird.syntax.dialect_parser import DialectParser
-from mlird.syntax.hooks import type_syntax
+
+hooks = Hooks()
 
 _ELEMENTS = ("f32", "f16", "bf16", "i32", "i8")
 _PRODUCTS = {"amx.tile_mulf": (("f16", "bf16"), ("f32",)), "amx.tile_muli": (("i8",), ("i32",))}
@@ -18,7 +19,7 @@ _PRODUCTS = {"amx.tile_mulf": (("f16", "bf16"), ("f32",)), "amx.tile_muli": (("i
 _MAX_ROWS, _MAX_ROW_BYTES, _LANE_BYTES = 16, 64, 4
 
 
-@type_syntax("amx.tile")
+@hooks.type_syntax("amx.tile")
 def tile_type(p: DialectParser) -> Type:
     """`<rows x columns x type>`"""
     p.expect("<")
@@ -47,7 +48,7 @@ def _size(tile: Type) -> tuple[int, int]:
     return shape[0], shape[1] * bit_width(element) // 8
 
 
-@rule("amx.tile_zero", "amx.tile_load", "amx.tile_store", "amx.tile_mulf", "amx.tile_muli")
+@hooks.rule("amx.tile_zero", "amx.tile_load", "amx.tile_store", "amx.tile_mulf", "amx.tile_muli")
 def tiles_fit_registers(form: Form) -> str | None:
     for tile in (each for each in (*form.operand_types, *form.result_types) if isinstance(each, DialectType)):
         if len(_parts(tile)[0]) != 2:
@@ -60,7 +61,7 @@ def tiles_fit_registers(form: Form) -> str | None:
     return None
 
 
-@rule("amx.tile_load", "amx.tile_store")
+@hooks.rule("amx.tile_load", "amx.tile_store")
 def memory_has_rows(form: Form) -> str | None:
     base = form.type_as("base", MemRefType)
     problem = check_indices(base, form.count("indices"))
@@ -71,7 +72,7 @@ def memory_has_rows(form: Form) -> str | None:
     return check_last_stride(base)
 
 
-@rule("amx.tile_mulf", "amx.tile_muli")
+@hooks.rule("amx.tile_mulf", "amx.tile_muli")
 def tiles_multiply(form: Form) -> str | None:
     left, right, total = (form.type(group) for group in ("lhs", "rhs", "acc"))
     for tile, allowed in zip((left, total), _PRODUCTS[form.name], strict=True):

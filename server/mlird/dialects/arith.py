@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 
+from mlird.dialects.hooks import Hooks
 from mlird.ir.attributes import ElementsAttr, StringAttr
 from mlird.ir.equality import attributes_differ
 from mlird.ir.form import Form, Unknown, known
 from mlird.ir.types import I1, INDEX, FloatType, IntegerType, TensorType, Type, VectorType, element_of
-from mlird.sema.rules import rule
-from mlird.syntax.hooks import syntax
 from mlird.syntax.op_parser import OpParser
+
+hooks = Hooks()
 
 _EXTENSIONS = ("arith.extsi", "arith.extui", "arith.extf")
 _TRUNCATIONS = ("arith.trunci", "arith.truncf")
@@ -19,7 +20,7 @@ _CONVERSIONS = ("arith.sitofp", "arith.uitofp", "arith.fptosi", "arith.fptoui", 
 _DECIMALS = re.compile(r"[-0-9.\s,\[\]]*")
 
 
-@syntax("arith.select")
+@hooks.syntax("arith.select")
 def select(p: OpParser) -> None:
     """`%condition, %a, %b {...} : type`, with the condition's type before that unless it is `i1`."""
     for group in ("condition", "true_value", "false_value"):
@@ -32,7 +33,7 @@ def select(p: OpParser) -> None:
     p.typed.update(condition=[condition], true_value=[result], false_value=[result], result=[result])
 
 
-@rule("arith.select")
+@hooks.rule("arith.select")
 def condition_fits_result(form: Form) -> str | None:
     condition, result = form.type("condition"), form.type("result")
     if not isinstance(condition, TensorType | VectorType):
@@ -45,7 +46,7 @@ def condition_fits_result(form: Form) -> str | None:
     return f"expects a condition of type i1 or {expected}, but found {condition}"
 
 
-@rule("arith.constant")
+@hooks.rule("arith.constant")
 def constant_is_numeric(form: Form) -> str | None:
     result, value = form.result_types[0], form.attributes.get("value")
     if isinstance(result, IntegerType) and result.signedness:
@@ -73,13 +74,13 @@ def _cast_elements(form: Form) -> tuple[Type, Type]:
     return source, target
 
 
-@rule(*_EXTENSIONS, "arith.scaling_extf")
+@hooks.rule(*_EXTENSIONS, "arith.scaling_extf")
 def result_is_wider(form: Form) -> str | None:
     source, target = _cast_elements(form)
     return None if width_of(target) > width_of(source) else f"expects a result wider than {source}, but found {target}"
 
 
-@rule(*_TRUNCATIONS, "arith.scaling_truncf")
+@hooks.rule(*_TRUNCATIONS, "arith.scaling_truncf")
 def result_is_narrower(form: Form) -> str | None:
     source, target = _cast_elements(form)
     if width_of(target) < width_of(source):
@@ -87,7 +88,7 @@ def result_is_narrower(form: Form) -> str | None:
     return f"expects a result narrower than {source}, but found {target}"
 
 
-@rule("arith.bitcast")
+@hooks.rule("arith.bitcast")
 def width_is_kept(form: Form) -> str | None:
     source, target = _cast_elements(form)
     if width_of(target) == width_of(source):
@@ -95,7 +96,7 @@ def width_is_kept(form: Form) -> str | None:
     return f"expects a result of {width_of(source)} bits, like {source}, but found {target}"
 
 
-@rule(*_INDEX_CASTS)
+@hooks.rule(*_INDEX_CASTS)
 def one_side_is_index(form: Form) -> str | None:
     source, target = _cast_elements(form)
     if (source is INDEX) != (target is INDEX):
@@ -103,7 +104,7 @@ def one_side_is_index(form: Form) -> str | None:
     return f"expects to cast between index and an integer type, but found {source} to {target}"
 
 
-@rule(*_EXTENSIONS, *_TRUNCATIONS, *_INDEX_CASTS, *_CONVERSIONS)
+@hooks.rule(*_EXTENSIONS, *_TRUNCATIONS, *_INDEX_CASTS, *_CONVERSIONS)
 def encoding_is_kept(form: Form) -> str | None:
     source, target = form.type_as("in", TensorType), form.type_as("out", TensorType)
     if source.shape is None or target.shape is None or not attributes_differ(source.encoding, target.encoding):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from mlird.dialects.func import declaration_is_not_public
+from mlird.dialects.hooks import Hooks
 from mlird.dialects.shared.functions import call_rule, check_return, read_function, signature_of
 from mlird.dialects.shared.loops import check_arguments
 from mlird.dialects.shared.matching import blame, check_yield, mismatch
@@ -15,15 +16,15 @@ from mlird.ir.tree import Argument, Op
 from mlird.ir.types import DialectType, FunctionType, Type, UnknownType
 from mlird.sema.context import Context, entry_block, terminator
 from mlird.sema.problems import Problem
-from mlird.sema.rules import context_rule, rule
 from mlird.syntax.dialect_parser import DialectParser
-from mlird.syntax.hooks import directive, syntax, type_syntax
 from mlird.syntax.op_parser import OpParser
+
+hooks = Hooks()
 
 _TOKEN = types.dialect_type("async.token", "", {}, exact=True)
 
-syntax("async.func")(read_function)
-context_rule("async.func")(declaration_is_not_public)
+hooks.syntax("async.func")(read_function)
+hooks.context_rule("async.func")(declaration_is_not_public)
 
 
 def _payload(subject: Type | None) -> Type | None:
@@ -37,7 +38,7 @@ def _payloads(values: Sequence[Type | None]) -> list[Type | None]:
     return [_payload(each) for each in values]
 
 
-@type_syntax("async.value")
+@hooks.type_syntax("async.value")
 def value_type(p: DialectParser) -> Type:
     p.expect("<")
     payload = p.type()
@@ -45,7 +46,7 @@ def value_type(p: DialectParser) -> Type:
     return types.dialect_type("async.value", f"<{payload.text}>", {"valueType": payload}, payload.exact)
 
 
-@syntax("async.execute")
+@hooks.syntax("async.execute")
 def execute(p: OpParser) -> None:
     """`[%token, ...] (%value as %payload: type, ...) -> types attributes {...} { body }`"""
     p.add("dependencies", p.operands("[") if p.at("[") else [], _TOKEN)
@@ -66,7 +67,7 @@ def execute(p: OpParser) -> None:
     p.region("bodyRegion", [argument for _, argument, _ in entries])
 
 
-@directive("async", "AwaitResultType")
+@hooks.directive("AwaitResultType")
 def awaited_type(p: OpParser, operand: str, result: str) -> None:
     awaited = p.type()
     payload = _payload(awaited)
@@ -75,14 +76,14 @@ def awaited_type(p: OpParser, operand: str, result: str) -> None:
     p.typed[result] = [payload] if payload or unknown else []
 
 
-@rule("async.await")
+@hooks.rule("async.await")
 def result_is_payload(form: Form) -> str | None:
     awaited = form.type("operand")
     payload = _payload(awaited)
     return mismatch(form.result_types, [payload] if payload else [], "result", awaited.text)
 
 
-@rule("async.func")
+@hooks.rule("async.func")
 def results_are_asynchronous(form: Form) -> str | None:
     results = known(form.type_attribute("function_type", FunctionType).results)
     if not results:
@@ -93,7 +94,7 @@ def results_are_asynchronous(form: Form) -> str | None:
     return None
 
 
-@context_rule("async.execute")
+@hooks.context_rule("async.execute")
 def body_unwraps_and_wraps(op: Op, context: Context) -> Problem | None:
     body, form = op.regions[0], op.form
     results = _payloads(form.types("bodyResults"))
@@ -108,7 +109,7 @@ def body_unwraps_and_wraps(op: Op, context: Context) -> Problem | None:
     return problem or check_yield(block, results, "what the results of 'async.execute' hold")
 
 
-@context_rule("async.return")
+@hooks.context_rule("async.return")
 def return_fills_results(op: Op, context: Context) -> Problem | None:
     function = context.parent(op)
     results = known(signature_of(function).results)
@@ -117,4 +118,4 @@ def return_fills_results(op: Op, context: Context) -> Problem | None:
     return check_return(op, function, _payloads(results[results[0] is _TOKEN :]))
 
 
-context_rule("async.call")(call_rule("async.func"))
+hooks.context_rule("async.call")(call_rule("async.func"))

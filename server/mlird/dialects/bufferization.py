@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
+from mlird.dialects.hooks import Hooks
 from mlird.dialects.shared.matching import mismatch
 from mlird.dialects.shared.shapes import check_compatible_shapes, check_dynamic_sizes
 from mlird.ir.form import Form
 from mlird.ir.types import I1, MemRefType, ShapedType, TensorType, Type
-from mlird.sema.rules import rule
-from mlird.syntax.hooks import infers, syntax
 from mlird.syntax.op_parser import OpParser
 from mlird.text.plurals import counted
 
+hooks = Hooks()
 
-@syntax("bufferization.alloc_tensor")
+
+@hooks.syntax("bufferization.alloc_tensor")
 def alloc_tensor(p: OpParser) -> None:
     """`(sizes) copy(%tensor) size_hint = %count {...} : type`"""
     p.add("dynamic_sizes", p.operands("("))
@@ -30,12 +31,12 @@ def alloc_tensor(p: OpParser) -> None:
     p.typed["result"] = [result]
 
 
-@infers("bufferization.dealloc")
+@hooks.infers("bufferization.dealloc")
 def condition_for_each_retained(form: Form) -> list[Type]:
     return [I1] * form.count("retained")
 
 
-@rule("bufferization.alloc_tensor")
+@hooks.rule("bufferization.alloc_tensor")
 def sizes_come_from_one_place(form: Form) -> str | None:
     result, sizes = form.type_as("result", TensorType), form.count("dynamic_sizes")
     if not form.count("copy"):
@@ -45,7 +46,7 @@ def sizes_come_from_one_place(form: Form) -> str | None:
     return mismatch([result], form.types("copy"), "result", "the copied tensor")
 
 
-@rule("bufferization.dealloc")
+@hooks.rule("bufferization.dealloc")
 def conditions_pair_with_memrefs(form: Form) -> str | None:
     memrefs, conditions = form.count("memrefs"), form.count("conditions")
     if memrefs != conditions:
@@ -53,7 +54,7 @@ def conditions_pair_with_memrefs(form: Form) -> str | None:
     return mismatch(form.result_types, [I1] * form.count("retained"), "result", "the retained memrefs")
 
 
-@rule("bufferization.materialize_in_destination")
+@hooks.rule("bufferization.materialize_in_destination")
 def destination_fits(form: Form) -> str | None:
     source, dest = form.type_as("source", TensorType), form.type_as("dest", ShapedType)
     is_memref = isinstance(dest, MemRefType)
@@ -70,7 +71,7 @@ def destination_fits(form: Form) -> str | None:
     return message or check_compatible_shapes(source, dest)
 
 
-@rule("bufferization.to_buffer", "bufferization.to_tensor")
+@hooks.rule("bufferization.to_buffer", "bufferization.to_tensor")
 def tensor_matches_buffer(form: Form) -> str | None:
     """MLIR takes an unranked shape for that of rank 0 here."""
     source, result = form.operand_types[0], form.result_types[0]

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+from mlird.dialects.hooks import Hooks
+from mlird.dialects.shared.annotations import op_is_annotated_well
 from mlird.ir.form import Form
-from mlird.sema.rules import rule
-from mlird.syntax.hooks import syntax
 from mlird.syntax.op_parser import OpParser
 
+hooks = Hooks()
 
-@syntax("builtin.module")
+hooks.rule("builtin.module")(op_is_annotated_well)
+
+
+@hooks.syntax("builtin.module")
 def module(p: OpParser) -> None:
     """`@name attributes {...} { body }`"""
     if p.at("@"):
@@ -17,12 +21,12 @@ def module(p: OpParser) -> None:
     p.region(p.definition.regions[0].name)
 
 
-@rule("builtin.module")
+@hooks.rule("builtin.module")
 def attributes_have_a_dialect(form: Form) -> str | None:
     stray = next((key for key in form.attributes if "." not in key and key not in ("sym_name", "sym_visibility")), None)
     return stray and f"expects its attributes to start with a dialect's name, but found '{stray}'"
 
 
-@rule("builtin.unrealized_conversion_cast")
+@hooks.rule("builtin.unrealized_conversion_cast")
 def cast_has_a_result(form: Form) -> str | None:
     return None if form.result_types else "expects at least one result, but found none"

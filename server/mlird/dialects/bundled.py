@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import json
 from functools import cache, partial
-from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 
+from mlird.dialects.binding import check_keys, hooks_of, with_hooks
 from mlird.ir.definitions import Dialect
 from mlird.ir.registry import Registry
 from mlird.ods.loader import load_dialect
@@ -22,15 +21,13 @@ def bundled_registry(without: frozenset[str] = frozenset()) -> Registry:
 
 @cache
 def _registry(without: frozenset[str]) -> Registry:
-    import_module("mlird.dialects.shared")
     names = sorted({path.stem for path in CATALOG.glob("*.json")} - without)
     return Registry({name: partial(_load, name) for name in names})
 
 
 @cache
 def _load(name: str) -> Dialect:
-    # Importing a dialect's module registers its hand-written syntax and rules.
-    if find_spec(f"mlird.dialects.{name}"):
-        import_module(f"mlird.dialects.{name}")
-    data = json.loads((CATALOG / f"{name}.json").read_bytes())
-    return load_dialect(data, data["origin"], bundled=True, peers=bundled_registry())
+    """A dialect never changes, so all registries that have it can share it."""
+    data, table = json.loads((CATALOG / f"{name}.json").read_bytes()), hooks_of(name)
+    check_keys(table, data)
+    return with_hooks(load_dialect(data, data["origin"], bundled=True, peers=bundled_registry()), table)

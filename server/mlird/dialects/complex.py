@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from mlird.dialects.arith import width_of
+from mlird.dialects.hooks import Hooks
 from mlird.ir.attributes import ArrayAttr, FloatAttr, IntegerAttr, UnknownAttr
 from mlird.ir.equality import differ
 from mlird.ir.form import Form
 from mlird.ir.types import ComplexType, DialectType, FloatType, IntegerType, Type
-from mlird.sema.rules import rule
+
+hooks = Hooks()
 
 
-@rule("complex.constant")
+@hooks.rule("complex.constant")
 def parts_fit_type(form: Form) -> str | None:
     parts, element = form.attribute("value", ArrayAttr).elements, form.type_as("complex", ComplexType).element
     if len(parts) != 2:
@@ -23,7 +25,7 @@ def parts_fit_type(form: Form) -> str | None:
     return None
 
 
-@rule("complex.bitcast")
+@hooks.rule("complex.bitcast")
 def cast_keeps_bits(form: Form) -> str | None:
     source, target = form.type("operand"), form.type("result")
     if not differ(source, target):

@@ -54,19 +54,18 @@ def coverage(dialect: Dialect) -> Coverage:
 def reading_of(op: OpDef) -> Reading:
     if not knows_syntax(op):
         return Reading.FALLBACK if op.format is not None or op.has_custom_syntax else Reading.GENERIC
-    hooked = op.bundled and op.name in hooks.OP_SYNTAX
+    hooked = op.hooks.one(hooks.OP_SYNTAX)
     return Reading.HAND_WRITTEN if hooked or op.format is None else Reading.FORMAT
 
 
 def _obstacle(op: OpDef) -> str:
     if op.format is None:
         return "a parser in C++"
-    owners = ("", op.dialect) if op.bundled else ("",)
     elements = list(flattened(op.format))
     obstacles = [
         f"custom<{each.name}>"
         for each in elements
-        if isinstance(each, Custom) and not any((owner, each.name) in hooks.DIRECTIVES for owner in owners)
+        if isinstance(each, Custom) and not op.hooks.named(hooks.DIRECTIVE, each.name)
     ] or [
         f"${each.name}"
         for each in elements

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from functools import partial
 
+from mlird.dialects.hooks import Hooks
 from mlird.ir.attributes import Attribute, DialectAttr, StringAttr, TypeAttr
 from mlird.syntax.dialect_parser import DialectParser
-from mlird.syntax.hooks import attribute_syntax
+
+hooks = Hooks()
 
 
 def _key(p: DialectParser) -> Attribute:
@@ -15,7 +17,7 @@ def _key(p: DialectParser) -> Attribute:
     return StringAttr(p.string()) if p.at('"') else TypeAttr(p.type())
 
 
-@attribute_syntax("dlti.dl_entry")
+@hooks.attribute_syntax("dlti.dl_entry")
 def entry(p: DialectParser) -> Attribute:
     """`<key, value>`"""
     p.expect("<")
@@ -49,4 +51,4 @@ def _entries(name: str, p: DialectParser) -> Attribute:
 
 
 for _name in ("dlti.dl_spec", "dlti.map", "dlti.target_device_spec", "dlti.target_system_spec"):
-    attribute_syntax(_name)(partial(_entries, _name))
+    hooks.attribute_syntax(_name)(partial(_entries, _name))

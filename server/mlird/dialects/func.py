@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from mlird.dialects.hooks import Hooks
+from mlird.dialects.shared.annotations import part_attributes
 from mlird.dialects.shared.functions import call_rule, check_return, find_callee, read_function, signature_of
 from mlird.dialects.shared.matching import blame, mismatch
 from mlird.ir.attributes import StringAttr
@@ -10,14 +12,14 @@ from mlird.ir.tree import Op
 from mlird.ir.types import FunctionType
 from mlird.sema.context import Context, declared_here
 from mlird.sema.problems import Problem
-from mlird.sema.rules import context_rule
-from mlird.syntax.hooks import syntax
 from mlird.syntax.op_parser import OpParser
 
-syntax("func.func")(read_function)
+hooks = Hooks()
+
+hooks.syntax("func.func")(read_function)
 
 
-@syntax("func.call_indirect")
+@hooks.syntax("func.call_indirect")
 def call_indirect(p: OpParser) -> None:
     """`%callee(operands) {...} : type`"""
     callee, arguments = p.operand(), p.operands("(")
@@ -29,7 +31,16 @@ def call_indirect(p: OpParser) -> None:
     p.typed["results"] = signature.results
 
 
-@context_rule("func.func")
+@hooks.context_rule("func.func")
+def writable_parameter_has_body(op: Op, context: Context) -> str | None:
+    if op.regions[0].width and (op.regions[0].blocks or not op.regions[0].closed):
+        return None
+    if any("bufferization.writable" in entries for entries in part_attributes(op.form, "arg_attrs")):
+        return "has no body, so its parameters can't have 'bufferization.writable'"
+    return None
+
+
+@hooks.context_rule("func.func")
 def declaration_is_not_public(op: Op, context: Context) -> str | None:
     visibility = op.form.attributes.get("sym_visibility", StringAttr("public"))
     if op.regions[0].blocks or visibility != StringAttr("public"):
@@ -37,16 +48,16 @@ def declaration_is_not_public(op: Op, context: Context) -> str | None:
     return "has no body, so it must be declared private"
 
 
-@context_rule("func.return")
+@hooks.context_rule("func.return")
 def return_matches_function(op: Op, context: Context) -> Problem | None:
     function = context.parent(op)
     return check_return(op, function, signature_of(function).results)
 
 
-context_rule("func.call")(call_rule("func.func"))
+hooks.context_rule("func.call")(call_rule("func.func"))
 
 
-@context_rule("func.call_indirect")
+@hooks.context_rule("func.call_indirect")
 def indirect_call_matches_type(op: Op, context: Context) -> Problem | None:
     form, source = op.form, "the type of its callee"
     signature = form.type_as("callee", FunctionType)
@@ -54,7 +65,7 @@ def indirect_call_matches_type(op: Op, context: Context) -> Problem | None:
     return blame(op, message or mismatch(form.result_types, signature.results, "result", source), "call-mismatch")
 
 
-@context_rule("func.constant")
+@hooks.context_rule("func.constant")
 def constant_matches_function(op: Op, context: Context) -> Problem | None:
     function = find_callee(op, context, "func.func", "value")
     if isinstance(function, Problem):

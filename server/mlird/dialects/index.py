@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from mlird.dialects.arith import one_side_is_index
-from mlird.sema.rules import rule
+from mlird.dialects.hooks import Hooks
 
-rule("index.casts", "index.castu")(one_side_is_index)
+hooks = Hooks()
+
+hooks.rule("index.casts", "index.castu")(one_side_is_index)

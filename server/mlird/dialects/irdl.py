@@ -5,32 +5,32 @@ from __future__ import annotations
 import re
 from collections import Counter
 
+from mlird.dialects.hooks import Hooks
 from mlird.dialects.shared.clauses import read_named_operands
 from mlird.dialects.shared.matching import blame
 from mlird.ir.attributes import ArrayAttr, Attribute, DialectAttr, StringAttr, SymbolRefAttr
 from mlird.ir.form import Form, Unknown
 from mlird.ir.tree import Op
 from mlird.sema.context import Context, entry_block
-from mlird.sema.generic import implied_region
 from mlird.sema.problems import Problem
-from mlird.sema.rules import context_rule, rule
 from mlird.syntax.dialect_parser import DialectParser
-from mlird.syntax.hooks import attribute_syntax, directive
 from mlird.syntax.op_parser import OpParser
 from mlird.text.plurals import counted
+
+hooks = Hooks()
 
 _ARITIES = ("single", "optional", "variadic")
 _NAMED_LISTS = ("irdl.operands", "irdl.parameters", "irdl.regions", "irdl.results")
 _NAME = re.compile(r"\w+", re.ASCII)
 
-implied_region("irdl.attribute", "irdl.dialect", "irdl.operation", "irdl.type")(lambda op, fresh: ["^bb0:"])
+hooks.implied_region("irdl.attribute", "irdl.dialect", "irdl.operation", "irdl.type")(lambda op, fresh: ["^bb0:"])
 
 
 def _arities(words: list[str]) -> Attribute:
     return DialectAttr("irdl.variadicity_array", f"[{', '.join(words)}]", {"value": words})
 
 
-@attribute_syntax("irdl.variadicity_array")
+@hooks.attribute_syntax("irdl.variadicity_array")
 def arity_list(p: DialectParser) -> Attribute:
     def arity() -> str:
         if not p.at("#"):
@@ -40,18 +40,18 @@ def arity_list(p: DialectParser) -> Attribute:
     return _arities(p.bracketed("[", arity))
 
 
-@directive("irdl", "SingleBlockRegion")
+@hooks.directive("SingleBlockRegion")
 def optional_body(p: OpParser, region: str) -> None:
     if p.at("{"):
         p.region(region)
 
 
-@directive("irdl", "AttributesOp")
+@hooks.directive("AttributesOp")
 def attribute_constraints(p: OpParser, group: str, names: str) -> None:
     read_named_operands(p, group, names)
 
 
-@directive("irdl", "NamedValueList", "NamedValueListWithVariadicity")
+@hooks.directive("NamedValueList", "NamedValueListWithVariadicity")
 def named_constraints(p: OpParser, group: str, names: str, arities: str = "") -> None:
     """`(name: arity %constraint, ...)`"""
 
@@ -71,7 +71,7 @@ def _names(form: Form) -> list[str]:
     return [each.value for each in form.attribute("names", ArrayAttr).elements if isinstance(each, StringAttr)]
 
 
-@rule(*_NAMED_LISTS)
+@hooks.rule(*_NAMED_LISTS)
 def each_constraint_has_a_name(form: Form) -> str | None:
     found = len(form.attribute("names", ArrayAttr).elements)
     if found != len(form.operands):
@@ -84,7 +84,7 @@ def each_constraint_has_a_name(form: Form) -> str | None:
     return None
 
 
-@rule("irdl.base")
+@hooks.rule("irdl.base")
 def base_is_named_once(form: Form) -> str | None:
     if ("base_ref" in form.attributes) == ("base_name" in form.attributes):
         return "expects either a symbol or a name in quotes"
@@ -92,13 +92,13 @@ def base_is_named_once(form: Form) -> str | None:
     return None if name.startswith(("!", "#")) else f"expects a name that starts with '!' or '#', but found '{name}'"
 
 
-@rule("irdl.region")
+@hooks.rule("irdl.region")
 def region_has_blocks(form: Form) -> str | None:
     size = form.integer("numberOfBlocks")
     return None if size > 0 else f"expects a size of at least 1, but found {size}"
 
 
-@context_rule("irdl.operation")
+@hooks.context_rule("irdl.operation")
 def parts_have_distinct_names(op: Op, context: Context) -> str | None:
     owners: dict[str, str] = {}
     for inner in entry_block(op.regions[0]).ops:
@@ -108,16 +108,17 @@ def parts_have_distinct_names(op: Op, context: Context) -> str | None:
     return None
 
 
-@context_rule("irdl.parametric", "irdl.base")
+@hooks.context_rule("irdl.parametric", "irdl.base")
 def base_is_defined(op: Op, context: Context) -> Problem | None:
     """The reference starts from the module around the op's dialect."""
     attribute = "base_type" if op.name == "irdl.parametric" else "base_ref"
     dialect = next((each for each in op.ancestors() if each.name == "irdl.dialect"), None)
     if dialect is None:
         raise Unknown
-    found = context.symbol(op, op.form.attribute(attribute, SymbolRefAttr).path, context.parent(dialect))
+    reference = op.form.attribute(attribute, SymbolRefAttr)
+    found = context.symbol(op, reference.path, context.parent(dialect))
     if found is None:
-        return context.undefined_symbol(op, attribute, "type or attribute")
+        return context.undefined_symbol(op, reference, "type or attribute")
     if found.name in ("irdl.type", "irdl.attribute"):
         return None
     return blame(op, f"expects an 'irdl.type' or 'irdl.attribute', but found '{found.name}'", "symbol-kind")

@@ -6,14 +6,15 @@ from functools import partial
 from math import prod
 
 from mlird.dialects.gpu.rules import check_shared_memory
+from mlird.dialects.hooks import Hooks
 from mlird.dialects.shared.structs import read_struct
 from mlird.ir.equality import differ
 from mlird.ir.form import Form
 from mlird.ir.types import FloatType, IntegerType, MemRefType, Type, VectorType, dialect_type
-from mlird.sema.rules import rule
 from mlird.syntax.dialect_parser import DialectParser
-from mlird.syntax.hooks import type_syntax
 from mlird.text.plurals import counted
+
+hooks = Hooks()
 
 _LANES = 32
 
@@ -23,10 +24,10 @@ def _struct(name: str, p: DialectParser) -> Type:
 
 
 for _name in ("nvgpu.mbarrier.group", "nvgpu.tensormap.descriptor"):
-    type_syntax(_name)(partial(_struct, _name))
+    hooks.type_syntax(_name)(partial(_struct, _name))
 
 
-@rule("nvgpu.device_async_copy")
+@hooks.rule("nvgpu.device_async_copy")
 def copy_reaches_shared_memory(form: Form) -> str | None:
     source, target = form.type_as("src", MemRefType), form.type_as("dst", MemRefType)
     if differ(source.element, target.element):
@@ -41,7 +42,7 @@ def copy_reaches_shared_memory(form: Form) -> str | None:
     return check_shared_memory(target)
 
 
-@rule("nvgpu.ldmatrix")
+@hooks.rule("nvgpu.ldmatrix")
 def tiles_fill_result(form: Form) -> str | None:
     result = form.type_as("res", VectorType)
     if isinstance(result.element, IntegerType | FloatType) and 0 < result.element.width <= 32:
@@ -51,7 +52,7 @@ def tiles_fill_result(form: Form) -> str | None:
     return check_shared_memory(form.type_as("srcMemref", MemRefType))
 
 
-@rule("nvgpu.mma.sync", "nvgpu.mma.sp.sync")
+@hooks.rule("nvgpu.mma.sync", "nvgpu.mma.sp.sync")
 def operands_fill_the_warp(form: Form) -> str | None:
     if len(sizes := form.integers("mmaShape")) != 3:
         return f"expects 3 sizes in 'mmaShape', but found {len(sizes)}"

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+from mlird.dialects.hooks import Hooks
 from mlird.dialects.llvm import types as llvm
 from mlird.ir.attributes import UNIT, DialectAttr
 from mlird.ir.equality import differ
 from mlird.ir.form import Form
 from mlird.ir.types import I1, I32, Type, VectorType
-from mlird.sema.rules import rule
-from mlird.syntax.hooks import syntax
 from mlird.syntax.op_parser import OpParser
 from mlird.text.plurals import counted
+
+hooks = Hooks()
 
 _FRAGMENTS = {"A": "operandA", "B": "operandB", "C": "operandC"}
 _EXTRA_OPERANDS = {
@@ -33,7 +34,7 @@ _NARROW_CONVERSIONS = {
 }
 
 
-@syntax("nvvm.mma.sync", "nvvm.mma.sp.sync", "nvvm.mma.block_scale", "nvvm.mma.sp.block_scale")
+@hooks.syntax("nvvm.mma.sync", "nvvm.mma.sp.sync", "nvvm.mma.block_scale", "nvvm.mma.sp.block_scale")
 def matrix_multiply(p: OpParser) -> None:
     """`A[registers] B[registers] C[registers] name[operands] ... {...} : (type, type, type) -> type`"""
     for word, group in _FRAGMENTS.items():
@@ -68,35 +69,35 @@ def _result_misfit(form: Form, expected: Type) -> str | None:
     return f"expects the result type {expected}, but found {found}" if differ(found, expected) else None
 
 
-@rule("nvvm.shfl.sync")
+@hooks.rule("nvvm.shfl.sync")
 def shuffle_gives_value(form: Form) -> str | None:
     value = form.type("val")
     return _result_misfit(form, llvm.struct([value, I1]) if "return_value_and_is_valid" in form.attributes else value)
 
 
-@rule("nvvm.vote.sync")
+@hooks.rule("nvvm.vote.sync")
 def vote_gives_mask_or_flag(form: Form) -> str | None:
     return _result_misfit(form, I32 if form.keyword("kind") == "ballot" else I1)
 
 
-@rule("nvvm.match.sync")
+@hooks.rule("nvvm.match.sync")
 def match_gives_mask(form: Form) -> str | None:
     return _result_misfit(form, llvm.struct([I32, I1]) if form.keyword("kind") == "all" else I32)
 
 
-@rule("nvvm.cp.async.shared.global")
+@hooks.rule("nvvm.cp.async.shared.global")
 def copy_size_is_supported(form: Form) -> str | None:
     size, sizes = form.integer("size"), (16,) if form.keyword("modifier") == "cg" else (4, 8, 16)
     return None if size in sizes else f"expects a size of {' or '.join(map(str, sizes))} bytes, but found {size}"
 
 
-@rule("nvvm.setmaxregister")
+@hooks.rule("nvvm.setmaxregister")
 def register_count_is_supported(form: Form) -> str | None:
     count = form.integer("regCount")
     return None if count in range(24, 257, 8) else f"expects a multiple of 8 from 24 to 256, but found {count}"
 
 
-@rule(*(f"nvvm.convert.{name}" for name in _NARROW_CONVERSIONS))
+@hooks.rule(*(f"nvvm.convert.{name}" for name in _NARROW_CONVERSIONS))
 def narrow_type_is_supported(form: Form) -> str | None:
     allowed = _NARROW_CONVERSIONS[form.name.removeprefix("nvvm.convert.")]
     found = form.type_attribute("dstTy" if "dstTy" in form.attributes else "srcType", Type)
@@ -107,7 +108,7 @@ def narrow_type_is_supported(form: Form) -> str | None:
     )
 
 
-@rule("nvvm.ldmatrix")
+@hooks.rule("nvvm.ldmatrix")
 def loaded_registers_match_count(form: Form) -> str | None:
     count, shape = form.integer("num"), form.attribute("shape", DialectAttr).parameters or {}
     if count not in (1, 2, 4):
@@ -119,13 +120,13 @@ def loaded_registers_match_count(form: Form) -> str | None:
     return _result_misfit(form, I32 if count == 1 else llvm.struct([I32] * count))
 
 
-@rule("nvvm.stmatrix")
+@hooks.rule("nvvm.stmatrix")
 def stored_registers_are_few(form: Form) -> str | None:
     count = form.count("sources")
     return None if count in (1, 2, 4) else f"expects 1, 2 or 4 values to store, but found {count}"
 
 
-@rule("nvvm.mma.sync")
+@hooks.rule("nvvm.mma.sync")
 def registers_hold_matrices(form: Form) -> str | None:
     shape, kind = form.attribute("shape", DialectAttr).parameters or {}, form.keyword("multiplicandAPtxType")
     if shape.get("m") != 16 or shape.get("n") != 8 or kind not in _PTX_BITS or "k" not in shape:
@@ -139,13 +140,13 @@ def registers_hold_matrices(form: Form) -> str | None:
     return None
 
 
-@rule("nvvm.wmma.load", "nvvm.wmma.store")
+@hooks.rule("nvvm.wmma.load", "nvvm.wmma.store")
 def matrix_is_in_reachable_memory(form: Form) -> str | None:
     space = llvm.address_space(form.type("ptr"))
     return None if space in (0, 1, 3) else f"expects a pointer into the address space 0, 1 or 3, but found {space}"
 
 
-@rule("nvvm.barrier")
+@hooks.rule("nvvm.barrier")
 def barrier_parts_come_together(form: Form) -> str | None:
     if form.count("numberOfThreads") and not form.count("barrierId"):
         return "has a number of threads, so it needs a barrier's id"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from mlird.dialects.hooks import Hooks
 from mlird.dialects.shared.clauses import read_named_operands
 from mlird.ir import types
 from mlird.ir.attributes import ArrayAttr
@@ -11,11 +12,11 @@ from mlird.ir.tree import Op, Value
 from mlird.ir.types import DialectType, Type
 from mlird.sema.context import Context, entry_block, sound
 from mlird.sema.problems import Note, Problem
-from mlird.sema.rules import CHECKS_OWN_TERMINATOR, context_rule, rule
 from mlird.syntax.dialect_parser import DialectParser
-from mlird.syntax.hooks import directive, type_syntax
 from mlird.syntax.op_parser import OpParser
 from mlird.text.plurals import counted
+
+hooks = Hooks()
 
 _HANDLES = ("attribute", "operation", "type", "value")
 _NEEDS_BINDING = ("pdl.operand", "pdl.operands", "pdl.attribute", "pdl.type", "pdl.types", "pdl.operation")
@@ -23,7 +24,7 @@ _CONSTANTS = ("value", "constantType", "constantTypes")
 _PROJECTIONS = ("pdl.result", "pdl.results")
 _LINKED = ("pdl.operand", "pdl.operands", "pdl.operation", *_PROJECTIONS)
 
-CHECKS_OWN_TERMINATOR.add("pdl.pattern")
+hooks.checks_own_terminator("pdl.pattern")
 
 
 def handle(kind: str) -> DialectType:
@@ -49,7 +50,7 @@ def element_of(subject: Type) -> Type:
     return subject
 
 
-@type_syntax("pdl.range")
+@hooks.type_syntax("pdl.range")
 def range_type(p: DialectParser) -> Type:
     p.expect("<")
     kind = p.keyword(_HANDLES)
@@ -57,19 +58,19 @@ def range_type(p: DialectParser) -> Type:
     return _range(kind)
 
 
-@directive("pdl", "OperationOpAttributes")
+@hooks.directive("OperationOpAttributes")
 def operation_attributes(p: OpParser, group: str, names: str) -> None:
     read_named_operands(p, group, names)
 
 
-@directive("pdl", "RangeType")
+@hooks.directive("RangeType")
 def range_result(p: OpParser, arguments: str, result: str) -> None:
     """`: type`, unless there are elements to tell it."""
     given = p.typed.get(arguments)
     p.typed[result] = [range_of(element_of(given[0])) if given and given[0] else p.colon_type()]
 
 
-@directive("pdl", "ResultsValueType")
+@hooks.directive("ResultsValueType")
 def results_type(p: OpParser, index: str, result: str) -> None:
     """`-> type` if there is an index."""
     if index in p.attributes:
@@ -77,7 +78,7 @@ def results_type(p: OpParser, index: str, result: str) -> None:
     p.typed[result] = [p.type() if index in p.attributes else _range("value")]
 
 
-@rule("pdl.range")
+@hooks.rule("pdl.range")
 def elements_fit_range(form: Form) -> str | None:
     wanted = element_of(form.type("result"))
     for found in form.types("arguments"):
@@ -86,42 +87,42 @@ def elements_fit_range(form: Form) -> str | None:
     return None
 
 
-@rule("pdl.apply_native_constraint")
+@hooks.rule("pdl.apply_native_constraint")
 def constraint_has_arguments(form: Form) -> str | None:
     if not form.operands:
         return "expects at least one argument"
     return "can't give a !pdl.operation" if handle("operation") in form.result_types else None
 
 
-@rule("pdl.apply_native_rewrite")
+@hooks.rule("pdl.apply_native_rewrite")
 def rewrite_has_values(form: Form) -> str | None:
     return None if form.operands or form.result_types else "expects at least one argument or result"
 
 
-@rule("pdl.attribute")
+@hooks.rule("pdl.attribute")
 def attribute_has_type_or_value(form: Form) -> str | None:
     return "expects a type or a value, but found both" if form.operands and "value" in form.attributes else None
 
 
-@rule("pdl.operation")
+@hooks.rule("pdl.operation")
 def attributes_have_names(form: Form) -> str | None:
     values, names = form.count("attributeValues"), len(form.attribute("attributeValueNames", ArrayAttr).elements)
     return None if values == names else f"expects {counted(values, 'attribute name')}, but found {names}"
 
 
-@rule("pdl.replace")
+@hooks.rule("pdl.replace")
 def one_kind_of_replacement(form: Form) -> str | None:
     both = form.count("replOperation") and form.count("replValues")
     return "expects an op or values as the replacement, but found both" if both else None
 
 
-@rule("pdl.results")
+@hooks.rule("pdl.results")
 def all_results_are_a_range(form: Form) -> str | None:
     single = "index" not in form.attributes and form.type("val") is handle("value")
     return "has no index, so it expects the type !pdl.range<value>, but found !pdl.value" if single else None
 
 
-@context_rule("pdl.attribute", "pdl.operation")
+@hooks.context_rule("pdl.attribute", "pdl.operation")
 def created_handle_is_concrete(op: Op, context: Context) -> str | None:
     attribute, noun = ("value", "a value") if op.name == "pdl.attribute" else ("opName", "an op name")
     if attribute in op.form.attributes or context.parent(op).name != "pdl.rewrite":
@@ -129,7 +130,7 @@ def created_handle_is_concrete(op: Op, context: Context) -> str | None:
     return f"creates something in a rewrite, so it expects {noun}"
 
 
-@context_rule("pdl.rewrite")
+@hooks.context_rule("pdl.rewrite")
 def rewrite_is_inline_or_external(op: Op, context: Context) -> str | None:
     body = op.regions[0]
     if "name" in op.form.attributes:
@@ -139,7 +140,7 @@ def rewrite_is_inline_or_external(op: Op, context: Context) -> str | None:
     return "has a body, so it can't have external arguments" if op.form.count("externalArgs") else None
 
 
-@context_rule("pdl.pattern")
+@hooks.context_rule("pdl.pattern")
 def pattern_is_complete(op: Op, context: Context) -> str | Problem | None:
     region = op.regions[0]
     body = entry_block(region).ops if region.blocks or not region.closed else []

@@ -6,16 +6,17 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from mlird.dialects.hooks import Hooks
 from mlird.dialects.shared.shapes import clash, sizes_text
 from mlird.ir import types
 from mlird.ir.equality import differ
 from mlird.ir.form import Form, Unknown
 from mlird.ir.types import DialectType, FloatType, IntegerType, TensorType, Type, element_of
-from mlird.sema.rules import rule
 from mlird.syntax.dialect_parser import DialectParser
-from mlird.syntax.hooks import type_syntax
 from mlird.syntax.literals import NUMBER, float_text
 from mlird.syntax.scanner import Unsupported
+
+hooks = Hooks()
 
 _STORAGE = re.compile(r"(u|[su]?i)(\d{1,9})\b")
 _STORAGE_RANGE = re.compile(rf"<{_STORAGE.pattern} ?<(-?\d{{1,18}}) ?: ?(-?\d{{1,18}})>")
@@ -55,7 +56,7 @@ def _quantized_type(name: str) -> Callable[[Callable[[DialectParser], Quantizati
     """Registers what reads between the angle brackets."""
 
     def register(read: Callable[[DialectParser], Quantization]) -> None:
-        @type_syntax(name)
+        @hooks.type_syntax(name, unlisted=True)
         def whole(p: DialectParser) -> Type:
             start = p.pos
             p.expect("<")
@@ -195,21 +196,21 @@ def _sides(form: Form) -> tuple[Type, Type]:
     return (input, result) if isinstance(element_of(input), DialectType) else (result, input)
 
 
-@rule("quant.dcast", "quant.qcast")
+@hooks.rule("quant.dcast", "quant.qcast")
 def floats_are_the_expressed_type(form: Form) -> str | None:
     quantized, floats = map(element_of, _sides(form))
     expected = quantization_of(quantized).expressed
     return f"expects the expressed type {expected}, but found {floats}" if differ(expected, floats) else None
 
 
-@rule("quant.scast")
+@hooks.rule("quant.scast")
 def integers_are_the_storage_type(form: Form) -> str | None:
     quantized, integers = map(element_of, _sides(form))
     expected = storage_of(quantized)
     return f"expects the storage type {expected}, but found {integers}" if differ(expected, integers) else None
 
 
-@rule("quant.dcast", "quant.qcast", "quant.scast")
+@hooks.rule("quant.dcast", "quant.qcast", "quant.scast")
 def scales_fit_tensor(form: Form) -> str | None:
     container = _sides(form)[0]
     found = quantization_of(element_of(container))

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+from mlird.dialects.hooks import Hooks
 from mlird.ir import types
 from mlird.ir.types import I32
-from mlird.syntax.hooks import syntax
 from mlird.syntax.op_parser import OpParser
 from mlird.syntax.scanner import Unsupported
+
+hooks = Hooks()
 
 _RESOURCE = types.vector([4], I32)
 _ACCESSES = ("load", "store", "atomic.fadd", "atomic.fmax", "atomic.smax", "atomic.umin")
 
 
-@syntax(*(f"rocdl.raw.buffer.{access}" for access in _ACCESSES))
+@hooks.syntax(*(f"rocdl.raw.buffer.{access}" for access in _ACCESSES))
 def buffer_access(p: OpParser) -> None:
     """`%data, %resource, %offset, %soffset, %aux : type`; a load has no data, and the type is that of its result."""
     groups, uses = p.definition.operands, p.operands()
@@ -24,7 +26,7 @@ def buffer_access(p: OpParser) -> None:
         p.typed["res"] = [data]
 
 
-@syntax("rocdl.sched.barrier")
+@hooks.syntax("rocdl.sched.barrier")
 def scheduling_barrier(p: OpParser) -> None:
     """`mask {...}`"""
     if p.peek_keyword():

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from mlird.dialects.hooks import Hooks
 from mlird.dialects.shared.clauses import read_case_regions
 from mlird.dialects.shared.index_lists import read_index_list
 from mlird.dialects.shared.loops import (
@@ -22,22 +23,21 @@ from mlird.ir.form import Form, Unknown
 from mlird.ir.tree import Argument, Op, Region
 from mlird.ir.types import DYNAMIC, I64, INDEX
 from mlird.sema.context import Context, declared_here, entry_block, sound
-from mlird.sema.generic import implied_terminator
 from mlird.sema.problems import Note, Problem
-from mlird.sema.rules import CHECKS_OWN_TERMINATOR, context_rule, rule
-from mlird.syntax.hooks import PLAIN_HEADERS, directive, syntax
 from mlird.syntax.op_parser import OpParser
 from mlird.text.plurals import counted
+
+hooks = Hooks()
 
 _RANGE = (("=", "lowerBound"), ("to", "upperBound"), ("step", "step"))
 _FORALL_RANGE = (("=", "LowerBound"), ("to", "UpperBound"), ("step", "Step"))
 _LOOP_VALUES = "its induction variables and the values that it carries"
 
-CHECKS_OWN_TERMINATOR.update(("scf.while", "scf.reduce"))
-PLAIN_HEADERS.update(("scf.for", "scf.forall", "scf.if", "scf.parallel"))
+hooks.checks_own_terminator("scf.while", "scf.reduce")
+hooks.plain_header("scf.for", "scf.forall", "scf.if", "scf.parallel")
 
 
-@syntax("scf.for")
+@hooks.syntax("scf.for")
 def for_loop(p: OpParser) -> None:
     """`unsigned %i = %lower to %upper step %step iter_args(...) -> types : type { body } {...}`"""
     if p.accept("unsigned"):
@@ -53,14 +53,14 @@ def for_loop(p: OpParser) -> None:
     p.attr_dict()
 
 
-@syntax("scf.if")
+@hooks.syntax("scf.if")
 def conditional(p: OpParser) -> None:
     """`%condition -> types { ... } else { ... } {...}`"""
     p.add("condition", [p.operand()])
     read_branches(p)
 
 
-@syntax("scf.execute_region")
+@hooks.syntax("scf.execute_region")
 def execute_region(p: OpParser) -> None:
     """`-> types no_inline { body } {...}`"""
     p.typed[p.definition.results[0].name] = p.optional_arrow_types()
@@ -70,7 +70,7 @@ def execute_region(p: OpParser) -> None:
     p.attr_dict()
 
 
-@syntax("scf.while")
+@hooks.syntax("scf.while")
 def while_loop(p: OpParser) -> None:
     """`(%argument = %initial, ...) : type { before } do { after } attributes {...}`"""
     arguments, uses = p.assignments() if p.at("(") else ([], [])
@@ -84,7 +84,7 @@ def while_loop(p: OpParser) -> None:
     p.attr_dict_with_keyword()
 
 
-@syntax("scf.parallel")
+@hooks.syntax("scf.parallel")
 def parallel_loop(p: OpParser) -> None:
     """`(%i, ...) = (lowers) to (uppers) step (steps) init (values) -> types { body } {...}`"""
     variables = read_induction_variables(p)
@@ -102,7 +102,7 @@ def parallel_loop(p: OpParser) -> None:
     p.attr_dict()
 
 
-@syntax("scf.forall")
+@hooks.syntax("scf.forall")
 def forall_loop(p: OpParser) -> None:
     """`(%i, ...) in (uppers) shared_outs(...) -> types { body } {...}`, or with `= (...) to (...) step (...)`."""
     variables = read_induction_variables(p)
@@ -120,27 +120,27 @@ def forall_loop(p: OpParser) -> None:
     p.attr_dict()
 
 
-@syntax("scf.forall.in_parallel")
+@hooks.syntax("scf.forall.in_parallel")
 def in_parallel(p: OpParser) -> None:
     """`{ body } {...}`"""
     p.region("region")
     p.attr_dict()
 
 
-directive("scf", "SwitchCases")(read_case_regions)
+hooks.directive("SwitchCases")(read_case_regions)
 
 
-@implied_terminator("scf.forall")
+@hooks.implied_terminator("scf.forall")
 def empty_in_parallel(op: Op) -> Sequence[str]:
     return ['"scf.forall.in_parallel"() ({', "^bb0:", "}) : () -> ()"]
 
 
-@rule("scf.for")
+@hooks.rule("scf.for")
 def for_results_match(form: Form) -> str | None:
     return carried_values_match(form, "initArgs")
 
 
-@context_rule("scf.for")
+@hooks.context_rule("scf.for")
 def for_body_matches(op: Op, context: Context) -> Problem | None:
     form = op.form
     # Custom syntax gives the arguments their types itself.
@@ -148,10 +148,10 @@ def for_body_matches(op: Op, context: Context) -> Problem | None:
     return problem or check_yields(op)
 
 
-context_rule("scf.if")(check_branches)
+hooks.context_rule("scf.if")(check_branches)
 
 
-@rule("scf.index_switch")
+@hooks.rule("scf.index_switch")
 def cases_are_distinct(form: Form) -> str | None:
     seen = set()
     for case in form.integers("cases"):
@@ -161,7 +161,7 @@ def cases_are_distinct(form: Form) -> str | None:
     return None
 
 
-@context_rule("scf.index_switch")
+@hooks.context_rule("scf.index_switch")
 def cases_give_results(op: Op, context: Context) -> str | Problem | None:
     cases, regions = len(op.form.integers("cases")), len(op.regions) - 1
     if cases != regions:
@@ -170,7 +170,7 @@ def cases_give_results(op: Op, context: Context) -> str | Problem | None:
     return _check_endings(op.regions[1:], "scf.yield", "each case") or check_yields(op)
 
 
-@context_rule("scf.execute_region")
+@hooks.context_rule("scf.execute_region")
 def region_stands_alone(op: Op, context: Context) -> str | None:
     if op.regions[0].closed and not op.regions[0].blocks:
         return "expects a block in its region, but it is empty"
@@ -178,14 +178,14 @@ def region_stands_alone(op: Op, context: Context) -> str | None:
     return f"expects no block arguments, but found {count}" if count else None
 
 
-@context_rule("scf.execute_region")
+@hooks.context_rule("scf.execute_region")
 def exits_give_results(op: Op, context: Context) -> Problem | None:
     exits = (block for block in op.regions[0].blocks if block.ops and block.ops[-1].name == "scf.yield")
     source = "the results of 'scf.execute_region'"
     return next(filter(None, (check_yield(block, op.form.result_types, source) for block in exits)), None)
 
 
-@context_rule("scf.while")
+@hooks.context_rule("scf.while")
 def while_regions_match(op: Op, context: Context) -> Problem | None:
     form, (before, after) = op.form, op.regions
     problem = _check_endings([before], "scf.condition", "its first region")
@@ -201,18 +201,18 @@ def while_regions_match(op: Op, context: Context) -> Problem | None:
     )
 
 
-@rule("scf.parallel")
+@hooks.rule("scf.parallel")
 def parallel_ranges_match(form: Form) -> str | None:
     # Only the custom syntax compares the number of bounds with that of the steps.
     return carried_values_match(form, "initVals") if form.count("step") else "expects at least 1 step, but found 0"
 
 
-@context_rule("scf.parallel")
+@hooks.context_rule("scf.parallel")
 def parallel_body_matches(op: Op, context: Context) -> Problem | None:
     return check_arguments(op.regions[0], [INDEX] * op.form.count("step"), "its bounds") or check_yields(op)
 
 
-@context_rule("scf.parallel")
+@hooks.context_rule("scf.parallel")
 def steps_are_positive(op: Op, context: Context) -> str | None:
     for value in context.values(op, "step"):
         source = value.defining_op
@@ -221,7 +221,7 @@ def steps_are_positive(op: Op, context: Context) -> str | None:
     return None
 
 
-@context_rule("scf.reduce")
+@hooks.context_rule("scf.reduce")
 def reductions_match_operands(op: Op, context: Context) -> str | Problem | None:
     types = op.form.operand_types
     if len(op.regions) != len(types):
@@ -253,7 +253,7 @@ def _check_endings(regions: Sequence[Region], ending: str, subject: str) -> Prob
     return None
 
 
-@rule("scf.forall")
+@hooks.rule("scf.forall")
 def forall_ranges_match(form: Form) -> str | None:
     rank = len(form.integers("staticLowerBound"))
     for noun, part in (("lower bound", "LowerBound"), ("upper bound", "UpperBound"), ("step", "Step")):
@@ -265,7 +265,7 @@ def forall_ranges_match(form: Form) -> str | None:
     return carried_values_match(form, "outputs")
 
 
-@rule("scf.forall")
+@hooks.rule("scf.forall")
 def mapping_covers_loops(form: Form) -> str | None:
     mapping, rank = form.attribute("mapping", ArrayAttr).elements, len(form.integers("staticLowerBound"))
     for each in mapping:
@@ -280,13 +280,13 @@ def mapping_covers_loops(form: Form) -> str | None:
     return f"expects a mapping for each of {counted(rank, 'loop')}, but found {len(mapping)}"
 
 
-@context_rule("scf.forall")
+@hooks.context_rule("scf.forall")
 def forall_arguments_match(op: Op, context: Context) -> Problem | None:
     expected = [INDEX] * len(op.form.integers("staticLowerBound")) + list(op.form.types("outputs"))
     return check_arguments(op.regions[0], expected, "its bounds and shared outputs")
 
 
-@context_rule("scf.forall.in_parallel")
+@hooks.context_rule("scf.forall.in_parallel")
 def only_updates_outputs(op: Op, context: Context) -> Problem | None:
     loop = context.parent(op)
     for inner in entry_block(op.regions[0]).ops if loop.name == "scf.forall" else ():

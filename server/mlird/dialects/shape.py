@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from mlird.dialects.hooks import Hooks
 from mlird.dialects.shared.functions import read_function
 from mlird.dialects.shared.matching import blame, check_yield, mismatch
 from mlird.ir import types
@@ -11,17 +12,17 @@ from mlird.ir.tree import Op
 from mlird.ir.types import DYNAMIC, INDEX, DialectType, ShapedType, Type
 from mlird.sema.context import Context, entry_block
 from mlird.sema.problems import Problem
-from mlird.sema.rules import context_rule, rule
-from mlird.syntax.hooks import syntax
 from mlird.syntax.op_parser import OpParser
+
+hooks = Hooks()
 
 _FALLIBLE = ("shape.shape", "shape.size", "shape.value_shape")
 """A value of one of these types may hold an error instead."""
 
-syntax("shape.func")(read_function)
+hooks.syntax("shape.func")(read_function)
 
 
-@syntax("shape.assuming")
+@hooks.syntax("shape.assuming")
 def assuming(p: OpParser) -> None:
     """`%witness -> (types) { body } {...}`"""
     p.add("witness", [p.operand()])
@@ -30,7 +31,7 @@ def assuming(p: OpParser) -> None:
     p.attr_dict()
 
 
-@syntax("shape.const_shape")
+@hooks.syntax("shape.const_shape")
 def const_shape(p: OpParser) -> None:
     """`{...} [1, 2] : type`"""
     p.attr_dict()
@@ -46,7 +47,7 @@ def const_shape(p: OpParser) -> None:
     p.typed["result"] = [p.colon_type()]
 
 
-@syntax("shape.function_library")
+@hooks.syntax("shape.function_library")
 def function_library(p: OpParser) -> None:
     """`@name attributes {...} { functions } mapping {...}`"""
     p.symbol_name()
@@ -59,7 +60,7 @@ def function_library(p: OpParser) -> None:
     p.attributes["mapping"] = mapping
 
 
-@syntax("shape.reduce")
+@hooks.syntax("shape.reduce")
 def reduce_extents(p: OpParser) -> None:
     """`(%shape, %initial, ...) : type -> types { body } {...}`"""
     p.expect("(")
@@ -80,8 +81,8 @@ def _shape_type(mnemonic: str) -> Type:
     return types.dialect_type(f"shape.{mnemonic}", "", {}, exact=True)
 
 
-@rule("shape.add", "shape.div", "shape.mul", "shape.get_extent", "shape.num_elements", "shape.rank")
-@rule("shape.broadcast", "shape.shape_of")
+@hooks.rule("shape.add", "shape.div", "shape.mul", "shape.get_extent", "shape.num_elements", "shape.rank")
+@hooks.rule("shape.broadcast", "shape.shape_of")
 def result_can_carry_errors(form: Form) -> str | None:
     result = known(form.result_types)[0]
     source = next(filter(_is_fallible, known(form.operand_types)), None)
@@ -91,7 +92,7 @@ def result_can_carry_errors(form: Form) -> str | None:
     return f"expects a result of type {wanted}, since an operand of type {source} may hold an error, but found {result}"
 
 
-@rule("shape.shape_of", "shape.const_shape")
+@hooks.rule("shape.shape_of", "shape.const_shape")
 def extents_match_rank(form: Form) -> str | None:
     result = form.type_as("result", ShapedType)
     rank = len(form.shape("arg") if form.name == "shape.shape_of" else form.integers("shape"))
@@ -100,13 +101,13 @@ def extents_match_rank(form: Form) -> str | None:
     return f"expects a result with {rank} extents, but found {result}"
 
 
-@rule("shape.assuming_all", "shape.cstr_broadcastable")
+@hooks.rule("shape.assuming_all", "shape.cstr_broadcastable")
 def has_enough_operands(form: Form) -> str | None:
     least = 1 if form.name == "shape.assuming_all" else 2
     return None if len(form.operands) >= least else f"expects {least} or more operands, but found {len(form.operands)}"
 
 
-@context_rule("shape.reduce")
+@hooks.context_rule("shape.reduce")
 def reduction_takes_extents(op: Op, context: Context) -> Problem | None:
     extent = _shape_type("size") if _is_fallible(op.form.type("shape")) else INDEX
     expected, found = [INDEX, extent, *op.form.types("initVals")], entry_block(op.regions[0]).argument_types
@@ -114,13 +115,13 @@ def reduction_takes_extents(op: Op, context: Context) -> Problem | None:
     return blame(op, mismatch(found, expected, "block argument", source), "block-arguments")
 
 
-@context_rule("shape.yield")
+@hooks.context_rule("shape.yield")
 def yield_matches_results(op: Op, context: Context) -> Problem | None:
     parent = context.parent(op)
     message = mismatch(op.form.operand_types, parent.form.result_types, "operand", f"the results of '{parent.name}'")
     return blame(op, message, "yield-mismatch")
 
 
-@context_rule("shape.assuming")
+@hooks.context_rule("shape.assuming")
 def assumption_yields_results(op: Op, context: Context) -> Problem | None:
     return check_yield(entry_block(op.regions[0]), op.form.result_types, "the results of 'shape.assuming'")

@@ -6,7 +6,8 @@ import re
 from collections.abc import Sequence
 from functools import reduce
 
-from mlird.dialects.shared.origins import find_symbol
+from mlird.dialects.hooks import Hooks
+from mlird.dialects.shared.origins import find_referent
 from mlird.dialects.shared.shapes import size_text, times
 from mlird.ir.attributes import Attribute, DenseArrayAttr, DialectAttr
 from mlird.ir.form import Form, Unknown
@@ -14,11 +15,11 @@ from mlird.ir.tree import Op
 from mlird.ir.types import DYNAMIC, I64
 from mlird.sema.context import Context
 from mlird.sema.problems import Problem
-from mlird.sema.rules import context_rule, rule
 from mlird.syntax.dialect_parser import DialectParser
-from mlird.syntax.hooks import attribute_syntax, directive
 from mlird.syntax.op_parser import OpParser
 from mlird.text.plurals import counted
+
+hooks = Hooks()
 
 # The attribute that names the dimension which each collective cuts up, and the one which it joins along.
 _RESHAPING = {
@@ -38,7 +39,7 @@ _SIZE = re.compile(r"\?|[0-9]{1,18}")
 _TIMES = re.compile("x")
 
 
-@directive("shard", "DimensionList")
+@hooks.directive("DimensionList")
 def dimension_list(p: OpParser, name: str) -> None:
     """`2x?x4`, or `[]`"""
     sizes: list[int] = []
@@ -51,7 +52,7 @@ def dimension_list(p: OpParser, name: str) -> None:
     p.attributes[name] = DenseArrayAttr(I64, sizes)
 
 
-@attribute_syntax("shard.axisarray")
+@hooks.attribute_syntax("shard.axisarray")
 def axis_lists(p: DialectParser) -> Attribute:
     """`[[0, 1], []]`"""
     axes = p.bracketed("[", lambda: p.bracketed("[", p.integer))
@@ -71,7 +72,7 @@ def _split_axes(form: Form) -> list[list[int]]:
 
 def _grid(op: Op, context: Context) -> Sequence[int] | Problem:
     """The shape of the grid that the op names."""
-    grid = find_symbol(op, context, op.form.attributes.get("grid"), "shard.grid")
+    grid = find_referent(op, context, op.form.attributes.get("grid"), "shard.grid")
     return grid if isinstance(grid, Problem) else grid.form.integers("shape")
 
 
@@ -84,7 +85,7 @@ def _check_axes(axes: Sequence[int], rank: int | None = None) -> str | None:
     return None
 
 
-@rule("shard.grid")
+@hooks.rule("shard.grid")
 def grid_has_dimensions(form: Form) -> str | None:
     shape = form.integers("shape")
     if shape and all(size >= 0 or size == DYNAMIC for size in shape):
@@ -92,7 +93,7 @@ def grid_has_dimensions(form: Form) -> str | None:
     return f"expects a shape of one or more sizes, none of them negative, but found {list(shape)}"
 
 
-@rule("shard.sharding")
+@hooks.rule("shard.sharding")
 def sharding_is_consistent(form: Form) -> str | None:
     lists, halos = _split_axes(form), _listed(form, "static_halo_sizes")
     if halos and _listed(form, "static_sharded_dims_offsets"):
@@ -103,7 +104,7 @@ def sharding_is_consistent(form: Form) -> str | None:
     return _check_axes([axis for axes in lists for axis in axes])
 
 
-@context_rule("shard.sharding")
+@hooks.context_rule("shard.sharding")
 def offsets_cover_shards(op: Op, context: Context) -> Problem | str | None:
     grid, offsets = _grid(op, context), _listed(op.form, "static_sharded_dims_offsets")
     if isinstance(grid, Problem) or not offsets:
@@ -123,13 +124,13 @@ def offsets_cover_shards(op: Op, context: Context) -> Problem | str | None:
     return None
 
 
-@context_rule("shard.process_linear_index", "shard.neighbors_linear_indices", "shard.update_halo")
+@hooks.context_rule("shard.process_linear_index", "shard.neighbors_linear_indices", "shard.update_halo")
 def grid_exists(op: Op, context: Context) -> Problem | None:
     grid = _grid(op, context)
     return grid if isinstance(grid, Problem) else None
 
 
-@context_rule(*_QUERIES)
+@hooks.context_rule(*_QUERIES)
 def query_gives_each_axis(op: Op, context: Context) -> Problem | str | None:
     grid, axes = _grid(op, context), _listed(op.form, "axes")
     if isinstance(grid, Problem):
@@ -140,7 +141,7 @@ def query_gives_each_axis(op: Op, context: Context) -> Problem | str | None:
     return _check_axes(axes, len(grid))
 
 
-@context_rule(*_COLLECTIVES)
+@hooks.context_rule(*_COLLECTIVES)
 def collective_fits_grid(op: Op, context: Context) -> Problem | str | None:
     form, grid, axes = op.form, _grid(op, context), _listed(op.form, "grid_axes")
     if isinstance(grid, Problem):

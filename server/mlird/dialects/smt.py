@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 
+from mlird.dialects.hooks import Hooks
 from mlird.dialects.shared.matching import blame, check_yield, mismatch
 from mlird.ir import types
 from mlird.ir.attributes import ArrayAttr, Attribute, DialectAttr, IntegerAttr
@@ -12,11 +13,11 @@ from mlird.ir.tree import Op
 from mlird.ir.types import DialectType, Type
 from mlird.sema.context import Context, entry_block
 from mlird.sema.problems import Problem
-from mlird.sema.rules import context_rule, rule
 from mlird.syntax.dialect_parser import DialectParser
-from mlird.syntax.hooks import attribute_syntax, infers, syntax, type_syntax
 from mlird.syntax.op_parser import OpParser
 from mlird.text.plurals import counted
+
+hooks = Hooks()
 
 _BOOL = types.dialect_type("smt.bool", "", {}, exact=True)
 
@@ -38,7 +39,7 @@ def _positive(p: DialectParser, what: str) -> int:
     return number
 
 
-@type_syntax("smt.bv")
+@hooks.type_syntax("smt.bv")
 def bit_vector_type(p: DialectParser) -> Type:
     p.expect("<")
     width = _positive(p, "width")
@@ -46,7 +47,7 @@ def bit_vector_type(p: DialectParser) -> Type:
     return _bit_vector(width)
 
 
-@attribute_syntax("smt.bv")
+@hooks.attribute_syntax("smt.bv")
 def bit_vector_value(p: DialectParser) -> Attribute:
     p.expect("<")
     value = p.integer()
@@ -54,7 +55,7 @@ def bit_vector_value(p: DialectParser) -> Attribute:
     return DialectAttr("smt.bv", f"<{value}>", {"value": value})
 
 
-@syntax("smt.eq", "smt.distinct")
+@hooks.syntax("smt.eq", "smt.distinct")
 def comparison(p: OpParser) -> None:
     """`operands {...} : type`"""
     uses = p.operands()
@@ -62,7 +63,7 @@ def comparison(p: OpParser) -> None:
     p.add("inputs", uses, p.colon_type())
 
 
-@syntax("smt.bv.repeat")
+@hooks.syntax("smt.bv.repeat")
 def repeat(p: OpParser) -> None:
     """`count times %input {...} : type`"""
     count = _positive(p, "count")
@@ -75,7 +76,7 @@ def repeat(p: OpParser) -> None:
         p.typed["result"] = [_bit_vector(count * _width(part))]
 
 
-@syntax("smt.int.constant")
+@hooks.syntax("smt.int.constant")
 def integer_constant(p: OpParser) -> None:
     """MLIR stores the number without a sign, in four bits for each digit and one more if the top bit is taken."""
     start, value = p.pos, p.integer()
@@ -85,17 +86,17 @@ def integer_constant(p: OpParser) -> None:
     p.attr_dict()
 
 
-@infers("smt.bv.constant")
+@hooks.infers("smt.bv.constant")
 def type_of_constant(form: Form) -> list[Type | None]:
     return [form.attribute("value", DialectAttr).type]
 
 
-@infers("smt.bv.concat")
+@hooks.infers("smt.bv.concat")
 def sum_of_widths(form: Form) -> list[Type]:
     return [_bit_vector(sum(map(_width, form.operand_types)))]
 
 
-@rule("smt.bv.constant")
+@hooks.rule("smt.bv.constant")
 def constant_fits_width(form: Form) -> str | None:
     constant = form.attribute("value", DialectAttr)
     if constant.name != "smt.bv" or not constant.parameters:
@@ -109,12 +110,12 @@ def constant_fits_width(form: Form) -> str | None:
     return f"expects a value that fits in {counted(width, 'bit')}, but found {value}" if needed > width else None
 
 
-@rule("smt.bv.concat")
+@hooks.rule("smt.bv.concat")
 def widths_add_up(form: Form) -> str | None:
     return mismatch(form.result_types, sum_of_widths(form) or (), "result", "the widths of its operands")
 
 
-@rule("smt.bv.extract")
+@hooks.rule("smt.bv.extract")
 def bits_lie_in_input(form: Form) -> str | None:
     low, count, width = form.integer("lowBit"), _width(form.type("result")), _width(form.type("input"))
     return (
@@ -124,18 +125,18 @@ def bits_lie_in_input(form: Form) -> str | None:
     )
 
 
-@rule("smt.bv.repeat")
+@hooks.rule("smt.bv.repeat")
 def result_is_whole_copies(form: Form) -> str | None:
     part, whole = _width(form.type("input")), _width(form.type("result"))
     return f"expects a result whose width is a multiple of {part}, but found {whole}" if whole % part else None
 
 
-@rule("smt.eq", "smt.distinct")
+@hooks.rule("smt.eq", "smt.distinct")
 def compares_several(form: Form) -> str | None:
     return None if len(form.operands) > 1 else f"expects 2 or more operands, but found {len(form.operands)}"
 
 
-@context_rule("smt.solver")
+@hooks.context_rule("smt.solver")
 def solver_matches_region(op: Op, context: Context) -> Problem | None:
     block = entry_block(op.regions[0])
     message = mismatch(block.argument_types, op.form.operand_types, "block argument", "its operands")
@@ -144,7 +145,7 @@ def solver_matches_region(op: Op, context: Context) -> Problem | None:
     )
 
 
-@context_rule("smt.check")
+@hooks.context_rule("smt.check")
 def outcomes_match_results(op: Op, context: Context) -> Problem | None:
     results = op.form.result_types
     if results and not all(region.blocks for region in op.regions):
@@ -153,7 +154,7 @@ def outcomes_match_results(op: Op, context: Context) -> Problem | None:
     return next(filter(None, found), None)
 
 
-@context_rule("smt.forall", "smt.exists")
+@hooks.context_rule("smt.forall", "smt.exists")
 def quantifier_has_a_formula(op: Op, context: Context) -> Problem | str | None:
     body, *patterns = map(entry_block, op.regions)
     names, variables = op.form.attributes.get("boundVarNames"), body.argument_types

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import pairwise
 
+from mlird.dialects.hooks import Hooks
 from mlird.dialects.shared.matching import blame, mismatch, required_terminator
 from mlird.dialects.shared.reshapes import check_collapse, check_expansion, check_reshape
 from mlird.dialects.shared.shapes import (
@@ -26,36 +27,37 @@ from mlird.ir.tree import Op
 from mlird.ir.types import DYNAMIC, INDEX, TensorType
 from mlird.sema.context import Context, entry_block
 from mlird.sema.problems import Problem
-from mlird.sema.rules import context_rule, rule
 
-rule("tensor.collapse_shape")(check_collapse)
-rule("tensor.expand_shape")(check_expansion)
-rule("tensor.reshape")(check_reshape)
+hooks = Hooks()
+
+hooks.rule("tensor.collapse_shape")(check_collapse)
+hooks.rule("tensor.expand_shape")(check_expansion)
+hooks.rule("tensor.reshape")(check_reshape)
 
 
-@rule("tensor.extract")
+@hooks.rule("tensor.extract")
 def extract_has_all_indices(form: Form) -> str | None:
     return check_indices(form.operand_types[0], len(form.operand_types) - 1)
 
 
-@rule("tensor.insert")
+@hooks.rule("tensor.insert")
 def insert_has_all_indices(form: Form) -> str | None:
     return check_indices(form.operand_types[1], len(form.operand_types) - 2)
 
 
-@rule("tensor.extract_slice")
+@hooks.rule("tensor.extract_slice")
 def extracted_slice_fits(form: Form) -> str | None:
     whole, part = form.operand_types[0], form.result_types[0]
     return check_slice(form, whole, part) if isinstance(whole, TensorType) and isinstance(part, TensorType) else None
 
 
-@rule("tensor.insert_slice", "tensor.parallel_insert_slice")
+@hooks.rule("tensor.insert_slice", "tensor.parallel_insert_slice")
 def inserted_slice_fits(form: Form) -> str | None:
     part, whole = form.operand_types[:2]
     return check_slice(form, whole, part) if isinstance(whole, TensorType) and isinstance(part, TensorType) else None
 
 
-@context_rule("tensor.parallel_insert_slice")
+@hooks.context_rule("tensor.parallel_insert_slice")
 def stands_in_parallel_terminator(op: Op, context: Context) -> str | None:
     parent = context.parent(op)
     definition = parent.form.definition
@@ -64,23 +66,23 @@ def stands_in_parallel_terminator(op: Op, context: Context) -> str | None:
     return f"must stand in an op such as 'scf.forall.in_parallel', not in '{parent.name}'"
 
 
-@rule("tensor.empty", "tensor.generate")
+@hooks.rule("tensor.empty", "tensor.generate")
 def operands_give_dynamic_sizes(form: Form) -> str | None:
     return check_dynamic_sizes(form.type_as("result", TensorType), len(form.operand_types))
 
 
-@rule("tensor.splat")
+@hooks.rule("tensor.splat")
 def splat_has_dynamic_sizes(form: Form) -> str | None:
     return check_dynamic_sizes(form.type_as("aggregate", TensorType), form.count("dynamicSizes"))
 
 
-@rule("tensor.cast")
+@hooks.rule("tensor.cast")
 def cast_is_compatible(form: Form) -> str | None:
     source, result = form.type_as("source", TensorType), form.type_as("dest", TensorType)
     return check_elements(source, result) or check_compatible_shapes(source, result)
 
 
-@rule("tensor.bitcast")
+@hooks.rule("tensor.bitcast")
 def bitcast_is_compatible(form: Form) -> str | None:
     source, result = form.type_as("source", TensorType), form.type_as("dest", TensorType)
     if bit_width(source.element) != bit_width(result.element):
@@ -88,7 +90,7 @@ def bitcast_is_compatible(form: Form) -> str | None:
     return check_compatible_shapes(source, result)
 
 
-@rule("tensor.reshape")
+@hooks.rule("tensor.reshape")
 def reshape_keeps_element_count(form: Form) -> str | None:
     source, result = form.type_as("source", TensorType), form.type_as("result", TensorType)
     if source.is_static and result.is_static and source.element_count != result.element_count:
@@ -96,7 +98,7 @@ def reshape_keeps_element_count(form: Form) -> str | None:
     return None
 
 
-@rule("tensor.concat")
+@hooks.rule("tensor.concat")
 def inputs_add_up(form: Form) -> str | None:
     result, shape, axis = form.type_as("result", TensorType), form.shape("result"), form.integer("dim")
     inputs = [each for each in form.types("inputs") if isinstance(each, TensorType)]
@@ -122,7 +124,7 @@ def inputs_add_up(form: Form) -> str | None:
     return None
 
 
-@rule("tensor.pad")
+@hooks.rule("tensor.pad")
 def padding_adds_up(form: Form) -> str | None:
     source, result = form.shape("source"), form.shape("result")
     low, high = form.integers("static_low"), form.integers("static_high")
@@ -139,7 +141,7 @@ def padding_adds_up(form: Form) -> str | None:
     return None
 
 
-@context_rule("tensor.generate", "tensor.pad")
+@hooks.context_rule("tensor.generate", "tensor.pad")
 def body_maps_indices_to_element(op: Op, context: Context) -> Problem | None:
     result, block = op.form.type_as("result", TensorType), entry_block(op.regions[0])
     indices = [INDEX] * len(op.form.shape("result"))
@@ -153,12 +155,12 @@ def body_maps_indices_to_element(op: Op, context: Context) -> Problem | None:
     return None
 
 
-@rule("tensor.gather")
+@hooks.rule("tensor.gather")
 def gathered_shape_follows(form: Form) -> str | None:
     return _check_coordinates(form, "gather_dims", "source", "result")
 
 
-@rule("tensor.scatter")
+@hooks.rule("tensor.scatter")
 def scattered_shape_follows(form: Form) -> str | None:
     if "unique" not in form.attributes:
         return "needs the keyword 'unique'"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from mlird.dialects.hooks import Hooks
 from mlird.dialects.shared.functions import check_call, check_return, find_callee, read_function, signature_of
 from mlird.ir import types
 from mlird.ir.attributes import ArrayAttr, Attribute, ElementsAttr, UnknownAttr, type_of
@@ -13,16 +14,16 @@ from mlird.ir.tree import Op
 from mlird.ir.types import DYNAMIC, DialectType, FloatType, FunctionType, ShapedType, TensorType, Type, UnknownType
 from mlird.sema.context import Context
 from mlird.sema.problems import Problem
-from mlird.sema.rules import context_rule, rule
 from mlird.syntax.dialect_parser import DialectParser
-from mlird.syntax.hooks import syntax, type_syntax
 from mlird.syntax.op_parser import OpParser
 from mlird.text.plurals import counted
 
-syntax("toy.func")(read_function)
+hooks = Hooks()
+
+hooks.syntax("toy.func")(read_function)
 
 
-@type_syntax("toy.struct")
+@hooks.type_syntax("toy.struct")
 def struct_type(p: DialectParser) -> Type:
     """`<type, ...>`"""
 
@@ -45,7 +46,7 @@ def _members(struct: Type | None) -> Sequence[Type] | None:
     return None
 
 
-@syntax("toy.constant")
+@hooks.syntax("toy.constant")
 def constant(p: OpParser) -> None:
     """`{...} dense<...> : type`"""
     p.attr_dict()
@@ -53,7 +54,7 @@ def constant(p: OpParser) -> None:
     p.typed["result"] = [type_of(value)]
 
 
-@syntax("toy.add", "toy.mul")
+@hooks.syntax("toy.add", "toy.mul")
 def arithmetic(p: OpParser) -> None:
     """`%a, %b {...} : type`, where the type is that of all three values, or a function type."""
     left = p.operand()
@@ -83,7 +84,7 @@ def _conflict(one: Type | None, other: Type | None) -> bool:
     return differ(one, other)
 
 
-@rule("toy.add", "toy.mul")
+@hooks.rule("toy.add", "toy.mul")
 def shapes_agree(form: Form) -> str | None:
     left, right, result = form.type("lhs"), form.type("rhs"), form.type("result")
     if _conflict(left, right):
@@ -92,7 +93,7 @@ def shapes_agree(form: Form) -> str | None:
     return f"expects a result of the shape of {operand}, but found {result}" if operand else None
 
 
-@rule("toy.transpose")
+@hooks.rule("toy.transpose")
 def sizes_are_reversed(form: Form) -> str | None:
     expected, found = form.shape("input")[::-1], form.shape("result")
     if found[max(len(found) - len(expected), 0) :] == expected:
@@ -100,7 +101,7 @@ def sizes_are_reversed(form: Form) -> str | None:
     return f"expects the result {types.tensor(expected, types.F64)}, but found {form.type('result')}"
 
 
-@rule("toy.reshape")
+@hooks.rule("toy.reshape")
 def elements_are_kept(form: Form) -> str | None:
     source, result = form.type_as("input", ShapedType), form.type_as("result", ShapedType)
     # A single element fills any shape.
@@ -111,19 +112,19 @@ def elements_are_kept(form: Form) -> str | None:
     )
 
 
-@rule("toy.cast")
+@hooks.rule("toy.cast")
 def ranked_types_are_equal(form: Form) -> str | None:
     if form.shape("input") == form.shape("output"):
         return None
     return f"expects equal types unless one is unranked, but found {form.type('input')} to {form.type('output')}"
 
 
-@rule("toy.constant")
+@hooks.rule("toy.constant")
 def value_has_result_shape(form: Form) -> str | None:
     return _misfit(form.attributes["value"], form.type("result"))
 
 
-@rule("toy.struct_constant")
+@hooks.rule("toy.struct_constant")
 def values_fit_members(form: Form) -> str | None:
     return _misfit(form.attributes["value"], form.type("output"))
 
@@ -147,7 +148,7 @@ def _misfit(value: Attribute, expected: Type) -> str | None:
     return None
 
 
-@rule("toy.struct_access")
+@hooks.rule("toy.struct_access")
 def member_exists(form: Form) -> str | None:
     members, index, result = _members(form.type("input")), form.integer("index"), form.type("output")
     if members is None:
@@ -157,7 +158,7 @@ def member_exists(form: Form) -> str | None:
     return f"expects the member's type {members[index]}, but found {result}" if differ(members[index], result) else None
 
 
-@context_rule("toy.return")
+@hooks.context_rule("toy.return")
 def return_matches_function(op: Op, context: Context) -> str | Problem | None:
     function, returned = context.parent(op), op.form.operand_types
     if len(returned) > 1:
@@ -167,7 +168,7 @@ def return_matches_function(op: Op, context: Context) -> str | Problem | None:
     return check_return(op, function, [None] * len(results) if unranked else results)
 
 
-@context_rule("toy.generic_call")
+@hooks.context_rule("toy.generic_call")
 def call_matches_callee(op: Op, context: Context) -> Problem | None:
     callee = find_callee(op, context, "toy.func")
     if isinstance(callee, Problem):

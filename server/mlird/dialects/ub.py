@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from mlird.dialects.hooks import Hooks
 from mlird.ir.attributes import DialectAttr, UnknownAttr
 from mlird.ir.form import Form
-from mlird.sema.rules import rule
 from mlird.sema.traits import shown
 
+hooks = Hooks()
 
-@rule("ub.poison")
+
+@hooks.rule("ub.poison")
 def value_describes_poison(form: Form) -> str | None:
     value = form.attributes.get("value")
     if value is None or isinstance(value, DialectAttr | UnknownAttr):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from mlird.dialects.hooks import Hooks
 from mlird.dialects.shared.clauses import read_flag
 from mlird.dialects.shared.functions import read_body, read_signature
 from mlird.ir import types
@@ -9,10 +10,10 @@ from mlird.ir.attributes import TypeAttr
 from mlird.ir.equality import differ
 from mlird.ir.form import Form
 from mlird.ir.types import DialectType, IntegerType, Type, UnknownType
-from mlird.sema.rules import rule
 from mlird.syntax.dialect_parser import DialectParser
-from mlird.syntax.hooks import directive, infers, syntax, type_syntax
 from mlird.syntax.op_parser import OpParser
+
+hooks = Hooks()
 
 _EXTENDED_WIDTHS = (8, 16, 32)
 
@@ -27,14 +28,14 @@ def _referent(local: Type) -> Type | None:
     return (local.parameters or {}).get("elementType")
 
 
-@type_syntax("wasmssa.local")
+@hooks.type_syntax("wasmssa.local")
 def local_type(p: DialectParser) -> Type:
     p.expect("ref")
     p.expect("to")
     return _local(p.type())
 
 
-@syntax("wasmssa.func")
+@hooks.syntax("wasmssa.func")
 def function(p: OpParser) -> None:
     """Like any function, but its type holds what its parameters refer to."""
     read_flag(p, "exported", "exported")
@@ -51,7 +52,7 @@ def function(p: OpParser) -> None:
     read_body(p, signature)
 
 
-@syntax("wasmssa.global")
+@hooks.syntax("wasmssa.global")
 def global_variable(p: OpParser) -> None:
     """`exported @name type mutable : { initializer }`"""
     read_flag(p, "exported", "exported")
@@ -62,7 +63,7 @@ def global_variable(p: OpParser) -> None:
     p.region("initializer")
 
 
-@syntax("wasmssa.import_global")
+@hooks.syntax("wasmssa.import_global")
 def import_global(p: OpParser) -> None:
     """`"name" from "module" as @name mutable : type`"""
     p.field("importName")
@@ -76,30 +77,30 @@ def import_global(p: OpParser) -> None:
     p.attributes["type"] = TypeAttr(p.colon_type())
 
 
-@directive("wasmssa", "ElseRegion")
+@hooks.directive("ElseRegion")
 def else_region(p: OpParser, region: str) -> None:
     # MLIR prints the keyword in quotes. It can't read that back, but its dumps hold it.
     if p.accept("else") or p.accept('"else "'):
         p.region(region)
 
 
-@infers("wasmssa.local")
+@hooks.infers("wasmssa.local")
 def new_local(form: Form) -> list[Type]:
     return [_local(form.type_attribute("type", Type))]
 
 
-@infers("wasmssa.local_get", "wasmssa.local_tee")
+@hooks.infers("wasmssa.local_get", "wasmssa.local_tee")
 def value_of_local(form: Form) -> list[Type | None]:
     return [_referent(form.type("localVar"))]
 
 
-@rule("wasmssa.local_set", "wasmssa.local_tee")
+@hooks.rule("wasmssa.local_set", "wasmssa.local_tee")
 def value_fits_local(form: Form) -> str | None:
     wanted, found = _referent(form.type("localVar")), form.type("value")
     return f"expects a value of the local's type {wanted}, but found {found}" if differ(wanted, found) else None
 
 
-@rule("wasmssa.extend")
+@hooks.rule("wasmssa.extend")
 def extends_fewer_bits(form: Form) -> str | None:
     bits, source = form.integer("bitsToTake"), form.type_as("input", IntegerType)
     if bits in _EXTENDED_WIDTHS and bits < source.width:

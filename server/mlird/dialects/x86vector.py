@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from mlird.dialects.hooks import Hooks
 from mlird.ir.attributes import type_of
 from mlird.ir.equality import differ
 from mlird.ir.form import Form
-from mlird.sema.rules import rule
+
+hooks = Hooks()
 
 
-@rule("x86vector.avx512.mask.compress")
+@hooks.rule("x86vector.avx512.mask.compress")
 def has_one_source_of_its_type(form: Form) -> str | None:
     if form.count("src") and "constant_src" in form.attributes:
         return "expects either a source operand or 'constant_src', but found both"

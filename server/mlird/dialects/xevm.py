@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from mlird.dialects.hooks import Hooks
 from mlird.dialects.shared.shapes import bit_width
 from mlird.ir.descriptions import listed
 from mlird.ir.equality import differ
 from mlird.ir.form import Form
 from mlird.ir.types import VectorType
-from mlird.sema.rules import rule
+
+hooks = Hooks()
 
 _SUBGROUP_SIZE = 16
 _LIMITS = {"elem_size_in_bits": (8, 16, 32), "tile_height": (1, 2, 4, 8, 16, 32), "v_blocks": (1, 2, 4, 8)}
@@ -23,14 +25,14 @@ def _check_choice(name: str, allowed: tuple[int, ...], found: int) -> str | None
     return None if found in allowed else f"expects {name} to be {wanted}, but found {found}"
 
 
-@rule("xevm.blockload", "xevm.blockstore")
+@hooks.rule("xevm.blockload", "xevm.blockstore")
 def block_has_a_hardware_length(form: Form) -> str | None:
     block = form.type_as("res" if form.result_types else "val", VectorType)
     allowed = (2, 4, 8, 16) if bit_width(block.element) == 8 else (2, 4, 8)
     return _check_choice(f"the length of a vector of {block.element}", allowed, block.element_count or 0)
 
 
-@rule("xevm.blockload2d", "xevm.blockstore2d", "xevm.blockprefetch2d")
+@hooks.rule("xevm.blockload2d", "xevm.blockstore2d", "xevm.blockprefetch2d")
 def tile_has_hardware_sizes(form: Form) -> str | None:
     for name, allowed in _LIMITS.items():
         if name in form.attributes and (problem := _check_choice(f"'{name}'", allowed, form.integer(name))):
@@ -43,7 +45,7 @@ def tile_has_hardware_sizes(form: Form) -> str | None:
     return _check_choice(f"'tile_width' for {bits}-bit elements", _WIDTHS[form.name][bits], form.integer("tile_width"))
 
 
-@rule("xevm.blockload2d")
+@hooks.rule("xevm.blockload2d")
 def result_holds_a_share_of_the_tile(form: Form) -> str | None:
     result, bits = form.type_as("res", VectorType), form.integer("elem_size_in_bits")
     if form.integer("transpose") and form.integer("pack_register"):
@@ -57,7 +59,7 @@ def result_holds_a_share_of_the_tile(form: Form) -> str | None:
     return None if found == wanted else f"expects a result of {wanted} bits, one lane's share, but {result} has {found}"
 
 
-@rule("xevm.mma")
+@hooks.rule("xevm.mma")
 def accumulator_matches_result(form: Form) -> str | None:
     wanted, found = form.type("d"), form.type("c")
     return f"expects an accumulator of the result's type {wanted}, but found {found}" if differ(wanted, found) else None

@@ -1,4 +1,4 @@
-"""What a dialect declares: its ops, types, attributes and enums."""
+"""What a dialect declares: its ops, types, attributes and enums. Nothing here changes once it is loaded."""
 
 from __future__ import annotations
 
@@ -6,17 +6,20 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 from itertools import accumulate
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from mlird.ir.attributes import Attribute
 from mlird.ir.formats import Format
+from mlird.ir.hooks import EMPTY_TABLE, NO_HOOKS, BoundHooks, HookTable
 from mlird.ir.types import Type
 
 if TYPE_CHECKING:
     from mlird.ir.form import Form
 
+_T = TypeVar("_T")
 
-@dataclass(slots=True, eq=False)
+
+@dataclass(frozen=True, slots=True, eq=False)
 class Constraint:
     name: str
     """The name of the ODS record, such as `AnyTensor`; empty if it has none."""
@@ -38,7 +41,7 @@ class Arity(Enum):
     VARIADIC = "variadic"
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(frozen=True, slots=True, eq=False)
 class Group:
     """A declared operand or result. Its name is unique in the op, and made up if ODS gives none."""
 
@@ -49,7 +52,7 @@ class Group:
     """For a list of lists, the attribute that holds the length of each inner list."""
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(frozen=True, slots=True, eq=False)
 class EnumDef:
     name: str
     cases: Mapping[str, int]
@@ -85,7 +88,7 @@ class Spelling(Enum):
     """Only the dialect's C++ can read it."""
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(frozen=True, slots=True, eq=False)
 class Field:
     """An attribute or property of an op, or a parameter of a type or attribute."""
 
@@ -108,7 +111,7 @@ class Field:
     """A property that may be `none`, whose value the generic form writes in a list: `[8]`."""
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(frozen=True, slots=True, eq=False)
 class RegionDef:
     name: str
     variadic: bool = False
@@ -116,13 +119,13 @@ class RegionDef:
     max_blocks: int | None = None
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(frozen=True, slots=True, eq=False)
 class SuccessorDef:
     name: str
     variadic: bool = False
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(frozen=True, slots=True, eq=False)
 class Relation:
     """The types of the group `target` follow from the type of the group or attribute `source`."""
 
@@ -132,7 +135,7 @@ class Relation:
     """One type for each value of the target, or one for all of them; None if we can't know."""
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(frozen=True, slots=True, eq=False)
 class Condition:
     """A predicate over a whole op."""
 
@@ -151,7 +154,7 @@ class Documentation:
     """Counted from 0."""
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(frozen=True, slots=True, eq=False)
 class OpDef:
     name: str
     operands: Sequence[Group] = ()
@@ -186,16 +189,29 @@ class OpDef:
     documentation: Documentation | None = None
     """Bundled ops have none."""
     bundled: bool = True
-    """It is the op that mlird's hand-written syntax and rules mean by this name."""
-    compiled: dict[str, Any] = field(default_factory=dict)
-    """What the parser and the verifier have worked out from it."""
+    """It is the catalog's op of this name, or has that op's shape: what only its C++ says is known too."""
+    hooks: BoundHooks = NO_HOOKS
+    _derived: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def dialect(self) -> str:
         return self.name.partition(".")[0]
 
 
-@dataclass(slots=True, eq=False)
+def per_definition(derive: Callable[[OpDef], _T]) -> Callable[[OpDef], _T]:
+    """Remembers what a function works out from a definition alone, for as long as that definition lives."""
+
+    def remembered(definition: OpDef) -> _T:
+        try:
+            found: _T = definition._derived[derive]
+        except KeyError:
+            found = definition._derived[derive] = derive(definition)
+        return found
+
+    return remembered
+
+
+@dataclass(frozen=True, slots=True, eq=False)
 class ParametricDef:
     """A dialect's type or attribute."""
 
@@ -209,9 +225,10 @@ class ParametricDef:
     source: str = ""
     documentation: Documentation | None = None
     bundled: bool = True
+    hooks: BoundHooks = NO_HOOKS
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(frozen=True, slots=True, eq=False)
 class Dialect:
     """Its mappings are keyed by full names (`arith.addi`), and may build their values when first asked."""
 
@@ -224,7 +241,8 @@ class Dialect:
     extensible: bool = False
     """Others add ops to it, so an op that it lacks proves nothing."""
     bundled: bool = True
-    """It is the dialect that mlird's hand-written syntax and rules mean by this name."""
+    """It is the catalog's dialect of this name, in some version."""
+    hooks: HookTable = EMPTY_TABLE
     partial: bool = False
     """Some of its definitions could not be read, so not even a near miss of an op's name proves anything."""
     allows_unknown_ops: bool = False

@@ -54,17 +54,17 @@ def _noun(tree: Tree, plural: bool = False) -> str:
         case True:
             return "anything"
         case ["is", kind]:
-            return _counted(KINDS[kind].noun, plural)
+            return _in_number(KINDS[kind].noun, plural)
         case ["called", noun, _]:
-            return _counted(noun, plural)
+            return _in_number(noun, plural)
         case ["is_type" | "is_dialect", text]:
             return str(text)
         case ["is_integer", signedness, width]:
             return _integers(signedness, [width] if width else [], plural)
         case ["in_dialect", name]:
-            return _counted(f"a {(name[1:] and name) or 'dialect'} type", plural)
+            return _in_number(f"a {(name[1:] and name) or 'dialect'} type", plural)
         case ["implements", interface, _]:
-            return _counted(f"an instance of {interface}", plural)
+            return _in_number(f"an instance of {interface}", plural)
         case ["among", *options]:
             return _options(options)
         case ["compare", operator, bound]:
@@ -86,7 +86,7 @@ def _noun(tree: Tree, plural: bool = False) -> str:
     return ""
 
 
-def _counted(noun: str, plural: bool) -> str:
+def _in_number(noun: str, plural: bool) -> str:
     """The plural of `a tensor` or `an instance of X`."""
     if plural and noun == "a dictionary":
         return "dictionaries"
@@ -99,7 +99,7 @@ def _counted(noun: str, plural: bool) -> str:
 
 def _integers(signedness: str | None, widths: Sequence[int], plural: bool) -> str:
     noun = f"{_SIGNEDNESS[signedness]}integer"
-    noun = _counted(f"{'an' if noun[0] in 'iu' else 'a'} {noun}", plural)
+    noun = _in_number(f"{'an' if noun[0] in 'iu' else 'a'} {noun}", plural)
     return f"{noun} of {_options(widths)} bit{'s' * (widths != [1])}" if widths else noun
 
 

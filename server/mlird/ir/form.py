@@ -20,7 +20,7 @@ from mlird.ir.attributes import (
     IntegerAttr,
     TypeAttr,
 )
-from mlird.ir.definitions import OpDef
+from mlird.ir.definitions import OpDef, per_definition
 from mlird.ir.types import ShapedType, Type, UnknownType
 from mlird.text.diagnostics import Severity
 
@@ -156,12 +156,7 @@ class Form:
         definition = self.definition
         if definition is None:
             raise Unknown
-        index: dict[str, tuple[bool, int]] | None = definition.compiled.get("groups")
-        if index is None:
-            index = {each.name: (True, position) for position, each in enumerate(definition.results)}
-            index |= {each.name: (False, position) for position, each in enumerate(definition.operands)}
-            definition.compiled["groups"] = index
-        is_result, position = index[group]
+        is_result, position = _group_positions(definition)[group]
         bounds = self.result_bounds if is_result else self.operand_bounds
         if bounds is None:
             raise Unknown
@@ -247,3 +242,9 @@ def integers_in(attribute: Attribute | None) -> Sequence[int]:
         if numbers is not None and count is not None and count <= max(len(numbers), 4096):
             return numbers * count if len(numbers) == 1 else numbers
     raise Unknown
+
+
+@per_definition
+def _group_positions(definition: OpDef) -> dict[str, tuple[bool, int]]:
+    results = {each.name: (True, position) for position, each in enumerate(definition.results)}
+    return results | {each.name: (False, position) for position, each in enumerate(definition.operands)}

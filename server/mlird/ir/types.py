@@ -25,13 +25,17 @@ FLOAT_WIDTHS: Final = {
 
 
 class Type:
-    __slots__ = ("__weakref__", "exact", "text")
+    __slots__ = ("__weakref__", "exact", "reading", "rival", "text")
 
     def __init__(self, text: str, exact: bool = True) -> None:
         self.text = text
         """The type as MLIR prints it, aliases expanded."""
         self.exact = exact
         """No other text spells this type."""
+        self.reading: tuple[object, ...] = ()
+        """What was made of the text, where that depends on which dialects are known."""
+        self.rival: Type | None = None
+        """An earlier reading of the same text."""
 
     def __repr__(self) -> str:
         return self.text
@@ -132,8 +136,15 @@ _T = TypeVar("_T", bound=Type)
 _interned: WeakValueDictionary[str, Type] = WeakValueDictionary()
 
 
-def _intern(fresh: _T) -> _T:
-    return cast(_T, _interned.setdefault(fresh.text, fresh))
+def _intern(fresh: _T, *parts: object) -> _T:
+    """Two projects may define one name differently, and a third not at all: one text may have several readings."""
+    key = fresh.text
+    if "!" in key or "#" in key:
+        fresh.reading = (type(fresh), fresh.exact, *parts)
+    while (known := _interned.setdefault(key, fresh)).reading != fresh.reading:
+        # The search passes through the earlier readings, so they must live as long as this one.
+        key, fresh.rival = f"{key}\n", known
+    return cast(_T, known)
 
 
 def integer(width: int, signedness: str = "") -> IntegerType:
@@ -151,13 +162,13 @@ def floating(name: str) -> FloatType:
 def complex_of(element: Type) -> ComplexType:
     fresh = ComplexType(f"complex<{element.text}>", element.exact)
     fresh.element = element
-    return _intern(fresh)
+    return _intern(fresh, element)
 
 
 def tuple_of(elements: Sequence[Type]) -> TupleType:
     fresh = TupleType(f"tuple<{list_text(elements)}>", all(element.exact for element in elements))
     fresh.elements = tuple(elements)
-    return _intern(fresh)
+    return _intern(fresh, fresh.elements)
 
 
 def function(inputs: Sequence[Type], results: Sequence[Type]) -> FunctionType:
@@ -165,7 +176,7 @@ def function(inputs: Sequence[Type], results: Sequence[Type]) -> FunctionType:
     text = f"({list_text(inputs)}) -> {results[0].text if bare else f'({list_text(results)})'}"
     fresh = FunctionType(text, all(part.exact for part in (*inputs, *results)))
     fresh.inputs, fresh.results = tuple(inputs), tuple(results)
-    return _intern(fresh)
+    return _intern(fresh, fresh.inputs, fresh.results)
 
 
 def tensor(shape: Sequence[int] | None, element: Type, encoding: Attribute | None = None) -> TensorType:
@@ -174,7 +185,7 @@ def tensor(shape: Sequence[int] | None, element: Type, encoding: Attribute | Non
     else:
         fresh = TensorType(f"tensor<{shape_text(shape)}{element.text}, {encoding.text}>", False)
     fresh.shape, fresh.element, fresh.encoding = None if shape is None else tuple(shape), element, encoding
-    return _intern(fresh)
+    return _intern(fresh, element, encoding)
 
 
 def memref(
@@ -186,7 +197,7 @@ def memref(
     fresh = MemRefType(f"memref<{shape_text(shape)}{element.text}{extras}>", element.exact and not extras)
     fresh.shape, fresh.element = None if shape is None else tuple(shape), element
     fresh.layout, fresh.space = layout, space
-    return _intern(fresh)
+    return _intern(fresh, element, layout, space)
 
 
 def vector(shape: Sequence[int], element: Type, scalable: Sequence[bool] | None = None) -> VectorType:
@@ -194,7 +205,7 @@ def vector(shape: Sequence[int], element: Type, scalable: Sequence[bool] | None 
     sizes = "".join([f"[{size}]x" if flag else f"{size}x" for size, flag in zip(shape, flags, strict=True)])
     fresh = VectorType(f"vector<{sizes}{element.text}>", element.exact)
     fresh.shape, fresh.element, fresh.scalable = tuple(shape), element, flags
-    return _intern(fresh)
+    return _intern(fresh, element)
 
 
 def dialect_type(
@@ -203,14 +214,13 @@ def dialect_type(
     """Pass `exact` only with a body in the one form that the dialect prints."""
     fresh = DialectType(f"!{dialect_text(name, body)}", exact)
     fresh.name, fresh.body, fresh.parameters = name, body, parameters
-    if parameters is None:
-        return _intern(fresh)
-    # Two projects may define one name differently, and a third not at all.
-    return cast(DialectType, _interned.setdefault(f"{fresh.text} {exact} {' '.join(parameters)}", fresh))
+    return _intern(fresh, parameters)
 
 
 def unknown(text: str) -> UnknownType:
-    return UnknownType(text, False)
+    fresh = UnknownType(text, False)
+    fresh.reading = (UnknownType,)
+    return _intern(fresh)
 
 
 def element_of(subject: Type) -> Type:

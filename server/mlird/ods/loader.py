@@ -27,6 +27,7 @@ from mlird.ir.descriptions import describe_condition, describe_constraint
 from mlird.ir.predicates import Compiler
 from mlird.ir.registry import Registry
 
+_R = TypeVar("_R")
 _V = TypeVar("_V")
 _Data = Mapping[str, Any]
 
@@ -37,9 +38,9 @@ def load_dialect(data: _Data, origin: str, *, bundled: bool = False, peers: Regi
 
 
 class LazyMapping(Mapping[str, _V]):
-    def __init__(self, rows: Mapping[str, _Data], build: Callable[[str, _Data], _V]) -> None:
-        self._rows = rows
-        self._build = build
+    def __init__(self, rows: Mapping[str, _R], build: Callable[[str, _R], _V]) -> None:
+        self._rows: Mapping[str, Any] = rows
+        self._build: Callable[[str, Any], _V] = build
         self._built: dict[str, _V] = {}
 
     def __getitem__(self, name: str) -> _V:
@@ -69,7 +70,7 @@ class _Loader:
             LazyMapping(data["attributes"], self._parametric),
             origin,
             data["extensible"],
-            bundled,
+            bundled=bundled,
             allows_unknown_ops=data.get("allows_unknown_ops", False),
             downstream=data.get("downstream", False),
         )

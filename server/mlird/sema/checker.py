@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import logging
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from mlird.ir.definitions import OpDef
+from mlird.ir.definitions import OpDef, per_definition
+from mlird.ir.failures import own_failure
 from mlird.ir.form import Finding, Form, Kind, MarkKind, Unknown
 from mlird.ir.tree import Block, Op, Region, Unit
 from mlird.sema import structure
@@ -14,10 +14,8 @@ from mlird.sema.conformance import check_form
 from mlird.sema.context import Context
 from mlird.sema.names import index_values
 from mlird.sema.problems import Problem, problem_of
-from mlird.sema.rules import CONTEXT_RULES, FORM_RULES, ContextRule, FormRule, rules_for
+from mlird.sema.rules import CONTEXT_RULE, FORM_RULE, ContextRule, FormRule
 from mlird.sema.value_checks import check_arguments, check_results, check_uses, names_are_plainly_fine, outer_scopes
-
-log = logging.getLogger(__name__)
 
 _OPS_PER_SLICE = 512
 _CHECKED_MARKS = (MarkKind.FAULT, MarkKind.LOCATION_ALIAS)
@@ -83,9 +81,8 @@ class Checker:
             self._unwatch(op)
         try:
             problems = self._problems_of(op, names_are_fine)
-        except Exception:
-            log.exception("could not verify '%s'", op.name)
-            problems = []
+        except Exception as error:
+            problems = [problem_of(op, own_failure(op.form, "verify", error))]
         if problems:
             self.problems[op] = problems
         else:
@@ -127,6 +124,9 @@ class Checker:
                     break
             except Unknown:
                 continue
+            except Exception as error:
+                found = problem_of(op, own_failure(op.form, "verify", error))
+                break
         if context.asked:
             self._watched[op], context.asked = context.asked, set()
             for name in self._watched[op]:
@@ -147,14 +147,12 @@ def dialect_of(form: Form) -> str:
     return form.name.partition(".")[0] if "." in form.name else ""
 
 
-def _rules(definition: OpDef) -> tuple[list[FormRule], list[ContextRule], bool]:
+@per_definition
+def _rules(definition: OpDef) -> tuple[Sequence[FormRule], Sequence[ContextRule], bool]:
     """Its rules, and whether anything about it depends on where it stands."""
-    found: tuple[list[FormRule], list[ContextRule], bool] | None = definition.compiled.get("rules")
-    if found is None:
-        in_context = rules_for(CONTEXT_RULES, definition)
-        placed = bool(in_context or definition.parents or definition.regions or "Terminator" in definition.traits)
-        found = definition.compiled["rules"] = rules_for(FORM_RULES, definition), in_context, placed
-    return found
+    in_context = definition.hooks.all(CONTEXT_RULE)
+    placed = bool(in_context or definition.parents or definition.regions or "Terminator" in definition.traits)
+    return definition.hooks.all(FORM_RULE), in_context, placed
 
 
 def _judge(form: Form) -> None:
@@ -164,14 +162,14 @@ def _judge(form: Form) -> None:
         rules, _, placed = _rules(definition)
         try:
             form.verdict = (check_form(form) or _run_form_rules(form, rules)) if form.certain else ()
-        except Exception:
-            log.exception("could not verify '%s'", form.name)
+        except Exception as error:
+            form.verdict = [own_failure(form, "verify", error)]
     special = placed or form.verdict or form.successors or form.symbol
     marked = form.marks and any(mark.kind in _CHECKED_MARKS for mark in form.marks)
     form.plain = form.kind is Kind.OP and not special and not marked
 
 
-def _run_form_rules(form: Form, rules: list[FormRule]) -> Sequence[Finding]:
+def _run_form_rules(form: Form, rules: Sequence[FormRule]) -> Sequence[Finding]:
     for each in rules:
         try:
             found = each(form)

@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from mlird.ir.attributes import Attribute, DenseArrayAttr, UnknownAttr, type_of
-from mlird.ir.definitions import Arity, Field, Group, OpDef, Relation
+from mlird.ir.definitions import Arity, Field, Group, OpDef, Relation, per_definition
 from mlird.ir.descriptions import listed
 from mlird.ir.equality import differ
 from mlird.ir.form import Finding, Form
 from mlird.ir.types import I32, Type
 from mlird.sema.traits import TRAIT_RULES, Mismatch, TraitRule, Value, shown, value_name
+from mlird.text.plurals import counted
 
 
 def check_form(form: Form) -> list[Finding]:
@@ -19,7 +20,7 @@ def check_form(form: Form) -> list[Finding]:
     definition = form.definition
     if definition is None or not form.certain or form.broken:
         return []
-    plan: _Plan = definition.compiled.get("conformance") or _plan(definition)
+    plan = _plan(definition)
     if findings := _counts(form, definition, plan):
         return findings
     finding = (
@@ -44,17 +45,17 @@ class _Plan:
     accepted_results: list[Type | None]
 
 
+@per_definition
 def _plan(definition: OpDef) -> _Plan:
     nested = [group for group in definition.operands if group.sizes_attribute]
     # A native property has a value even if nobody gives it one.
-    plan = definition.compiled["conformance"] = _Plan(
+    return _Plan(
         [field for field in definition.fields.values() if not (field.optional or field.is_property)],
         nested,
         [rule for trait, rule in TRAIT_RULES.items() if trait in definition.traits],
         [None] * len(definition.operands),
         [None] * len(definition.results),
     )
-    return plan
 
 
 def _finding(form: Form, code: str, message: str, value: Value | None = None) -> Finding:
@@ -108,8 +109,9 @@ def _wrong_count(form: Form, groups: Sequence[Group], found: int, noun: str) -> 
 
 
 def _amount(least: int, most: int | None, noun: str) -> str:
-    number = f"at least {least}" if most is None else str(least or "no") if least == most else f"{least} to {most}"
-    return f"{number} {noun}{'' if (least if most is None else most) == 1 else 's'}"
+    if most is None:
+        return f"at least {counted(least, noun)}"
+    return f"{least} to {counted(most, noun)}" if least != most else counted(most, noun) if most else f"no {noun}s"
 
 
 def _value_types(form: Form, groups: Sequence[Group], accepted: list[Type | None], is_result: bool) -> Finding | None:

@@ -62,9 +62,8 @@ class Context:
             found = sound(next(filter(surely_defines_symbol, candidates), candidates[0]))
         return found
 
-    def undefined_symbol(self, op: Op, attribute: str, what: str = "symbol") -> Problem:
+    def undefined_symbol(self, op: Op, reference: SymbolRefAttr, what: str) -> Problem:
         """The problem for a reference that `symbol` did not find."""
-        reference = op.form.attribute(attribute, SymbolRefAttr)
         message = f"no {what} '{reference.text}' is defined here"
         cause = ("symbol", next(symbol_scopes(op), None), reference.path)
         return Problem("undefined-symbol", message, op, symbol_mark(op.form, reference.path), cause=cause)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import count, pairwise
 
 from mlird.ir import types
@@ -15,33 +15,16 @@ from mlird.ir.registry import Registry
 from mlird.ir.tree import Block, Op, Region, Unit, real_ops
 from mlird.sema.analysis import MlirAnalysis
 from mlird.sema.names import block_named, value_named
-from mlird.syntax.hooks import registering
+from mlird.sema.rules import IMPLIED_REGION, IMPLIED_TERMINATOR
 from mlird.syntax.patterns import SUFFIX_ID
 from mlird.text.buffer import Buffer
 from mlird.text.diagnostics import Refusal, Severity
-
-Fresh = Callable[[], str]
-"""Gives a value name that is not in use."""
-ImpliedRegion = Callable[[Op, Fresh], Sequence[str]]
-
-IMPLIED_REGIONS: dict[str, ImpliedRegion] = {}
-IMPLIED_TERMINATORS: dict[str, Callable[[Op], Sequence[str]]] = {}
 
 UNNAMED_RESULTS = "%implied.results"
 """Names the results of the op before an implied terminator that has a hook, where the text leaves them unnamed."""
 
 _ALIAS = re.compile(rf"[#!]{SUFFIX_ID}")
 _INDENT = "  "
-
-
-def implied_region(*ops: str) -> Callable[[ImpliedRegion], ImpliedRegion]:
-    """Gives the lines, in generic form, of a region that the custom syntax leaves out. It may raise `Unknown`."""
-    return registering(IMPLIED_REGIONS, ops)
-
-
-def implied_terminator(*ops: str) -> Callable[[Callable[[Op], Sequence[str]]], Callable[[Op], Sequence[str]]]:
-    """Gives the lines of the terminator that the custom syntax adds, where that is more than a bare op."""
-    return registering(IMPLIED_TERMINATORS, ops)
 
 
 def print_generic(text: str, registry: Registry, *, debuginfo: bool = False, path: str = "-") -> str:
@@ -174,8 +157,8 @@ class _Printer:
     def _region(self, region: Region, indent: str) -> None:
         op, blocks = region.op, region.blocks
         definition = None if op.form.generic else op.form.definition
-        if definition and not region.width and op.name in IMPLIED_REGIONS and definition.bundled:
-            lines = IMPLIED_REGIONS[op.name](op, self._fresh_names.__next__)
+        if definition and not region.width and (implied := definition.hooks.one(IMPLIED_REGION)):
+            lines = implied(op, self._fresh_names.__next__)
             self.lines += [indent + _INDENT * (line[0] != "^") + line for line in lines]
         elif definition and region.width and not blocks and _has_a_block(definition, op.regions.index(region)):
             blocks = [Block(region)]
@@ -192,12 +175,17 @@ class _Printer:
 
     def _implied_terminator(self, block: Block) -> Iterator[str]:
         op, last = block.region.op, block.ops[-1].form if block.ops else None
-        name = op.form.definition.implicit_terminator if op.form.definition else None
-        if name is None or (last and last.has_trait("Terminator")):
+        definition = op.form.definition
+        if (
+            definition is None
+            or (name := definition.implicit_terminator) is None
+            or (last and last.has_trait("Terminator"))
+        ):
             return
         if not name:
             raise Unknown
-        *lines, final = IMPLIED_TERMINATORS[op.name](op) if op.name in IMPLIED_TERMINATORS else [_bare(name)]
+        implied = definition.hooks.one(IMPLIED_TERMINATOR)
+        *lines, final = implied(op) if implied else [_bare(name)]
         yield from lines
         yield final + self._location(op.form.location, op.span()[0])
 

@@ -11,7 +11,7 @@ from mlird.ir.tree import Block, Op, Region, Unit, start_of
 from mlird.sema.context import declared_here
 from mlird.sema.names import block_named
 from mlird.sema.problems import Note, Problem
-from mlird.sema.rules import CHECKS_OWN_TERMINATOR
+from mlird.sema.rules import OWN_TERMINATOR_CHECK
 from mlird.sema.symbols import is_symbol_table, surely_defines_symbol, symbol_name, symbols_in
 from mlird.text.plurals import counted
 
@@ -138,7 +138,7 @@ def _check_declared_regions(op: Op, definition: OpDef) -> Problem | None:
 
 def _needs_terminators(op: Op, region: Region) -> bool:
     definition = op.form.definition
-    if definition is not None and definition.bundled and definition.name in CHECKS_OWN_TERMINATOR:
+    if definition is not None and definition.hooks.one(OWN_TERMINATOR_CHECK):
         return False
     if len(region.blocks) > 1:
         return True

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from mlird.ir.attributes import DenseArrayAttr, TypeAttr, type_of
-from mlird.ir.definitions import Arity, Group, OpDef, group_bounds
+from mlird.ir.definitions import Arity, Group, OpDef, group_bounds, per_definition
 from mlird.ir.form import Form, Unknown
 from mlird.ir.formats import ALL_OPERANDS, ALL_REGIONS, ALL_RESULTS, ALL_SUCCESSORS
 from mlird.ir.tree import Region, Setting
@@ -32,7 +32,7 @@ class _Plan:
 def assemble(p: OpParser) -> list[Region]:
     """Fills in `p.form`, and gives the op's regions in their declared order."""
     form, definition, uses, typed = p.form, p.definition, p.uses, p.typed
-    plan: _Plan = definition.compiled.get("assembly") or _plan(definition)
+    plan = _plan(definition)
     if ALL_OPERANDS in uses or ALL_OPERANDS in typed or ALL_RESULTS in typed:
         _distribute(p, definition)
 
@@ -172,6 +172,7 @@ def _derived(
     return None
 
 
+@per_definition
 def _plan(definition: OpDef) -> _Plan:
     sets = list(definition.same_types)
     if "SameOperandsAndResultType" in definition.traits:
@@ -184,6 +185,4 @@ def _plan(definition: OpDef) -> _Plan:
     for names in sets:
         for name in names:
             sources.setdefault(name, []).extend((other, None) for other in names if other != name)
-    plan = _Plan(sources, hooks.INFERENCES.get(definition.name) if definition.bundled else None)
-    definition.compiled["assembly"] = plan
-    return plan
+    return _Plan(sources, definition.hooks.one(hooks.INFERENCE))

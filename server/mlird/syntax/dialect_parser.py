@@ -12,6 +12,7 @@ from mlird.ir import types
 from mlird.ir.attributes import Attribute, DialectAttr, UnknownAttr
 from mlird.ir.definitions import EnumDef, ParametricDef
 from mlird.ir.form import MarkKind
+from mlird.ir.hooks import HookKind
 from mlird.ir.registry import Registry
 from mlird.ir.types import Type
 from mlird.syntax import hooks
@@ -41,9 +42,12 @@ def _near_miss(registry: Registry, sigil: str, name: str) -> str | None:
 
     A name that is further off may exist in C++ alone, or in another version.
     """
-    hooked = hooks.TYPE_SYNTAX if sigil == "!" else hooks.ATTRIBUTE_SYNTAX
     dialect = registry.dialect_of(name)
-    if dialect is None or not dialect.bundled or dialect.partial or name in hooked:
+    if dialect is None or not dialect.bundled or dialect.partial:
+        return None
+    syntax = hooks.TYPE_SYNTAX if sigil == "!" else hooks.ATTRIBUTE_SYNTAX
+    hooked = [key for kind, key in dialect.hooks.unlisted if kind is syntax]
+    if name in hooked:
         return None
     prefix, declared = f"{dialect.name}.", dialect.types if sigil == "!" else dialect.attributes
     known = [each for each in (*declared, *hooked) if each.startswith(prefix)]
@@ -194,7 +198,7 @@ class DialectParser(AttributeParser):
             # Reading on as if it were right keeps the users of its values free of errors.
             name, definition = guess, find(guess)
         if not self.text.startswith("<", body_start):
-            hooked = sigil == "!" and name in hooks.TYPE_SYNTAX and self._hooks_apply(name, definition)
+            hooked = sigil == "!" and self._hook(hooks.TYPE_SYNTAX, name, definition) is not None
             with suppress(Unsupported):
                 if (hooked and not self.at("<")) or (definition and definition.format == ()):
                     return known(name, definition)
@@ -259,21 +263,21 @@ class DialectParser(AttributeParser):
             self.depth = depth
 
     def _known_type(self, name: str, definition: ParametricDef | None) -> Type:
-        if name in hooks.TYPE_SYNTAX and self._hooks_apply(name, definition):
-            return hooks.TYPE_SYNTAX[name](self)
+        if read := self._hook(hooks.TYPE_SYNTAX, name, definition):
+            return read(self)
         body, parameters = self._parametric_body(definition)
         return types.dialect_type(name, body, parameters, exact=definition is not None and definition.format == ())
 
     def _known_attribute(self, name: str, definition: ParametricDef | None) -> Attribute:
-        if name in hooks.ATTRIBUTE_SYNTAX and self._hooks_apply(name, definition):
-            return hooks.ATTRIBUTE_SYNTAX[name](self)
+        if read := self._hook(hooks.ATTRIBUTE_SYNTAX, name, definition):
+            return read(self)
         return DialectAttr(name, *self._parametric_body(definition))
 
-    def _hooks_apply(self, name: str, definition: ParametricDef | None) -> bool:
+    def _hook(self, kind: HookKind[_T], name: str, definition: ParametricDef | None) -> _T | None:
         if definition is not None:
-            return definition.bundled
+            return definition.hooks.one(kind)
         dialect = self.registry.dialect_of(name)  # Some types exist in C++ alone.
-        return dialect is not None and dialect.bundled
+        return dialect.hooks.for_unlisted(kind, name) if dialect else None
 
     def _parametric_body(self, definition: ParametricDef | None) -> tuple[str, dict[str, Any]]:
         if definition is None or definition.format is None:

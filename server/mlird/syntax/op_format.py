@@ -7,7 +7,7 @@ from operator import methodcaller
 from typing import Any
 
 from mlird.ir.attributes import UNIT, ArrayAttr, DenseArrayAttr
-from mlird.ir.definitions import Arity, Group, OpDef, Spelling
+from mlird.ir.definitions import Arity, Group, OpDef, Spelling, per_definition
 from mlird.ir.formats import (
     ALL_OPERANDS,
     ALL_REGIONS,
@@ -44,36 +44,43 @@ class NeedsCpp(Unsupported):
 
 def syntax_of(definition: OpDef) -> hooks.OpSyntax | None:
     """What reads the op's custom form; None if only its C++ can."""
-    if "syntax" not in definition.compiled:
-        definition.compiled["syntax"] = _find_syntax(definition)
-        if definition.default_dialect == "" and not definition.bundled and not knows_syntax(definition):
-            # Its C++ may put clauses between braces, and a word there need not be the name of an op.
-            definition.default_dialect = None
-    found: hooks.OpSyntax | None = definition.compiled["syntax"]
-    return found
+    return _syntax(definition)[0]
 
 
 def knows_syntax(definition: OpDef) -> bool:
     """Whether all of its custom form can be read. Of a project's op, `syntax_of` may read only the start."""
-    return syntax_of(definition) is not None and "needs_cpp" not in definition.compiled
+    return _syntax(definition)[1]
 
 
-def _find_syntax(definition: OpDef) -> hooks.OpSyntax | None:
-    if definition.bundled and definition.name in hooks.OP_SYNTAX:
-        return hooks.OP_SYNTAX[definition.name]
+def default_dialect_of(definition: OpDef) -> str | None:
+    """The dialect of names without a prefix in the op's regions: empty for none, None if we can't know."""
+    if definition.default_dialect == "" and not definition.bundled and not knows_syntax(definition):
+        # Its C++ may put clauses between braces, and a word there need not be the name of an op.
+        return None
+    return definition.default_dialect
+
+
+@per_definition
+def _syntax(definition: OpDef) -> tuple[hooks.OpSyntax | None, bool]:
+    if read := definition.hooks.one(hooks.OP_SYNTAX):
+        return read, True
     if definition.format is not None:
+        compiler = _Compiler(definition)
         try:
-            return _Compiler(definition).compile(definition.format)
+            return compiler.compile(definition.format), compiler.is_whole
         except (Unsupported, ValueError, TypeError, IndexError):
             # The others come of a format that is half written: llvm-tblgen does not check it.
-            return None
-    choose = hooks.FAMILY_SYNTAX.get(definition.dialect) if definition.bundled else None
-    return choose(definition) if choose and definition.has_custom_syntax else None
+            return None, False
+    choose = definition.hooks.one(hooks.FAMILY_SYNTAX)
+    read = choose(definition) if choose and definition.has_custom_syntax else None
+    return read, read is not None
 
 
 class _Compiler:
     def __init__(self, definition: OpDef) -> None:
         self.definition = definition
+        self.is_whole = True
+        """No step hands over to C++."""
         self.operands = {group.name: group for group in definition.operands}
         self.groups = {group.name: group for group in definition.results} | self.operands
         self.regions = {region.name: region.variadic for region in definition.regions} | {ALL_REGIONS: True}
@@ -123,7 +130,7 @@ class _Compiler:
     def _needs_cpp(self) -> Step:
         if self.definition.bundled:
             raise Unsupported
-        self.definition.compiled["needs_cpp"] = True
+        self.is_whole = False
         return _hand_over
 
     def _set_unit(self, name: str) -> Step:
@@ -228,8 +235,7 @@ class _Compiler:
         return read
 
     def _custom(self, element: Custom) -> Step:
-        own = hooks.DIRECTIVES.get((self.definition.dialect, element.name)) if self.definition.bundled else None
-        hook = own or hooks.DIRECTIVES.get(("", element.name))
+        hook = self.definition.hooks.named(hooks.DIRECTIVE, element.name)
         if hook is None:
             return self._needs_cpp()
         names = [argument_name(argument) for argument in element.arguments]

@@ -73,8 +73,7 @@ class _Reader:
             self.elements(group.present if self.starts([first]) else group.absent)
 
     def _custom(self, element: Custom) -> bool | None:
-        dialect = self.definition.name.partition(".")[0] if self.definition.bundled else ""
-        hook = hooks.PARAMETER_DIRECTIVES.get((dialect, element.name))
+        hook = self.definition.hooks.named(hooks.PARAMETER_DIRECTIVE, element.name)
         if hook is None:
             raise Unsupported
         return hook(self.p, self.values, *map(argument_name, element.arguments))

@@ -10,7 +10,8 @@ from mlird.ir.form import Kind
 from mlird.ir.registry import Registry
 from mlird.ir.tree import Argument, Block, Op, Region, Setting
 from mlird.syntax.aliases import AliasScope
-from mlird.syntax.hooks import PLAIN_HEADERS
+from mlird.syntax.hooks import PLAIN_HEADER
+from mlird.syntax.op_format import default_dialect_of
 from mlird.syntax.patterns import BLANK, LABEL, STATEMENT_START, VALUE_NAME
 from mlird.syntax.statements import Interrupted, StatementParser
 
@@ -193,7 +194,7 @@ class Parser(StatementParser):
         form = self.form
         if form.generic:
             return self.setting.dialect
-        return form.definition.default_dialect if form.definition else None
+        return default_dialect_of(form.definition) if form.definition else None
 
     def _blocks(self, region: Region, start: int) -> Stop:
         block = Block(region)
@@ -211,7 +212,7 @@ class Parser(StatementParser):
 def _is_header_and_body(op: Op) -> bool:
     """Its first region ends it, and takes its arguments from the op's own text alone."""
     form, body = op.form, op.regions[0]
-    if not (form.certain and form.name in PLAIN_HEADERS and form.definition and form.definition.bundled):
+    if not (form.certain and form.definition and form.definition.hooks.one(PLAIN_HEADER)):
         return False
     is_last = body.closed and body.start + body.width == op.width
     return is_last and not form.generic and not any(block.label for block in body.blocks[:1])

@@ -5,7 +5,6 @@ Reading never fails. After a syntax error the op is read again as one with no de
 
 from __future__ import annotations
 
-import logging
 import re
 from collections.abc import Callable, Sequence
 from typing import TypeVar
@@ -13,6 +12,7 @@ from typing import TypeVar
 from mlird.ir import types
 from mlird.ir.attributes import Attribute, DictionaryAttr, UnknownAttr
 from mlird.ir.definitions import OpDef
+from mlird.ir.failures import own_failure
 from mlird.ir.form import Finding, Form, Kind, MarkKind
 from mlird.ir.registry import Registry
 from mlird.ir.tree import Alias, Argument, Block, Op, Region, Setting
@@ -27,8 +27,6 @@ from mlird.syntax.scanner import ParseError, TooDeep, Unsupported, shown
 from mlird.syntax.versions import judge_missing_op, judge_unknown_clause
 from mlird.text.diagnostics import Severity
 from mlird.text.plurals import counted
-
-log = logging.getLogger(__name__)
 
 _T = TypeVar("_T")
 
@@ -270,6 +268,7 @@ class StatementParser(OpParser):
 
         name_end, results, marks, depth = self.end, len(form.names), len(self.marks), self.depth
         error: ParseError | None = None
+        failure: Finding | None = None
         whole = is_routine = False
         try:
             if read is None:
@@ -295,8 +294,8 @@ class StatementParser(OpParser):
                 self.lookaheads.append((self.origin, self.pos))
         except (TooDeep, MemoryError, Interrupted):
             raise
-        except Exception:
-            log.exception("could not read '%s'", form.name)
+        except Exception as fault:
+            failure = own_failure(form, "read", fault)
             self.lookaheads.append((self.origin, self.pos))
         self._forget_attempt(results, marks)
         form.shareable = form.shareable and is_routine
@@ -305,6 +304,8 @@ class StatementParser(OpParser):
             self.lookaheads.append((self.origin, error.end))
         elif error is not None:
             self._record(error)
+        elif failure is not None:
+            self.mark(MarkKind.FAULT, self.origin + form.name_start, name_end, failure)
         self.depth = depth
         self.advance(name_end)
         return read_unknown(self)

@@ -26,7 +26,7 @@ from mlird.ir.types import (
     VectorType,
 )
 from mlird.syntax.aliases import AliasScope
-from mlird.syntax.hooks import ENCODING_CHECKS
+from mlird.syntax.hooks import ENCODING_CHECK
 from mlird.syntax.patterns import BARE_ID, BLANK
 from mlird.syntax.scanner import Scanner
 from mlird.text.spelling import nearest
@@ -212,9 +212,10 @@ class TypeParser(Scanner):
         if shape is None or not self.accept(","):
             return types.tensor(shape, element)
         start, encoding = self.pos, None if self.at(">") else self.attribute()
-        if isinstance(encoding, DialectAttr) and encoding.parameters and encoding.name in ENCODING_CHECKS:
-            problem = ENCODING_CHECKS[encoding.name](encoding, shape, element)
-            if problem:
+        if isinstance(encoding, DialectAttr) and encoding.parameters:
+            definition = self.registry.attribute(encoding.name)
+            check = definition.hooks.one(ENCODING_CHECK) if definition else None
+            if check and (problem := check(encoding, shape, element)):
                 self.report(start, self.end, "syntax", problem)
         return types.tensor(shape, element, encoding)
 

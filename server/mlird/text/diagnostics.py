@@ -5,6 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from enum import IntEnum
 
+INTERNAL_ERROR = "internal-error"
+"""The code of a fault in mlird itself."""
+
 
 class Severity(IntEnum):
     ERROR = 1
@@ -48,3 +51,8 @@ class Refusal(Exception):
         self.message = message
         self.start = start
         self.end = end
+
+
+def failure_of(error: Exception) -> str:
+    """To follow "mlird"."""
+    return "ran out of memory" if isinstance(error, MemoryError) else f"failed with {type(error).__name__}"

@@ -6,5 +6,5 @@ from __future__ import annotations
 def counted(number: int, noun: str, plural: str = "") -> str:
     """`1 result`, `2 results`."""
     # Python refuses to print a number of thousands of digits, and a product of sizes can have them.
-    digits = str(number) if number < 10**30 else "over 10^30"
+    digits = f"{number:,}" if number < 10**30 else "over 10^30"
     return f"{digits} {noun if number == 1 else plural or noun + 's'}"

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from mlird.text.buffer import Buffer
-from mlird.text.diagnostics import Diagnostic, Severity
+from mlird.text.diagnostics import INTERNAL_ERROR, Diagnostic, Severity, failure_of
 from mlird.text.limits import MAX_FILE_SIZE
 from mlird.text.sections import Sections
 from mlird.workspace.analysis import Analysis, Language, Pause
@@ -17,7 +17,6 @@ from mlird.workspace.project import Workspace
 
 logger = logging.getLogger(__name__)
 
-INTERNAL_ERROR = "internal-error"
 FILE_TOO_LARGE = Diagnostic(
     0, 0, "file-too-large", f"this file is larger than the limit of {MAX_FILE_SIZE >> 20} MB, and is not read"
 )
@@ -104,5 +103,4 @@ class Document:
 
 def internal_error(error: Exception) -> Diagnostic:
     """A warning and not an error, because the file may well be right."""
-    cause = "ran out of memory" if isinstance(error, MemoryError) else f"failed with {type(error).__name__}"
-    return Diagnostic(0, 0, INTERNAL_ERROR, f"mlird {cause}, so this file is not checked", Severity.WARNING)
+    return Diagnostic(0, 0, INTERNAL_ERROR, f"mlird {failure_of(error)}, so this file is not checked", Severity.WARNING)

@@ -11,9 +11,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-from mlird.dialects import downstream  # noqa: F401  (registers its directives)
+from mlird.dialects.binding import bind, with_hooks
 from mlird.dialects.bundled import bundled_registry
 from mlird.ir.definitions import Dialect, OpDef, ParametricDef
+from mlird.ir.hooks import EMPTY_TABLE, Subject
 from mlird.ir.registry import Registry
 from mlird.ods.loader import LazyMapping, load_dialect
 from mlird.workspace.includes import closeness
@@ -57,17 +58,32 @@ class Overlay:
             partial=any(part.is_partial for part in parts),
         )
         base = bundled_registry().dialect(own.name)
-        if base is None or not (parts[0].is_upstream or (base.downstream and _is_version_of(own, base))):
-            return own
-        return replace(
+        if base is None or not (parts[0].is_upstream or _is_version_of(own, base)):
+            return with_hooks(own)
+        # Such a project may have any version of the dialect, or include only a part of it.
+        joins = parts[0].is_upstream or base.downstream
+        table = base.hooks
+
+        def over(ours: Mapping[str, _D], theirs: Mapping[str, _D], subject: Subject) -> Mapping[str, _D]:
+            def build(name: str, _: None) -> _D:
+                if name not in ours:
+                    return theirs[name]
+                like = _as_known(ours[name], theirs.get(name))
+                return bind(like, subject, table) if like else bind(ours[name], subject, EMPTY_TABLE)
+
+            return LazyMapping(dict.fromkeys((*theirs, *ours) if joins else ours), build)
+
+        joined = replace(
             own,
-            ops=_over(own.ops, base.ops, _op_outline),
-            types=_over(own.types, base.types, _parametric_outline),
-            attributes=_over(own.attributes, base.attributes, _parametric_outline),
-            origin=f"{base.origin} and the project's .td files",
-            bundled=True,
-            allows_unknown_ops=base.allows_unknown_ops,
+            ops=over(own.ops, base.ops, Subject.OP),
+            types=over(own.types, base.types, Subject.TYPE),
+            attributes=over(own.attributes, base.attributes, Subject.ATTRIBUTE),
+            hooks=table,
         )
+        if not joins:
+            return joined
+        origin = f"{base.origin} and the project's .td files"
+        return replace(joined, origin=origin, bundled=True, allows_unknown_ops=base.allows_unknown_ops)
 
 
 def _is_version_of(own: Dialect, base: Dialect) -> bool:
@@ -86,24 +102,34 @@ def _chained(mappings: list[Any]) -> Mapping[str, Any]:
     return mappings[0] if len(mappings) == 1 else ChainMap(*mappings)
 
 
-def _over(own: Mapping[str, _D], base: Mapping[str, _D], outline: Callable[[_D], object]) -> Mapping[str, _D]:
-    """Another version's definition keeps our hand-written syntax and rules, as long as it has the parts they use."""
+def _as_known(own: _D, known: _D | None) -> _D | None:
+    """A project's definition as the catalog's hooks need it; None unless it has the parts that they use."""
+    if known is None:
+        return None
+    if isinstance(own, ParametricDef):
+        return replace(own, bundled=True) if _parametric_outline(own) == _parametric_outline(known) else None
+    # ODS lets results go unnamed.
+    names = {
+        ours.name: theirs.name for ours, theirs in zip(own.results, known.results, strict=False) if "#" in ours.name
+    }
+    own = _renamed(own, names)
+    if _op_outline(own) != _op_outline(known):
+        return None
+    # The hand-written code may ask for any of the catalog's attributes, and the catalog knows some C++.
+    fields = {**known.fields, **own.fields}
+    return replace(own, bundled=True, fields=fields, default_dialect=own.default_dialect or known.default_dialect)
 
-    def build(name: str, _: object) -> _D:
-        if name not in own:
-            return base[name]
-        found = own[name]
-        if name in base and isinstance(found, OpDef):
-            for group, ours in zip(found.results, base[name].results, strict=False):
-                group.name = ours.name if "#" in group.name else group.name  # ODS lets results go unnamed.
-        found.bundled = name in base and outline(found) == outline(base[name])
-        if found.bundled and isinstance(found, OpDef):
-            # The hand-written code may ask for any of the catalog's attributes, and the catalog knows some C++.
-            found.fields = {**base[name].fields, **found.fields}
-            found.default_dialect = found.default_dialect or base[name].default_dialect
-        return found
 
-    return LazyMapping({name: {} for name in (*base, *own)}, build)
+def _renamed(op: OpDef, results: Mapping[str, str]) -> OpDef:
+    def new(name: str) -> str:
+        return results.get(name, name)
+
+    return replace(
+        op,
+        results=[replace(group, name=new(group.name)) for group in op.results],
+        same_types=[list(map(new, names)) for names in op.same_types],
+        relations=[replace(each, source=new(each.source), target=new(each.target)) for each in op.relations],
+    )
 
 
 def _op_outline(op: OpDef) -> object:

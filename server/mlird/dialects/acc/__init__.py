@@ -1,5 +1,6 @@
 """The acc dialect (OpenACC)."""
 
 from mlird.dialects.acc import constructs, data, syntax
+from mlird.dialects.hooks import Hooks
 
-__all__ = ["constructs", "data", "syntax"]
+hooks = Hooks(constructs.hooks, data.hooks, syntax.hooks)

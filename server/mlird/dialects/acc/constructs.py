@@ -5,13 +5,15 @@ from __future__ import annotations
 from collections import Counter
 
 from mlird.dialects.acc.syntax import ANY_DEVICE
+from mlird.dialects.hooks import Hooks
 from mlird.dialects.shared.origins import check_origins
 from mlird.ir.attributes import ArrayAttr, DialectAttr
 from mlird.ir.form import Form, Unknown
 from mlird.ir.tree import Op
 from mlird.sema.context import Context, sound
-from mlird.sema.rules import context_rule, rule
 from mlird.text.plurals import counted
+
+hooks = Hooks()
 
 _COMPUTE = ("acc.parallel", "acc.serial", "acc.kernels")
 _MAPPED = "attach copyin create deviceptr getdeviceptr nocreate present"
@@ -55,29 +57,29 @@ def _on(device: str) -> str:
     return "" if device == ANY_DEVICE else f" for the device type '{device}'"
 
 
-@rule("acc.enter_data", "acc.exit_data", "acc.host_data", "acc.update", "acc.declare", "acc.declare_enter")
+@hooks.rule("acc.enter_data", "acc.exit_data", "acc.host_data", "acc.update", "acc.declare", "acc.declare_enter")
 def has_data(form: Form) -> str | None:
     return None if form.count("dataClauseOperands") else "expects at least one value in 'dataOperands'"
 
 
-@rule("acc.declare_exit")
+@hooks.rule("acc.declare_exit")
 def exit_has_token_or_data(form: Form) -> str | None:
     return None if form.operands else "expects a 'token' or at least one value in 'dataOperands'"
 
 
-@rule("acc.data")
+@hooks.rule("acc.data")
 def data_has_clause(form: Form) -> str | None:
     return None if form.operands or "defaultAttr" in form.attributes else "expects an operand or a 'defaultAttr'"
 
 
-@rule("acc.set")
+@hooks.rule("acc.set")
 def sets_something(form: Form) -> str | None:
     if form.count("defaultAsync") or form.count("deviceNum") or "device_type" in form.attributes:
         return None
     return "expects a 'default_async', a 'device_num' or a 'device_type'"
 
 
-@rule("acc.enter_data", "acc.exit_data", "acc.wait")
+@hooks.rule("acc.enter_data", "acc.exit_data", "acc.wait")
 def queues_are_given_once(form: Form) -> str | None:
     for clause, group in (("async", "asyncOperand"), ("wait", "waitOperands")):
         if clause in form.attributes and form.count(group) and (clause, form.name) != ("wait", "acc.wait"):
@@ -87,7 +89,7 @@ def queues_are_given_once(form: Form) -> str | None:
     return None
 
 
-@rule(*_COMPUTE, "acc.data", "acc.update")
+@hooks.rule(*_COMPUTE, "acc.data", "acc.update")
 def queues_are_given_once_per_device(form: Form) -> str | None:
     for clause in ("async", "wait"):
         for device in _devices(form, f"{clause}Only"):
@@ -97,7 +99,7 @@ def queues_are_given_once_per_device(form: Form) -> str | None:
     return None
 
 
-@rule(*_COMPUTE, "acc.update", "acc.loop")
+@hooks.rule(*_COMPUTE, "acc.update", "acc.loop")
 def values_have_devices(form: Form) -> str | None:
     assert form.definition is not None
     fields = form.definition.fields
@@ -113,12 +115,12 @@ def values_have_devices(form: Form) -> str | None:
     return None
 
 
-@context_rule(*_DATA_ORIGINS)
+@hooks.context_rule(*_DATA_ORIGINS)
 def data_comes_from_data_ops(op: Op, context: Context) -> str | None:
     return check_origins(op, context, "dataClauseOperands", _DATA_ORIGINS[op.name])
 
 
-@context_rule("acc.parallel", "acc.serial", "acc.loop")
+@hooks.context_rule("acc.parallel", "acc.serial", "acc.loop")
 def private_values_come_from_their_ops(op: Op, context: Context) -> str | None:
     for clause in ("private", "firstprivate", "reduction"):
         group = f"{clause}Operands"
@@ -130,7 +132,7 @@ def private_values_come_from_their_ops(op: Op, context: Context) -> str | None:
     return None
 
 
-@context_rule("acc.init", "acc.shutdown", "acc.set")
+@hooks.context_rule("acc.init", "acc.shutdown", "acc.set")
 def runs_on_host(op: Op, context: Context) -> str | None:
     for outer in op.ancestors():
         if outer.name in (*_COMPUTE, "acc.loop"):
@@ -138,7 +140,7 @@ def runs_on_host(op: Op, context: Context) -> str | None:
     return None
 
 
-@rule("acc.loop")
+@hooks.rule("acc.loop")
 def loop_lists_agree(form: Form) -> str | None:
     loops = form.count("upperbound")
     if not form.count("lowerbound") == loops == form.count("step"):
@@ -156,7 +158,7 @@ def loop_lists_agree(form: Form) -> str | None:
     return None
 
 
-@rule("acc.loop")
+@hooks.rule("acc.loop")
 def loop_has_one_mode(form: Form) -> str | None:
     modes = _devices(form, "auto_", "independent", "seq")
     if device := _repeated(modes):
@@ -170,7 +172,7 @@ def loop_has_one_mode(form: Form) -> str | None:
     return None
 
 
-@context_rule("acc.loop")
+@hooks.context_rule("acc.loop")
 def loop_has_body(op: Op, context: Context) -> str | None:
     form, body = op.form, op.regions[0]
     if not body.blocks:
@@ -191,7 +193,7 @@ def loop_has_body(op: Op, context: Context) -> str | None:
     return f"has no 'control' clause, so it expects {counted(wanted, 'loop')} inside, but found {len(nest) - 1}"
 
 
-@rule("acc.routine")
+@hooks.rule("acc.routine")
 def routine_has_one_level(form: Form) -> str | None:
     asked = {level: _devices(form, *names) for level, names in _LEVELS.items()}
     for device in dict.fromkeys(device for devices in asked.values() for device in devices):

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from mlird.dialects.shared.atomics import register_atomic_rules
+from mlird.dialects.hooks import Hooks
+from mlird.dialects.shared.atomics import add_atomic_rules
 from mlird.dialects.shared.matching import mismatch
 from mlird.dialects.shared.origins import alternatives, check_symbol
 from mlird.ir.attributes import IntegerAttr
@@ -12,7 +13,8 @@ from mlird.ir.tree import Op
 from mlird.ir.types import DialectType, MemRefType, Type
 from mlird.sema.context import Context, entry_block
 from mlird.sema.problems import Problem
-from mlird.sema.rules import context_rule, rule
+
+hooks = Hooks()
 
 _ALWAYS = "always alwaysin alwaysout capture"
 # For each op, the clauses that it may stand for, and the modifiers that it takes.
@@ -45,7 +47,7 @@ _WITH_HOST_VARIABLE = [name for name in _INTENTS if name not in ("acc.delete", "
 # For each region of a recipe, how many arguments it needs at least, and how many of those have the recipe's type.
 _RECIPE_ARGUMENTS = {"init": (1, 1), "copy": (2, 1), "combiner": (2, 2), "destroy": (1, 1)}
 
-register_atomic_rules("acc")
+add_atomic_rules(hooks, "acc")
 
 
 def _pointer(form: Form) -> Type:
@@ -56,12 +58,12 @@ def _pointer(form: Form) -> Type:
     return found
 
 
-@rule("acc.bounds")
+@hooks.rule("acc.bounds")
 def bounds_have_an_end(form: Form) -> str | None:
     return None if form.count("extent") or form.count("upperbound") else "expects an 'extent' or an 'upperbound'"
 
 
-@rule(*_INTENTS)
+@hooks.rule(*_INTENTS)
 def clause_fits_op(form: Form) -> str | None:
     found, allowed = form.keyword("dataClause"), [f"acc_{each}" for each in _INTENTS[form.name][0].split()]
     implicit = form.attributes.get("implicit")
@@ -70,14 +72,14 @@ def clause_fits_op(form: Form) -> str | None:
     return f"expects the data clause {alternatives(allowed)}, but found '{found}'"
 
 
-@rule(*_INTENTS)
+@hooks.rule(*_INTENTS)
 def modifiers_fit_op(form: Form) -> str | None:
     allowed = ["none", *_INTENTS[form.name][1].split()]
     wrong = [each for each in form.keyword("modifiers").split("|") if each not in allowed]
     return f"expects the modifier {alternatives(allowed)}, but found '{wrong[0]}'" if wrong else None
 
 
-@rule(*_WITH_HOST_VARIABLE)
+@hooks.rule(*_WITH_HOST_VARIABLE)
 def variable_type_is_pointee(form: Form) -> str | None:
     pointer = _pointer(form)
     if form.type_attribute("varType", Type) is not pointer:
@@ -85,13 +87,13 @@ def variable_type_is_pointee(form: Form) -> str | None:
     return f"expects 'varType' to be what the variable points to, but found its own type {pointer}"
 
 
-@rule(*(name for name in _WITH_HOST_VARIABLE if name not in (*_WITH_RECIPE, "acc.firstprivate_map")))
+@hooks.rule(*(name for name in _WITH_HOST_VARIABLE if name not in (*_WITH_RECIPE, "acc.firstprivate_map")))
 def host_and_device_types_agree(form: Form) -> str | None:
     host, device = form.type("var"), form.type("accVar")
     return f"expects the type {host} on the device as on the host, but found {device}" if differ(host, device) else None
 
 
-@context_rule(*_WITH_RECIPE)
+@hooks.context_rule(*_WITH_RECIPE)
 def recipe_is_defined(op: Op, context: Context) -> str | Problem | None:
     kind = f"{op.name}.recipe"
     _pointer(op.form)
@@ -100,7 +102,7 @@ def recipe_is_defined(op: Op, context: Context) -> str | Problem | None:
     return check_symbol(op, context, op.form.attributes["recipe"], kind)
 
 
-@context_rule(*(f"{name}.recipe" for name in _WITH_RECIPE))
+@hooks.context_rule(*(f"{name}.recipe" for name in _WITH_RECIPE))
 def recipe_regions_take_its_type(op: Op, context: Context) -> str | None:
     assert op.form.definition is not None
     own = op.form.type_attribute("type", Type)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from mlird.dialects.hooks import Hooks
 from mlird.dialects.shared.clauses import append_typed_operand, read_values_per_variable
 from mlird.ir.attributes import (
     FALSE,
@@ -20,8 +21,9 @@ from mlird.ir.attributes import (
 )
 from mlird.ir.tree import Argument
 from mlird.ir.types import I32, DialectType, MemRefType, UnknownType
-from mlird.syntax.hooks import directive
 from mlird.syntax.op_parser import OpParser, enum_attribute
+
+hooks = Hooks()
 
 ANY_DEVICE = "none"
 """The device type of a clause that names none."""
@@ -74,7 +76,7 @@ def _typed_values(p: OpParser, group: str) -> int:
     return len(p.separated(lambda: append_typed_operand(p, group)))
 
 
-@directive("acc", "Var")
+@hooks.directive("Var")
 def host_variable(p: OpParser, group: str) -> None:
     """`varPtr(%value`"""
     p.keyword(("varPtr", "var"))
@@ -82,7 +84,7 @@ def host_variable(p: OpParser, group: str) -> None:
     p.add(group, [p.operand()])
 
 
-@directive("acc", "VarPtrType")
+@hooks.directive("VarPtrType")
 def host_variable_type(p: OpParser, group: str, pointee: str) -> None:
     """`type) varType(type)`. Without `varType`, that is what a pointer points to, or else the type itself."""
     found = p.type()
@@ -98,7 +100,7 @@ def host_variable_type(p: OpParser, group: str, pointee: str) -> None:
         p.attributes[pointee] = TypeAttr(found.element if isinstance(found, MemRefType) else found)
 
 
-@directive("acc", "AccVar")
+@hooks.directive("AccVar")
 def device_variable(p: OpParser, group: str, _: str) -> None:
     """`accPtr(%value : type)`"""
     p.keyword(("accPtr", "accVar"))
@@ -107,12 +109,12 @@ def device_variable(p: OpParser, group: str, _: str) -> None:
     p.expect(")")
 
 
-@directive("acc", "RecipeSym")
+@hooks.directive("RecipeSym")
 def recipe(p: OpParser, name: str) -> None:
     p.field(name)
 
 
-@directive("acc", "DeviceTypeOperands")
+@hooks.directive("DeviceTypeOperands")
 def value_per_device(p: OpParser, group: str, _: str, devices: str) -> None:
     """`%value : type [device], ...`"""
 
@@ -123,13 +125,13 @@ def value_per_device(p: OpParser, group: str, _: str, devices: str) -> None:
     p.attributes[devices] = ArrayAttr(p.separated(entry))
 
 
-@directive("acc", "NumGangs", "DeviceTypeOperandsWithSegment")
+@hooks.directive("NumGangs", "DeviceTypeOperandsWithSegment")
 def values_per_device(p: OpParser, group: str, _: str, devices: str, sizes: str) -> None:
     """`{%value : type, ...} [device], ...`"""
     _segments(p, devices, sizes, lambda: _typed_values(p, group))
 
 
-@directive("acc", "DeviceTypeOperandsWithKeywordOnly")
+@hooks.directive("DeviceTypeOperandsWithKeywordOnly")
 def optional_value_per_device(p: OpParser, group: str, _: str, devices: str, bare: str) -> None:
     """`([device, ...], %value : type [device], ...)`, either half of that, or nothing."""
     if not _opens(p, bare):
@@ -143,7 +145,7 @@ def optional_value_per_device(p: OpParser, group: str, _: str, devices: str, bar
     p.expect(")")
 
 
-@directive("acc", "WaitClause")
+@hooks.directive("WaitClause")
 def wait_clause(p: OpParser, group: str, _: str, devices: str, sizes: str, has_number: str, bare: str) -> None:
     """`([device, ...], {devnum: %value : type, ...} [device], ...)`, or nothing."""
     if not _opens(p, bare):
@@ -163,14 +165,14 @@ def wait_clause(p: OpParser, group: str, _: str, devices: str, sizes: str, has_n
     p.attributes[bare], p.attributes[has_number] = ArrayAttr(listed), ArrayAttr(flags)
 
 
-@directive("acc", "OperandWithKeywordOnly")
+@hooks.directive("OperandWithKeywordOnly")
 def optional_value(p: OpParser, group: str, _: str, bare: str) -> None:
     if _opens(p, bare):
         append_typed_operand(p, group)
         p.expect(")")
 
 
-@directive("acc", "OperandsWithKeywordOnly")
+@hooks.directive("OperandsWithKeywordOnly")
 def optional_values(p: OpParser, group: str, _: str, bare: str) -> None:
     if _opens(p, bare):
         uses = p.separated(p.operand)
@@ -179,12 +181,12 @@ def optional_values(p: OpParser, group: str, _: str, bare: str) -> None:
         p.expect(")")
 
 
-@directive("acc", "CombinedConstructsLoop")
+@hooks.directive("CombinedConstructsLoop")
 def combined_construct(p: OpParser, name: str) -> None:
     p.set_enum(name, f"{p.keyword(('kernels', 'parallel', 'serial'))}_loop")
 
 
-@directive("acc", "GangClause")
+@hooks.directive("GangClause")
 def gang_clause(p: OpParser, group: str, _: str, roles: str, devices: str, sizes: str, bare: str) -> None:
     """`([device, ...], {num=%value : type, dim=..., static=...} [device], ...)`, either half of that, or nothing."""
     if not _opens(p, bare):
@@ -209,7 +211,7 @@ def gang_clause(p: OpParser, group: str, _: str, roles: str, devices: str, sizes
     p.attributes[roles] = ArrayAttr(found)
 
 
-@directive("acc", "LoopControl")
+@hooks.directive("LoopControl")
 def loop_control(p: OpParser, region: str, *groups_and_types: str) -> None:
     """`control(%i : type, ...) = (%lower, ... : types) to (...) step (...) { body }`, or only the body."""
     variables: list[Argument] = []
@@ -225,7 +227,7 @@ def loop_control(p: OpParser, region: str, *groups_and_types: str) -> None:
     p.region(region, variables)
 
 
-@directive("acc", "BindName")
+@hooks.directive("BindName")
 def bound_names(p: OpParser, symbols: str, strings: str, symbol_devices: str, string_devices: str) -> None:
     """`@name [device], "name" [device], ...`"""
     entries = p.separated(lambda: (p.attribute(), _device(p)))
@@ -236,7 +238,7 @@ def bound_names(p: OpParser, symbols: str, strings: str, symbol_devices: str, st
         p.attributes[strings] = UnknownAttr("?")
 
 
-@directive("acc", "RoutineGangClause")
+@hooks.directive("RoutineGangClause")
 def routine_gang_clause(p: OpParser, bare: str, dimensions: str, devices: str) -> None:
     """`([device, ...], dim: number [device], ...)`, or nothing."""
     if not _opens(p, bare):
@@ -256,7 +258,7 @@ def routine_gang_clause(p: OpParser, bare: str, dimensions: str, devices: str) -
     p.attributes[devices] = ArrayAttr([device for _, device in entries])
 
 
-@directive("acc", "DeviceTypeArrayAttr")
+@hooks.directive("DeviceTypeArrayAttr")
 def device_types(p: OpParser, name: str) -> None:
     """`([device, ...])`, or nothing."""
     if _opens(p, name):

@@ -1,5 +1,6 @@
 """The affine dialect."""
 
 from mlird.dialects.affine import rules, syntax
+from mlird.dialects.hooks import Hooks
 
-__all__ = ["rules", "syntax"]
+hooks = Hooks(rules.hooks, syntax.hooks)

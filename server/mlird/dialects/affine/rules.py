@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from mlird.dialects.affine.syntax import REDUCTIONS
 from mlird.dialects.affine.validity import Scope
+from mlird.dialects.hooks import Hooks
 from mlird.dialects.shared.loops import carried_values_match, check_arguments, check_branches, check_yields
 from mlird.ir.affine import AffineMap, IntegerSet
 from mlird.ir.attributes import AffineMapAttr, IntegerSetAttr
@@ -15,8 +16,9 @@ from mlird.ir.tree import Op
 from mlird.ir.types import DYNAMIC, INDEX, DialectType, FloatType, IntegerType, MemRefType, Type, VectorType
 from mlird.sema.context import Context
 from mlird.sema.problems import Problem
-from mlird.sema.rules import context_rule, rule
 from mlird.text.plurals import counted
+
+hooks = Hooks()
 
 _ACCESSES = ("affine.load", "affine.store", "affine.vector_load", "affine.vector_store", "affine.prefetch")
 _TRANSFERS = ("affine.dma_start", "affine.dma_wait")
@@ -33,7 +35,7 @@ def _input_mismatch(declared: AffineMap | IntegerSet, count: int) -> str | None:
     return f"expects {counted(declared.inputs, 'operand')} for {declared.text}, but found {count}"
 
 
-@rule("affine.apply", "affine.min", "affine.max")
+@hooks.rule("affine.apply", "affine.min", "affine.max")
 def map_fits_operands(form: Form) -> str | None:
     applied = _map(form)
     if form.name == "affine.apply" and len(applied.results) != 1:
@@ -43,7 +45,7 @@ def map_fits_operands(form: Form) -> str | None:
     return _input_mismatch(applied, len(form.operands))
 
 
-@context_rule("affine.apply")
+@hooks.context_rule("affine.apply")
 def dimensions_are_not_symbols(op: Op, context: Context) -> Problem | None:
     """Any other value may be passed, though the result is then of no use to affine ops."""
     for index in range(_map(op.form).dims, len(op.form.operands)):
@@ -53,7 +55,7 @@ def dimensions_are_not_symbols(op: Op, context: Context) -> Problem | None:
     return None
 
 
-@rule(*_ACCESSES)
+@hooks.rule(*_ACCESSES)
 def subscripts_fit_memref(form: Form) -> str | None:
     rank, subscripts = len(form.shape("memref")), _map(form)
     if len(subscripts.results) != rank:
@@ -62,14 +64,14 @@ def subscripts_fit_memref(form: Form) -> str | None:
     return _input_mismatch(subscripts, form.count("indices"))
 
 
-@rule(*_ACCESSES[:4])
+@hooks.rule(*_ACCESSES[:4])
 def value_fits_memref(form: Form) -> str | None:
     element, group = form.type_as("memref", MemRefType).element, "result" if form.result_types else "value"
     found = form.type_as(group, VectorType).element if "vector" in form.name else form.type(group)
     return f"expects the memref's element type {element}, but found {found}" if differ(element, found) else None
 
 
-@context_rule(*_ACCESSES)
+@hooks.context_rule(*_ACCESSES)
 def indices_are_affine(op: Op, context: Context) -> Problem | None:
     _, start, end = op.form.span("indices")
     subscripts = _map(op.form)
@@ -86,7 +88,7 @@ def _transfer_parts(form: Form) -> Iterator[tuple[int, int]]:
         start += 1 + _map(form, name).inputs
 
 
-@rule("affine.dma_start")
+@hooks.rule("affine.dma_start")
 def transfer_has_its_operands(form: Form) -> str | None:
     least = sum(1 + indices for _, indices in _transfer_parts(form)) + 1
     if len(form.operands) in (least, least + 2):
@@ -94,7 +96,7 @@ def transfer_has_its_operands(form: Form) -> str | None:
     return f"expects {least} operands, or {least + 2} with a stride, but found {len(form.operands)}"
 
 
-@rule(*_TRANSFERS)
+@hooks.rule(*_TRANSFERS)
 def transfer_operands_have_their_types(form: Form) -> str | None:
     for start, indices in _transfer_parts(form):
         for index, found in enumerate(known(form.operand_types[start : start + 1 + indices]), start):
@@ -105,7 +107,7 @@ def transfer_operands_have_their_types(form: Form) -> str | None:
     return None
 
 
-@context_rule(*_TRANSFERS)
+@hooks.context_rule(*_TRANSFERS)
 def transfer_indices_are_affine(op: Op, context: Context) -> Problem | None:
     scope, parts = Scope(op, context), list(_transfer_parts(op.form))
     if sum(parts[-1]) >= len(op.form.operands):
@@ -113,7 +115,7 @@ def transfer_indices_are_affine(op: Op, context: Context) -> Problem | None:
     return next(filter(None, (scope.check(start + 1, indices) for start, indices in parts)), None)
 
 
-@rule("affine.for")
+@hooks.rule("affine.for")
 def bounds_fit_operands(form: Form) -> str | None:
     for side in ("lower", "upper"):
         if not _map(form, f"{side}BoundMap").results:
@@ -121,13 +123,13 @@ def bounds_fit_operands(form: Form) -> str | None:
     return carried_values_match(form, "inits")
 
 
-@context_rule("affine.for")
+@hooks.context_rule("affine.for")
 def for_body_matches(op: Op, context: Context) -> Problem | None:
     source = "its induction variable and the values that it carries"
     return check_arguments(op.regions[0], [INDEX, *op.form.result_types], source) or check_yields(op)
 
 
-@context_rule("affine.for", "affine.parallel")
+@hooks.context_rule("affine.for", "affine.parallel")
 def bounds_are_affine(op: Op, context: Context) -> Problem | None:
     form, suffix = op.form, "BoundMap" if op.name == "affine.for" else "BoundsMap"
     lower, upper = _map(form, f"lower{suffix}"), _map(form, f"upper{suffix}")
@@ -137,7 +139,7 @@ def bounds_are_affine(op: Op, context: Context) -> Problem | None:
     return scope.check(0, lower.dims, lower.symbols) or scope.check(lower.inputs, upper.dims, upper.symbols)
 
 
-@rule("affine.if")
+@hooks.rule("affine.if")
 def condition_fits_operands(form: Form) -> str | None:
     for found in form.operand_types:
         if differ(found, INDEX):
@@ -145,10 +147,10 @@ def condition_fits_operands(form: Form) -> str | None:
     return _input_mismatch(form.attribute("condition", IntegerSetAttr).value, len(form.operands))
 
 
-context_rule("affine.if")(check_branches)
+hooks.context_rule("affine.if")(check_branches)
 
 
-@context_rule("affine.if")
+@hooks.context_rule("affine.if")
 def condition_is_affine(op: Op, context: Context) -> Problem | None:
     condition = op.form.attribute("condition", IntegerSetAttr).value
     if condition.inputs != len(op.form.operands):
@@ -156,7 +158,7 @@ def condition_is_affine(op: Op, context: Context) -> Problem | None:
     return Scope(op, context).check(0, condition.dims, condition.symbols)
 
 
-@rule("affine.parallel")
+@hooks.rule("affine.parallel")
 def ranges_match(form: Form) -> str | None:
     counts = [len(form.integers(name)) for name in ("lowerBoundsGroups", "upperBoundsGroups", "steps")]
     if len(set(counts)) > 1:
@@ -170,7 +172,7 @@ def ranges_match(form: Form) -> str | None:
     return None
 
 
-@rule("affine.parallel")
+@hooks.rule("affine.parallel")
 def reductions_fit_results(form: Form) -> str | None:
     kinds, results = form.integers("reductions"), known(form.result_types)
     if len(kinds) != len(results):
@@ -193,12 +195,12 @@ def _unmet_need(kind: str, result: Type) -> str | None:
     return "a signed integer" if kind.endswith("s") else "an unsigned integer"
 
 
-@context_rule("affine.parallel")
+@hooks.context_rule("affine.parallel")
 def parallel_body_matches(op: Op, context: Context) -> Problem | None:
     return check_arguments(op.regions[0], [INDEX] * len(op.form.integers("steps")), "its bounds") or check_yields(op)
 
 
-@context_rule("affine.yield")
+@hooks.context_rule("affine.yield")
 def yield_ends_affine_op(op: Op, context: Context) -> str | None:
     parent = context.parent(op)
     # A parent that names its own terminator has said so already.
@@ -207,7 +209,7 @@ def yield_ends_affine_op(op: Op, context: Context) -> str | None:
     return f"must stand directly in 'affine.for', 'affine.if' or 'affine.parallel', not in '{parent.name}'"
 
 
-@rule("affine.delinearize_index", "affine.linearize_index")
+@hooks.rule("affine.delinearize_index", "affine.linearize_index")
 def basis_fits_indices(form: Form) -> str | None:
     basis, indices = form.integers("static_basis"), form.count("multi_index")
     if not indices and form.name == "affine.linearize_index" and form.generic:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from mlird.dialects.hooks import Hooks
 from mlird.dialects.shared.clauses import read_prefetch_hints
 from mlird.dialects.shared.loops import read_branches, read_carried_values, read_induction_variables
 from mlird.ir import types
@@ -17,9 +18,10 @@ from mlird.ir.attributes import (
 )
 from mlird.ir.types import I32, INDEX, MemRefType, Type, UnknownType
 from mlird.syntax import affine
-from mlird.syntax.hooks import PLAIN_HEADERS, syntax
 from mlird.syntax.op_parser import OpParser
 from mlird.text.plurals import counted
+
+hooks = Hooks()
 
 REDUCTIONS = (
     "addf", "addi", "andi", "assign", "maximumf", "maxnumf", "maxs", "maxu", "minimumf", "minnumf", "mins", "minu",
@@ -30,7 +32,7 @@ REDUCTIONS = (
 _ONE_SYMBOL = AffineMapAttr(AffineMap(0, 1, (Symbol(0),)))
 
 
-@syntax("affine.apply", "affine.min", "affine.max")
+@hooks.syntax("affine.apply", "affine.min", "affine.max")
 def application(p: OpParser) -> None:
     """`map(dimensions)[symbols] {...}`"""
     start = p.pos
@@ -43,7 +45,7 @@ def application(p: OpParser) -> None:
     p.attr_dict()
 
 
-@syntax("affine.if")
+@hooks.syntax("affine.if")
 def conditional(p: OpParser) -> None:
     """`set(dimensions)[symbols] -> types { ... } else { ... } {...}`"""
     start = p.pos
@@ -64,10 +66,10 @@ def _inputs(p: OpParser, declared: AffineMap | IntegerSet | None) -> list[int]:
     return dims + symbols
 
 
-PLAIN_HEADERS.add("affine.for")
+hooks.plain_header("affine.for")
 
 
-@syntax("affine.for")
+@hooks.syntax("affine.for")
 def for_loop(p: OpParser) -> None:
     """`%i = bound to bound step number iter_args(...) -> types { body } {...}`"""
     variable = p.argument(INDEX)
@@ -108,7 +110,7 @@ def _loop_bound(p: OpParser, name: str, combiner: str) -> None:
     p.attributes[f"{name}Map"] = found
 
 
-@syntax("affine.parallel")
+@hooks.syntax("affine.parallel")
 def parallel_loop(p: OpParser) -> None:
     """`(%i, ...) = (bounds) to (bounds) step (numbers) reduce ("kind", ...) -> types { body } {...}`"""
     variables = read_induction_variables(p)
@@ -174,7 +176,7 @@ def _parallel_bounds(p: OpParser, name: str, combiner: str) -> list[int]:
     return slots[0] + slots[1]
 
 
-@syntax("affine.load", "affine.store", "affine.vector_load", "affine.vector_store")
+@hooks.syntax("affine.load", "affine.store", "affine.vector_load", "affine.vector_store")
 def access(p: OpParser) -> None:
     """`%value, %memref[expressions] {...} : type, type`: the value for a store, the second type for a vector."""
     stores = p.form.name.endswith("store")
@@ -194,7 +196,7 @@ def access(p: OpParser) -> None:
     p.typed["value" if stores else "result"] = [element]
 
 
-@syntax("affine.prefetch")
+@hooks.syntax("affine.prefetch")
 def prefetch(p: OpParser) -> None:
     """`%memref[expressions], read|write, locality<number>, data|instr {...} : type`"""
     memref, *indices = _subscript(p, "map")
@@ -205,7 +207,7 @@ def prefetch(p: OpParser) -> None:
     p.add("indices", indices)
 
 
-@syntax("affine.dma_start", "affine.dma_wait")
+@hooks.syntax("affine.dma_start", "affine.dma_wait")
 def transfer(p: OpParser) -> None:
     """`%source[...], %target[...], %tag[...], %count, %stride, %run : types`; to wait, `%tag[...], %count : type`."""
     starts = p.form.name == "affine.dma_start"

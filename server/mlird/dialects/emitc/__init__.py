@@ -1,5 +1,6 @@
 """The emitc dialect."""
 
 from mlird.dialects.emitc import expressions, statements, symbols, syntax, types
+from mlird.dialects.hooks import Hooks
 
-__all__ = ["expressions", "statements", "symbols", "syntax", "types"]
+hooks = Hooks(expressions.hooks, statements.hooks, symbols.hooks, syntax.hooks, types.hooks)

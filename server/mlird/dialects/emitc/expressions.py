@@ -5,7 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from mlird.dialects.emitc.types import POINTER_WIDE, array_shape, inside, is_a, is_integer_like, is_scalar
+from mlird.dialects.emitc.types import POINTER_WIDE, array_shape, inside, is_integer_like, is_scalar
+from mlird.dialects.hooks import Hooks
+from mlird.dialects.shared.types import is_a
 from mlird.ir.attributes import (
     ArrayAttr,
     Attribute,
@@ -20,8 +22,9 @@ from mlird.ir.attributes import (
 from mlird.ir.equality import differ
 from mlird.ir.form import Form, known
 from mlird.ir.types import INDEX, IntegerType, Type
-from mlird.sema.rules import rule
 from mlird.text.plurals import counted
+
+hooks = Hooks()
 
 _BRACE = re.compile(r"\{.?", re.DOTALL)
 
@@ -32,47 +35,47 @@ def is_opaque(value: Attribute | None) -> bool:
 
 
 def _is_offset(subject: Type) -> bool:
-    return isinstance(subject, IntegerType) or is_a(subject, "opaque")
+    return isinstance(subject, IntegerType) or is_a(subject, "emitc.opaque")
 
 
-@rule("emitc.add")
+@hooks.rule("emitc.add")
 def pointer_takes_an_offset(form: Form) -> str | None:
     left, right = known(form.operand_types)
     for pointer, other in ((left, right), (right, left)):
-        if is_a(pointer, "ptr") and not _is_offset(other):
+        if is_a(pointer, "emitc.ptr") and not _is_offset(other):
             return f"expects an integer or an opaque value to add to a pointer, but found {other}"
     return None
 
 
-@rule("emitc.sub")
+@hooks.rule("emitc.sub")
 def pointers_have_a_distance(form: Form) -> str | None:
     left, right, result = known([*form.operand_types, *form.result_types])
-    if not is_a(right, "ptr"):
-        fits = not is_a(left, "ptr") or _is_offset(right)
+    if not is_a(right, "emitc.ptr"):
+        fits = not is_a(left, "emitc.ptr") or _is_offset(right)
         return None if fits else f"expects an integer, an opaque value or a pointer after a pointer, but found {right}"
-    if not is_a(left, "ptr"):
+    if not is_a(left, "emitc.ptr"):
         return f"expects a pointer to subtract a pointer from, but found {left}"
-    if _is_offset(result) or is_a(result, "ptrdiff_t"):
+    if _is_offset(result) or is_a(result, "emitc.ptrdiff_t"):
         return None
     return f"expects an integer, !emitc.ptrdiff_t or opaque type for the distance of pointers, but found {result}"
 
 
-@rule("emitc.apply")
+@hooks.rule("emitc.apply")
 def operator_fits_operand(form: Form) -> str | None:
     operator = form.attribute("applicableOperator", StringAttr)
     if operator.value not in ("&", "*"):
         return f'expects the operator "&" or "*", but found {operator.text}'
     wanted = {"operand": "lvalue", "result": "ptr"} if operator.value == "&" else {"operand": "ptr"}
     for group, mnemonic in wanted.items():
-        if not is_a(form.type(group), mnemonic):
+        if not is_a(form.type(group), f"emitc.{mnemonic}"):
             return f"expects the {group} of {operator.text} to be an !emitc.{mnemonic}, but found {form.type(group)}"
     return None
 
 
-@rule("emitc.cast")
+@hooks.rule("emitc.cast")
 def cast_exists_in_c(form: Form) -> str | None:
     source, target = form.type("source"), form.type("dest")
-    decays = is_a(source, "array") and len(array_shape(source)) == 1 and is_a(target, "ptr")
+    decays = is_a(source, "emitc.array") and len(array_shape(source)) == 1 and is_a(target, "emitc.ptr")
     if decays and not differ(inside(source), inside(target)):
         return None
     if is_scalar(source) and is_scalar(target):
@@ -80,7 +83,7 @@ def cast_exists_in_c(form: Form) -> str | None:
     return f"expects a cast between scalars, or from a 1-D array to a pointer into it, but found {source} to {target}"
 
 
-@rule("emitc.call_opaque")
+@hooks.rule("emitc.call_opaque")
 def opaque_call_can_be_written(form: Form) -> str | None:
     if not form.attribute("callee", StringAttr).value:
         return "expects the name of a function, but found an empty string"
@@ -98,34 +101,34 @@ def opaque_call_can_be_written(form: Form) -> str | None:
 
 
 def check_no_array_result(results: Sequence[Type | None]) -> str | None:
-    array = next((each for each in results if is_a(each, "array")), None)
+    array = next((each for each in results if is_a(each, "emitc.array")), None)
     return f"expects no array as a result, since C can't return one, but found {array}" if array else None
 
 
-@rule("emitc.constant", "emitc.variable")
+@hooks.rule("emitc.constant", "emitc.variable")
 def value_has_result_type(form: Form) -> str | None:
     value, (result,) = form.attributes.get("value"), known(form.result_types)
     if isinstance(value, StringAttr):
         return f"expects C text to be written #emitc.opaque<{value.text}>, but found a plain string"
     if isinstance(value, DialectAttr) and form.name == "emitc.constant" and value.parameters == {"value": ""}:
         return "expects a value, but found an empty #emitc.opaque"
-    expected, found = inside(result) if is_a(result, "lvalue") else result, type_of(value)
+    expected, found = inside(result) if is_a(result, "emitc.lvalue") else result, type_of(value)
     if is_opaque(value) or not differ(expected, found) or (found is INDEX and is_a(expected, *POINTER_WIDE)):
         return None
     return f"expects a value of type {expected}, or an #emitc.opaque, but found one of type {found}"
 
 
-@rule("emitc.literal")
+@hooks.rule("emitc.literal")
 def literal_is_not_empty(form: Form) -> str | None:
     return None if form.attribute("value", StringAttr).value else "expects C text, but found an empty string"
 
 
-@rule("emitc.subscript")
+@hooks.rule("emitc.subscript")
 def subscript_gives_element(form: Form) -> str | None:
     subject, indices = form.type("value"), form.types("indices")
-    if not is_a(subject, "array", "ptr"):
+    if not is_a(subject, "emitc.array", "emitc.ptr"):
         return None
-    rank = len(array_shape(subject)) if is_a(subject, "array") else 1
+    rank = len(array_shape(subject)) if is_a(subject, "emitc.array") else 1
     if len(indices) != rank:
         return f"expects {counted(rank, 'index', 'indices')} for {subject}, but found {len(indices)}"
     for index in indices:
@@ -137,7 +140,7 @@ def subscript_gives_element(form: Form) -> str | None:
     )
 
 
-@rule("emitc.verbatim")
+@hooks.rule("emitc.verbatim")
 def placeholders_match_arguments(form: Form) -> str | None:
     if not form.operands:
         return None

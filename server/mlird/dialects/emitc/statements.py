@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from mlird.dialects.emitc.types import inside
+from mlird.dialects.hooks import Hooks
 from mlird.dialects.shared.matching import blame, mismatch
 from mlird.ir.equality import differ
 from mlird.ir.form import Form
@@ -10,23 +11,24 @@ from mlird.ir.tree import Op
 from mlird.ir.types import I1
 from mlird.sema.context import Context, entry_block, sound, terminator
 from mlird.sema.problems import Problem
-from mlird.sema.rules import context_rule, rule
 from mlird.text.plurals import counted
 
+hooks = Hooks()
 
-@rule("emitc.assign")
+
+@hooks.rule("emitc.assign")
 def value_fits_variable(form: Form) -> str | None:
     expected, found = inside(form.type("var")), form.type("value")
     return f"expects a value of the variable's type {expected}, but found {found}" if differ(expected, found) else None
 
 
-@context_rule("emitc.assign")
+@hooks.context_rule("emitc.assign")
 def variable_is_not_an_argument(op: Op, context: Context) -> str | None:
     (variable,) = context.values(op, "var")
     return None if variable.defining_op else f"expects a variable, but '{variable.name}' is a block argument"
 
 
-@context_rule("emitc.yield")
+@hooks.context_rule("emitc.yield")
 def yield_matches_parent(op: Op, context: Context) -> Problem | None:
     parent = context.parent(op)
     expected = [I1] if parent.name == "emitc.do" else parent.form.result_types
@@ -36,7 +38,7 @@ def yield_matches_parent(op: Op, context: Context) -> Problem | None:
     )
 
 
-@context_rule("emitc.expression")
+@hooks.context_rule("emitc.expression")
 def region_is_one_expression(op: Op, context: Context) -> Problem | None:
     block = entry_block(op.regions[0]) if op.regions[0].blocks else None
     last = terminator(block) if block else None
@@ -53,13 +55,13 @@ def region_is_one_expression(op: Op, context: Context) -> Problem | None:
     return None
 
 
-@context_rule("emitc.for")
+@hooks.context_rule("emitc.for")
 def counter_has_type_of_bounds(op: Op, context: Context) -> Problem | None:
     found = entry_block(op.regions[0]).argument_types
     return blame(op, mismatch(found, op.form.types("lowerBound"), "block argument", "its bounds"), "block-arguments")
 
 
-@context_rule("emitc.do")
+@hooks.context_rule("emitc.do")
 def condition_is_one_expression(op: Op, context: Context) -> Problem | None:
     body, condition = op.regions
     if body.blocks and (ops := body.blocks[0].ops) and ops[-1].form.has_trait("Terminator"):
@@ -72,7 +74,7 @@ def condition_is_one_expression(op: Op, context: Context) -> Problem | None:
     return blame(op, "expects its condition to be one 'emitc.expression' and an 'emitc.yield' of that")
 
 
-@context_rule("emitc.switch")
+@hooks.context_rule("emitc.switch")
 def cases_are_distinct(op: Op, context: Context) -> str | None:
     cases = list(op.form.integers("cases"))
     if len(cases) != len(op.regions) - 1:

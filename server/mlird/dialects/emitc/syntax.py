@@ -2,22 +2,25 @@
 
 from __future__ import annotations
 
-from mlird.dialects.emitc.types import array_shape, inside, is_a
+from mlird.dialects.emitc.types import array_shape, inside
+from mlird.dialects.hooks import Hooks
 from mlird.dialects.shared.clauses import read_case_regions
 from mlird.dialects.shared.functions import read_function
+from mlird.dialects.shared.types import is_a
 from mlird.ir import types
 from mlird.ir.attributes import UNIT, StringAttr, TypeAttr
 from mlird.ir.form import Unknown
 from mlird.ir.tree import Argument
 from mlird.ir.types import INDEX, Type
-from mlird.syntax.hooks import directive, syntax
 from mlird.syntax.op_parser import OpParser
 from mlird.syntax.scanner import Unsupported
 
-syntax("emitc.func")(read_function)
+hooks = Hooks()
+
+hooks.syntax("emitc.func")(read_function)
 
 
-@syntax("emitc.include")
+@hooks.syntax("emitc.include")
 def include(p: OpParser) -> None:
     """`"file"` or `<"file">`"""
     is_standard = p.accept("<")
@@ -27,7 +30,7 @@ def include(p: OpParser) -> None:
         p.attributes["is_standard_include"] = UNIT
 
 
-@syntax("emitc.expression")
+@hooks.syntax("emitc.expression")
 def expression(p: OpParser) -> None:
     """`operands noinline : type { ... }`. Inside, the name of each operand is that of an argument."""
     uses = p.operands()
@@ -48,7 +51,7 @@ def expression(p: OpParser) -> None:
     p.region("region", arguments)
 
 
-@syntax("emitc.for")
+@hooks.syntax("emitc.for")
 def for_loop(p: OpParser) -> None:
     """`%i = %from to %to step %step : type { ... }`"""
     counter = p.argument()
@@ -63,7 +66,7 @@ def for_loop(p: OpParser) -> None:
     p.attr_dict()
 
 
-@syntax("emitc.if")
+@hooks.syntax("emitc.if")
 def if_else(p: OpParser) -> None:
     p.add("condition", [p.operand()])
     p.region("thenRegion")
@@ -72,7 +75,7 @@ def if_else(p: OpParser) -> None:
     p.attr_dict()
 
 
-@syntax("emitc.do")
+@hooks.syntax("emitc.do")
 def do_while(p: OpParser) -> None:
     p.region("bodyRegion")
     p.expect("while")
@@ -80,10 +83,10 @@ def do_while(p: OpParser) -> None:
     p.attr_dict_with_keyword()
 
 
-directive("emitc", "SwitchCases")(read_case_regions)
+hooks.directive("SwitchCases")(read_case_regions)
 
 
-@directive("emitc", "EmitCGlobalOpTypeAndInitialValue", "EmitCFieldOpTypeAndInitialValue")
+@hooks.directive("EmitCGlobalOpTypeAndInitialValue", "EmitCFieldOpTypeAndInitialValue")
 def type_and_initial_value(p: OpParser, type: str, value: str) -> None:
     """`type = value`, where the value has no type of its own."""
     declared = p.type()
@@ -96,4 +99,4 @@ def type_and_initial_value(p: OpParser, type: str, value: str) -> None:
 
 
 def initializer_type(declared: Type) -> Type:
-    return types.tensor(array_shape(declared), inside(declared)) if is_a(declared, "array") else declared
+    return types.tensor(array_shape(declared), inside(declared)) if is_a(declared, "emitc.array") else declared

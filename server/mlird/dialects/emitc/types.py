@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from mlird.dialects.hooks import Hooks
+from mlird.dialects.shared.types import is_a
 from mlird.ir import types
 from mlird.ir.attributes import quoted
 from mlird.ir.form import Unknown
@@ -17,15 +19,10 @@ from mlird.ir.types import (
     UnknownType,
 )
 from mlird.syntax.dialect_parser import DialectParser
-from mlird.syntax.hooks import type_syntax
 
-POINTER_WIDE = ("size_t", "ssize_t", "ptrdiff_t")
+hooks = Hooks()
 
-
-def is_a(subject: Type | None, *mnemonics: str) -> bool:
-    if subject is None or isinstance(subject, UnknownType):
-        raise Unknown
-    return isinstance(subject, DialectType) and subject.name in (f"emitc.{each}" for each in mnemonics)
+POINTER_WIDE = ("emitc.size_t", "emitc.ssize_t", "emitc.ptrdiff_t")
 
 
 def inside(subject: Type) -> Type:
@@ -46,12 +43,12 @@ def array_shape(array: Type) -> tuple[int, ...]:
 def is_integer_like(subject: Type) -> bool:
     if isinstance(subject, IntegerType):
         return subject.width in (1, 8, 16, 32, 64)
-    return subject is INDEX or is_a(subject, "opaque", *POINTER_WIDE)
+    return subject is INDEX or is_a(subject, "emitc.opaque", *POINTER_WIDE)
 
 
 def is_scalar(subject: Type) -> bool:
     is_float = isinstance(subject, FloatType) and subject.text in ("f16", "bf16", "f32", "f64")
-    return is_float or is_integer_like(subject) or is_a(subject, "ptr")
+    return is_float or is_integer_like(subject) or is_a(subject, "emitc.ptr")
 
 
 def is_supported(subject: Type) -> bool:
@@ -59,8 +56,8 @@ def is_supported(subject: Type) -> bool:
     if isinstance(subject, TensorType | TupleType):
         parts = [subject.element] if isinstance(subject, TensorType) else subject.elements
         is_static = isinstance(subject, TupleType) or subject.is_static
-        return is_static and all(is_supported(part) and not is_a(part, "array") for part in parts)
-    return is_supported(inside(subject)) if is_a(subject, "ptr", "array") else is_scalar(subject)
+        return is_static and all(is_supported(part) and not is_a(part, "emitc.array") for part in parts)
+    return is_supported(inside(subject)) if is_a(subject, "emitc.ptr", "emitc.array") else is_scalar(subject)
 
 
 def _held_type(p: DialectParser, holder: str, *refused: str) -> Type:
@@ -76,33 +73,33 @@ def _held_type(p: DialectParser, holder: str, *refused: str) -> Type:
     return found
 
 
-@type_syntax("emitc.ptr")
+@hooks.type_syntax("emitc.ptr")
 def pointer(p: DialectParser) -> Type:
     p.expect("<")
-    held = _held_type(p, "a pointer", "lvalue")
+    held = _held_type(p, "a pointer", "emitc.lvalue")
     return types.dialect_type("emitc.ptr", f"<{held}>", {"pointee": held}, held.exact)
 
 
-@type_syntax("emitc.lvalue")
+@hooks.type_syntax("emitc.lvalue")
 def lvalue(p: DialectParser) -> Type:
     p.expect("<")
-    held = _held_type(p, "an lvalue", "array")
+    held = _held_type(p, "an lvalue", "emitc.array")
     return types.dialect_type("emitc.lvalue", f"<{held}>", {"valueType": held}, held.exact)
 
 
-@type_syntax("emitc.array")
+@hooks.type_syntax("emitc.array")
 def array(p: DialectParser) -> Type:
     """`<2x3xi32>`"""
     p.expect("<")
     start, shape = p.pos, p.dimensions()
     if not shape or DYNAMIC in shape:
         p.fail("expected the static sizes of an array, as in '2x3xi32'", start if shape else None)
-    held = _held_type(p, "an array", "array")
+    held = _held_type(p, "an array", "emitc.array")
     body = f"<{types.shape_text(shape)}{held}>"
     return types.dialect_type("emitc.array", body, {"shape": shape, "elementType": held}, held.exact)
 
 
-@type_syntax("emitc.opaque")
+@hooks.type_syntax("emitc.opaque")
 def opaque(p: DialectParser) -> Type:
     p.expect("<")
     start, name = p.pos, p.string()

@@ -7,8 +7,10 @@ from math import prod
 from typing import Any
 
 from mlird.dialects.func import return_matches_function
+from mlird.dialects.hooks import Hooks
 from mlird.dialects.memref.accesses import allocation_has_all_operands
 from mlird.dialects.memref.layouts import check_last_stride
+from mlird.dialects.shared.annotations import op_is_annotated_well
 from mlird.dialects.shared.functions import signature_of
 from mlird.dialects.shared.matching import blame, check_yield, mismatch, required_terminator
 from mlird.dialects.shared.shapes import check_compatible_shapes, check_elements
@@ -19,8 +21,11 @@ from mlird.ir.tree import Op
 from mlird.ir.types import DialectType, FloatType, IntegerType, MemRefType, Type, VectorType, element_of
 from mlird.sema.context import Context, declared_here, entry_block, sound, terminator
 from mlird.sema.problems import Problem
-from mlird.sema.rules import context_rule, rule
 from mlird.text.plurals import counted
+
+hooks = Hooks()
+
+hooks.rule("gpu.module")(op_is_annotated_well)
 
 _SHARED_MEMORY = 3
 _FLOAT_REDUCTIONS = ("minnumf", "maxnumf", "minimumf", "maximumf")
@@ -44,10 +49,10 @@ def check_shared_memory(memref: MemRefType) -> str | None:
     return f"expects a memref in shared memory (space 3, or #gpu.address_space<workgroup>), but found {memref}"
 
 
-context_rule("gpu.return")(return_matches_function)
+hooks.context_rule("gpu.return")(return_matches_function)
 
 
-@context_rule("gpu.func")
+@hooks.context_rule("gpu.func")
 def function_is_launchable(op: Op, context: Context) -> str | None:
     signature = signature_of(op)
     if signature.results and "gpu.kernel" in op.form.attributes:
@@ -57,7 +62,7 @@ def function_is_launchable(op: Op, context: Context) -> str | None:
     return _attribution_misfit(op, len(signature.inputs))
 
 
-@context_rule("gpu.launch")
+@hooks.context_rule("gpu.launch")
 def body_is_launchable(op: Op, context: Context) -> str | Problem | None:
     for block in op.regions[0].blocks:
         last = block.ops[-1] if block.ops else None
@@ -69,13 +74,13 @@ def body_is_launchable(op: Op, context: Context) -> str | Problem | None:
     return _attribution_misfit(op, 18 if op.form.count("clusterSizeX") else 12)
 
 
-@rule("gpu.launch")
+@hooks.rule("gpu.launch")
 def cluster_has_all_sizes(form: Form) -> str | None:
     found = sum(form.count(f"clusterSize{axis}") for axis in "XYZ")
     return None if found in (0, 3) else f"expects 3 cluster sizes or none, but found {found}"
 
 
-@rule("gpu.module")
+@hooks.rule("gpu.module")
 def targets_belong_to_dialects(form: Form) -> str | None:
     for each in form.attribute("targets", ArrayAttr).elements:
         if not isinstance(each, DialectAttr | UnknownAttr):
@@ -94,7 +99,7 @@ def _attribution_misfit(op: Op, first: int) -> str | None:
     return None
 
 
-@context_rule("gpu.launch_func")
+@hooks.context_rule("gpu.launch_func")
 def launch_matches_kernel(op: Op, context: Context) -> str | Problem | None:
     module, depth = context.parent(op), 0
     while module.name != "builtin.module":
@@ -113,7 +118,7 @@ def launch_matches_kernel(op: Op, context: Context) -> str | Problem | None:
         return blame(op, misfit, "symbol-kind", declared_here(container))
     kernel = container and context.symbol(op, reference.path, module)
     if kernel is None:
-        return context.undefined_symbol(op, "kernel", "kernel")
+        return context.undefined_symbol(op, reference, "kernel")
     if "gpu.kernel" not in kernel.form.attributes:
         return blame(op, f"expects '{reference.text}' to be marked as a kernel", "symbol-kind", declared_here(kernel))
     if kernel.name != "gpu.func":
@@ -123,7 +128,7 @@ def launch_matches_kernel(op: Op, context: Context) -> str | Problem | None:
     return blame(op, message, "call-mismatch", declared_here(kernel))
 
 
-@rule("gpu.all_reduce", "gpu.subgroup_reduce")
+@hooks.rule("gpu.all_reduce", "gpu.subgroup_reduce")
 def reduction_fits_type(form: Form) -> str | None:
     kind, element = form.keyword("op"), element_of(form.type("value"))
     if kind in _FLOAT_REDUCTIONS and isinstance(element, IntegerType):
@@ -133,7 +138,7 @@ def reduction_fits_type(form: Form) -> str | None:
     return None
 
 
-@rule("gpu.subgroup_reduce")
+@hooks.rule("gpu.subgroup_reduce")
 def clusters_are_regular(form: Form) -> str | None:
     value = form.type("value")
     if isinstance(value, VectorType) and any(value.scalable):
@@ -146,7 +151,7 @@ def clusters_are_regular(form: Form) -> str | None:
     return None
 
 
-@context_rule("gpu.all_reduce")
+@hooks.context_rule("gpu.all_reduce")
 def reduction_is_given_once(op: Op, context: Context) -> str | None:
     body, value = op.regions[0], op.form.type("value")
     if bool(body.blocks) == ("op" in op.form.attributes):
@@ -159,16 +164,16 @@ def reduction_is_given_once(op: Op, context: Context) -> str | None:
     return next(filter(None, messages), None) if yields else "expects a 'gpu.yield' in its body"
 
 
-rule("gpu.alloc")(allocation_has_all_operands)
+hooks.rule("gpu.alloc")(allocation_has_all_operands)
 
 
-@rule("gpu.memcpy")
+@hooks.rule("gpu.memcpy")
 def copy_keeps_shape(form: Form) -> str | None:
     source, target = form.type_as("src", MemRefType), form.type_as("dst", MemRefType)
     return check_elements(target, source) or check_compatible_shapes(target, source)
 
 
-@rule("gpu.dynamic_shared_memory")
+@hooks.rule("gpu.dynamic_shared_memory")
 def shared_memory_is_dynamic(form: Form) -> str | None:
     memref = form.type_as("resultMemref", MemRefType)
     if gpu_address_space(memref) != "workgroup":
@@ -176,13 +181,13 @@ def shared_memory_is_dynamic(form: Form) -> str | None:
     return f"expects a memref of dynamic size, but found {memref}" if memref.is_static else None
 
 
-@rule("gpu.rotate")
+@hooks.rule("gpu.rotate")
 def rotation_stays_in_width(form: Form) -> str | None:
     offset, width = form.integer("offset"), form.integer("width")
     return None if offset < width else f"expects an offset below the width {width}, but found {offset}"
 
 
-@rule("gpu.subgroup_broadcast")
+@hooks.rule("gpu.subgroup_broadcast")
 def lane_goes_with_kind(form: Form) -> str | None:
     if (form.keyword("broadcast_type") == "specific_lane") == bool(form.count("lane")):
         return None
@@ -196,7 +201,7 @@ def _matrix(form: Form, group: str) -> Mapping[str, Any]:
     return found.parameters
 
 
-@rule("gpu.subgroup_mma_load_matrix", "gpu.subgroup_mma_store_matrix")
+@hooks.rule("gpu.subgroup_mma_load_matrix", "gpu.subgroup_mma_store_matrix")
 def matrix_rows_are_contiguous(form: Form) -> str | None:
     stores = form.name == "gpu.subgroup_mma_store_matrix"
     if message := check_last_stride(form.type_as("dstMemref" if stores else "srcMemref", MemRefType)):
@@ -206,7 +211,7 @@ def matrix_rows_are_contiguous(form: Form) -> str | None:
     return None
 
 
-@rule("gpu.subgroup_mma_compute")
+@hooks.rule("gpu.subgroup_mma_compute")
 def matrices_multiply(form: Form) -> str | None:
     a, b, c = (_matrix(form, f"op{letter}") for letter in "ABC")
     if (roles := [each["operand"] for each in (a, b, c)]) != ["AOp", "BOp", "COp"]:
@@ -217,7 +222,7 @@ def matrices_multiply(form: Form) -> str | None:
     return None
 
 
-@context_rule("gpu.warp_execute_on_lane_0")
+@hooks.context_rule("gpu.warp_execute_on_lane_0")
 def warp_distributes_values(op: Op, context: Context) -> str | Problem | None:
     form, block = op.form, entry_block(op.regions[0])
     last = required_terminator(block)

@@ -5,15 +5,17 @@ from __future__ import annotations
 from functools import partial
 from typing import Any
 
+from mlird.dialects.hooks import Hooks
 from mlird.dialects.shared.functions import read_signature, store_part_attributes
 from mlird.ir import types
 from mlird.ir.attributes import UNIT, Attribute, DialectAttr, DictionaryAttr, IntegerAttr, TypeAttr, quoted
 from mlird.ir.tree import Argument
 from mlird.ir.types import I32, INDEX, Type, dialect_type
 from mlird.syntax.dialect_parser import DialectParser
-from mlird.syntax.hooks import directive, parameter_directive, syntax, type_syntax
 from mlird.syntax.op_parser import OpParser
 from mlird.syntax.scanner import Unsupported
+
+hooks = Hooks()
 
 _HANDLES = ("async.token", "sparse.dntensor_handle", "sparse.spmat_handle", "sparse.spgemmop_handle")
 _MATRIX_ROLES = ("AOp", "BOp", "COp")
@@ -25,11 +27,11 @@ def _handle(name: str, p: DialectParser | None = None) -> Type:
 
 
 for _name in _HANDLES:
-    type_syntax(f"gpu.{_name}")(partial(_handle, _name))
+    hooks.type_syntax(f"gpu.{_name}", unlisted=True)(partial(_handle, _name))
 _TOKEN = _handle("async.token")
 
 
-@type_syntax("gpu.mma_matrix")
+@hooks.type_syntax("gpu.mma_matrix", unlisted=True)
 def matrix(p: DialectParser) -> Type:
     """`<16x16xf16, "AOp">`"""
     p.expect("<")
@@ -51,7 +53,7 @@ def matrix(p: DialectParser) -> Type:
     )
 
 
-@parameter_directive("gpu", "Object")
+@hooks.parameter_directive("Object")
 def binary_object(p: DialectParser, parameters: dict[str, Any], kind: str, contents: str) -> None:
     """`kind = "contents"`, where the kind may be left out."""
     parameters[kind] = p.optional_keyword(("offload", "assembly", "bin", "fatbin"))
@@ -60,7 +62,7 @@ def binary_object(p: DialectParser, parameters: dict[str, Any], kind: str, conte
     parameters[contents] = p.attribute()
 
 
-@syntax("gpu.func")
+@hooks.syntax("gpu.func")
 def function(p: OpParser) -> None:
     """`@name(parameters) -> results workgroup(buffers) private(buffers) kernel attributes {...} { body }`"""
     p.symbol_name()
@@ -75,7 +77,7 @@ def function(p: OpParser) -> None:
     p.region("body", signature.arguments + buffers)
 
 
-@syntax("gpu.launch")
+@hooks.syntax("gpu.launch")
 def launch(p: OpParser) -> None:
     """`async [tokens] clusters(ids) in (sizes) blocks(ids) in (sizes) threads(ids) in (sizes) ... { body } {...}`"""
     async_dependencies(p, "asyncToken", "asyncDependencies")
@@ -94,7 +96,7 @@ def launch(p: OpParser) -> None:
     p.attr_dict()
 
 
-@syntax("gpu.warp_execute_on_lane_0")
+@hooks.syntax("gpu.warp_execute_on_lane_0")
 def warp_execute(p: OpParser) -> None:
     """`(%lane)[size] args(%a, %b : type, type) -> (types) { body } {...}`"""
     p.expect("(")
@@ -112,7 +114,7 @@ def warp_execute(p: OpParser) -> None:
     p.attr_dict()
 
 
-@directive("gpu", "AsyncDependencies")
+@hooks.directive("AsyncDependencies")
 def async_dependencies(p: OpParser, token: str, dependencies: str) -> None:
     """`async [%token, ...]`, both optional."""
     start, is_async = p.pos, p.accept("async")
@@ -122,14 +124,14 @@ def async_dependencies(p: OpParser, token: str, dependencies: str) -> None:
     p.add(dependencies, p.operands("[") if p.at("[") else [], _TOKEN)
 
 
-@directive("gpu", "AllReduceOperation")
+@hooks.directive("AllReduceOperation")
 def reduction_kind(p: OpParser, name: str) -> None:
     enum = p.definition.fields[name].enum
     if enum and p.peek_keyword():
         p.set_enum(name, p.keyword(enum.cases))
 
 
-@directive("gpu", "OffloadingHandler")
+@hooks.directive("OffloadingHandler")
 def offloading_handler(p: OpParser, name: str) -> None:
     """`<attribute>`, optional."""
     p.attributes[name] = DialectAttr("gpu.select_object")
@@ -138,7 +140,7 @@ def offloading_handler(p: OpParser, name: str) -> None:
         p.expect(">")
 
 
-@directive("gpu", "LaunchDimType")
+@hooks.directive("LaunchDimType")
 def size_type(p: OpParser, grid: str, _: str, *clusters: str) -> None:
     """`: type`, or nothing for `index`."""
     size = p.type() if p.accept(":") else INDEX
@@ -147,7 +149,7 @@ def size_type(p: OpParser, grid: str, _: str, *clusters: str) -> None:
         p.typed[name] = [size] * len(p.uses.get(name, ()))
 
 
-@directive("gpu", "LaunchFuncOperands")
+@hooks.directive("LaunchFuncOperands")
 def kernel_operands(p: OpParser, name: str, _: str) -> None:
     """`args(%a : type, ...)`, optional."""
     pairs = p.bracketed("(", lambda: (p.operand(), p.colon_type())) if p.accept("args") else []

@@ -15,7 +15,7 @@ from mlird.ir.definitions import OpDef
 from mlird.ir.form import Form, Unknown, known
 from mlird.ir.tree import Op
 from mlird.ir.types import F64, I32
-from mlird.sema.generic import Fresh
+from mlird.sema.rules import Fresh
 
 
 class Payload(NamedTuple):

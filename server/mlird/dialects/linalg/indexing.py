@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from mlird.dialects.hooks import Hooks
 from mlird.dialects.linalg.named import maps_of, subscripts_of
 from mlird.dialects.linalg.operands import mnemonic_of, shape_of
 from mlird.dialects.shared.shapes import written_maps
@@ -11,8 +12,9 @@ from mlird.ir.affine import AffineMap, Binary, Dim, evaluate, expr_text
 from mlird.ir.attributes import ArrayAttr
 from mlird.ir.form import Form, Unknown, known
 from mlird.ir.types import DYNAMIC
-from mlird.sema.rules import rule
 from mlird.text.plurals import counted
+
+hooks = Hooks()
 
 _COMPARE_SHAPES = ("broadcast", "map", "reduce", "transpose")
 """These ops have stricter rules of their own."""
@@ -52,14 +54,14 @@ def loop_count(form: Form) -> int:
     return len(shape_of(known(form.operand_types)[0 if mnemonic == "reduce" else -1]))
 
 
-@rule("ConvolutionOpInterface")
+@hooks.rule("ConvolutionOpInterface")
 def windows_move(form: Form) -> str | None:
     mnemonic_of(form)
     name = next((name for name in ("strides", "dilations") if 0 in _steps(form, name)), None)
     return f"expects no 0 among its '{name}'" if name and _MEMOIZED not in form.attributes else None
 
 
-@rule("LinalgOp")
+@hooks.rule("LinalgOp")
 def maps_fit_operands(form: Form) -> str | None:
     if mnemonic_of(form) in _COMPARE_SHAPES:
         return None
@@ -128,7 +130,7 @@ def _loops_of(subject: AffineMap) -> list[int] | None:
 _BATCH_BROADCASTS = (([3], [0, 3], [1, 3]), ([3], [0, 3], [3, 2]))
 
 
-@rule("linalg.matmul", "linalg.batch_matmul", "linalg.batch_reduce_matmul")
+@hooks.rule("linalg.matmul", "linalg.batch_matmul", "linalg.batch_reduce_matmul")
 def maps_transpose_or_broadcast(form: Form) -> str | None:
     maps, defaults = written_maps(form), maps_of(subscripts_of(mnemonic_of(form)) or "")
     if maps == defaults or len(maps) != 3:
@@ -149,7 +151,7 @@ def maps_transpose_or_broadcast(form: Form) -> str | None:
     return None
 
 
-@rule("linalg.contract")
+@hooks.rule("linalg.contract")
 def maps_describe_contraction(form: Form) -> str | None:
     used: list[set[int]] = []
     for index, each in enumerate(written_maps(form)):

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from mlird.dialects.hooks import Hooks
 from mlird.dialects.linalg.structured import check_axes, sizes_text
 from mlird.ir.equality import differ
 from mlird.ir.form import Form
 from mlird.ir.types import DYNAMIC, element_of
-from mlird.sema.rules import rule
 from mlird.text.plurals import counted
 
+hooks = Hooks()
 
-@rule("linalg.pack", "linalg.unpack")
+
+@hooks.rule("linalg.pack", "linalg.unpack")
 def tiles_give_packed_shape(form: Form) -> str | None:
     plain, packed = ("source", "dest") if form.name == "linalg.pack" else ("dest", "source")
     outer, found = list(form.shape(plain)), form.shape(packed)
@@ -39,13 +41,13 @@ def tiles_give_packed_shape(form: Form) -> str | None:
     return _compatible(form, packed, expected, "the packed")
 
 
-@rule("linalg.pack")
+@hooks.rule("linalg.pack")
 def padding_is_an_element(form: Form) -> str | None:
     found, expected = form.type("padding_value"), element_of(form.type("source"))
     return f"expects a padding value of type {expected}, but found {found}" if differ(found, expected) else None
 
 
-@rule("linalg.softmax")
+@hooks.rule("linalg.softmax")
 def softmax_keeps_shape(form: Form) -> str | None:
     shape, axis = form.shape("input"), form.integer("dimension")
     if not 0 <= axis < len(shape):
@@ -59,7 +61,7 @@ def _winograd_sizes(form: Form) -> tuple[int, int, int]:
     return output, kernel, output + kernel - 1
 
 
-@rule("linalg.winograd_filter_transform")
+@hooks.rule("linalg.winograd_filter_transform")
 def filter_transform_shape(form: Form) -> str | None:
     _, kernel, tile = _winograd_sizes(form)
     filters, height, width, channels = form.shape("filter")
@@ -71,7 +73,7 @@ def filter_transform_shape(form: Form) -> str | None:
     )
 
 
-@rule("linalg.winograd_input_transform")
+@hooks.rule("linalg.winograd_input_transform")
 def input_transform_shape(form: Form) -> str | None:
     step, kernel, tile = _winograd_sizes(form)
     batch, *image, channels = form.shape("input")
@@ -83,7 +85,7 @@ def input_transform_shape(form: Form) -> str | None:
     return _compatible(form, "output", [*sizes, *counts, batch, channels])
 
 
-@rule("linalg.winograd_output_transform")
+@hooks.rule("linalg.winograd_output_transform")
 def output_transform_shape(form: Form) -> str | None:
     step, _, tile = _winograd_sizes(form)
     shape, image = form.shape("value"), []

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from mlird.dialects.hooks import Hooks
 from mlird.dialects.linalg.bodies import Payload, build_body
 from mlird.dialects.linalg.indexing import loop_count
 from mlird.dialects.linalg.operands import mnemonic_of, output_start, scalar_of, shape_of
@@ -16,14 +17,15 @@ from mlird.ir.types import DYNAMIC, MemRefType, TensorType, VectorType
 from mlird.sema.conformance import check_form
 from mlird.sema.context import Context, entry_block, terminator
 from mlird.sema.problems import Problem
-from mlird.sema.rules import context_rule, rule
 from mlird.syntax.assemble import bound_generic
 from mlird.text.plurals import counted
+
+hooks = Hooks()
 
 _WINOGRAD = [f"linalg.winograd_{part}_transform" for part in ("filter", "input", "output")]
 
 
-@rule("LinalgOp", "linalg.softmax", *_WINOGRAD)
+@hooks.rule("LinalgOp", "linalg.softmax", *_WINOGRAD)
 def results_match_outputs(form: Form) -> str | None:
     mnemonic_of(form)
     operands = known(form.operand_types)
@@ -38,13 +40,13 @@ def results_match_outputs(form: Form) -> str | None:
     return None
 
 
-@rule("linalg.fill")
+@hooks.rule("linalg.fill")
 def fill_value_is_scalar(form: Form) -> str | None:
     value = form.type("inputs")
     return f"expects a scalar to fill with, but found {value}" if isinstance(value, TensorType | MemRefType) else None
 
 
-@rule("LinalgOp")
+@hooks.rule("LinalgOp")
 def elements_suit_implied_body(form: Form) -> str | None:
     if form.generic or (mnemonic_of(form) in ("generic", "map", "reduce") and form.implied is None):
         return None
@@ -77,7 +79,7 @@ def _check_payload(form: Form, payload: Payload) -> str | None:
     return f"can't apply its op to the elements: {findings[0].message}" if findings else None
 
 
-@context_rule("LinalgOp")
+@hooks.context_rule("LinalgOp")
 def body_fits_operands(op: Op, context: Context) -> Problem | str | None:
     form, region = op.form, op.regions[0]
     mnemonic_of(form)
@@ -98,7 +100,7 @@ def body_fits_operands(op: Op, context: Context) -> Problem | str | None:
     return check_yield(block, scalars[output_start(form) :], f"the elements of the outputs of '{op.name}'")
 
 
-@context_rule("linalg.yield", "linalg.index")
+@hooks.context_rule("linalg.yield", "linalg.index")
 def stands_in_structured_op(op: Op, context: Context) -> str | None:
     parent = context.parent(op)
     if not parent.form.has_trait("LinalgOp"):
@@ -108,12 +110,12 @@ def stands_in_structured_op(op: Op, context: Context) -> str | None:
     return None
 
 
-@rule("linalg.map")
+@hooks.rule("linalg.map")
 def map_keeps_shape(form: Form) -> str | None:
     return _same_shapes(form, "inputs", form.shape("init"), "its output")
 
 
-@rule("linalg.reduce")
+@hooks.rule("linalg.reduce")
 def reduce_drops_dimensions(form: Form) -> str | None:
     shape, dimensions = form.shape("inputs"), form.integers("dimensions")
     kept = [size for axis, size in enumerate(shape) if axis not in dimensions]
@@ -124,7 +126,7 @@ def reduce_drops_dimensions(form: Form) -> str | None:
     )
 
 
-@rule("linalg.broadcast")
+@hooks.rule("linalg.broadcast")
 def broadcast_adds_dimensions(form: Form) -> str | None:
     shape, dimensions = form.shape("init"), form.integers("dimensions")
     kept = [size for axis, size in enumerate(shape) if axis not in dimensions]
@@ -133,7 +135,7 @@ def broadcast_adds_dimensions(form: Form) -> str | None:
     )
 
 
-@rule("linalg.transpose")
+@hooks.rule("linalg.transpose")
 def transpose_permutes_shape(form: Form) -> str | None:
     shape, order = form.shape("input"), form.integers("permutation")
     if sorted(order) != list(range(len(shape))):

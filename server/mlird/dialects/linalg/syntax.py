@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from mlird.dialects.hooks import Hooks
 from mlird.dialects.linalg.bodies import Payload, body_lines, recipe_for
 from mlird.dialects.linalg.named import maps_of, subscripts_of
 from mlird.ir.affine import AffineMap
@@ -20,22 +21,22 @@ from mlird.ir.definitions import OpDef
 from mlird.ir.form import MarkKind
 from mlird.ir.tree import Argument
 from mlird.ir.types import I64, ShapedType, TensorType, Type, UnknownType
-from mlird.sema.generic import implied_region
-from mlird.syntax.hooks import OpSyntax, family_syntax, syntax
+from mlird.syntax.hooks import OpSyntax
 from mlird.syntax.op_parser import OpParser
 from mlird.syntax.scanner import Unsupported
 from mlird.syntax.versions import judge_missing_op
 from mlird.text.plurals import counted
+
+hooks = Hooks()
 
 _ITERATORS = {
     kind: DialectAttr("linalg.iterator_type", f"<{kind}>", {"value": kind}) for kind in ("parallel", "reduction")
 }
 
 
-@family_syntax("linalg")
+@hooks.family_syntax
 def named_op_syntax(definition: OpDef) -> OpSyntax:
     """Every op that comes here leaves out its body."""
-    implied_region(definition.name)(body_lines)
     if definition.name == "linalg.elementwise":
         return _elementwise
     if definition.name in ("linalg.broadcast", "linalg.transpose"):
@@ -86,7 +87,7 @@ def _elementwise(p: OpParser) -> None:
             p.attributes["indexing_maps"] = UnknownAttr("?")
 
 
-@syntax("linalg.generic")
+@hooks.syntax("linalg.generic")
 def generic(p: OpParser) -> None:
     """`{indexing_maps = ..., iterator_types = ...} ins(...) outs(...) attrs = {...} { body } -> types`"""
     start = p.pos
@@ -123,7 +124,7 @@ def _iterator_types(p: OpParser, written: Attribute | None, start: int) -> Attri
     return ArrayAttr([iterator(element) for element in written.elements])
 
 
-@syntax("linalg.map", "linalg.reduce")
+@hooks.syntax("linalg.map", "linalg.reduce")
 def map_or_reduce(p: OpParser) -> None:
     """`{ op {...} } ins(...) outs(...) dimensions = [...] {...}`, or `(arguments) { body }` after it for the op."""
     if p.accept("{"):
@@ -134,7 +135,7 @@ def map_or_reduce(p: OpParser) -> None:
         p.region(p.definition.regions[0].name, p.bracketed("(", lambda: _body_argument(p)))
 
 
-implied_region("linalg.map", "linalg.reduce")(body_lines)
+hooks.implied_region("LinalgOp")(body_lines)
 
 
 def _payload(p: OpParser) -> Payload:
@@ -181,7 +182,7 @@ def _destination_style(p: OpParser) -> None:
             _blame_name(p, f"expects as many outputs as inputs, at least 1, but found {len(outputs)} for {inputs}")
 
 
-@syntax("linalg.yield")
+@hooks.syntax("linalg.yield")
 def yield_values(p: OpParser) -> None:
     """`%a, %b {...} : type, type`"""
     uses = p.operands()

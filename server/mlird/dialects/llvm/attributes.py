@@ -7,12 +7,14 @@ from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 
+from mlird.dialects.hooks import Hooks
 from mlird.ir.attributes import Attribute, DialectAttr
 from mlird.ir.definitions import ParametricDef, Spelling
 from mlird.syntax.dialect_parser import DialectParser
-from mlird.syntax.hooks import attribute_syntax
 from mlird.syntax.parameter_format import read_parameters
 from mlird.syntax.scanner import Unsupported
+
+hooks = Hooks()
 
 LINKAGES = (
     "private", "internal", "available_externally", "linkonce", "weak", "common", "appending", "extern_weak",
@@ -70,7 +72,7 @@ def _with_dwarf_words(definition: ParametricDef) -> ParametricDef:
     return replace(definition, parameters=parameters)
 
 
-@attribute_syntax("llvm.constant_range")
+@hooks.attribute_syntax("llvm.constant_range")
 def constant_range(p: DialectParser) -> Attribute:
     """`<type, lower, upper>`"""
     p.expect("<")
@@ -83,6 +85,6 @@ def constant_range(p: DialectParser) -> Attribute:
 
 
 for _name in _KEYWORD_ATTRIBUTES:
-    attribute_syntax(_name)(partial(_read_keyword_attribute, _name))
+    hooks.attribute_syntax(_name)(partial(_read_keyword_attribute, _name))
 for _name in _DWARF_ATTRIBUTES:
-    attribute_syntax(f"llvm.di_{_name}")(partial(_read_debug_info, f"llvm.di_{_name}"))
+    hooks.attribute_syntax(f"llvm.di_{_name}")(partial(_read_debug_info, f"llvm.di_{_name}"))

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from mlird.dialects.hooks import Hooks
 from mlird.dialects.llvm import types as llvm
 from mlird.dialects.llvm.syntax import DYNAMIC_INDEX, string_size
 from mlird.dialects.shared import branches
 from mlird.dialects.shared.matching import blame
+from mlird.dialects.shared.types import is_a
 from mlird.ir.attributes import (
     ArrayAttr,
     Attribute,
@@ -22,15 +24,16 @@ from mlird.ir.tree import Op
 from mlird.ir.types import I8, FloatType, IntegerType, ShapedType, Type, VectorType, element_of
 from mlird.sema.context import Context, sound
 from mlird.sema.problems import Problem
-from mlird.sema.rules import context_rule, rule
 from mlird.sema.traits import shown
 from mlird.text.plurals import counted
+
+hooks = Hooks()
 
 _FLOAT_UPDATES = ("fadd", "fsub", "fmin", "fmax", "fminimum", "fmaximum")
 _TOO_WEAK = ("not_atomic", "unordered")
 
 
-@rule("llvm.mlir.constant")
+@hooks.rule("llvm.mlir.constant")
 def constant_fits_type(form: Form) -> str | None:
     value, result = form.attributes["value"], form.type("res")
     if isinstance(value, UnknownAttr | DialectAttr) or llvm.is_foreign(result):
@@ -38,7 +41,7 @@ def constant_fits_type(form: Form) -> str | None:
     if isinstance(value, StringAttr):
         expected = llvm.array(string_size(value), I8)
         return f"expects the type {expected} for this string, but found {result}" if differ(result, expected) else None
-    if llvm.is_a(result, "llvm.struct"):
+    if is_a(result, "llvm.struct"):
         return _struct_misfit(value, result) or _members_misfit(value, result)
     if isinstance(value, IntegerAttr):
         return None if isinstance(result, IntegerType) else f"expects an integer type for an integer, not {result}"
@@ -74,9 +77,9 @@ def _list_misfit(value: Attribute, result: Type) -> str | None:
     """Nested lists for an array of structs. `#llvm.zero` and its kin stand for any part."""
     if isinstance(value, UnknownAttr | DialectAttr) or llvm.is_foreign(result):
         return None
-    if llvm.is_a(result, "llvm.struct"):
+    if is_a(result, "llvm.struct"):
         return _struct_misfit(value, result)
-    if not llvm.is_a(result, "llvm.array"):
+    if not is_a(result, "llvm.array"):
         return f"expects a struct or an array of structs for a list, but found {result}"
     length, element = llvm.array_parts(result)
     if not isinstance(value, ArrayAttr) or len(value.elements) != length:
@@ -93,10 +96,10 @@ def _float_misfit(literal: Type, result: Type) -> str | None:
 
 
 def _elements_misfit(literal: Type, result: Type) -> str | None:
-    if not isinstance(result, VectorType) and not llvm.is_a(result, "llvm.array"):
+    if not isinstance(result, VectorType) and not is_a(result, "llvm.array"):
         return f"expects a vector or an array for an elements literal, but found {result}"
     count, element = 1, result
-    while llvm.is_a(element, "llvm.array"):
+    while is_a(element, "llvm.array"):
         length, element = llvm.array_parts(element)
         count *= length
     if not isinstance(literal, ShapedType) or (isinstance(element, VectorType) and any(element.scalable)):
@@ -110,7 +113,7 @@ def _elements_misfit(literal: Type, result: Type) -> str | None:
     return _float_misfit(literal.element, element)
 
 
-@rule("llvm.sext", "llvm.zext")
+@hooks.rule("llvm.sext", "llvm.zext")
 def extension_widens(form: Form) -> str | None:
     source, result = form.type("arg"), form.type("res")
     if _lanes(source) != _lanes(result):
@@ -125,11 +128,11 @@ def _lanes(subject: Type) -> tuple[tuple[int, ...], tuple[bool, ...]] | None:
     return (subject.shape, subject.scalable) if isinstance(subject, VectorType) else None
 
 
-@rule("llvm.bitcast")
+@hooks.rule("llvm.bitcast")
 def bitcast_keeps_pointers(form: Form) -> str | None:
     source, result = form.type("arg"), form.type("res")
-    is_pointer = llvm.is_a(element_of(source), "llvm.ptr")
-    if is_pointer != llvm.is_a(element_of(result), "llvm.ptr"):
+    is_pointer = is_a(element_of(source), "llvm.ptr")
+    if is_pointer != is_a(element_of(result), "llvm.ptr"):
         return f"can cast a pointer only to or from a pointer, but found {source} and {result}"
     if is_pointer and isinstance(source, VectorType) != isinstance(result, VectorType):
         return f"can't cast between a pointer and a vector of pointers, but found {source} and {result}"
@@ -138,7 +141,7 @@ def bitcast_keeps_pointers(form: Form) -> str | None:
     return None
 
 
-@rule("llvm.extractvalue", "llvm.insertvalue")
+@hooks.rule("llvm.extractvalue", "llvm.insertvalue")
 def position_names_member(form: Form) -> str | None:
     if part := llvm.incompatible_part(form.type("container")):
         return f"expects LLVM-compatible members in {form.type('container')}, but found {part}"
@@ -149,7 +152,7 @@ def position_names_member(form: Form) -> str | None:
     return f"expects the type {member} at this position, but found {found}" if differ(member, found) else None
 
 
-@rule("llvm.getelementptr")
+@hooks.rule("llvm.getelementptr")
 def indices_follow_type(form: Form) -> str | None:
     indices, current = form.integers("rawConstantIndices"), form.type_attribute("elem_type", Type)
     if (dynamic := indices.count(DYNAMIC_INDEX)) != form.count("dynamicIndices"):
@@ -157,9 +160,9 @@ def indices_follow_type(form: Form) -> str | None:
     for position, index in enumerate(indices[1:], 1):
         if isinstance(current, VectorType):
             current = current.element
-        elif llvm.is_a(current, "llvm.array"):
+        elif is_a(current, "llvm.array"):
             current = llvm.array_parts(current)[1]
-        elif not llvm.is_a(current, "llvm.struct"):
+        elif not is_a(current, "llvm.struct"):
             return f"has too many indices: index #{position} would go into {current}"
         elif index == DYNAMIC_INDEX:
             return f"expects index #{position} to be a constant, because it picks a member of {current}"
@@ -171,26 +174,26 @@ def indices_follow_type(form: Form) -> str | None:
     return None
 
 
-@rule("llvm.load", "llvm.inttoptr")
+@hooks.rule("llvm.load", "llvm.inttoptr")
 def only_pointers_are_dereferenceable(form: Form) -> str | None:
-    if "dereferenceable" not in form.attributes or llvm.is_a(form.type("res"), "llvm.ptr"):
+    if "dereferenceable" not in form.attributes or is_a(form.type("res"), "llvm.ptr"):
         return None
     return f"expects a pointer as its result, since it is 'dereferenceable', but found {form.type('res')}"
 
 
-@rule("llvm.inline_asm")
+@hooks.rule("llvm.inline_asm")
 def assembly_need_not_be_tail_call(form: Form) -> str | None:
     return "can't be a 'musttail' call" if form.keyword("tail_call_kind") == "musttail" else None
 
 
-@rule("llvm.shufflevector")
+@hooks.rule("llvm.shufflevector")
 def scalable_shuffle_is_splat(form: Form) -> str | None:
     if any(form.type_as("v1", VectorType).scalable) and any(form.integers("mask")):
         return "expects a mask of zeros for a scalable vector"
     return None
 
 
-@rule("llvm.load", "llvm.store")
+@hooks.rule("llvm.load", "llvm.store")
 def atomic_access_is_complete(form: Form) -> str | None:
     ordering = form.keyword("ordering") if "ordering" in form.attributes else "not_atomic"
     if ordering == "not_atomic":
@@ -205,7 +208,7 @@ def atomic_access_is_complete(form: Form) -> str | None:
 
 
 def _atomic_misfit(subject: Type) -> str | None:
-    if llvm.is_foreign(subject) or llvm.is_a(subject, "llvm.ptr", "llvm.ppc_fp128"):
+    if llvm.is_foreign(subject) or is_a(subject, "llvm.ptr", "llvm.ppc_fp128"):
         return None
     if isinstance(subject, IntegerType | FloatType) and subject.width >= 8 and subject.width.bit_count() == 1:
         return None
@@ -217,7 +220,7 @@ def _weak_ordering(form: Form, name: str) -> str | None:
     return f"expects an ordering of at least 'monotonic', but found '{ordering}'" if ordering in _TOO_WEAK else None
 
 
-@rule("llvm.atomicrmw")
+@hooks.rule("llvm.atomicrmw")
 def update_fits_value(form: Form) -> str | None:
     kind, value = form.keyword("bin_op"), form.type("val")
     if kind == "xchg":
@@ -229,7 +232,7 @@ def update_fits_value(form: Form) -> str | None:
     return _weak_ordering(form, "ordering")
 
 
-@rule("llvm.cmpxchg")
+@hooks.rule("llvm.cmpxchg")
 def exchange_is_ordered(form: Form) -> str | None:
     if (failure := form.keyword("failure_ordering")) in ("release", "acq_rel"):
         return f"can't have the ordering '{failure}' for failure"
@@ -237,42 +240,42 @@ def exchange_is_ordered(form: Form) -> str | None:
     return weak or _atomic_misfit(form.type("val"))
 
 
-@rule("llvm.fence")
+@hooks.rule("llvm.fence")
 def fence_is_ordered(form: Form) -> str | None:
     if (ordering := form.keyword("ordering")) in (*_TOO_WEAK, "monotonic"):
         return f"expects 'acquire', 'release', 'acq_rel' or 'seq_cst', but found '{ordering}'"
     return None
 
 
-@rule("llvm.intr.masked.gather", "llvm.intr.masked.scatter")
+@hooks.rule("llvm.intr.masked.gather", "llvm.intr.masked.scatter")
 def pointer_for_each_lane(form: Form) -> str | None:
     data, pointers = form.type("res" if form.name.endswith("gather") else "value"), form.type("ptrs")
     return None if _lanes(data) == _lanes(pointers) else f"expects a pointer for each lane of {data}, not {pointers}"
 
 
-@rule("llvm.intr.sincos")
+@hooks.rule("llvm.intr.sincos")
 def sincos_gives_pair(form: Form) -> str | None:
     operand, result = form.operand_types[0], form.type("res")
-    if llvm.is_a(result, "llvm.struct"):
+    if is_a(result, "llvm.struct"):
         members = llvm.members(result)
         if len(members) == 2 and not any(differ(each, operand) for each in members):
             return None
     return f"expects a struct of two {operand} as its result, but found {result}"
 
 
-rule("llvm.cond_br", "llvm.switch", "llvm.invoke")(branches.weight_for_each_successor)
-rule("llvm.switch")(branches.cases_match_flag)
-context_rule("llvm.br")(branches.branch_matches_block)
-context_rule("llvm.cond_br", "llvm.invoke")(branches.branches_match_blocks)
-context_rule("llvm.switch")(branches.switch_matches_blocks)
+hooks.rule("llvm.cond_br", "llvm.switch", "llvm.invoke")(branches.weight_for_each_successor)
+hooks.rule("llvm.switch")(branches.cases_match_flag)
+hooks.context_rule("llvm.br")(branches.branch_matches_block)
+hooks.context_rule("llvm.cond_br", "llvm.invoke")(branches.branches_match_blocks)
+hooks.context_rule("llvm.switch")(branches.switch_matches_blocks)
 
 
-@context_rule("llvm.indirectbr")
+@hooks.context_rule("llvm.indirectbr")
 def targets_match_blocks(op: Op, context: Context) -> Problem | None:
     return branches.check_successors(op, context, branches.segments(op.form, "succOperands", "indbr_operand_segments"))
 
 
-@context_rule("llvm.func")
+@hooks.context_rule("llvm.func")
 def unwinding_reaches_landingpad(op: Op, context: Context) -> Problem | None:
     """A rule of the function, because it looks at the ops of two blocks."""
     if "personality" not in op.form.attributes:
@@ -285,7 +288,7 @@ def unwinding_reaches_landingpad(op: Op, context: Context) -> Problem | None:
     return None
 
 
-@context_rule("llvm.func")
+@hooks.context_rule("llvm.func")
 def exceptions_have_one_type(op: Op, context: Context) -> Problem | None:
     if "personality" not in op.form.attributes:
         return None

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from mlird.dialects.hooks import Hooks
 from mlird.dialects.llvm import types as llvm
 from mlird.dialects.llvm.syntax import string_size
 from mlird.dialects.shared.annotations import part_attributes
-from mlird.dialects.shared.functions import check_call, check_return, find_referent
+from mlird.dialects.shared.functions import check_call, check_return
 from mlird.dialects.shared.matching import blame, mismatch
-from mlird.dialects.shared.origins import alternatives, check_symbol
+from mlird.dialects.shared.origins import alternatives, check_symbol, find_referent
+from mlird.dialects.shared.types import is_a
 from mlird.ir.attributes import (
     ArrayAttr,
     DialectAttr,
@@ -26,8 +28,9 @@ from mlird.ir.tree import Op, real_ops
 from mlird.ir.types import I8, IntegerType, Type
 from mlird.sema.context import Context, declared_here, entry_block, sound, terminator
 from mlird.sema.problems import Problem
-from mlird.sema.rules import context_rule, rule
 from mlird.text.plurals import counted
+
+hooks = Hooks()
 
 _ALIAS_LINKAGES = (
     "private", "internal", "linkonce", "weak", "linkonce_odr", "weak_odr", "external", "available_externally",
@@ -51,10 +54,11 @@ def _linkage(form: Form) -> str:
 
 
 def _find(op: Op, context: Context, attribute: str, *kinds: str) -> Op | Problem:
-    return find_referent(op, context, attribute, "function" if kinds[0] == "llvm.func" else "symbol", *kinds)
+    noun = "function" if kinds[0] == "llvm.func" else "symbol"
+    return find_referent(op, context, op.form.attributes.get(attribute), *kinds, noun=noun)
 
 
-@rule("llvm.func")
+@hooks.rule("llvm.func")
 def signature_is_llvm(form: Form) -> str | None:
     inputs, results, _ = _signature(form)
     # Only MLIR's parser of the custom form asks this.
@@ -64,25 +68,25 @@ def signature_is_llvm(form: Form) -> str | None:
     return "can't have a parameter of type !llvm.void" if llvm.VOID in inputs else None
 
 
-@rule("llvm.func")
+@hooks.rule("llvm.func")
 def function_linkage_fits(form: Form) -> str | None:
     return "can't have 'common' linkage" if _linkage(form) == "common" else None
 
 
-@rule("llvm.func")
+@hooks.rule("llvm.func")
 def parameter_attributes_fit(form: Form) -> str | None:
     inputs, results, _ = _signature(form)
     for name, typed in (("arg_attrs", inputs), ("res_attrs", results)):
         for entries, each in zip(part_attributes(form, name), typed, strict=False):
             for key in () if llvm.is_foreign(each) else entries:
-                if key in _POINTER_ATTRIBUTES and not llvm.is_a(each, "llvm.ptr"):
+                if key in _POINTER_ATTRIBUTES and not is_a(each, "llvm.ptr"):
                     return f"expects '{key}' on a pointer, but found it on {each}"
                 if key in _INTEGER_ATTRIBUTES and not isinstance(each, IntegerType):
                     return f"expects '{key}' on an integer, but found it on {each}"
     return None
 
 
-@context_rule("llvm.func")
+@hooks.context_rule("llvm.func")
 def body_matches_declaration(op: Op, context: Context) -> str | Problem | None:
     form, body = op.form, op.regions[0]
     if body.blocks:
@@ -97,19 +101,19 @@ def body_matches_declaration(op: Op, context: Context) -> str | Problem | None:
     return None
 
 
-@context_rule("llvm.func", "llvm.mlir.global")
+@hooks.context_rule("llvm.func", "llvm.mlir.global")
 def comdat_is_selector(op: Op, context: Context) -> Problem | None:
     found = _find(op, context, "comdat", "llvm.comdat_selector") if "comdat" in op.form.attributes else None
     return found if isinstance(found, Problem) else None
 
 
-@context_rule("llvm.return")
+@hooks.context_rule("llvm.return")
 def return_matches_function(op: Op, context: Context) -> Problem | None:
     function = context.parent(op)
     return check_return(op, function, _signature(function.form)[1]) if function.name == "llvm.func" else None
 
 
-@rule("llvm.call", "llvm.invoke")
+@hooks.rule("llvm.call", "llvm.invoke")
 def variadic_type_matches_call(form: Form) -> str | None:
     inputs, results, variadic = _signature(form, "var_callee_type")
     if not variadic:
@@ -119,23 +123,23 @@ def variadic_type_matches_call(form: Form) -> str | None:
     return message or mismatch(form.result_types, results, "result", "the type in 'vararg'")
 
 
-@rule("llvm.call")
+@hooks.rule("llvm.call")
 def indirect_callee_is_pointer(form: Form) -> str | None:
     if "callee" in form.attributes:
         return None
     if not form.count("callee_operands"):
         return "needs a callee: a symbol, or a pointer as its first operand"
     callee = form.type("callee_operands")
-    return None if llvm.is_a(callee, "llvm.ptr") else f"expects a pointer as its callee, but found {callee}"
+    return None if is_a(callee, "llvm.ptr") else f"expects a pointer as its callee, but found {callee}"
 
 
-@rule("llvm.call_intrinsic")
+@hooks.rule("llvm.call_intrinsic")
 def intrinsic_is_llvm(form: Form) -> str | None:
     name = form.attribute("intrin", StringAttr).value
     return None if name.startswith("llvm.") else f"expects a name that starts with 'llvm.', but found {name!r}"
 
 
-@context_rule("llvm.call")
+@hooks.context_rule("llvm.call")
 def call_matches_callee(op: Op, context: Context) -> str | Problem | None:
     callee = _find(op, context, "callee", "llvm.func", "llvm.mlir.ifunc")
     if isinstance(callee, Problem):
@@ -148,7 +152,7 @@ def call_matches_callee(op: Op, context: Context) -> str | Problem | None:
     return check_call(op, callee, passed[: len(inputs)] if variadic else passed, inputs, results)
 
 
-@context_rule("llvm.mlir.addressof")
+@hooks.context_rule("llvm.mlir.addressof")
 def address_matches_symbol(op: Op, context: Context) -> str | Problem | None:
     found = _find(op, context, "global_name", "llvm.mlir.global", "llvm.func", "llvm.mlir.alias", "llvm.mlir.ifunc")
     if isinstance(found, Problem):
@@ -162,7 +166,7 @@ def address_matches_symbol(op: Op, context: Context) -> str | Problem | None:
     return blame(op, message, note=declared_here(found))
 
 
-@context_rule("llvm.dso_local_equivalent")
+@hooks.context_rule("llvm.dso_local_equivalent")
 def equivalent_is_function(op: Op, context: Context) -> str | Problem | None:
     found = _find(op, context, "function_name", "llvm.func", "llvm.mlir.alias")
     if isinstance(found, Problem):
@@ -170,27 +174,27 @@ def equivalent_is_function(op: Op, context: Context) -> str | Problem | None:
     return "can't refer to a function with 'extern_weak' linkage" if _linkage(found.form) == "extern_weak" else None
 
 
-@context_rule("llvm.blockaddress")
+@hooks.context_rule("llvm.blockaddress")
 def block_is_in_function(op: Op, context: Context) -> Problem | None:
     parameters = op.form.attribute("block_addr", DialectAttr).parameters or {}
     return check_symbol(op, context, parameters.get("function"), "llvm.func")
 
 
-@context_rule("llvm.mlir.ifunc")
+@hooks.context_rule("llvm.mlir.ifunc")
 def resolver_returns_pointer(op: Op, context: Context) -> str | Problem | None:
     found = _find(op, context, "resolver", "llvm.func", "llvm.mlir.alias")
     if isinstance(found, Problem):
         return found
     results = _signature(found.form)[1]
-    return None if results and llvm.is_a(results[0], "llvm.ptr") else "expects its resolver to return a pointer"
+    return None if results and is_a(results[0], "llvm.ptr") else "expects its resolver to return a pointer"
 
 
-@rule("llvm.mlir.global")
+@hooks.rule("llvm.mlir.global")
 def global_type_fits(form: Form) -> str | None:
     held, value = form.type_attribute("global_type", Type), form.attributes.get("value")
     if isinstance(value, StringAttr) and differ(held, expected := llvm.array(string_size(value), I8)):
         return f"expects the type {expected} for this string, but found {held}"
-    if _linkage(form) == "appending" and not llvm.is_a(held, "llvm.array"):
+    if _linkage(form) == "appending" and not is_a(held, "llvm.array"):
         return f"expects an array for 'appending' linkage, but found {held}"
     if _linkage(form) == "common" and isinstance(value, IntegerAttr | FloatAttr) and value.value:
         return f"expects the value 0 for 'common' linkage, but found {value.value}"
@@ -199,20 +203,20 @@ def global_type_fits(form: Form) -> str | None:
     return None
 
 
-@rule("llvm.mlir.alias", "llvm.mlir.ifunc")
+@hooks.rule("llvm.mlir.alias", "llvm.mlir.ifunc")
 def alias_linkage_fits(form: Form) -> str | None:
     return None if _linkage(form) in _ALIAS_LINKAGES else f"can't have '{_linkage(form)}' linkage"
 
 
-@rule("llvm.mlir.global", "llvm.mlir.alias")
+@hooks.rule("llvm.mlir.global", "llvm.mlir.alias")
 def type_can_be_stored(form: Form) -> str | None:
     held = form.type_attribute("global_type" if form.name == "llvm.mlir.global" else "alias_type", Type)
-    if llvm.is_incompatible(held) or llvm.is_a(held, "llvm.void", "llvm.token", "llvm.metadata", "llvm.label"):
+    if llvm.is_incompatible(held) or is_a(held, "llvm.void", "llvm.token", "llvm.metadata", "llvm.label"):
         return f"expects a type that LLVM can keep in memory, but found {held}"
     return None
 
 
-@context_rule("llvm.mlir.global", "llvm.mlir.alias")
+@hooks.context_rule("llvm.mlir.global", "llvm.mlir.alias")
 def initializer_returns_value(op: Op, context: Context) -> str | Problem | None:
     block = entry_block(op.regions[0])
     last = terminator(block)
@@ -223,7 +227,7 @@ def initializer_returns_value(op: Op, context: Context) -> str | Problem | None:
         return "expects its initializer to return a value"
     found = last.form.types("arg")[0] if last.name == "llvm.return" else None
     if op.name == "llvm.mlir.alias":
-        fits = found is None or llvm.is_a(found, "llvm.ptr")
+        fits = found is None or is_a(found, "llvm.ptr")
         return None if fits else f"expects its initializer to return a pointer, but found {found}"
     expected = op.form.attribute("global_type", TypeAttr).value
     if differ(found, expected):
@@ -231,19 +235,19 @@ def initializer_returns_value(op: Op, context: Context) -> str | Problem | None:
     return "can't have both a value and an initializer" if "value" in op.form.attributes else None
 
 
-@context_rule("llvm.mlir.global", "llvm.mlir.alias")
+@hooks.context_rule("llvm.mlir.global", "llvm.mlir.alias")
 def initializer_has_no_effects(op: Op, context: Context) -> Problem | None:
     inner = next((each for each in entry_block(op.regions[0]).ops if each.name in _EFFECTS), None)
     return blame(inner, f"has side effects, so it can't stand in the initializer of '{op.name}'") if inner else None
 
 
-@context_rule("llvm.linker_options", "llvm.module_flags")
+@hooks.context_rule("llvm.linker_options", "llvm.module_flags")
 def stands_outside_functions(op: Op, context: Context) -> str | None:
     parent = context.parent(op)
     return f"must stand in a module, not in '{parent.name}'" if parent.form.has_trait("FunctionOpInterface") else None
 
 
-@rule("llvm.module_flags")
+@hooks.rule("llvm.module_flags")
 def flags_are_module_flags(form: Form) -> str | None:
     for each in form.attribute("flags", ArrayAttr).elements:
         if not isinstance(each, DialectAttr | UnknownAttr):
@@ -251,7 +255,7 @@ def flags_are_module_flags(form: Form) -> str | None:
     return None
 
 
-@context_rule("llvm.mlir.global_ctors", "llvm.mlir.global_dtors")
+@hooks.context_rule("llvm.mlir.global_ctors", "llvm.mlir.global_dtors")
 def structors_are_listed_alike(op: Op, context: Context) -> str | Problem | None:
     form = op.form
     functions = form.attribute(op.name.rpartition("_")[2], ArrayAttr).elements
@@ -264,7 +268,7 @@ def structors_are_listed_alike(op: Op, context: Context) -> str | Problem | None
     return next(filter(None, (check_symbol(op, context, each, "llvm.func") for each in functions)), None)
 
 
-@context_rule("llvm.comdat")
+@hooks.context_rule("llvm.comdat")
 def comdat_holds_selectors(op: Op, context: Context) -> Problem | None:
     for inner in real_ops(entry_block(op.regions[0]).ops):
         if sound(inner).name != "llvm.comdat_selector":
@@ -272,7 +276,7 @@ def comdat_holds_selectors(op: Op, context: Context) -> Problem | None:
     return None
 
 
-@context_rule("llvm.landingpad")
+@hooks.context_rule("llvm.landingpad")
 def landingpad_has_purpose(op: Op, context: Context) -> str | None:
     if not op.form.operands and "cleanup" not in op.form.attributes:
         return "needs 'cleanup' or at least one clause"
@@ -282,12 +286,12 @@ def landingpad_has_purpose(op: Op, context: Context) -> str | None:
     return None if "personality" in function.form.attributes else "needs its function to have a 'personality'"
 
 
-@context_rule("llvm.landingpad")
+@hooks.context_rule("llvm.landingpad")
 def caught_values_are_constants(op: Op, context: Context) -> str | None:
     for index, found in enumerate(known(op.form.operand_types)):
         value = context.value(op, index)
         source = value.defining_op
-        if llvm.is_a(found, "llvm.array") or (source and sound(source).name in _CATCHABLE):
+        if is_a(found, "llvm.array") or (source and sound(source).name in _CATCHABLE):
             continue
         return f"expects to catch a result of {alternatives(_CATCHABLE)}, but '{value.name}' is not one"
     return None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from mlird.dialects.hooks import Hooks
 from mlird.dialects.llvm import types as llvm
 from mlird.dialects.llvm.attributes import CALLING_CONVENTIONS, LINKAGES, TAIL_CALL_KINDS, keyword_attribute
 from mlird.dialects.shared.branches import read_cases, store_case_operands
@@ -23,9 +24,10 @@ from mlird.ir.attributes import (
 )
 from mlird.ir.form import Unknown
 from mlird.ir.types import I1, I8, I32, Type, UnknownType, VectorType
-from mlird.syntax.hooks import directive, syntax
 from mlird.syntax.op_parser import OpParser
 from mlird.syntax.scanner import Unsupported
+
+hooks = Hooks()
 
 DYNAMIC_INDEX = -(2**31)
 """Stands for a value among the constant indices of `llvm.getelementptr`."""
@@ -35,7 +37,7 @@ def string_size(value: StringAttr) -> int:
     return len(value.value.encode("utf-8", "surrogateescape"))
 
 
-@syntax("llvm.func")
+@hooks.syntax("llvm.func")
 def function(p: OpParser) -> None:
     """`linkage visibility unnamed_addr convention @name(parameters) -> result vscale_range(1, 2) comdat(@c::@s) ...`"""
     _symbol_keywords(p)
@@ -59,7 +61,7 @@ def function(p: OpParser) -> None:
         p.region("body", signature.arguments)
 
 
-@syntax("llvm.mlir.global")
+@hooks.syntax("llvm.mlir.global")
 def global_variable(p: OpParser) -> None:
     """`linkage visibility thread_local unnamed_addr constant @name(value) comdat(@c::@s) {...} : type { body }`"""
     _symbol_keywords(p)
@@ -82,7 +84,7 @@ def global_variable(p: OpParser) -> None:
             p.region("initializer")
 
 
-@syntax("llvm.mlir.alias")
+@hooks.syntax("llvm.mlir.alias")
 def alias(p: OpParser) -> None:
     """`linkage visibility thread_local unnamed_addr @name {...} : type { body }`"""
     _symbol_keywords(p)
@@ -92,12 +94,12 @@ def alias(p: OpParser) -> None:
     p.region("initializer")
 
 
-@directive("llvm", "LLVMLinkage")
+@hooks.directive("LLVMLinkage")
 def linkage(p: OpParser, name: str) -> None:
     p.attributes[name] = keyword_attribute("llvm.linkage", p.optional_keyword(LINKAGES) or "external")
 
 
-@syntax("llvm.alloca")
+@hooks.syntax("llvm.alloca")
 def alloca(p: OpParser) -> None:
     """`inalloca %count x type {...} : (count's type) -> pointer`"""
     read_flag(p, "inalloca", "inalloca")
@@ -115,7 +117,7 @@ def alloca(p: OpParser) -> None:
     p.typed["res"] = signature.results
 
 
-@syntax("llvm.icmp", "llvm.fcmp")
+@hooks.syntax("llvm.icmp", "llvm.fcmp")
 def comparison(p: OpParser) -> None:
     """`"predicate" %lhs, %rhs {...} : type`"""
     if p.at("#"):
@@ -134,7 +136,7 @@ def comparison(p: OpParser) -> None:
     p.typed["res"] = [compared.with_element(I1) if isinstance(compared, VectorType) else scalar]
 
 
-@syntax("llvm.call")
+@hooks.syntax("llvm.call")
 def call(p: OpParser) -> None:
     """`convention tail callee(operands) vararg(type) [bundles] {...} : pointer, (types) -> result`"""
     _calling_convention(p)
@@ -142,7 +144,7 @@ def call(p: OpParser) -> None:
     _call_end(p, _callee_and_operands(p))
 
 
-@syntax("llvm.invoke")
+@hooks.syntax("llvm.invoke")
 def invoke(p: OpParser) -> None:
     """Like a call, with `to ^block(operands) unwind ^block(operands)` after the operands."""
     _calling_convention(p)
@@ -153,7 +155,7 @@ def invoke(p: OpParser) -> None:
     _call_end(p, uses)
 
 
-@syntax("llvm.call_intrinsic")
+@hooks.syntax("llvm.call_intrinsic")
 def call_intrinsic(p: OpParser) -> None:
     """`"name"(operands) [bundles] {...} : (types) -> result`"""
     p.field("intrin")
@@ -164,7 +166,7 @@ def call_intrinsic(p: OpParser) -> None:
     p.add("args", uses, _call_signature(p))
 
 
-@directive("llvm", "OpBundles")
+@hooks.directive("OpBundles")
 def operand_bundles(p: OpParser, operands: str, _: str, tags: str) -> bool:
     """`["tag"(%a, %b : type, type), ...]`"""
     names: list[Attribute] = []
@@ -185,7 +187,7 @@ def operand_bundles(p: OpParser, operands: str, _: str, tags: str) -> bool:
     return present
 
 
-@syntax("llvm.landingpad")
+@hooks.syntax("llvm.landingpad")
 def landingpad(p: OpParser) -> None:
     """`cleanup (catch %value : type) (filter %value : type) ... : type`"""
     read_flag(p, "cleanup", "cleanup")
@@ -199,7 +201,7 @@ def landingpad(p: OpParser) -> None:
     p.typed["res"] = [p.colon_type()]
 
 
-@directive("llvm", "InsertExtractValueElementType")
+@hooks.directive("InsertExtractValueElementType")
 def member_type(p: OpParser, member: str, container: str, position: str) -> None:
     """Reads nothing. A wrong position is left to the op's rule."""
     whole = p.typed[container][0]
@@ -210,7 +212,7 @@ def member_type(p: OpParser, member: str, container: str, position: str) -> None
     p.typed[member] = [found if isinstance(found, Type) else None]
 
 
-@directive("llvm", "ShuffleType")
+@hooks.directive("ShuffleType")
 def shuffled_type(p: OpParser, source: str, result: str, mask: str) -> None:
     """Reads nothing."""
     vector, picks = p.typed[source][0], p.attributes[mask]
@@ -219,7 +221,7 @@ def shuffled_type(p: OpParser, source: str, result: str, mask: str) -> None:
         p.typed[result] = [types.vector([len(picks.values)], vector.element, [any(vector.scalable)])]
 
 
-@directive("llvm", "GEPIndices")
+@hooks.directive("GEPIndices")
 def gep_indices(p: OpParser, values: str, constants: str) -> None:
     """Integers and values, with commas between."""
     uses: list[int] = []
@@ -237,7 +239,7 @@ def gep_indices(p: OpParser, values: str, constants: str) -> None:
     p.add(values, uses)
 
 
-@directive("llvm", "SwitchOpCases")
+@hooks.directive("SwitchOpCases")
 def switch_cases(p: OpParser, flag: str, values: str, blocks: str, operands: str, _: str) -> None:
     """`[number: ^block(operands), ...]`"""
     p.expect("[")
@@ -248,7 +250,7 @@ def switch_cases(p: OpParser, flag: str, values: str, blocks: str, operands: str
     p.expect("]")
 
 
-@directive("llvm", "IndirectBrOpSucessors")
+@hooks.directive("IndirectBrOpSucessors")
 def indirect_successors(p: OpParser, _: str, blocks: str, operands: str, __: str) -> None:
     """`[^block(operands), ...]`"""
     store_case_operands(p, operands, p.bracketed("[", lambda: p.successor_with_operands(blocks)))

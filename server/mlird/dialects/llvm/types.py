@@ -6,11 +6,14 @@ import re
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from mlird.dialects.hooks import Hooks
+from mlird.dialects.shared.types import is_a
 from mlird.ir.attributes import quoted
 from mlird.ir.form import Unknown
 from mlird.ir.types import DialectType, FloatType, IntegerType, Type, UnknownType, VectorType, dialect_type
 from mlird.syntax.dialect_parser import DialectParser
-from mlird.syntax.hooks import type_syntax
+
+hooks = Hooks()
 
 FLOATS = frozenset({"bf16", "f16", "f32", "f64", "f80", "f128", "!llvm.ppc_fp128"})
 
@@ -45,13 +48,6 @@ def function(result: Type, inputs: Sequence[Type], variadic: bool) -> DialectTyp
     body = f"<{_nested(result)} ({', '.join([*map(_nested, inputs), *['...'] * variadic])})>"
     parameters = {"returnType": result, "params": tuple(inputs), "varArg": variadic}
     return dialect_type("llvm.func", body, parameters, all(each.exact for each in (result, *inputs)))
-
-
-def is_a(subject: Type, *names: str) -> bool:
-    """Whether it is one of these dialect types. Raises `Unknown` for a type that could not be read."""
-    if isinstance(subject, UnknownType):
-        raise Unknown
-    return isinstance(subject, DialectType) and subject.name in names
 
 
 def is_foreign(subject: Type) -> bool:
@@ -231,4 +227,4 @@ _READERS: dict[str, Callable[[DialectParser], Type]] = {
     **{word: partial(_read_plain, found) for word, found in _PLAIN.items()},
 }
 for _word, _reader in _READERS.items():
-    type_syntax(f"llvm.{_word}")(_reader)
+    hooks.type_syntax(f"llvm.{_word}", unlisted=_word in _PLAIN)(_reader)

@@ -1,5 +1,6 @@
 """The memref dialect."""
 
+from mlird.dialects.hooks import Hooks
 from mlird.dialects.memref import accesses, syntax, views
 
-__all__ = ["accesses", "syntax", "views"]
+hooks = Hooks(accesses.hooks, syntax.hooks, views.hooks)

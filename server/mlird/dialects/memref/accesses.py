@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from mlird.dialects.hooks import Hooks
 from mlird.dialects.memref.layouts import has_identity_layout
-from mlird.dialects.shared.functions import find_referent
 from mlird.dialects.shared.matching import blame, check_yield, mismatch
+from mlird.dialects.shared.origins import find_referent
 from mlird.dialects.shared.shapes import check_dynamic_sizes, check_indices
 from mlird.ir.attributes import (
     AffineMapAttr,
@@ -21,8 +22,9 @@ from mlird.ir.tree import Op
 from mlird.ir.types import DYNAMIC, INDEX, FloatType, IntegerType, MemRefType, ShapedType, Type
 from mlird.sema.context import Context, declared_here, entry_block
 from mlird.sema.problems import Problem
-from mlird.sema.rules import context_rule, rule
 from mlird.text.plurals import counted
+
+hooks = Hooks()
 
 _FLOAT_KINDS = frozenset(("addf", "maximumf", "minimumf", "mulf"))
 _INTEGER_KINDS = frozenset(("addi", "maxs", "maxu", "mins", "minu", "muli", "ori", "xori", "andi"))
@@ -32,17 +34,17 @@ _ACCESSES = frozenset({
 })  # fmt: skip
 
 
-@rule("memref.load", "memref.store", "memref.prefetch", "memref.atomic_rmw")
+@hooks.rule("memref.load", "memref.store", "memref.prefetch", "memref.atomic_rmw")
 def has_all_indices(form: Form) -> str | None:
     return check_indices(form.type("memref"), form.count("indices"))
 
 
-@rule("memref.dma_wait")
+@hooks.rule("memref.dma_wait")
 def tag_has_all_indices(form: Form) -> str | None:
     return check_indices(form.type("tagMemRef"), form.count("tagIndices"))
 
 
-@rule("memref.dma_start")
+@hooks.rule("memref.dma_start")
 def transfer_has_all_indices(form: Form) -> str | None:
     """Its operands are one list, in which each memref is followed by a run of indices."""
     operands = known(form.operand_types)
@@ -60,7 +62,7 @@ def transfer_has_all_indices(form: Form) -> str | None:
     )
 
 
-@rule("memref.alloc", "memref.alloca")
+@hooks.rule("memref.alloc", "memref.alloca")
 def allocation_has_all_operands(form: Form) -> str | None:
     memref, found = form.type_as("memref", MemRefType), form.count("symbolOperands")
     if message := check_dynamic_sizes(memref, form.count("dynamicSizes")):
@@ -77,7 +79,7 @@ def allocation_has_all_operands(form: Form) -> str | None:
     return None
 
 
-@context_rule("memref.alloca")
+@hooks.context_rule("memref.alloca")
 def stands_in_allocation_scope(op: Op, context: Context) -> str | None:
     while op.block is not None:
         op = context.parent(op)
@@ -86,27 +88,27 @@ def stands_in_allocation_scope(op: Op, context: Context) -> str | None:
     return "must stand inside a function or another op that frees stack memory"
 
 
-@context_rule("memref.alloca_scope")
+@hooks.context_rule("memref.alloca_scope")
 def scope_returns_results(op: Op, context: Context) -> Problem | None:
     if not op.regions[0].blocks and op.form.result_types:
         return blame(op, "has results, but its region returns none", "yield-mismatch")
     return check_yield(entry_block(op.regions[0]), op.form.result_types, "the results of 'memref.alloca_scope'")
 
 
-@rule("memref.assume_alignment")
+@hooks.rule("memref.assume_alignment")
 def alignment_is_power_of_two(form: Form) -> str | None:
     alignment = form.integer("alignment")
     return f"expects a power of 2 as the alignment, but found {alignment}" if alignment & (alignment - 1) else None
 
 
-@rule("memref.distinct_objects")
+@hooks.rule("memref.distinct_objects")
 def results_repeat_operands(form: Form) -> str | None:
     if not form.operand_types:
         return "expects at least 1 operand, but found none"
     return mismatch(form.result_types, form.operand_types, "result", "its operands")
 
 
-@rule("memref.atomic_rmw")
+@hooks.rule("memref.atomic_rmw")
 def kind_suits_value(form: Form) -> str | None:
     kind, value = form.keyword("kind"), form.type("value")
     if kind in _FLOAT_KINDS and isinstance(value, IntegerType):
@@ -116,7 +118,7 @@ def kind_suits_value(form: Form) -> str | None:
     return None
 
 
-@context_rule("memref.generic_atomic_rmw")
+@hooks.context_rule("memref.generic_atomic_rmw")
 def body_updates_one_element(op: Op, context: Context) -> Problem | None:
     if op.regions[0].closed and not op.regions[0].blocks:
         return blame(op, "expects a block with 1 argument, but its region is empty", "block-arguments")
@@ -129,7 +131,7 @@ def body_updates_one_element(op: Op, context: Context) -> Problem | None:
     return check_yield(block, element, "the result of 'memref.generic_atomic_rmw'")
 
 
-@rule("memref.global")
+@hooks.rule("memref.global")
 def initial_value_fits(form: Form) -> str | None:
     memref, value = form.type_attribute("type", MemRefType), form.attributes.get("initial_value")
     if not memref.is_static:
@@ -144,10 +146,10 @@ def initial_value_fits(form: Form) -> str | None:
     return None
 
 
-@context_rule("memref.get_global")
+@hooks.context_rule("memref.get_global")
 def result_matches_global(op: Op, context: Context) -> Problem | None:
     reference = op.form.attribute("name", SymbolRefAttr)
-    target = find_referent(op, context, "name", "global", "memref.global")
+    target = find_referent(op, context, op.form.attributes.get("name"), "memref.global", noun="global")
     if isinstance(target, Problem):
         return target
     wanted, found = target.form.type_attribute("type", Type), op.form.type("result")

@@ -4,17 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from mlird.dialects.hooks import Hooks
 from mlird.dialects.shared.clauses import read_prefetch_hints
 from mlird.ir import types
 from mlird.ir.attributes import UNIT, AffineMapAttr, TypeAttr, UnitAttr
 from mlird.ir.form import Form
 from mlird.ir.types import INDEX, MemRefType, Type, UnknownType
 from mlird.syntax import affine
-from mlird.syntax.hooks import directive, infers, syntax
 from mlird.syntax.op_parser import OpParser
 
+hooks = Hooks()
 
-@syntax("memref.alloca_scope")
+
+@hooks.syntax("memref.alloca_scope")
 def alloca_scope(p: OpParser) -> None:
     """`-> (types) { body } {...}`"""
     p.typed["results"] = p.optional_arrow_types()
@@ -22,7 +24,7 @@ def alloca_scope(p: OpParser) -> None:
     p.attr_dict()
 
 
-@syntax("memref.generic_atomic_rmw")
+@hooks.syntax("memref.generic_atomic_rmw")
 def generic_atomic_rmw(p: OpParser) -> None:
     """`%memref[indices] : type { body } {...}`"""
     memref = p.operand()
@@ -32,7 +34,7 @@ def generic_atomic_rmw(p: OpParser) -> None:
     p.attr_dict()
 
 
-@syntax("memref.dma_start")
+@hooks.syntax("memref.dma_start")
 def dma_start(p: OpParser) -> None:
     """`%source[indices], %target[indices], %count, %tag[indices], %stride, %per_stride : type, type, type`"""
     source = [p.operand(), *p.operands("[")]
@@ -56,7 +58,7 @@ def dma_start(p: OpParser) -> None:
     p.add("operands", source + target + tag, typed)
 
 
-@syntax("memref.prefetch")
+@hooks.syntax("memref.prefetch")
 def prefetch(p: OpParser) -> None:
     """`%memref[indices], read, locality<3>, data : type`"""
     memref = p.operand()
@@ -65,7 +67,7 @@ def prefetch(p: OpParser) -> None:
     p.add("memref", [memref], p.colon_type())
 
 
-@syntax("memref.transpose")
+@hooks.syntax("memref.transpose")
 def transpose(p: OpParser) -> None:
     """`%memref (i, j) -> (j, i) {...} : type to type`"""
     source = p.operand()
@@ -76,7 +78,7 @@ def transpose(p: OpParser) -> None:
     p.typed[p.definition.results[0].name] = [p.type()]
 
 
-@directive("memref", "GlobalMemrefOpTypeAndInitialValue")
+@hooks.directive("GlobalMemrefOpTypeAndInitialValue")
 def type_and_initial_value(p: OpParser, type_name: str, value_name: str) -> None:
     """`type`, `type = uninitialized` or `type = dense<...>`"""
     start, memref = p.pos, p.type()
@@ -98,6 +100,6 @@ def type_and_initial_value(p: OpParser, type_name: str, value_name: str) -> None
     p.attributes[value_name] = value
 
 
-@infers("memref.distinct_objects")
+@hooks.infers("memref.distinct_objects")
 def same_as_operands(form: Form) -> Sequence[Type | None]:
     return form.operand_types

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import reduce
 
+from mlird.dialects.hooks import Hooks
 from mlird.dialects.memref.layouts import (
     check_same_storage,
     check_spaces,
@@ -32,11 +33,12 @@ from mlird.ir.attributes import AffineMapAttr, StridedAttr
 from mlird.ir.equality import attributes_differ
 from mlird.ir.form import Form, Unknown
 from mlird.ir.types import DYNAMIC, INDEX, MemRefType
-from mlird.sema.rules import rule
 
-rule("memref.collapse_shape")(check_collapse)
-rule("memref.expand_shape")(check_expansion)
-rule("memref.reshape")(check_reshape)
+hooks = Hooks()
+
+hooks.rule("memref.collapse_shape")(check_collapse)
+hooks.rule("memref.expand_shape")(check_expansion)
+hooks.rule("memref.reshape")(check_reshape)
 
 
 def _ends(form: Form) -> tuple[MemRefType, MemRefType]:
@@ -47,7 +49,7 @@ def _ends(form: Form) -> tuple[MemRefType, MemRefType]:
     return source, result
 
 
-@rule("memref.cast")
+@hooks.rule("memref.cast")
 def cast_is_compatible(form: Form) -> str | None:
     source, result = _ends(form)
     if source.shape is None and result.shape is None:
@@ -63,7 +65,7 @@ def cast_is_compatible(form: Form) -> str | None:
     return None
 
 
-@rule("memref.memory_space_cast")
+@hooks.rule("memref.memory_space_cast")
 def only_the_space_changes(form: Form) -> str | None:
     source, result = _ends(form)
     if source.shape != result.shape or attributes_differ(source.layout, result.layout):
@@ -71,7 +73,7 @@ def only_the_space_changes(form: Form) -> str | None:
     return None
 
 
-@rule("memref.subview")
+@hooks.rule("memref.subview")
 def subview_fits(form: Form) -> str | None:
     source, result = _ends(form)
     if message := check_slice(form, source, result) or check_spaces(source, result):
@@ -89,7 +91,7 @@ def subview_fits(form: Form) -> str | None:
     return f"expects its result to have type {wanted}{less}, but found {result}"
 
 
-@rule("memref.reinterpret_cast")
+@hooks.rule("memref.reinterpret_cast")
 def result_describes_the_view(form: Form) -> str | None:
     (source, result), shape = _ends(form), form.shape("result")
     offsets, sizes = form.integers("static_offsets"), form.integers("static_sizes")
@@ -108,7 +110,7 @@ def result_describes_the_view(form: Form) -> str | None:
     )
 
 
-@rule("memref.collapse_shape", "memref.expand_shape")
+@hooks.rule("memref.collapse_shape", "memref.expand_shape")
 def rank_zero_holds_one_element(form: Form) -> str | None:
     source, result = _ends(form)
     if not groups_of(form) and not source.element_count == result.element_count == 1:
@@ -116,7 +118,7 @@ def rank_zero_holds_one_element(form: Form) -> str | None:
     return check_spaces(source, result)
 
 
-@rule("memref.expand_shape")
+@hooks.rule("memref.expand_shape")
 def expanded_layout_follows(form: Form) -> str | None:
     (source, result), shape = _ends(form), form.shape("result")
     for dimension, (size, given) in enumerate(zip(shape, form.integers("static_output_shape"), strict=True)):
@@ -131,7 +133,7 @@ def expanded_layout_follows(form: Form) -> str | None:
     return check_result(form, types.memref(shape, source.element, layout, source.space))
 
 
-@rule("memref.collapse_shape")
+@hooks.rule("memref.collapse_shape")
 def collapsed_layout_follows(form: Form) -> str | None:
     (source, result), shape = _ends(form), form.shape("src")
     layout = None
@@ -150,7 +152,7 @@ def collapsed_layout_follows(form: Form) -> str | None:
     return check_result(form, types.memref(result.shape, source.element, layout, source.space))
 
 
-@rule("memref.reshape", "memref.view", "memref.realloc")
+@hooks.rule("memref.reshape", "memref.view", "memref.realloc")
 def layouts_are_identities(form: Form) -> str | None:
     for each in _ends(form):
         if not has_identity_layout(each):
@@ -158,19 +160,19 @@ def layouts_are_identities(form: Form) -> str | None:
     return None
 
 
-@rule("memref.view")
+@hooks.rule("memref.view")
 def view_has_dynamic_sizes(form: Form) -> str | None:
     source, result = _ends(form)
     return check_spaces(source, result) or check_dynamic_sizes(result, form.count("sizes"))
 
 
-@rule("memref.realloc")
+@hooks.rule("memref.realloc")
 def reallocation_has_dynamic_size(form: Form) -> str | None:
     source, result = _ends(form)
     return check_same_storage(source, result) or check_dynamic_sizes(result, form.count("dynamicResultSize"))
 
 
-@rule("memref.transpose")
+@hooks.rule("memref.transpose")
 def transposed_layout_follows(form: Form) -> str | None:
     (source, result), shape = _ends(form), form.shape("in")
     permutation = form.attribute("permutation", AffineMapAttr).value
@@ -185,14 +187,14 @@ def transposed_layout_follows(form: Form) -> str | None:
     return check_same_storage(source, result)
 
 
-@rule("memref.extract_strided_metadata")
+@hooks.rule("memref.extract_strided_metadata")
 def metadata_types_follow(form: Form) -> str | None:
     source = form.type_as("source", MemRefType)
     wanted = [types.memref((), source.element, None, source.space), *[INDEX] * (1 + 2 * len(form.shape("source")))]
     return mismatch(form.result_types, wanted, "result", f"the buffer, offset, sizes and strides of {source}")
 
 
-@rule("memref.extract_strided_metadata", "memref.reinterpret_cast")
+@hooks.rule("memref.extract_strided_metadata", "memref.reinterpret_cast")
 def described_view_has_strides(form: Form) -> str | None:
     view = form.type_as("result" if form.name == "memref.reinterpret_cast" else "source", MemRefType)
     return f"expects a memref whose layout has strides, but found {view}" if is_plainly_not_strided(view) else None

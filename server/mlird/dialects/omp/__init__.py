@@ -1,5 +1,6 @@
 """The omp dialect (OpenMP)."""
 
+from mlird.dialects.hooks import Hooks
 from mlird.dialects.omp import clauses, loops, rules
 
-__all__ = ["clauses", "loops", "rules"]
+hooks = Hooks(clauses.hooks, loops.hooks, rules.hooks)

@@ -6,13 +6,15 @@ from collections.abc import Collection
 from functools import reduce
 from operator import or_
 
+from mlird.dialects.hooks import Hooks
 from mlird.dialects.shared.clauses import append_typed_operand
 from mlird.ir.attributes import UNIT, ArrayAttr, Attribute, DenseArrayAttr, IntegerAttr, TypeAttr
 from mlird.ir.tree import Argument
 from mlird.ir.types import I1, I64, INDEX
-from mlird.syntax.hooks import directive, syntax
 from mlird.syntax.op_parser import OpParser, enum_attribute
 from mlird.syntax.scanner import Unsupported
+
+hooks = Hooks()
 
 HINTS = {"uncontended": 1, "contended": 2, "nonspeculative": 4, "speculative": 8}
 
@@ -45,7 +47,7 @@ def _field_cases(p: OpParser, name: str) -> Collection[str]:
     return _cases(p, p.definition.fields[name].constraint.definition)
 
 
-@directive("omp", "ClauseAttr", "CaptureType")
+@hooks.directive("ClauseAttr", "CaptureType")
 def enum_keyword(p: OpParser, name: str) -> None:
     p.set_enum(name, p.keyword(_field_cases(p, name)))
 
@@ -56,21 +58,21 @@ def _modifier(p: OpParser, name: str, separator: str) -> None:
         p.expect(separator)
 
 
-@directive("omp", "OrderClause")
+@hooks.directive("OrderClause")
 def order(p: OpParser, kind: str, modifier: str) -> None:
     """`modifier: kind`"""
     _modifier(p, modifier, ":")
     enum_keyword(p, kind)
 
 
-@directive("omp", "GrainsizeClause", "NumTasksClause")
+@hooks.directive("GrainsizeClause", "NumTasksClause")
 def granularity(p: OpParser, modifier: str, group: str, _: str) -> None:
     """`modifier, %value : type`"""
     _modifier(p, modifier, ",")
     append_typed_operand(p, group)
 
 
-@directive("omp", "ScheduleClause")
+@hooks.directive("ScheduleClause")
 def schedule(p: OpParser, kind: str, modifier: str, simd: str, chunk: str, _: str) -> None:
     """`kind = %chunk : type, modifier, simd`"""
     has_chunks = p.peek_keyword() in ("static", "dynamic", "guided")
@@ -85,13 +87,13 @@ def schedule(p: OpParser, kind: str, modifier: str, simd: str, chunk: str, _: st
         p.attributes[simd] = UNIT
 
 
-@directive("omp", "SynchronizationHint")
+@hooks.directive("SynchronizationHint")
 def hint(p: OpParser, name: str) -> None:
     flags = [] if p.accept("none") else p.separated(lambda: HINTS[p.keyword(HINTS)])
     p.attributes[name] = IntegerAttr(reduce(or_, flags, 0))
 
 
-@directive("omp", "AllocateAndAllocator")
+@hooks.directive("AllocateAndAllocator")
 def allocations(p: OpParser, variables: str, _: str, allocators: str, __: str) -> None:
     """`%allocator : type -> %variable : type, ...`"""
 
@@ -103,7 +105,7 @@ def allocations(p: OpParser, variables: str, _: str, allocators: str, __: str) -
     p.separated(entry)
 
 
-@directive("omp", "AlignedClause")
+@hooks.directive("AlignedClause")
 def alignments(p: OpParser, group: str, _: str, name: str) -> None:
     """`%variable : type -> alignment, ...`"""
 
@@ -115,7 +117,7 @@ def alignments(p: OpParser, group: str, _: str, name: str) -> None:
     p.attributes[name] = ArrayAttr(p.separated(entry))
 
 
-@directive("omp", "LinearClause")
+@hooks.directive("LinearClause")
 def linear_variables(p: OpParser, group: str, _: str, steps: str) -> None:
     """`%variable = %step : type, ...`"""
 
@@ -129,7 +131,7 @@ def linear_variables(p: OpParser, group: str, _: str, steps: str) -> None:
     p.uses[group], p.uses[steps] = zip(*p.separated(entry), strict=True)
 
 
-@directive("omp", "Copyprivate")
+@hooks.directive("Copyprivate")
 def copied_variables(p: OpParser, group: str, _: str, functions: str) -> None:
     """`%variable -> @function : type, ...`"""
 
@@ -143,7 +145,7 @@ def copied_variables(p: OpParser, group: str, _: str, functions: str) -> None:
     p.attributes[functions] = ArrayAttr(p.separated(entry))
 
 
-@directive("omp", "DependVarList")
+@hooks.directive("DependVarList")
 def dependences(p: OpParser, group: str, _: str, kinds: str) -> None:
     """`kind -> %variable : type, ...`"""
 
@@ -156,21 +158,20 @@ def dependences(p: OpParser, group: str, _: str, kinds: str) -> None:
     p.attributes[kinds] = ArrayAttr(p.separated(entry))
 
 
-@directive("omp", "MapClause")
+@hooks.directive("MapClause")
 def map_flags(p: OpParser, name: str) -> None:
     """Words with commas between. MLIR skips those that it does not know."""
     flags = {flag for word in p.separated(p.keyword) for flag in _MAP_WORDS.get(word, (word,))}
     p.set_enum(name, *([flag for flag in _field_cases(p, name) if flag in flags] or ["none"]))
 
 
-@directive("omp", "MembersIndex")
+@hooks.directive("MembersIndex")
 def member_paths(p: OpParser, name: str) -> None:
     """`[0, 1], [2], ...`"""
     p.attributes[name] = ArrayAttr(p.separated(lambda: ArrayAttr(p.bracketed("[", lambda: IntegerAttr(p.integer())))))
 
 
-@directive(
-    "omp",
+@hooks.directive(
     "InReductionPrivateReductionRegion",
     "InReductionPrivateRegion",
     "PrivateReductionRegion",
@@ -241,7 +242,7 @@ def _map_index(p: OpParser) -> int:
     return index
 
 
-@syntax("omp.target_allocmem")
+@hooks.syntax("omp.target_allocmem")
 def target_allocmem(p: OpParser) -> None:
     """`%device : type, type(%parameter, ... : types), %size, ... {...}`"""
     append_typed_operand(p, "device")

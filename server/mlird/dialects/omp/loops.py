@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from mlird.dialects.hooks import Hooks
 from mlird.dialects.shared.clauses import read_values_per_variable
 from mlird.dialects.shared.loops import check_arguments
 from mlird.dialects.shared.origins import alternatives
@@ -11,10 +12,10 @@ from mlird.ir.tree import Op, real_ops
 from mlird.ir.types import I64
 from mlird.sema.context import Context, entry_block, sound
 from mlird.sema.problems import Problem
-from mlird.sema.rules import context_rule, rule
-from mlird.syntax.hooks import directive, syntax
 from mlird.syntax.op_parser import OpParser
 from mlird.text.plurals import counted
+
+hooks = Hooks()
 
 # For each op that wraps a loop, the wrappers that may stand between it and the loop.
 _INNER_WRAPPERS = {
@@ -27,7 +28,7 @@ _INNER_WRAPPERS = {
 }
 
 
-@syntax("omp.loop_nest")
+@hooks.syntax("omp.loop_nest")
 def loop_nest(p: OpParser) -> None:
     """`(%i, ...) : type = (lower) to (upper) inclusive step (steps) collapse(n) tiles(sizes) { body } {...}`"""
     variables, type = p.bracketed("(", p.argument), p.colon_type()
@@ -58,7 +59,7 @@ def _parenthesized_operand(p: OpParser) -> list[int]:
     return [use]
 
 
-@syntax("omp.canonical_loop")
+@hooks.syntax("omp.canonical_loop")
 def canonical_loop(p: OpParser) -> None:
     """`(%handle) %i : type in range(%count) { body } {...}`"""
     if p.at("("):
@@ -71,7 +72,7 @@ def canonical_loop(p: OpParser) -> None:
     p.attr_dict()
 
 
-@syntax("omp.unroll_heuristic")
+@hooks.syntax("omp.unroll_heuristic")
 def unroll_heuristic(p: OpParser) -> None:
     """`(%handle) -> () {...}`"""
     p.add("applyee", _parenthesized_operand(p))
@@ -81,7 +82,7 @@ def unroll_heuristic(p: OpParser) -> None:
     p.attr_dict()
 
 
-@directive("omp", "LoopTransformClis")
+@hooks.directive("LoopTransformClis")
 def transformed_loops(p: OpParser, made: str, given: str) -> None:
     """`(%made, ...) <- (%given, ...)`"""
     p.add(made, [] if p.at("<") else p.operands("("))
@@ -90,7 +91,7 @@ def transformed_loops(p: OpParser, made: str, given: str) -> None:
     p.add(given, p.operands("("))
 
 
-@rule("omp.loop_nest")
+@hooks.rule("omp.loop_nest")
 def nest_has_enough_loops(form: Form) -> str | None:
     loops = form.count("loop_steps")
     if not loops:
@@ -101,7 +102,7 @@ def nest_has_enough_loops(form: Form) -> str | None:
     return f"has {counted(loops, 'loop')}, so it can't collapse {collapsed}" if collapsed > loops else None
 
 
-@context_rule("omp.loop_nest")
+@hooks.context_rule("omp.loop_nest")
 def nest_is_wrapped(op: Op, context: Context) -> str | Problem | None:
     parent = context.parent(op)
     if not parent.form.has_trait("LoopWrapperInterface"):
@@ -109,12 +110,12 @@ def nest_is_wrapped(op: Op, context: Context) -> str | Problem | None:
     return check_arguments(op.regions[0], op.form.types("loop_lower_bounds"), "its bounds")
 
 
-@context_rule("omp.canonical_loop")
+@hooks.context_rule("omp.canonical_loop")
 def variable_has_type_of_count(op: Op, context: Context) -> Problem | None:
     return check_arguments(op.regions[0], op.form.types("tripCount"), "its trip count")
 
 
-@context_rule(*_INNER_WRAPPERS)
+@hooks.context_rule(*_INNER_WRAPPERS)
 def wrapper_holds_one_loop(op: Op, context: Context) -> str | None:
     inside = [sound(each) for each in real_ops(entry_block(op.regions[0]).ops)]
     allowed = ["omp.loop_nest", *_INNER_WRAPPERS[op.name]]
@@ -133,13 +134,13 @@ def wrapper_holds_one_loop(op: Op, context: Context) -> str | None:
     return "is the only wrapper of its loop, so it can't have the attribute 'omp.composite'"
 
 
-@rule("omp.simd")
+@hooks.rule("omp.simd")
 def vectors_are_safe(form: Form) -> str | None:
     preferred, safe = form.integer("simdlen"), form.integer("safelen")
     return f"expects a 'simdlen' of at most its 'safelen' {safe}, but found {preferred}" if preferred > safe else None
 
 
-@rule("omp.taskloop")
+@hooks.rule("omp.taskloop")
 def task_clauses_agree(form: Form) -> str | None:
     if form.count("grainsize") and form.count("num_tasks"):
         return "expects 'grainsize' or 'num_tasks', but found both"
@@ -150,7 +151,7 @@ def task_clauses_agree(form: Form) -> str | None:
     )
 
 
-@rule("omp.tile")
+@hooks.rule("omp.tile")
 def one_size_per_loop(form: Form) -> str | None:
     given, sizes, made = form.count("applyees"), form.count("sizes"), form.count("generatees")
     if not given:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from mlird.dialects.hooks import Hooks
 from mlird.dialects.omp.clauses import HINTS
-from mlird.dialects.shared.atomics import register_atomic_rules
+from mlird.dialects.shared.atomics import add_atomic_rules
 from mlird.dialects.shared.loops import check_arguments
 from mlird.dialects.shared.matching import check_yield
 from mlird.dialects.shared.origins import alternatives, check_origins, check_symbol
@@ -14,8 +15,9 @@ from mlird.ir.tree import Op, real_ops
 from mlird.ir.types import Type
 from mlird.sema.context import Context, entry_block, sound
 from mlird.sema.problems import Problem
-from mlird.sema.rules import context_rule, rule
 from mlird.text.plurals import counted
+
+hooks = Hooks()
 
 _ATOMICS = [f"omp.atomic.{kind}" for kind in ("read", "write", "update", "capture")]
 _WRONG_ORDERS = {
@@ -44,10 +46,10 @@ _CANCELLED = {
     "taskgroup": ("omp.task", "omp.loop_nest"),
 }
 
-register_atomic_rules("omp")
+add_atomic_rules(hooks, "omp")
 
 
-@rule("omp.critical.declare", *_ATOMICS)
+@hooks.rule("omp.critical.declare", *_ATOMICS)
 def hints_agree(form: Form) -> str | None:
     flags = form.integer("hint")
     for one, other in (("uncontended", "contended"), ("nonspeculative", "speculative")):
@@ -56,13 +58,13 @@ def hints_agree(form: Form) -> str | None:
     return None
 
 
-@rule(*_WRONG_ORDERS)
+@hooks.rule(*_WRONG_ORDERS)
 def order_fits_access(form: Form) -> str | None:
     order = form.keyword("memory_order")
     return f"can't have the memory order '{order}'" if order in _WRONG_ORDERS[form.name] else None
 
 
-@rule("omp.teams")
+@hooks.rule("omp.teams")
 def team_bounds_agree(form: Form) -> str | None:
     lower, upper = form.type("num_teams_lower"), form.type("num_teams_upper")
     return (
@@ -72,19 +74,19 @@ def team_bounds_agree(form: Form) -> str | None:
     )
 
 
-@rule("omp.map.bounds")
+@hooks.rule("omp.map.bounds")
 def bounds_have_an_end(form: Form) -> str | None:
     return None if form.count("extent") or form.count("upper_bound") else "expects an 'extent' or an 'upper_bound'"
 
 
-@rule("omp.target_data")
+@hooks.rule("omp.target_data")
 def data_is_named(form: Form) -> str | None:
     if any(form.count(f"{clause}_vars") for clause in ("map", "use_device_addr", "use_device_ptr")):
         return None
     return "expects 'map_entries', 'use_device_addr' or 'use_device_ptr'"
 
 
-@context_rule(*_WRONG_MAP_FLAGS)
+@hooks.context_rule(*_WRONG_MAP_FLAGS)
 def maps_fit_direction(op: Op, context: Context) -> str | None:
     if message := check_origins(op, context, "map_vars", ["omp.map.info"]):
         return message
@@ -98,12 +100,12 @@ def maps_fit_direction(op: Op, context: Context) -> str | None:
     return None
 
 
-@context_rule("omp.map.info")
+@hooks.context_rule("omp.map.info")
 def mapper_is_declared(op: Op, context: Context) -> Problem | None:
     return check_symbol(op, context, op.form.attributes.get("mapper_id"), "omp.declare_mapper")
 
 
-@context_rule("omp.critical")
+@hooks.context_rule("omp.critical")
 def section_is_declared(op: Op, context: Context) -> Problem | None:
     return check_symbol(op, context, op.form.attributes.get("name"), "omp.critical.declare")
 
@@ -117,7 +119,7 @@ def _check_symbols(op: Op, context: Context, clause: str, *kinds: str) -> str | 
     return next(filter(None, (check_symbol(op, context, each, *kinds) for each in references)), None)
 
 
-@context_rule(*_REDUCTIONS)
+@hooks.context_rule(*_REDUCTIONS)
 def reductions_are_declared(op: Op, context: Context) -> str | Problem | None:
     for clause in _REDUCTIONS[op.name]:
         values = context.values(op, f"{clause}_vars")
@@ -128,17 +130,17 @@ def reductions_are_declared(op: Op, context: Context) -> str | Problem | None:
     return None
 
 
-@context_rule("omp.parallel")
+@hooks.context_rule("omp.parallel")
 def privatizers_are_declared(op: Op, context: Context) -> str | Problem | None:
     return _check_symbols(op, context, "private", "omp.private")
 
 
-@context_rule("omp.single")
+@hooks.context_rule("omp.single")
 def copy_functions_are_declared(op: Op, context: Context) -> str | Problem | None:
     return _check_symbols(op, context, "copyprivate", "func.func", "llvm.func")
 
 
-@context_rule("omp.cancel", "omp.cancellation_point")
+@hooks.context_rule("omp.cancel", "omp.cancellation_point")
 def cancels_construct_around_it(op: Op, context: Context) -> str | None:
     kind, outer = op.form.keyword("cancel_directive"), context.parent(op)
     while not outer.name.startswith("omp."):
@@ -148,7 +150,7 @@ def cancels_construct_around_it(op: Op, context: Context) -> str | None:
     return f"cancels '{kind}', so it must stand in {alternatives(_CANCELLED[kind])}, not in '{outer.name}'"
 
 
-@context_rule("omp.sections")
+@hooks.context_rule("omp.sections")
 def holds_only_sections(op: Op, context: Context) -> str | None:
     for inner in real_ops(entry_block(op.regions[0]).ops):
         if sound(inner).name not in ("omp.section", "omp.terminator"):
@@ -156,7 +158,7 @@ def holds_only_sections(op: Op, context: Context) -> str | None:
     return None
 
 
-@context_rule("omp.declare_reduction")
+@hooks.context_rule("omp.declare_reduction")
 def reduction_combines_its_type(op: Op, context: Context) -> Problem | None:
     own, (_, start, combiner, *_) = op.form.type_attribute("type", Type), op.regions
     problem = check_arguments(combiner, [own, own], "the reduction's type")

@@ -1,5 +1,6 @@
-"""Syntax and rules that several dialects have in common. Importing this registers those that apply to any dialect."""
+"""Syntax and rules that several dialects have in common. The hooks that are declared here apply to any dialect."""
 
-from mlird.dialects.shared import annotations, functions, index_lists
+from mlird.dialects.hooks import Hooks
+from mlird.dialects.shared import annotations, downstream, functions, index_lists
 
-__all__ = ["annotations", "functions", "index_lists"]
+hooks = Hooks(annotations.hooks, functions.hooks, index_lists.hooks, downstream.hooks)

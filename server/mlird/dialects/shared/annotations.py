@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from typing import TypeAlias
 
+from mlird.dialects.hooks import Hooks
 from mlird.ir.attributes import (
     AffineMapAttr,
     ArrayAttr,
@@ -23,11 +24,10 @@ from mlird.ir.attributes import (
     UnknownAttr,
 )
 from mlird.ir.form import Form
-from mlird.ir.tree import Op
 from mlird.ir.types import I1, I32
-from mlird.sema.context import Context
-from mlird.sema.rules import context_rule, rule
 from mlird.sema.traits import shown
+
+hooks = Hooks()
 
 _Expectation: TypeAlias = tuple[str, Callable[[Attribute], bool]]
 
@@ -96,7 +96,7 @@ def _misfit(key: str, value: Attribute, table: Mapping[str, _Expectation], close
     return None
 
 
-@rule("FunctionOpInterface")
+@hooks.rule("FunctionOpInterface")
 def parts_are_annotated_well(form: Form) -> str | None:
     for entries in part_attributes(form, "arg_attrs"):
         for key, value in entries.items():
@@ -111,16 +111,7 @@ def parts_are_annotated_well(form: Form) -> str | None:
     return None
 
 
-@context_rule("func.func")
-def writable_parameter_has_body(op: Op, context: Context) -> str | None:
-    if op.regions[0].width and (op.regions[0].blocks or not op.regions[0].closed):
-        return None
-    if any("bufferization.writable" in entries for entries in part_attributes(op.form, "arg_attrs")):
-        return "has no body, so its parameters can't have 'bufferization.writable'"
-    return None
-
-
-@rule("FunctionOpInterface", "builtin.module", "gpu.module")
+@hooks.rule("FunctionOpInterface")
 def op_is_annotated_well(form: Form) -> str | None:
     for key, value in form.attributes.items():
         if _HOLDERS.get(key, form.name) != form.name:

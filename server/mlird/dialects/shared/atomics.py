@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from mlird.dialects.hooks import Hooks
 from mlird.dialects.shared.loops import check_arguments
 from mlird.dialects.shared.matching import blame, mismatch
 from mlird.ir.equality import differ
@@ -10,16 +11,15 @@ from mlird.ir.tree import Op, real_ops
 from mlird.ir.types import MemRefType
 from mlird.sema.context import Context, entry_block, sound, terminator
 from mlird.sema.problems import Problem
-from mlird.sema.rules import context_rule, rule
 
 _CAPTURES = (("update", "read"), ("read", "update"), ("read", "write"))
 
 
-def register_atomic_rules(dialect: str) -> None:
-    context_rule(f"{dialect}.atomic.read")(_reads_into_other_place)
-    rule(f"{dialect}.atomic.write")(_writes_element)
-    context_rule(f"{dialect}.atomic.update")(_updates_element)
-    context_rule(f"{dialect}.atomic.capture")(_captures_one_place)
+def add_atomic_rules(hooks: Hooks, dialect: str) -> None:
+    hooks.context_rule(f"{dialect}.atomic.read")(_reads_into_other_place)
+    hooks.rule(f"{dialect}.atomic.write")(_writes_element)
+    hooks.context_rule(f"{dialect}.atomic.update")(_updates_element)
+    hooks.context_rule(f"{dialect}.atomic.capture")(_captures_one_place)
 
 
 def _reads_into_other_place(op: Op, context: Context) -> str | None:

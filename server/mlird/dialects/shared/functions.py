@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
+from mlird.dialects.hooks import Hooks
 from mlird.dialects.shared.matching import Types, blame, mismatch
-from mlird.dialects.shared.origins import alternatives
+from mlird.dialects.shared.origins import find_referent
 from mlird.ir import types
 from mlird.ir.attributes import (
     ArrayAttr,
@@ -23,12 +24,14 @@ from mlird.ir.tree import Argument, Op
 from mlird.ir.types import FunctionType, Type
 from mlird.sema.context import Context, declared_here, entry_block
 from mlird.sema.problems import Problem
-from mlird.sema.rules import ContextRule, context_rule, rule
+from mlird.sema.rules import ContextRule
 from mlird.sema.symbols import is_symbol_table
 from mlird.syntax.op_parser import OpParser
 from mlird.syntax.patterns import VISIBILITIES
 from mlird.text.diagnostics import Severity
 from mlird.text.plurals import counted
+
+hooks = Hooks()
 
 _CLASSES: dict[str, type[Attribute]] = {
     "Array": ArrayAttr, "String": StringAttr, "SymbolRef": SymbolRefAttr, "FlatSymbolRef": SymbolRefAttr,
@@ -141,19 +144,7 @@ def check_return(op: Op, function: Op, results: Types) -> Problem | None:
 
 
 def find_callee(op: Op, context: Context, kind: str, attribute: str = "callee") -> Op | Problem:
-    return find_referent(op, context, attribute, "function", kind)
-
-
-def find_referent(op: Op, context: Context, attribute: str, noun: str, *kinds: str) -> Op | Problem:
-    """The op, with one of the names `kinds`, that the attribute refers to."""
-    reference = op.form.attribute(attribute, SymbolRefAttr)
-    found = context.symbol(op, reference.path)
-    if found is None:
-        return context.undefined_symbol(op, attribute, noun)
-    if found.name not in kinds:
-        message = f"'{op.name}' expects '{reference.text}' to be a {alternatives(kinds)}, but it is a '{found.name}'"
-        return Problem("symbol-kind", message, op, None, [declared_here(found)])
-    return found
+    return find_referent(op, context, op.form.attributes.get(attribute), kind, noun="function")
 
 
 def call_rule(kind: str) -> ContextRule:
@@ -176,7 +167,7 @@ def check_call(op: Op, callee: Op, arguments: Types, inputs: Types, results: Typ
     return blame(op, message, "call-mismatch", declared_here(callee))
 
 
-@context_rule("FunctionOpInterface")
+@hooks.context_rule("FunctionOpInterface")
 def entry_block_matches_signature(op: Op, context: Context) -> Problem | None:
     if len(op.regions) != 1 or not op.form.definition or not op.form.definition.bundled:
         return None
@@ -186,7 +177,7 @@ def entry_block_matches_signature(op: Op, context: Context) -> Problem | None:
     return blame(op, mismatch(found, inputs, "block argument", "its signature"), "block-arguments")
 
 
-@rule("FunctionOpInterface")
+@hooks.rule("FunctionOpInterface")
 def part_attributes_fit(form: Form) -> str | None:
     for name, noun in (("arg_attrs", "parameter"), ("res_attrs", "result")):
         if name not in form.attributes:
@@ -203,7 +194,7 @@ def part_attributes_fit(form: Form) -> str | None:
     return None
 
 
-@rule("SymbolOpInterface")
+@hooks.rule("SymbolOpInterface")
 def visibility_is_known(form: Form) -> str | None:
     visibility = form.attribute("sym_visibility", StringAttr).value
     return (
@@ -211,7 +202,7 @@ def visibility_is_known(form: Form) -> str | None:
     )
 
 
-@context_rule("SymbolOpInterface")
+@hooks.context_rule("SymbolOpInterface")
 def symbol_stands_in_table(op: Op, context: Context) -> str | None:
     if op.form.symbol is None or is_symbol_table(parent := context.parent(op)):
         return None

@@ -5,11 +5,13 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
+from mlird.dialects.hooks import Hooks
 from mlird.ir.attributes import DenseArrayAttr
 from mlird.ir.types import DYNAMIC, I1, I64, Type
-from mlird.syntax.hooks import directive
 from mlird.syntax.op_parser import OpParser
 from mlird.syntax.patterns import BLANK
+
+hooks = Hooks()
 
 _ONLY_CONSTANTS = re.compile(rf"(\[[0-9]{{1,18}}(?:, [0-9]{{1,18}}){{0,9}}+\]){BLANK}")
 
@@ -49,7 +51,7 @@ def read_index_list(
         p.attributes[scalable] = DenseArrayAttr(I1, flags)
 
 
-@directive("", "DynamicIndexList")
+@hooks.directive("DynamicIndexList")
 def dynamic_index_list(p: OpParser, values: str, constants: str, *options: str) -> None:
     """The options may name the flags of scalable entries, the values' types, and the kind of bracket."""
     if not options:

@@ -8,7 +8,7 @@ from mlird.ir.attributes import Attribute, SymbolRefAttr
 from mlird.ir.descriptions import listed
 from mlird.ir.form import Unknown
 from mlird.ir.tree import Op
-from mlird.sema.context import Context, declared_here, sound, symbol_mark
+from mlird.sema.context import Context, declared_here, sound
 from mlird.sema.problems import Problem
 
 
@@ -22,23 +22,21 @@ def check_origins(op: Op, context: Context, group: str, origins: Sequence[str]) 
     return None
 
 
-def find_symbol(op: Op, context: Context, reference: Attribute | None, *kinds: str) -> Op | Problem:
+def find_referent(op: Op, context: Context, reference: Attribute | None, *kinds: str, noun: str = "") -> Op | Problem:
     """The op, with one of the names `kinds`, that an attribute or an element of one refers to."""
     if not isinstance(reference, SymbolRefAttr):
         raise Unknown
-    found, mark = context.symbol(op, reference.path), symbol_mark(op.form, reference.path)
+    found = context.symbol(op, reference.path)
     if found is None:
-        return Problem(
-            "undefined-symbol", f"no {alternatives(kinds)} named '{reference.text}' is defined here", op, mark
-        )
+        return context.undefined_symbol(op, reference, noun or f"{alternatives(kinds)} named")
     if found.name not in kinds:
-        message = f"'{op.name}' expects '{reference.text}' to name {alternatives(kinds)}, but it names '{found.name}'"
-        return Problem("symbol-kind", message, op, mark, [declared_here(found)])
+        message = f"'{op.name}' expects '{reference.text}' to be a {alternatives(kinds)}, but it is a '{found.name}'"
+        return Problem("symbol-kind", message, op, None, [declared_here(found)])
     return found
 
 
 def check_symbol(op: Op, context: Context, reference: Attribute | None, *kinds: str) -> Problem | None:
-    found = find_symbol(op, context, reference, *kinds)
+    found = find_referent(op, context, reference, *kinds)
     return found if isinstance(found, Problem) else None
 
 

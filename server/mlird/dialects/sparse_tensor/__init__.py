@@ -1,5 +1,6 @@
 """The sparse_tensor dialect."""
 
+from mlird.dialects.hooks import Hooks
 from mlird.dialects.sparse_tensor import encoding, iteration, rules
 
-__all__ = ["encoding", "iteration", "rules"]
+hooks = Hooks(encoding.hooks, iteration.hooks, rules.hooks)

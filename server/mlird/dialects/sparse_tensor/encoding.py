@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import count
 from typing import Any
 
+from mlird.dialects.hooks import Hooks
 from mlird.ir.affine import Dim, Expr, Symbol, expr_text
 from mlird.ir.attributes import Attribute, DialectAttr, FloatAttr, IntegerAttr, type_of
 from mlird.ir.equality import differ
@@ -14,10 +15,11 @@ from mlird.ir.form import Unknown
 from mlird.ir.types import INDEX, TensorType, Type, integer
 from mlird.syntax import affine
 from mlird.syntax.dialect_parser import DialectParser
-from mlird.syntax.hooks import attribute_syntax, encoding_check
 from mlird.syntax.literals import float_text
 from mlird.syntax.scanner import Unsupported
 from mlird.text.plurals import counted
+
+hooks = Hooks()
 
 _ENCODING = "sparse_tensor.encoding"
 _KEYS = ("map", "posWidth", "crdWidth", "explicitVal", "implicitVal")
@@ -40,7 +42,7 @@ class _Level:
         return f"{expr_text(self.index)} : {self.format}{sizes}{properties and f'({properties})'}"
 
 
-@attribute_syntax(_ENCODING)
+@hooks.attribute_syntax(_ENCODING)
 def encoding(p: DialectParser) -> Attribute:
     """`<{ map = ..., posWidth = 32, ... }>`. In place of the map, its parameters count `dimensions` and `levels`."""
     start, parameters, printed = p.pos, dict[str, Any](), dict[str, str | None]()
@@ -140,7 +142,7 @@ def _check_levels(levels: Sequence[_Level], dimensions: int) -> str | None:
     return None
 
 
-@encoding_check(_ENCODING)
+@hooks.encoding_check(_ENCODING)
 def encoding_fits_tensor(encoding: DialectAttr, shape: Sequence[int], element: Type) -> str | None:
     parameters = encoding.parameters or {}
     if parameters["dimensions"] != len(shape):
@@ -151,7 +153,7 @@ def encoding_fits_tensor(encoding: DialectAttr, shape: Sequence[int], element: T
     return None
 
 
-@attribute_syntax("sparse_tensor.slice")
+@hooks.attribute_syntax("sparse_tensor.slice")
 def dimension_slice(p: DialectParser) -> Attribute:
     """`(offset, size, stride)`, each a number or `?`"""
     start, parts = p.pos, p.bracketed("(", lambda: None if p.accept("?") else p.integer())

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from mlird.dialects.hooks import Hooks
 from mlird.dialects.shared.matching import check_yield
 from mlird.dialects.sparse_tensor.encoding import level_count
 from mlird.ir import types
@@ -14,11 +15,11 @@ from mlird.ir.tree import Argument, Op
 from mlird.ir.types import INDEX, DialectType, Type, UnknownType
 from mlird.sema.context import Context, entry_block
 from mlird.sema.problems import Problem
-from mlird.sema.rules import context_rule, rule
 from mlird.syntax.dialect_parser import DialectParser
-from mlird.syntax.hooks import directive, parameter_directive, syntax
 from mlird.syntax.op_parser import OpParser
 from mlird.syntax.scanner import Unsupported
+
+hooks = Hooks()
 
 
 def _level_range(p: DialectParser) -> tuple[int, int]:
@@ -32,17 +33,17 @@ def _level_range(p: DialectParser) -> tuple[int, int]:
     return low, high
 
 
-@directive("sparse_tensor", "LevelRange")
+@hooks.directive("LevelRange")
 def level_attributes(p: OpParser, low: str, high: str) -> None:
     p.attributes[low], p.attributes[high] = (IntegerAttr(level, INDEX) for level in _level_range(p))
 
 
-@parameter_directive("sparse_tensor", "LevelRange")
+@hooks.parameter_directive("LevelRange")
 def level_parameters(p: DialectParser, parameters: dict[str, Any], low: str, high: str) -> None:
     parameters[low], parameters[high] = _level_range(p)
 
 
-@syntax("sparse_tensor.iterate")
+@hooks.syntax("sparse_tensor.iterate")
 def iterate(p: OpParser) -> None:
     """`%iterator in %space at(%coordinate, _) iter_args(%a = %initial) : type -> types { body } {...}`"""
     iterator = p.argument()
@@ -58,7 +59,7 @@ def iterate(p: OpParser) -> None:
     p.attr_dict()
 
 
-@syntax("sparse_tensor.coiterate")
+@hooks.syntax("sparse_tensor.coiterate")
 def coiterate(p: OpParser) -> None:
     """`(%space, ...) at(...) iter_args(...) : (types) -> types case %iterator, _ { body } ... {...}`"""
     spaces = p.operands("(")
@@ -126,7 +127,7 @@ def _levels_of(form: Form, group: str) -> tuple[int, int]:
     return parameters["loLvl"], parameters["hiLvl"]
 
 
-@rule("sparse_tensor.extract_iteration_space")
+@hooks.rule("sparse_tensor.extract_iteration_space")
 def space_continues_parent(form: Form) -> str | None:
     low, high = form.integer("loLvl"), form.integer("hiLvl")
     if bool(form.count("parentIter")) != bool(low):
@@ -138,13 +139,13 @@ def space_continues_parent(form: Form) -> str | None:
     return None
 
 
-@rule("sparse_tensor.extract_value")
+@hooks.rule("sparse_tensor.extract_value")
 def iterator_reaches_last_level(form: Form) -> str | None:
     end, levels = _levels_of(form, "iterator")[1], level_count(form.type("tensor"))
     return None if end == levels else f"expects an iterator that ends at level {levels}, but it ends at {end}"
 
 
-@context_rule("sparse_tensor.iterate", "sparse_tensor.coiterate", "sparse_tensor.foreach")
+@hooks.context_rule("sparse_tensor.iterate", "sparse_tensor.coiterate", "sparse_tensor.foreach")
 def bodies_yield_results(op: Op, context: Context) -> Problem | None:
     source = f"the results of '{op.name}'"
     problems = (check_yield(entry_block(region), op.form.result_types, source) for region in op.regions)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from mlird.dialects.hooks import Hooks
 from mlird.dialects.shared.matching import blame, mismatch
 from mlird.dialects.sparse_tensor.encoding import count_in, level_count, overhead_type
 from mlird.ir.equality import differ
@@ -10,8 +11,9 @@ from mlird.ir.tree import Op
 from mlird.ir.types import DYNAMIC, I1, INDEX, ShapedType, element_of
 from mlird.sema.context import Context, entry_block, terminator
 from mlird.sema.problems import Problem
-from mlird.sema.rules import context_rule, rule
 from mlird.text.plurals import counted
+
+hooks = Hooks()
 
 # For each region, the groups whose types its arguments have.
 _REGION_ARGUMENTS = {
@@ -27,7 +29,7 @@ _BUFFER_WIDTHS = {
 }
 
 
-@context_rule(*_REGION_ARGUMENTS)
+@hooks.context_rule(*_REGION_ARGUMENTS)
 def regions_compute_output(op: Op, context: Context) -> Problem | None:
     form = op.form
     output = I1 if op.name == "sparse_tensor.select" else form.type("output")
@@ -43,7 +45,7 @@ def regions_compute_output(op: Op, context: Context) -> Problem | None:
     return None
 
 
-@context_rule("sparse_tensor.foreach")
+@hooks.context_rule("sparse_tensor.foreach")
 def body_takes_each_element(op: Op, context: Context) -> Problem | None:
     form, carried = op.form, op.form.types("initArgs")
     if message := mismatch(form.result_types, carried, "result", "its initial values"):
@@ -54,26 +56,26 @@ def body_takes_each_element(op: Op, context: Context) -> Problem | None:
     return blame(op, mismatch(found, expected, "block argument", source), "block-arguments")
 
 
-@rule("sparse_tensor.positions", "sparse_tensor.coordinates")
+@hooks.rule("sparse_tensor.positions", "sparse_tensor.coordinates")
 def level_exists(form: Form) -> str | None:
     level, levels = form.integer("level"), level_count(form.type("tensor"))
     return None if 0 <= level < levels else f"asks for level {level} of a tensor with {counted(levels, 'level')}"
 
 
-@rule("sparse_tensor.slice.offset", "sparse_tensor.slice.stride")
+@hooks.rule("sparse_tensor.slice.offset", "sparse_tensor.slice.stride")
 def dimension_exists(form: Form) -> str | None:
     axis, rank = form.integer("dim"), len(form.shape("slice"))
     return None if 0 <= axis < rank else f"asks for dimension {axis} of a tensor of rank {rank}"
 
 
-@rule(*_BUFFER_WIDTHS, "sparse_tensor.values")
+@hooks.rule(*_BUFFER_WIDTHS, "sparse_tensor.values")
 def buffer_has_stored_type(form: Form) -> str | None:
     found, tensor = element_of(form.type("result")), form.type("tensor")
     expected = overhead_type(tensor, _BUFFER_WIDTHS[form.name]) if form.name in _BUFFER_WIDTHS else element_of(tensor)
     return f"expects a result with elements of type {expected}, but found {found}" if differ(found, expected) else None
 
 
-@rule("sparse_tensor.convert")
+@hooks.rule("sparse_tensor.convert")
 def conversion_keeps_shape(form: Form) -> str | None:
     source, target = form.shape("source"), form.shape("dest")
     if len(source) == len(target) and all(new in (old, DYNAMIC) for old, new in zip(source, target, strict=True)):
@@ -81,13 +83,13 @@ def conversion_keeps_shape(form: Form) -> str | None:
     return f"expects a result with the shape of {form.type('source')}, but found {form.type('dest')}"
 
 
-@rule("sparse_tensor.compress")
+@hooks.rule("sparse_tensor.compress")
 def coordinates_lead_to_last_level(form: Form) -> str | None:
     expected, found = level_count(form.type("tensor")) - 1, form.count("lvlCoords")
     return None if found == expected else f"expects {counted(expected, 'coordinate')}, but found {found}"
 
 
-@rule("sparse_tensor.crd_translate")
+@hooks.rule("sparse_tensor.crd_translate")
 def coordinates_fit_encoding(form: Form) -> str | None:
     expected = [count_in(form.attributes.get("encoder"), parts) for parts in ("dimensions", "levels")]
     if form.keyword("direction") == "lvl_to_dim":
@@ -100,7 +102,7 @@ def coordinates_fit_encoding(form: Form) -> str | None:
     )
 
 
-@rule("sparse_tensor.concatenate")
+@hooks.rule("sparse_tensor.concatenate")
 def inputs_add_up(form: Form) -> str | None:
     axis, result, inputs = form.integer("dimension"), form.shape("result"), form.types("inputs")
     if len(inputs) < 2:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from mlird.dialects.hooks import Hooks
 from mlird.dialects.spirv.types import read_case
 from mlird.ir.attributes import Attribute, DialectAttr, UnknownAttr
 from mlird.syntax.dialect_parser import DialectParser
-from mlird.syntax.hooks import attribute_syntax
+
+hooks = Hooks()
 
 
 def read_attribute_of(p: DialectParser, name: str) -> Attribute:
@@ -15,7 +17,7 @@ def read_attribute_of(p: DialectParser, name: str) -> Attribute:
     return found
 
 
-@attribute_syntax("spirv.vce")
+@hooks.attribute_syntax("spirv.vce", unlisted=True)
 def version_capabilities_extensions(p: DialectParser) -> Attribute:
     """`<v1.0, [Capability, ...], [Extension, ...]>`"""
     p.expect("<")
@@ -31,7 +33,7 @@ def _read_cases(p: DialectParser, attribute: str) -> list[str]:
     return p.bracketed("[", lambda: read_case(p, attribute))
 
 
-@attribute_syntax("spirv.target_env")
+@hooks.attribute_syntax("spirv.target_env", unlisted=True)
 def target_environment(p: DialectParser) -> Attribute:
     """`<#spirv.vce<...>, api=Vulkan, Vendor:DeviceType:id, #spirv.resource_limits<...>>`"""
     p.expect("<")
@@ -53,7 +55,7 @@ def target_environment(p: DialectParser) -> Attribute:
     return DialectAttr("spirv.target_env", f"<{', '.join(parts)}>")
 
 
-@attribute_syntax("spirv.interface_var_abi")
+@hooks.attribute_syntax("spirv.interface_var_abi", unlisted=True)
 def interface_variable(p: DialectParser) -> Attribute:
     """`<(set, binding), StorageClass>`"""
     p.expect("<")

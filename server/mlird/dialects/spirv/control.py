@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+from mlird.dialects.hooks import Hooks
 from mlird.dialects.shared import branches
 from mlird.dialects.shared.functions import call_rule, check_return, signature_of
 from mlird.dialects.shared.matching import blame
-from mlird.dialects.spirv.types import is_a
+from mlird.dialects.shared.types import is_a
 from mlird.ir.form import Form, Unknown
 from mlird.ir.tree import Block, Op
 from mlird.ir.types import FunctionType
 from mlird.sema.context import Context, sound
 from mlird.sema.names import block_named
 from mlird.sema.problems import Problem
-from mlird.sema.rules import context_rule, rule
 from mlird.sema.symbols import is_symbol_table
+
+hooks = Hooks()
 
 _IN_FUNCTION = (
     "Branch", "BranchConditional", "FunctionCall", "Switch", "Return", "ReturnValue", "Unreachable", "mlir.loop",
@@ -32,12 +34,12 @@ def _function_around(op: Op, context: Context) -> Op | None:
     return None
 
 
-@context_rule(*(f"spirv.{name}" for name in _IN_FUNCTION))
+@hooks.context_rule(*(f"spirv.{name}" for name in _IN_FUNCTION))
 def stands_in_function(op: Op, context: Context) -> Problem | None:
     return None if _function_around(op, context) else blame(op, "must stand inside a function", "invalid-parent")
 
 
-@context_rule(*(f"spirv.{name}" for name in _IN_MODULE))
+@hooks.context_rule(*(f"spirv.{name}" for name in _IN_MODULE))
 def stands_in_module(op: Op, context: Context) -> Problem | None:
     parent = context.parent(op)
     message = f"must stand directly in a module, not in '{parent.name}'"
@@ -50,7 +52,7 @@ def _graph_type(form: Form) -> FunctionType:
     return form.implied
 
 
-@context_rule("spirv.ARM.GraphConstant", "spirv.ARM.GraphOutputs")
+@hooks.context_rule("spirv.ARM.GraphConstant", "spirv.ARM.GraphOutputs")
 def stands_in_graph(op: Op, context: Context) -> Problem | None:
     graph = _function_around(op, context)
     if graph is None or graph.name != "spirv.ARM.Graph":
@@ -58,35 +60,35 @@ def stands_in_graph(op: Op, context: Context) -> Problem | None:
     return check_return(op, graph, _graph_type(graph.form).results) if op.name == "spirv.ARM.GraphOutputs" else None
 
 
-@rule("spirv.ARM.Graph")
+@hooks.rule("spirv.ARM.Graph")
 def graph_maps_tensors(form: Form) -> str | None:
     signature = _graph_type(form)
     for each in (*signature.inputs, *signature.results):
-        if not is_a(each, "arm.tensor"):
+        if not is_a(each, "spirv.arm.tensor"):
             return f"expects its parameters and results to be !spirv.arm.tensor, but found {each}"
     return None if signature.results else "expects at least 1 result, but found 0"
 
 
-@rule("spirv.func")
+@hooks.rule("spirv.func")
 def function_has_one_result(form: Form) -> str | None:
     count = len(form.type_attribute("function_type", FunctionType).results)
     return f"expects at most 1 result, but found {count}" if count > 1 else None
 
 
-@context_rule("spirv.func")
+@hooks.context_rule("spirv.func")
 def declaration_is_imported(op: Op, context: Context) -> str | None:
     if op.regions[0].blocks or "linkage_attributes" in op.form.attributes or context.parent(op).name != "spirv.module":
         return None
     return "has no body, so it needs 'linkage_attributes' that import it"
 
 
-@context_rule("spirv.Unreachable")
+@hooks.context_rule("spirv.Unreachable")
 def stands_outside_entry_block(op: Op, context: Context) -> str | None:
     is_entry = op.block is not None and op.block is op.block.region.blocks[0]
     return "can't end the first block of a region, which is always reached" if is_entry else None
 
 
-@context_rule("spirv.Return", "spirv.ReturnValue")
+@hooks.context_rule("spirv.Return", "spirv.ReturnValue")
 def return_matches_function(op: Op, context: Context) -> Problem | None:
     function = _function_around(op, context)
     if function is None or function.name != "spirv.func":
@@ -94,13 +96,13 @@ def return_matches_function(op: Op, context: Context) -> Problem | None:
     return check_return(op, function, signature_of(function).results)
 
 
-context_rule("spirv.FunctionCall")(call_rule("spirv.func"))
-context_rule("spirv.Branch")(branches.branch_matches_block)
-context_rule("spirv.BranchConditional")(branches.branches_match_blocks)
-context_rule("spirv.Switch")(branches.switch_matches_blocks)
+hooks.context_rule("spirv.FunctionCall")(call_rule("spirv.func"))
+hooks.context_rule("spirv.Branch")(branches.branch_matches_block)
+hooks.context_rule("spirv.BranchConditional")(branches.branches_match_blocks)
+hooks.context_rule("spirv.Switch")(branches.switch_matches_blocks)
 
 
-@rule("spirv.BranchConditional")
+@hooks.rule("spirv.BranchConditional")
 def weights_are_a_pair(form: Form) -> str | None:
     weights = form.integers("branch_weights")
     return None if len(weights) == 2 and any(weights) else f"expects 2 weights, not both 0, but found {list(weights)}"
@@ -125,7 +127,7 @@ def _only_branches_to(block: Block, target: Block) -> bool:
     return _targets(block) == [target] and len(block.ops) == 1 and _ends_with(block, "spirv.Branch")
 
 
-@context_rule("spirv.mlir.selection", "spirv.mlir.loop")
+@hooks.context_rule("spirv.mlir.selection", "spirv.mlir.loop")
 def region_is_structured(op: Op, context: Context) -> str | None:
     blocks, is_loop = op.regions[0].blocks, op.name == "spirv.mlir.loop"
     if not blocks or not op.regions[0].closed:

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from mlird.dialects.hooks import Hooks
 from mlird.dialects.shared.origins import alternatives
 from mlird.dialects.spirv.types import component, inner, part
 from mlird.ir.equality import differ
 from mlird.ir.form import Form
 from mlird.ir.types import FloatType, IntegerType, Type, VectorType
-from mlird.sema.rules import rule
 from mlird.text.plurals import counted
+
+hooks = Hooks()
 
 _DIMENSIONS = {"Dim1D": 1, "Buffer": 1, "Dim2D": 2, "Cube": 2, "Rect": 2, "Dim3D": 3, "SubpassData": 0}
 _SINGLE = {"sampling": ["SingleSampled"]}
@@ -34,7 +36,7 @@ def _image(form: Form) -> Type:
     return form.type("image")
 
 
-@rule(*_REQUIRED)
+@hooks.rule(*_REQUIRED)
 def image_suits_op(form: Form) -> str | None:
     image = _image(form)
     for name, allowed in _REQUIRED[form.name].items():
@@ -46,7 +48,7 @@ def image_suits_op(form: Form) -> str | None:
     return None
 
 
-@rule(*_REQUIRED)
+@hooks.rule(*_REQUIRED)
 def arguments_match_flags(form: Form) -> str | None:
     flags = set(form.keyword("image_operands").split("|")) - {"None"} if "image_operands" in form.attributes else set()
     if form.name.endswith("ExplicitLod") and len(flags & {"Lod", "Grad"}) != 1:
@@ -66,7 +68,7 @@ def arguments_match_flags(form: Form) -> str | None:
     return None
 
 
-@rule("spirv.ImageQuerySize")
+@hooks.rule("spirv.ImageQuerySize")
 def result_has_a_size_for_each_dimension(form: Form) -> str | None:
     image, result = form.type("image"), form.type("result")
     dim = part(image, "dim")

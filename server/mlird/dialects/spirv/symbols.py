@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from mlird.dialects.hooks import Hooks
 from mlird.dialects.shared.matching import blame, mismatch
-from mlird.dialects.shared.origins import check_symbol, find_symbol
-from mlird.dialects.spirv.types import inner, is_a, is_composite, length, member, part
+from mlird.dialects.shared.origins import check_symbol, find_referent
+from mlird.dialects.shared.types import is_a
+from mlird.dialects.spirv.types import inner, is_composite, length, member, part
 from mlird.ir.attributes import ArrayAttr, Attribute, ElementsAttr, FloatAttr, IntegerAttr, UnknownAttr, type_of
 from mlird.ir.equality import differ
 from mlird.ir.form import Form, Kind, Unknown
@@ -15,8 +17,9 @@ from mlird.ir.types import IntegerType, ShapedType, Type
 from mlird.sema.context import Context, declared_here
 from mlird.sema.names import value_named
 from mlird.sema.problems import Problem
-from mlird.sema.rules import context_rule, rule
 from mlird.text.plurals import counted
+
+hooks = Hooks()
 
 _SPEC_CONSTANTS = ("spirv.SpecConstant", "spirv.SpecConstantComposite")
 
@@ -27,7 +30,7 @@ def _declared_type(symbol: Op) -> Type | None:
     return symbol.form.type_attribute("type", Type)
 
 
-@context_rule("spirv.module")
+@hooks.context_rule("spirv.module")
 def module_holds_own_ops(op: Op, context: Context) -> Problem | None:
     for each in (each for block in op.regions[0].blocks for each in block.ops):
         form = each.form
@@ -36,7 +39,7 @@ def module_holds_own_ops(op: Op, context: Context) -> Problem | None:
     return None
 
 
-@context_rule("spirv.EntryPoint")
+@hooks.context_rule("spirv.EntryPoint")
 def entry_point_names_symbols(op: Op, context: Context) -> Problem | None:
     if context.parent(op).name != "spirv.module":
         return None
@@ -45,22 +48,22 @@ def entry_point_names_symbols(op: Op, context: Context) -> Problem | None:
     return check_symbol(op, context, op.form.attributes["fn"], "spirv.func") or next(filter(None, problems), None)
 
 
-@rule("spirv.GlobalVariable")
+@hooks.rule("spirv.GlobalVariable")
 def global_has_global_storage(form: Form) -> str | None:
     found = form.type_attribute("type", Type)
-    if not is_a(found, "ptr"):
+    if not is_a(found, "spirv.ptr"):
         return f"expects a !spirv.ptr, but found {found}"
     storage = part(found, "storage")
     return f"expects a global storage class, but found '{storage}'" if storage in ("Generic", "Function") else None
 
 
-@context_rule("spirv.GlobalVariable")
+@hooks.context_rule("spirv.GlobalVariable")
 def initializer_is_defined(op: Op, context: Context) -> Problem | None:
     return check_symbol(op, context, op.form.attributes.get("initializer"), *_SPEC_CONSTANTS)
 
 
 def _check_reference(op: Op, context: Context, attribute: str, kinds: Sequence[str]) -> Problem | None:
-    symbol = find_symbol(op, context, op.form.attributes[attribute], *kinds)
+    symbol = find_referent(op, context, op.form.attributes[attribute], *kinds)
     if isinstance(symbol, Problem):
         return symbol
     wanted, found = _declared_type(symbol), op.form.result_types[0]
@@ -68,17 +71,17 @@ def _check_reference(op: Op, context: Context, attribute: str, kinds: Sequence[s
     return blame(op, message, note=declared_here(symbol)) if differ(wanted, found) else None
 
 
-@context_rule("spirv.mlir.addressof")
+@hooks.context_rule("spirv.mlir.addressof")
 def address_matches_global(op: Op, context: Context) -> Problem | None:
     return _check_reference(op, context, "variable", ["spirv.GlobalVariable"])
 
 
-@context_rule("spirv.mlir.referenceof")
+@hooks.context_rule("spirv.mlir.referenceof")
 def reference_matches_constant(op: Op, context: Context) -> Problem | None:
     return _check_reference(op, context, "spec_const", _SPEC_CONSTANTS)
 
 
-@rule("spirv.SpecConstant")
+@hooks.rule("spirv.SpecConstant")
 def default_is_a_scalar(form: Form) -> str | None:
     value, identity = form.attributes["default_value"], form.attributes.get("spec_id")
     if isinstance(identity, IntegerAttr) and identity.value < 0:
@@ -91,7 +94,7 @@ def default_is_a_scalar(form: Form) -> str | None:
     return None
 
 
-@context_rule("spirv.SpecConstantComposite", "spirv.EXT.SpecConstantCompositeReplicate")
+@hooks.context_rule("spirv.SpecConstantComposite", "spirv.EXT.SpecConstantCompositeReplicate")
 def constituents_match_type(op: Op, context: Context) -> str | Problem | None:
     form, whole = op.form, op.form.type_attribute("type", Type)
     if not is_composite(whole):
@@ -106,21 +109,21 @@ def constituents_match_type(op: Op, context: Context) -> str | Problem | None:
         return f"expects {counted(count, 'constituent')} for {whole}, but found {len(references)}"
     found = []
     for reference in references:
-        symbol = find_symbol(op, context, reference, *_SPEC_CONSTANTS)
+        symbol = find_referent(op, context, reference, *_SPEC_CONSTANTS)
         if isinstance(symbol, Problem):
             return symbol
         found.append(_declared_type(symbol))
     return mismatch(found, [member(whole, index) for index in range(count)], "constituent", str(whole))
 
 
-@rule("spirv.SpecConstantOperation")
+@hooks.rule("spirv.SpecConstantOperation")
 def wrapped_op_is_usable(form: Form) -> str | None:
     if form.implied is None or form.implied.usable:
         return None
     return f"expects an op that may compute a specialization constant, but found '{form.implied.name}'"
 
 
-@context_rule("spirv.SpecConstantOperation")
+@hooks.context_rule("spirv.SpecConstantOperation")
 def wrapped_operands_are_defined(op: Op, context: Context) -> Problem | None:
     """They are not operands of the op itself, so nothing else looks at them."""
     wrapped, numbers = op.form.implied, op.form.numbers or {}
@@ -142,14 +145,14 @@ def wrapped_operands_are_defined(op: Op, context: Context) -> Problem | None:
 def _check_constant(value: Attribute, wanted: Type) -> str | None:
     found = type_of(value)
     if isinstance(value, ArrayAttr):
-        if not is_a(wanted, "array"):
+        if not is_a(wanted, "spirv.array"):
             return f"expects a !spirv.array as the type of a list, but found {wanted}"
         return next(
             filter(None, (_check_constant(each, inner(wanted, "elementType")) for each in value.elements)), None
         )
-    if isinstance(value, ElementsAttr) and isinstance(found, ShapedType) and is_a(wanted, "array"):
+    if isinstance(value, ElementsAttr) and isinstance(found, ShapedType) and is_a(wanted, "spirv.array"):
         count, element = 1, wanted
-        while is_a(element, "array"):
+        while is_a(element, "spirv.array"):
             count, element = count * part(element, "length"), inner(element, "elementType")
         if differ(element, found.element) or count != found.element_count:
             return f"expects {counted(count, 'element')} of type {element} for {wanted}, but found {found}"
@@ -161,12 +164,12 @@ def _check_constant(value: Attribute, wanted: Type) -> str | None:
     return f"expects a number, an elements literal or a list, but found {value.text}"
 
 
-@rule("spirv.Constant")
+@hooks.rule("spirv.Constant")
 def constant_fits_type(form: Form) -> str | None:
     return _check_constant(form.attributes["value"], form.type("constant"))
 
 
-@rule("spirv.EXT.ConstantCompositeReplicate")
+@hooks.rule("spirv.EXT.ConstantCompositeReplicate")
 def replicated_value_is_a_member(form: Form) -> str | None:
     value, whole = form.attribute("value", Attribute), form.type("replicated_constant")
     if not isinstance(value, IntegerAttr | FloatAttr | ElementsAttr):

@@ -6,10 +6,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
+from mlird.dialects.hooks import Hooks
 from mlird.dialects.shared.branches import switch_cases
 from mlird.dialects.shared.functions import read_signature
+from mlird.dialects.shared.types import is_a
 from mlird.dialects.spirv.attributes import read_attribute_of
-from mlird.dialects.spirv.types import enum_of, is_a, is_recursive, member_at, part, pointer
+from mlird.dialects.spirv.types import enum_of, is_recursive, member_at, part, pointer
 from mlird.ir import types
 from mlird.ir.attributes import (
     ArrayAttr,
@@ -23,13 +25,14 @@ from mlird.ir.attributes import (
 from mlird.ir.form import Form, Unknown
 from mlird.ir.tree import Op
 from mlird.ir.types import I32, NONE, FunctionType, TensorType, Type, VectorType
-from mlird.sema.generic import Fresh, implied_region
-from mlird.syntax.hooks import directive, infers, syntax
+from mlird.sema.rules import Fresh
 from mlird.syntax.op_parser import OpParser, enum_attribute
+
+hooks = Hooks()
 
 EXTENDED_ARITHMETIC = ("spirv.IAddCarry", "spirv.ISubBorrow", "spirv.SMulExtended", "spirv.UMulExtended")
 
-directive("spirv", "SwitchOpCases")(switch_cases)
+hooks.directive("SwitchOpCases")(switch_cases)
 
 
 def _quoted_cases(p: OpParser, attribute: str) -> list[str]:
@@ -66,12 +69,12 @@ def _pointer_type(p: OpParser) -> Type:
     p.expect(":")
     start, found = p.pos, p.type()
     with suppress(Unknown):
-        if not is_a(found, "ptr"):
+        if not is_a(found, "spirv.ptr"):
             p.fail(f"expected a !spirv.ptr, but found {found}", start)
     return found
 
 
-@syntax("spirv.module")
+@hooks.syntax("spirv.module")
 def module(p: OpParser) -> None:
     """`@name Addressing Memory requires #spirv.vce<...> attributes {...} { body }`"""
     if p.at("@"):
@@ -84,7 +87,7 @@ def module(p: OpParser) -> None:
     p.region(p.definition.regions[0].name)
 
 
-@syntax("spirv.func", "spirv.ARM.Graph")
+@hooks.syntax("spirv.func", "spirv.ARM.Graph")
 def function(p: OpParser) -> None:
     """`@name(parameters) -> results "Control" attributes {...} { body }`; a graph has no control."""
     p.symbol_name()
@@ -101,7 +104,7 @@ def function(p: OpParser) -> None:
         p.region("body", signature.arguments)
 
 
-@syntax("spirv.EntryPoint", "spirv.ARM.GraphEntryPoint")
+@hooks.syntax("spirv.EntryPoint", "spirv.ARM.GraphEntryPoint")
 def entry_point(p: OpParser) -> None:
     """`"Model" @function, @variable, ...`; that of a graph has no model."""
     if "execution_model" in p.definition.fields:
@@ -110,7 +113,7 @@ def entry_point(p: OpParser) -> None:
     p.attributes["interface"] = ArrayAttr(p.separated(p.attribute) if p.accept(",") else [])
 
 
-@syntax("spirv.ExecutionMode")
+@hooks.syntax("spirv.ExecutionMode")
 def execution_mode(p: OpParser) -> None:
     """`@function "Mode", 1, 2`"""
     p.attributes["fn"] = p.attribute(NONE)
@@ -138,7 +141,7 @@ def _optional_clause(p: OpParser, keyword: str, attribute: str) -> None:
         p.expect(")")
 
 
-@syntax("spirv.GlobalVariable")
+@hooks.syntax("spirv.GlobalVariable")
 def global_variable(p: OpParser) -> None:
     """`@name initializer(@other) decorations : type`"""
     p.symbol_name()
@@ -147,7 +150,7 @@ def global_variable(p: OpParser) -> None:
     p.attributes["type"] = TypeAttr(_pointer_type(p))
 
 
-@syntax("spirv.Variable")
+@hooks.syntax("spirv.Variable")
 def variable(p: OpParser) -> None:
     """`init(%value) decorations : type`"""
     if p.accept("init"):
@@ -163,7 +166,7 @@ def variable(p: OpParser) -> None:
         p.typed["initializer"] = [part(found, "pointeeType")] * len(p.uses.get("initializer", ()))
 
 
-@syntax("spirv.Constant")
+@hooks.syntax("spirv.Constant")
 def constant(p: OpParser) -> None:
     """`value : type`, with a second type if the value has none or is a tensor."""
     value = p.attributes["value"] = p.attribute()
@@ -174,7 +177,7 @@ def constant(p: OpParser) -> None:
         p.typed["constant"] = [p.colon_type() if own is None or isinstance(own, TensorType) else own]
 
 
-@syntax("spirv.SpecConstant")
+@hooks.syntax("spirv.SpecConstant")
 def spec_constant(p: OpParser) -> None:
     """`@name spec_id(1) = value`"""
     p.symbol_name()
@@ -183,7 +186,7 @@ def spec_constant(p: OpParser) -> None:
     p.attributes["default_value"] = p.attribute()
 
 
-@syntax("spirv.SpecConstantComposite", "spirv.EXT.SpecConstantCompositeReplicate")
+@hooks.syntax("spirv.SpecConstantComposite", "spirv.EXT.SpecConstantCompositeReplicate")
 def spec_constant_composite(p: OpParser) -> None:
     """`@name (@constituent, ...) : type`"""
     p.symbol_name()
@@ -207,7 +210,7 @@ class Wrapped:
     usable: bool
 
 
-@syntax("spirv.SpecConstantOperation")
+@hooks.syntax("spirv.SpecConstantOperation")
 def spec_constant_operation(p: OpParser) -> None:
     """`wraps "op"(operands) <{...}> {...} : type {...}`"""
     p.expect("wraps")
@@ -228,7 +231,7 @@ def spec_constant_operation(p: OpParser) -> None:
     p.form.implied, p.typed["result"] = Wrapped(name, uses, attributes, signature, usable), signature.results
 
 
-@implied_region("spirv.SpecConstantOperation")
+@hooks.implied_region("spirv.SpecConstantOperation")
 def wrapped_op(op: Op, fresh: Fresh) -> list[str]:
     wrapped, result, numbers = op.form.implied, fresh(), op.form.numbers or {}
     operands = ", ".join(op.names[slot] + (f"#{numbers[slot]}" if slot in numbers else "") for slot in wrapped.uses)
@@ -238,7 +241,7 @@ def wrapped_op(op: Op, fresh: Fresh) -> list[str]:
     ]
 
 
-@syntax("spirv.mlir.selection", "spirv.mlir.loop")
+@hooks.syntax("spirv.mlir.selection", "spirv.mlir.loop")
 def structured_control_flow(p: OpParser) -> None:
     """`control(Hint) -> types { body }`"""
     [control] = p.definition.fields
@@ -251,7 +254,7 @@ def structured_control_flow(p: OpParser) -> None:
     p.region("body")
 
 
-@syntax("spirv.BranchConditional")
+@hooks.syntax("spirv.BranchConditional")
 def branch_conditional(p: OpParser) -> None:
     """`%condition [weight, weight], ^true(operands), ^false(operands)`"""
     p.add("condition", [p.operand()], types.I1)
@@ -271,7 +274,7 @@ def _memory_access(p: OpParser, prefix: str = "") -> None:
         p.expect("]")
 
 
-@syntax("spirv.Load", "spirv.Store")
+@hooks.syntax("spirv.Load", "spirv.Store")
 def load_or_store(p: OpParser) -> None:
     """`"StorageClass" %pointer, %value [access] : type`; a load has no value."""
     storage = _storage_class(p)
@@ -285,7 +288,7 @@ def load_or_store(p: OpParser) -> None:
     p.typed["ptr"], p.typed["value"] = [pointer(value, storage)], [value]
 
 
-@syntax("spirv.CopyMemory")
+@hooks.syntax("spirv.CopyMemory")
 def copy_memory(p: OpParser) -> None:
     """`"StorageClass" %target, "StorageClass" %source [access], [access] : type {...}`"""
     target = _storage_class(p)
@@ -302,7 +305,7 @@ def copy_memory(p: OpParser) -> None:
     p.typed["target"], p.typed["source"] = [pointer(value, target)], [pointer(value, source)]
 
 
-@syntax("spirv.INTEL.SubgroupBlockWrite")
+@hooks.syntax("spirv.INTEL.SubgroupBlockWrite")
 def block_write(p: OpParser) -> None:
     """`"StorageClass" %pointer, %value : type`"""
     storage = None if p.at_operand() else _storage_class(p)  # MLIR prints none, though it can't read that back.
@@ -312,7 +315,7 @@ def block_write(p: OpParser) -> None:
     p.typed["value"] = [value]
 
 
-@syntax("spirv.CompositeExtract")
+@hooks.syntax("spirv.CompositeExtract")
 def composite_extract(p: OpParser) -> None:
     """`%composite[1 : i32] : type`"""
     _operands(p)
@@ -320,13 +323,13 @@ def composite_extract(p: OpParser) -> None:
     p.typed["composite"] = [p.colon_type()]
 
 
-@infers("spirv.CompositeExtract")
+@hooks.infers("spirv.CompositeExtract")
 def extracted_member(form: Form) -> list[Type | None]:
     found = member_at(form.type("composite"), form.integers("indices"))
     return [None if isinstance(found, str) or is_recursive(found) else found]
 
 
-@syntax("spirv.CompositeInsert")
+@hooks.syntax("spirv.CompositeInsert")
 def composite_insert(p: OpParser) -> None:
     """`%object, %composite[1 : i32] : type into type`"""
     _operands(p)
@@ -336,7 +339,7 @@ def composite_insert(p: OpParser) -> None:
     p.typed["composite"] = p.typed["result"] = [p.type()]
 
 
-@syntax("spirv.GL.FClamp", "spirv.GL.SClamp", "spirv.GL.UClamp", "spirv.GL.Fma")
+@hooks.syntax("spirv.GL.FClamp", "spirv.GL.SClamp", "spirv.GL.UClamp", "spirv.GL.Fma")
 def three_of_one_type(p: OpParser) -> None:
     """`%x, %y, %z {...} : type`, or `(%x, %y, %z) {...} : (types) -> type`"""
     in_parentheses = p.accept("(")
@@ -352,7 +355,7 @@ def three_of_one_type(p: OpParser) -> None:
     p.typed["result"] = signature.results
 
 
-@syntax(*EXTENDED_ARITHMETIC)
+@hooks.syntax(*EXTENDED_ARITHMETIC)
 def extended_arithmetic(p: OpParser) -> None:
     """`{...} %a, %b : !spirv.struct<(type, type)>`"""
     p.attr_dict()
@@ -361,12 +364,12 @@ def extended_arithmetic(p: OpParser) -> None:
     start, result = p.pos, p.type()
     p.typed["result"] = [result]
     with suppress(Unknown):
-        if not is_a(result, "struct") or len(part(result, "members")) != 2:
+        if not is_a(result, "spirv.struct") or len(part(result, "members")) != 2:
             p.fail(f"expected a !spirv.struct of two members, but found {result}", start)
         p.typed["operand1"] = p.typed["operand2"] = part(result, "members")[:1]
 
 
-@directive("spirv", "ImageOperands")
+@hooks.directive("ImageOperands")
 def image_operands(p: OpParser, name: str) -> None:
     """`["Bias|Lod"]`, if it is there."""
     if p.accept("["):

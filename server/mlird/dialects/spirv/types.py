@@ -6,6 +6,8 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from mlird.dialects.hooks import Hooks
+from mlird.dialects.shared.types import is_a
 from mlird.ir.definitions import EnumDef
 from mlird.ir.form import Unknown
 from mlird.ir.types import (
@@ -22,8 +24,9 @@ from mlird.ir.types import (
     shape_text,
 )
 from mlird.syntax.dialect_parser import DialectParser
-from mlird.syntax.hooks import type_syntax
 from mlird.syntax.scanner import Unsupported
+
+hooks = Hooks()
 
 _IMAGE_PARTS = {
     "dim": "dim", "depth": "image_depth_info", "arrayed": "image_arrayed_info", "sampling": "image_sampling_info",
@@ -35,13 +38,6 @@ _INTEGER_WIDTHS = (1, 8, 16, 32, 64)
 
 def pointer(pointee: Type, storage: str) -> DialectType:
     return _make("ptr", f"{pointee.text}, {storage}", pointeeType=pointee, storage=storage)
-
-
-def is_a(subject: Type, *mnemonics: str) -> bool:
-    """Whether it is one of these types of the dialect. Raises `Unknown` for a type that could not be read."""
-    if isinstance(subject, UnknownType):
-        raise Unknown
-    return isinstance(subject, DialectType) and subject.name in [f"spirv.{each}" for each in mnemonics]
 
 
 def part(subject: Type, name: str) -> Any:
@@ -66,13 +62,20 @@ def is_recursive(subject: Type) -> bool:
 
 def component(subject: Type) -> Type:
     """The element of a vector or of a cooperative matrix; any other type itself."""
-    if is_a(subject, "coopmatrix"):
+    if is_a(subject, "spirv.coopmatrix"):
         return inner(subject, "elementType")
     return subject.element if isinstance(subject, VectorType) else subject
 
 
 def is_composite(subject: Type) -> bool:
-    composites = ("array", "rtarray", "struct", "matrix", "coopmatrix", "arm.tensor")
+    composites = (
+        "spirv.array",
+        "spirv.rtarray",
+        "spirv.struct",
+        "spirv.matrix",
+        "spirv.coopmatrix",
+        "spirv.arm.tensor",
+    )
     return is_a(subject, *composites) or (isinstance(subject, VectorType) and len(subject.shape) == 1)
 
 
@@ -80,18 +83,18 @@ def length(composite: Type) -> int | None:
     """How many members it has; None if it has no plain count of them."""
     if isinstance(composite, ShapedType):
         return composite.element_count
-    if is_a(composite, "struct"):
+    if is_a(composite, "spirv.struct"):
         return len(part(composite, "members"))
-    return int(part(composite, "length")) if is_a(composite, "array", "matrix") else None
+    return int(part(composite, "length")) if is_a(composite, "spirv.array", "spirv.matrix") else None
 
 
 def member(composite: Type, index: int) -> Type:
     if isinstance(composite, ShapedType):
         return composite.element
-    if is_a(composite, "struct"):
+    if is_a(composite, "spirv.struct"):
         found: Type = part(composite, "members")[index]
         return found
-    return inner(composite, "column" if is_a(composite, "matrix") else "elementType")
+    return inner(composite, "column" if is_a(composite, "spirv.matrix") else "elementType")
 
 
 def member_at(composite: Type, position: Sequence[int]) -> Type | str:
@@ -125,7 +128,7 @@ def _make(mnemonic: str, body: str, canonical: bool = True, **parts: Any) -> Dia
 
 def _in_brackets(mnemonic: str) -> Callable[[Callable[[DialectParser], Type]], None]:
     def register(read_body: Callable[[DialectParser], Type]) -> None:
-        @type_syntax(f"spirv.{mnemonic}")
+        @hooks.type_syntax(f"spirv.{mnemonic}", unlisted=True)
         def read(p: DialectParser) -> Type:
             p.expect("<")
             found = read_body(p)
@@ -233,7 +236,7 @@ def _read_image(p: DialectParser) -> Type:
 def _read_sampled_image(p: DialectParser) -> Type:
     start, image = p.pos, p.type()
     if not isinstance(image, UnknownType):
-        if not is_a(image, "image"):
+        if not is_a(image, "spirv.image"):
             p.fail(f"expected a !spirv.image, but found {image}", start)
         if part(image, "dim") in ("SubpassData", "Buffer"):
             p.fail(f"expected an image that can be sampled, but found one of '{part(image, 'dim')}'", start)

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+from mlird.dialects.hooks import Hooks
 from mlird.dialects.shared.matching import mismatch
 from mlird.dialects.shared.shapes import bit_width
+from mlird.dialects.shared.types import is_a
 from mlird.dialects.spirv.memory import constant_operand
 from mlird.dialects.spirv.syntax import EXTENDED_ARITHMETIC
-from mlird.dialects.spirv.types import component, inner, is_a, length, member, member_at, part
+from mlird.dialects.spirv.types import component, inner, length, member, member_at, part
 from mlird.ir.equality import differ
 from mlird.ir.form import Form, Unknown
 from mlird.ir.tree import Op
 from mlird.ir.types import IntegerType, Type, VectorType
 from mlird.sema.context import Context
-from mlird.sema.rules import context_rule, rule
 from mlird.text.plurals import counted
+
+hooks = Hooks()
 
 _RESIZING = ("spirv.FConvert", "spirv.SConvert", "spirv.UConvert")
 _CONVERSIONS = ("spirv.ConvertFToS", "spirv.ConvertFToU", "spirv.ConvertSToF", "spirv.ConvertUToF", *_RESIZING)
@@ -40,43 +43,43 @@ def _count(subject: Type) -> int:
 
 
 def _bits(subject: Type) -> int:
-    return 64 if is_a(subject, "ptr") else _count(subject) * bit_width(component(subject))
+    return 64 if is_a(subject, "spirv.ptr") else _count(subject) * bit_width(component(subject))
 
 
 def _expect_type(what: str, wanted: Type, found: Type) -> str | None:
     return f"expects {what} to have type {wanted}, but found {found}" if differ(wanted, found) else None
 
 
-@rule(*_CONVERSIONS)
+@hooks.rule(*_CONVERSIONS)
 def conversion_changes_elements(form: Form) -> str | None:
     source, result = form.type("operand"), form.type("result")
-    if is_a(source, "coopmatrix") != is_a(result, "coopmatrix"):
+    if is_a(source, "spirv.coopmatrix") != is_a(result, "spirv.coopmatrix"):
         return f"expects both or neither of {source} and {result} to be a cooperative matrix"
-    if is_a(source, "coopmatrix") and part(source, "shape") != part(result, "shape"):
+    if is_a(source, "spirv.coopmatrix") and part(source, "shape") != part(result, "shape"):
         return f"expects {source} and {result} to have the same shape"
     if form.name in _RESIZING and bit_width(component(source)) == bit_width(component(result)):
         return f"expects elements of different widths, but found {source} and {result}"
     return None
 
 
-@rule("spirv.Bitcast")
+@hooks.rule("spirv.Bitcast")
 def bitcast_keeps_bits(form: Form) -> str | None:
     source, result = form.type("operand"), form.type("result")
     if source is result:
         return f"expects two different types, but found {source} twice"
-    if is_a(source, "ptr") != is_a(result, "ptr"):
+    if is_a(source, "spirv.ptr") != is_a(result, "spirv.ptr"):
         return f"expects both or neither of {source} and {result} to be a pointer"
     if _bits(source) != _bits(result):
         return f"expects types of one size, but {source} has {_bits(source)} bits and {result} has {_bits(result)}"
     return None
 
 
-@rule("spirv.ShiftLeftLogical", "spirv.ShiftRightLogical", "spirv.ShiftRightArithmetic")
+@hooks.rule("spirv.ShiftLeftLogical", "spirv.ShiftRightLogical", "spirv.ShiftRightArithmetic")
 def shift_keeps_type(form: Form) -> str | None:
     return _expect_type("its result", form.type("operand1"), form.type("result"))
 
 
-@rule("spirv.Select")
+@hooks.rule("spirv.Select")
 def condition_fits_result(form: Form) -> str | None:
     condition, result = form.type_as("condition", VectorType), form.type("result")
     if isinstance(result, VectorType) and _count(result) == _count(condition):
@@ -84,14 +87,14 @@ def condition_fits_result(form: Form) -> str | None:
     return f"expects vectors of {_count(condition)} elements to go with {condition}, but found {result}"
 
 
-@rule(*EXTENDED_ARITHMETIC)
+@hooks.rule(*EXTENDED_ARITHMETIC)
 def result_is_a_pair(form: Form) -> str | None:
     operand = form.type("operand1")
     problem = mismatch(part(form.type("result"), "members"), [operand, operand], "result member", "its operands")
     return problem or _expect_type("its second operand", operand, form.type("operand2"))
 
 
-@rule("spirv.GL.Ldexp")
+@hooks.rule("spirv.GL.Ldexp")
 def exponents_match_values(form: Form) -> str | None:
     value, exponent = form.type("x"), form.type("exp")
     return (
@@ -101,7 +104,7 @@ def exponents_match_values(form: Form) -> str | None:
     )
 
 
-@rule("spirv.GL.FrexpStruct")
+@hooks.rule("spirv.GL.FrexpStruct")
 def result_holds_significand_and_exponent(form: Form) -> str | None:
     operand, result = form.type("operand"), form.type("result")
     if length(result) != 2:
@@ -113,7 +116,7 @@ def result_holds_significand_and_exponent(form: Form) -> str | None:
     return _expect_type("the significand", operand, member(result, 0))
 
 
-@rule(*_DOTS)
+@hooks.rule(*_DOTS)
 def factors_fit_format(form: Form) -> str | None:
     factor, result = form.type("vector1"), form.type("result")
     if isinstance(factor, VectorType) == ("format" in form.attributes):
@@ -125,7 +128,7 @@ def factors_fit_format(form: Form) -> str | None:
     return None
 
 
-@rule("spirv.CompositeExtract", "spirv.CompositeInsert")
+@hooks.rule("spirv.CompositeExtract", "spirv.CompositeInsert")
 def position_leads_to_member(form: Form) -> str | None:
     position = form.integers("indices")
     found = member_at(form.type("composite"), position) if position else "expects at least 1 index, but found 0"
@@ -137,10 +140,10 @@ def position_leads_to_member(form: Form) -> str | None:
     return problem or _expect_type("its result", form.type("composite"), form.type("result"))
 
 
-@rule("spirv.CompositeConstruct")
+@hooks.rule("spirv.CompositeConstruct")
 def constituents_fill_result(form: Form) -> str | None:
     parts, whole = form.types("constituents"), form.type("result")
-    if is_a(whole, "coopmatrix"):
+    if is_a(whole, "spirv.coopmatrix"):
         return mismatch(parts, [component(whole)], "operand", str(whole))
     count = length(whole)
     if count == len(parts):
@@ -153,7 +156,7 @@ def constituents_fill_result(form: Form) -> str | None:
     return None if found == count else f"expects {count} elements in all for {whole}, but found {found}"
 
 
-@rule("spirv.VectorShuffle")
+@hooks.rule("spirv.VectorShuffle")
 def shuffle_selects_elements(form: Form) -> str | None:
     chosen, result = form.integers("components"), form.type("result")
     if len(chosen) != _count(result):
@@ -169,7 +172,7 @@ def _matrix(subject: Type) -> tuple[int, int, Type]:
     return _count(column), part(subject, "length"), component(column)
 
 
-@rule("spirv.Transpose")
+@hooks.rule("spirv.Transpose")
 def transpose_swaps_sizes(form: Form) -> str | None:
     return _check_matrix(form.type("result"), *_transposed(form.type("matrix")))
 
@@ -186,7 +189,7 @@ def _check_matrix(result: Type, rows: int, columns: int, scalar: Type) -> str | 
     return f"expects the result type !spirv.matrix<{columns} x vector<{rows}x{scalar}>>, but found {result}"
 
 
-@rule("spirv.MatrixTimesMatrix")
+@hooks.rule("spirv.MatrixTimesMatrix")
 def matrices_multiply(form: Form) -> str | None:
     rows, depth, left_scalar = _matrix(form.type("leftmatrix"))
     right_rows, columns, scalar = _matrix(form.type("rightmatrix"))
@@ -197,7 +200,7 @@ def matrices_multiply(form: Form) -> str | None:
     return _check_matrix(form.type("result"), rows, columns, scalar)
 
 
-@rule("spirv.MatrixTimesVector", "spirv.VectorTimesMatrix")
+@hooks.rule("spirv.MatrixTimesVector", "spirv.VectorTimesMatrix")
 def vector_fits_matrix(form: Form) -> str | None:
     matrix = form.type("matrix")
     produced, consumed, scalar = _matrix(matrix) if form.name == "spirv.MatrixTimesVector" else _transposed(matrix)
@@ -208,16 +211,16 @@ def vector_fits_matrix(form: Form) -> str | None:
     return None
 
 
-@rule("spirv.MatrixTimesScalar", "spirv.VectorTimesScalar")
+@hooks.rule("spirv.MatrixTimesScalar", "spirv.VectorTimesScalar")
 def scalar_matches_elements(form: Form) -> str | None:
     whole = form.type("matrix" if form.name == "spirv.MatrixTimesScalar" else "vector")
     problem = _expect_type(
-        "its scalar", _matrix(whole)[2] if is_a(whole, "matrix") else component(whole), form.type("scalar")
+        "its scalar", _matrix(whole)[2] if is_a(whole, "spirv.matrix") else component(whole), form.type("scalar")
     )
     return problem or _expect_type("its result", whole, form.type("result"))
 
 
-@rule("spirv.KHR.CooperativeMatrixMulAdd")
+@hooks.rule("spirv.KHR.CooperativeMatrixMulAdd")
 def cooperative_matrices_multiply(form: Form) -> str | None:
     matrices = [form.type(group) for group in "abc"]
     for matrix, use in zip(matrices, ("MatrixA", "MatrixB", "MatrixAcc"), strict=True):
@@ -233,14 +236,14 @@ def cooperative_matrices_multiply(form: Form) -> str | None:
     return None
 
 
-@rule(*_IN_WORKGROUP_OR_SUBGROUP, *_IN_SUBGROUP)
+@hooks.rule(*_IN_WORKGROUP_OR_SUBGROUP, *_IN_SUBGROUP)
 def scope_is_a_group(form: Form) -> str | None:
     allowed = ["Subgroup"] if form.name in _IN_SUBGROUP else ["Workgroup", "Subgroup"]
     scope = form.keyword("execution_scope")
     return None if scope in allowed else f"expects the scope {' or '.join(map(repr, allowed))}, but found '{scope}'"
 
 
-@rule(*_SHUFFLES)
+@hooks.rule(*_SHUFFLES)
 def lane_is_unsigned(form: Form) -> str | None:
     lane = form.operand_types[1]
     return (
@@ -250,13 +253,13 @@ def lane_is_unsigned(form: Form) -> str | None:
     )
 
 
-@rule("spirv.GroupBroadcast")
+@hooks.rule("spirv.GroupBroadcast")
 def local_id_has_three_parts_at_most(form: Form) -> str | None:
     found = form.type("localid")
     return f"expects a local id of at most 3 elements, but found {found}" if _count(found) > 3 else None
 
 
-@context_rule(*_REDUCTIONS, "spirv.GroupNonUniformRotateKHR")
+@hooks.context_rule(*_REDUCTIONS, "spirv.GroupNonUniformRotateKHR")
 def cluster_size_is_a_power_of_two(op: Op, context: Context) -> str | None:
     _, start, end = op.form.span("cluster_size")
     if start == end:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from mlird.dialects.hooks import Hooks
 from mlird.dialects.shared.matching import blame
 from mlird.dialects.shared.shapes import check_compatible_shapes, check_elements
 from mlird.ir import types
@@ -13,8 +14,9 @@ from mlird.ir.tree import Op, Region
 from mlird.ir.types import DYNAMIC, I1, ShapedType, Type
 from mlird.sema.context import Context, declared_here, entry_block, symbol_mark, terminator
 from mlird.sema.problems import Problem
-from mlird.sema.rules import context_rule, rule
 from mlird.text.plurals import counted
+
+hooks = Hooks()
 
 
 def _incompatible(found: Sequence[Type | None], expected: Sequence[Type | None], noun: str, source: str) -> str | None:
@@ -54,12 +56,12 @@ def _check_condition(found: Type) -> str | None:
     return f"expects a condition that is a tensor of one i1, but found {found}"
 
 
-@rule("tosa.cond_if")
+@hooks.rule("tosa.cond_if")
 def condition_is_one_flag(form: Form) -> str | None:
     return _check_condition(form.type("condition"))
 
 
-@context_rule("tosa.cond_if")
+@hooks.context_rule("tosa.cond_if")
 def branches_match(op: Op, context: Context) -> Problem | None:
     results, source = op.form.types("output_list"), "the results of 'tosa.cond_if'"
     if not all(region.blocks for region in op.regions):
@@ -68,12 +70,12 @@ def branches_match(op: Op, context: Context) -> Problem | None:
     return next(filter(None, found), None)
 
 
-@rule("tosa.while_loop")
+@hooks.rule("tosa.while_loop")
 def loop_gives_its_inputs(form: Form) -> str | None:
     return _incompatible(form.result_types, form.operand_types, "result", "its inputs")
 
 
-@context_rule("tosa.while_loop")
+@hooks.context_rule("tosa.while_loop")
 def loop_regions_match(op: Op, context: Context) -> Problem | None:
     condition, body = op.regions
     problem = _check_arguments(op, condition) or _check_arguments(op, body)
@@ -86,7 +88,7 @@ def loop_regions_match(op: Op, context: Context) -> Problem | None:
     return blame(last, message, "yield-mismatch")
 
 
-@context_rule("tosa.variable_read", "tosa.variable_write")
+@hooks.context_rule("tosa.variable_read", "tosa.variable_write")
 def access_matches_variable(op: Op, context: Context) -> Problem | None:
     name = op.form.attribute("name", StringAttr).value
     variable = context.symbol(op, [name])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from mlird.dialects.hooks import Hooks
 from mlird.dialects.shared.shapes import clash, sizes_text
 from mlird.dialects.tosa.tensors import (
     check_dimensions,
@@ -20,10 +21,11 @@ from mlird.ir.form import Form, Unknown
 from mlird.ir.tree import Op
 from mlird.ir.types import DYNAMIC, DialectType, FloatType, IntegerType, ShapedType, TensorType
 from mlird.sema.context import Context
-from mlird.sema.rules import context_rule, rule
+
+hooks = Hooks()
 
 
-@rule("tosa.const")
+@hooks.rule("tosa.const")
 def constant_matches_result(form: Form) -> str | None:
     literal, result = form.attribute("values", ElementsAttr).type, element(form, "output")
     if not isinstance(literal, TensorType):
@@ -33,7 +35,7 @@ def constant_matches_result(form: Form) -> str | None:
     return f"expects 'values' to have the result's element type {result}, but found {literal.element}"
 
 
-@rule("tosa.clamp")
+@hooks.rule("tosa.clamp")
 def bounds_match_input(form: Form) -> str | None:
     bounds, expected = [form.attributes.get(name) for name in ("min_val", "max_val")], element(form, "input")
     for bound in bounds:
@@ -56,7 +58,7 @@ def _number(bound: Attribute | None) -> float:
     raise Unknown
 
 
-@rule("tosa.mul")
+@hooks.rule("tosa.mul")
 def product_holds_factors(form: Form) -> str | None:
     factor, product = element(form, "input1"), element(form, "output")
     if not isinstance(product, IntegerType):
@@ -66,7 +68,7 @@ def product_holds_factors(form: Form) -> str | None:
     return check_same_storage(form, "input1", "input2")
 
 
-@rule("tosa.mul")
+@hooks.rule("tosa.mul")
 def factors_broadcast(form: Form) -> str | None:
     shapes = [form.type_as(group, ShapedType).shape for group in ("input1", "input2", "output")]
     ranks = [len(shape) for shape in shapes if shape is not None]
@@ -78,35 +80,35 @@ def factors_broadcast(form: Form) -> str | None:
     return None
 
 
-@context_rule("tosa.mul")
+@hooks.context_rule("tosa.mul")
 def floats_are_not_shifted(op: Op, context: Context) -> str | None:
     shift = isinstance(element(op.form, "output"), FloatType) and constant_scalar(op, context, "shift")
     return f"expects a shift of 0 for floats, but found {shift:g}" if shift else None
 
 
-@rule("tosa.negate")
+@hooks.rule("tosa.negate")
 def negation_keeps_type(form: Form) -> str | None:
     pairs = ("input1", "output"), ("input1", "input1_zp"), ("output", "output_zp")
     message = check_same_shape(form, "input1", "output") or check_same_elements(form, "input1", "output")
     return message or next(filter(None, (check_same_storage(form, *pair) for pair in pairs)), None)
 
 
-@context_rule("tosa.negate")
+@hooks.context_rule("tosa.negate")
 def negation_zero_points_are_zero(op: Op, context: Context) -> str | None:
     return check_zero_points(op, context, "input1_zp", "output_zp")
 
 
-@rule("tosa.select")
+@hooks.rule("tosa.select")
 def choices_match_result(form: Form) -> str | None:
     return check_same_elements(form, "input2", "output") or check_same_elements(form, "input3", "output")
 
 
-@rule("tosa.table")
+@hooks.rule("tosa.table")
 def lookup_keeps_shape(form: Form) -> str | None:
     return check_same_shape(form, "input1", "output")
 
 
-@rule("tosa.matmul")
+@hooks.rule("tosa.matmul")
 def matrices_agree(form: Form) -> str | None:
     left, right = element(form, "a"), element(form, "b")
     if isinstance(left, DialectType) != isinstance(right, DialectType) and "quant" in left.text + right.text:
@@ -114,12 +116,12 @@ def matrices_agree(form: Form) -> str | None:
     return check_same_storage(form, "a", "a_zp") or check_same_storage(form, "b", "b_zp")
 
 
-@context_rule("tosa.matmul")
+@hooks.context_rule("tosa.matmul")
 def matrix_zero_points_are_zero(op: Op, context: Context) -> str | None:
     return check_zero_points(op, context, "a_zp", "b_zp")
 
 
-@rule("tosa.fft2d", "tosa.rfft2d")
+@hooks.rule("tosa.fft2d", "tosa.rfft2d")
 def transform_has_powers_of_two(form: Form) -> str | None:
     for size in form.shape("input_real")[1:]:
         if size != DYNAMIC and size.bit_count() != 1:
@@ -127,7 +129,7 @@ def transform_has_powers_of_two(form: Form) -> str | None:
     return None
 
 
-@rule("tosa.rfft2d")
+@hooks.rule("tosa.rfft2d")
 def real_transform_halves_width(form: Form) -> str | None:
     if message := check_same_shape(form, "output_real", "output_imag"):
         return message
@@ -135,7 +137,7 @@ def real_transform_halves_width(form: Form) -> str | None:
     return check_shape(form, "output_real", [*others, width if width == DYNAMIC else width // 2 + 1])
 
 
-@rule("tosa.rescale")
+@hooks.rule("tosa.rescale")
 def rescale_has_integers(form: Form) -> str | None:
     for group in ("input", "output"):
         if isinstance(element(form, group), FloatType):
@@ -146,7 +148,7 @@ def rescale_has_integers(form: Form) -> str | None:
     return check_same_storage(form, "input", "input_zp") or check_same_storage(form, "output", "output_zp")
 
 
-@rule("tosa.rescale")
+@hooks.rule("tosa.rescale")
 def rescale_covers_channels(form: Form) -> str | None:
     shape, per_channel = form.shape("input"), form.integer("per_channel")
     if per_channel and not shape:
@@ -155,7 +157,7 @@ def rescale_covers_channels(form: Form) -> str | None:
     return check_shape(form, "multiplier", channels) or check_shape(form, "shift", channels)
 
 
-@context_rule("tosa.rescale")
+@hooks.context_rule("tosa.rescale")
 def rescale_zero_points_fit(op: Op, context: Context) -> str | None:
     for side in ("input", "output"):
         type, value = element(op.form, f"{side}_zp"), constant_scalar(op, context, f"{side}_zp")
@@ -166,13 +168,13 @@ def rescale_zero_points_fit(op: Op, context: Context) -> str | None:
     return None
 
 
-@rule("tosa.cast_from_block_scaled", "tosa.cast_to_block_scaled")
+@hooks.rule("tosa.cast_from_block_scaled", "tosa.cast_to_block_scaled")
 def each_block_has_a_scale(form: Form) -> str | None:
     scale = "input_scale" if form.name == "tosa.cast_from_block_scaled" else "output_scale"
     return check_same_shape(form, "input_data", "output_data") or _check_block_count(form, "input_data", scale)
 
 
-@rule("tosa.matmul_t_block_scaled")
+@hooks.rule("tosa.matmul_t_block_scaled")
 def scaled_matrices_agree(form: Form) -> str | None:
     message = check_same_elements(form, "a_data", "b_data")
     message = message or check_dimensions(form, a_data="NHC", a_scale="NHS", b_data="DWC", b_scale="DWS")

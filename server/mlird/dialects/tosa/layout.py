@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import reduce
 from math import prod
 
+from mlird.dialects.hooks import Hooks
 from mlird.dialects.shared.shapes import check_elements, clash, plus, sizes_text
 from mlird.dialects.tosa.shapes import rank_of
 from mlird.dialects.tosa.tensors import (
@@ -20,24 +21,25 @@ from mlird.ir.form import Form, Unknown
 from mlird.ir.tree import Op
 from mlird.ir.types import DYNAMIC, FloatType, ShapedType
 from mlird.sema.context import Context
-from mlird.sema.rules import context_rule, rule
 from mlird.text.plurals import counted
+
+hooks = Hooks()
 
 _REDUCTIONS = [f"tosa.reduce_{kind}" for kind in ("all", "any", "max", "min", "product", "sum")]
 
 
-@rule(*(f"tosa.{name}" for name in ("pad", "reshape", "reverse", "slice", "tile", "transpose")))
+@hooks.rule(*(f"tosa.{name}" for name in ("pad", "reshape", "reverse", "slice", "tile", "transpose")))
 def elements_are_kept(form: Form) -> str | None:
     return check_same_elements(form, "input1", "output")
 
 
-@rule("tosa.pad", "tosa.reverse", "tosa.slice", "tosa.tile")
+@hooks.rule("tosa.pad", "tosa.reverse", "tosa.slice", "tosa.tile")
 def rank_is_kept(form: Form) -> str | None:
     expected, found = len(form.shape("input1")), len(form.shape("output"))
     return None if expected == found else f"expects a result of the input's rank {expected}, but found rank {found}"
 
 
-@rule(*_REDUCTIONS)
+@hooks.rule(*_REDUCTIONS)
 def reduction_leaves_one(form: Form) -> str | None:
     axis = form.integer("axis")
     shapes = [shape for group in ("input", "output") if (shape := form.type_as(group, ShapedType).shape) is not None]
@@ -48,12 +50,12 @@ def reduction_leaves_one(form: Form) -> str | None:
     return check_shape(form, "output", expected)
 
 
-@rule(*_REDUCTIONS)
+@hooks.rule(*_REDUCTIONS)
 def reduction_keeps_elements(form: Form) -> str | None:
     return check_same_elements(form, "input", "output")
 
 
-@rule("tosa.argmax")
+@hooks.rule("tosa.argmax")
 def argmax_drops_axis(form: Form) -> str | None:
     if isinstance(found := element(form, "output"), FloatType):
         return f"expects a result that holds integers, but found {found}"
@@ -61,12 +63,12 @@ def argmax_drops_axis(form: Form) -> str | None:
     return check_axis(axis, len(shape)) or check_shape(form, "output", shape[:axis] + shape[axis + 1 :])
 
 
-@rule("tosa.reverse")
+@hooks.rule("tosa.reverse")
 def reversed_axis_exists(form: Form) -> str | None:
     return check_axis(form.integer("axis"), len(form.shape("input1")) or 1)
 
 
-@rule("tosa.concat")
+@hooks.rule("tosa.concat")
 def parts_add_up(form: Form) -> str | None:
     parts = [each for each in form.types("input1") if isinstance(each, ShapedType)]
     if not form.count("input1"):
@@ -90,7 +92,7 @@ def parts_add_up(form: Form) -> str | None:
     return check_shape(form, "output", expected)
 
 
-@rule("tosa.transpose")
+@hooks.rule("tosa.transpose")
 def dimensions_are_permuted(form: Form) -> str | None:
     order = list(form.integers("perms"))
     if sorted(order) != list(range(len(order))):
@@ -101,13 +103,13 @@ def dimensions_are_permuted(form: Form) -> str | None:
     return check_shape(form, "output", [form.shape("input1")[index] for index in order])
 
 
-@rule("tosa.gather")
+@hooks.rule("tosa.gather")
 def gathered_sizes_agree(form: Form) -> str | None:
     message = check_same_elements(form, "values", "output")
     return message or check_dimensions(form, values="NKC", indices="NW", output="NWC")
 
 
-@rule("tosa.scatter")
+@hooks.rule("tosa.scatter")
 def scattered_sizes_agree(form: Form) -> str | None:
     message = check_same_elements(form, "values_in", "values_out") or check_same_elements(form, "input", "values_out")
     message = message or check_dimensions(form, values_in="NKC", indices="NW", input="NWC", values_out="NKC")
@@ -124,18 +126,18 @@ def _check_length(form: Form, group: str, expected: int, reason: str) -> str | N
     )
 
 
-@rule("tosa.pad")
+@hooks.rule("tosa.pad")
 def padding_value_matches(form: Form) -> str | None:
     return check_same_elements(form, "pad_const", "output")
 
 
-@rule("tosa.pad")
+@hooks.rule("tosa.pad")
 def padding_covers_dimensions(form: Form) -> str | None:
     form.shape("output")  # MLIR checks nothing more for an unranked result.
     return _check_length(form, "padding", 2 * len(form.shape("input1")), "two entries for each dimension")
 
 
-@context_rule("tosa.pad")
+@hooks.context_rule("tosa.pad")
 def padding_gives_output(op: Op, context: Context) -> str | None:
     pads = constant_integers(op, context, "padding")
     if min(pads, default=0) < -1:
@@ -144,20 +146,20 @@ def padding_gives_output(op: Op, context: Context) -> str | None:
     return check_shape(op.form, "output", [DYNAMIC if min(each) < 0 else sum(each) for each in dimensions])
 
 
-@rule("tosa.slice")
+@hooks.rule("tosa.slice")
 def slice_covers_dimensions(form: Form) -> str | None:
     rank, reason = len(form.shape("input1")), "one entry for each dimension"
     return _check_length(form, "start", rank, reason) or _check_length(form, "size", rank, reason)
 
 
-@rule("tosa.tile")
+@hooks.rule("tosa.tile")
 def multiples_cover_dimensions(form: Form) -> str | None:
     shape = form.type_as("input1", ShapedType).shape
     rank = len(form.shape("output") if shape is None else shape)
     return _check_length(form, "multiples", rank, "one entry for each dimension")
 
 
-@context_rule("tosa.tile")
+@hooks.context_rule("tosa.tile")
 def multiples_are_positive(op: Op, context: Context) -> str | None:
     multiples = list(constant_integers(op, context, "multiples"))
     if all(each > 0 or each == -1 for each in multiples):
@@ -165,7 +167,7 @@ def multiples_are_positive(op: Op, context: Context) -> str | None:
     return f"expects multiples that are positive, or -1 where they are dynamic, but found {multiples}"
 
 
-@context_rule("tosa.reshape")
+@hooks.context_rule("tosa.reshape")
 def new_shape_holds_elements(op: Op, context: Context) -> str | None:
     form, shape = op.form, list(constant_integers(op, context, "shape"))
     if shape.count(-1) > 1:

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+from mlird.dialects.hooks import Hooks
 from mlird.ir import types
 from mlird.ir.attributes import ElementsAttr, TypeAttr, UnknownAttr, type_of
 from mlird.ir.definitions import OpDef
 from mlird.ir.formats import ALL_OPERANDS, ALL_RESULTS
 from mlird.ir.types import DYNAMIC, INDEX, ShapedType, UnknownType
-from mlird.syntax.hooks import OpSyntax, directive, family_syntax, syntax
+from mlird.syntax.hooks import OpSyntax
 from mlird.syntax.op_parser import OpParser
 from mlird.syntax.scanner import Unsupported
 
+hooks = Hooks()
 
-@family_syntax("tosa")
+
+@hooks.family_syntax
 def ops_with_enums(definition: OpDef) -> OpSyntax | None:
     return with_bare_enums if any(field.enum for field in definition.fields.values()) else None
 
@@ -39,7 +42,7 @@ def with_bare_enums(p: OpParser) -> None:
     p.typed[ALL_OPERANDS], p.typed[ALL_RESULTS] = signature.inputs, signature.results
 
 
-@syntax("tosa.cond_if")
+@hooks.syntax("tosa.cond_if")
 def cond_if(p: OpParser) -> None:
     """`%condition (%name = %input, ...) : type (types) -> types { ... } else { ... }`"""
     condition, has_inputs = p.operand(), p.at("(")
@@ -59,7 +62,7 @@ def cond_if(p: OpParser) -> None:
     p.attr_dict()
 
 
-@syntax("tosa.while_loop")
+@hooks.syntax("tosa.while_loop")
 def while_loop(p: OpParser) -> None:
     """`(%name = %input, ...) : type { ... } do { ... } attributes {...}`"""
     arguments, inputs = p.assignments() if p.at("(") else ([], [])
@@ -76,7 +79,7 @@ def while_loop(p: OpParser) -> None:
     p.attr_dict_with_keyword()
 
 
-@directive("tosa", "VariableOpTypeOrInitialValue")
+@hooks.directive("VariableOpTypeOrInitialValue")
 def type_or_initial_value(p: OpParser, shape: str, element: str, value: str) -> None:
     """`: type` or `= value`"""
     start = p.pos

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from mlird.dialects.hooks import Hooks
 from mlird.dialects.shared.shapes import clash
 from mlird.dialects.tosa.tensors import (
     check_at_least,
@@ -20,7 +21,8 @@ from mlird.ir.form import Form
 from mlird.ir.tree import Op
 from mlird.ir.types import DYNAMIC, FloatType, IntegerType
 from mlird.sema.context import Context
-from mlird.sema.rules import context_rule, rule
+
+hooks = Hooks()
 
 _FIRST_KERNEL_DIMENSION = {"tosa.conv2d": 1, "tosa.conv3d": 1, "tosa.depthwise_conv2d": 0}
 _CONVOLUTIONS = (*_FIRST_KERNEL_DIMENSION, "tosa.transpose_conv2d")
@@ -31,14 +33,14 @@ _FLOAT8 = ("f8E5M2", "f8E4M3FN")
 _CONVOLUTION_ACCUMULATORS = {"i8": ("i32",), "i16": ("i48",), **dict.fromkeys(_FLOAT8, ("f16",)), **_FLOAT_ACCUMULATORS}
 
 
-@rule(*_CONVOLUTIONS, *_POOLS)
+@hooks.rule(*_CONVOLUTIONS, *_POOLS)
 def window_is_positive(form: Form) -> str | None:
     declared = form.definition.fields if form.definition else ()
     found = (check_at_least(name, form.integers(name), least) for name, least in _LEAST.items() if name in declared)
     return next(filter(None, found), None)
 
 
-@rule(*_CONVOLUTIONS)
+@hooks.rule(*_CONVOLUTIONS)
 def convolution_elements_agree(form: Form) -> str | None:
     input, weight = stored(form, "input"), stored(form, "weight")
     if isinstance(input, FloatType) != isinstance(weight, FloatType):
@@ -51,7 +53,7 @@ def convolution_elements_agree(form: Form) -> str | None:
     return next(filter(None, (check_same_storage(form, *pair) for pair in pairs)), None)
 
 
-@rule(*_CONVOLUTIONS, "tosa.avg_pool2d")
+@hooks.rule(*_CONVOLUTIONS, "tosa.avg_pool2d")
 def accumulator_fits_input(form: Form) -> str | None:
     input, found = stored(form, "input"), form.attribute("acc_type", TypeAttr).value
     if form.name in _CONVOLUTIONS:
@@ -63,7 +65,7 @@ def accumulator_fits_input(form: Form) -> str | None:
     return f"expects 'acc_type' to be {' or '.join(allowed)} for an input of {input}, but found {found}"
 
 
-@rule(*_FIRST_KERNEL_DIMENSION)
+@hooks.rule(*_FIRST_KERNEL_DIMENSION)
 def convolution_gives_output(form: Form) -> str | None:
     dilations = form.integers("dilation")
     kernel = form.shape("weight")[_FIRST_KERNEL_DIMENSION[form.name] :]
@@ -71,7 +73,7 @@ def convolution_gives_output(form: Form) -> str | None:
     return _check_window_count(form, reaches)
 
 
-@rule(*_CONVOLUTIONS)
+@hooks.rule(*_CONVOLUTIONS)
 def bias_covers_channels(form: Form) -> str | None:
     (bias,), channels = sizes(form, "bias", 1), form.shape("output")[-1]
     if bias == 1 or not clash(bias, channels):
@@ -79,7 +81,7 @@ def bias_covers_channels(form: Form) -> str | None:
     return f"expects 'bias' to have 1 element, or one for each of the {channels} output channels, but found {bias}"
 
 
-@rule("tosa.transpose_conv2d")
+@hooks.rule("tosa.transpose_conv2d")
 def transposed_convolution_gives_output(form: Form) -> str | None:
     pads, kernel = form.integers("out_pad"), form.shape("weight")[1:3]
     for index, pad in enumerate(pads):
@@ -93,7 +95,7 @@ def transposed_convolution_gives_output(form: Form) -> str | None:
     return None
 
 
-@rule(*_POOLS)
+@hooks.rule(*_POOLS)
 def pool_gives_output(form: Form) -> str | None:
     kernel, pads = form.integers("kernel"), form.integers("pad")
     if any(pad >= kernel[index // 2] for index, pad in enumerate(pads)):
@@ -101,22 +103,22 @@ def pool_gives_output(form: Form) -> str | None:
     return _check_window_count(form, kernel)
 
 
-@rule("tosa.max_pool2d")
+@hooks.rule("tosa.max_pool2d")
 def pool_keeps_elements(form: Form) -> str | None:
     return check_same_elements(form, "input", "output")
 
 
-@rule("tosa.avg_pool2d")
+@hooks.rule("tosa.avg_pool2d")
 def zero_points_match_pool(form: Form) -> str | None:
     return check_same_storage(form, "input", "input_zp") or check_same_storage(form, "output", "output_zp")
 
 
-@context_rule(*_CONVOLUTIONS, "tosa.avg_pool2d")
+@hooks.context_rule(*_CONVOLUTIONS, "tosa.avg_pool2d")
 def zero_points_are_zero(op: Op, context: Context) -> str | None:
     return check_zero_points(op, context, "input_zp", "weight_zp" if op.name in _CONVOLUTIONS else "output_zp")
 
 
-@context_rule("tosa.resize")
+@hooks.context_rule("tosa.resize")
 def resize_gives_output(op: Op, context: Context) -> str | None:
     form, scale = op.form, constant_integers(op, context, "scale")
     if message := check_at_least("scale", scale, 1):

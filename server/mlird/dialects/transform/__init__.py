@@ -1,5 +1,6 @@
 """The transform dialect and its extensions."""
 
+from mlird.dialects.hooks import Hooks
 from mlird.dialects.transform import options, sequences, syntax
 
-__all__ = ["options", "sequences", "syntax"]
+hooks = Hooks(options.hooks, sequences.hooks, syntax.hooks)

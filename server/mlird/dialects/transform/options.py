@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import pairwise
 
+from mlird.dialects.hooks import Hooks
 from mlird.dialects.transform.sequences import OPS, PARAMETERS, PLAIN, VALUES, kind_of
 from mlird.ir.equality import differ
 from mlird.ir.form import Form, Unknown
 from mlird.ir.types import DYNAMIC
-from mlird.sema.rules import rule
 from mlird.text.plurals import counted
+
+hooks = Hooks()
 
 _PERMUTATIONS = {
     "transform.structured.interchange": ("iterator_interchange",),
@@ -34,7 +36,7 @@ def _numbers(form: Form, name: str) -> Sequence[int]:
     return form.integers(name) if name in form.attributes else ()
 
 
-@rule(*_PERMUTATIONS)
+@hooks.rule(*_PERMUTATIONS)
 def orders_are_permutations(form: Form) -> str | None:
     for name in _PERMUTATIONS[form.name]:
         order = _numbers(form, name)
@@ -43,13 +45,13 @@ def orders_are_permutations(form: Form) -> str | None:
     return None
 
 
-@rule(*_EXCLUSIVE)
+@hooks.rule(*_EXCLUSIVE)
 def predicates_exclude_each_other(form: Form) -> str | None:
     given = [name for name in _EXCLUSIVE[form.name] if name in form.attributes]
     return f"can't have both '{given[0]}' and '{given[1]}'" if len(given) > 1 else None
 
 
-@rule(*_TILE_SIZES)
+@hooks.rule(*_TILE_SIZES)
 def each_tiled_loop_is_a_result(form: Form) -> str | None:
     loops = sum(size != 0 for size in _numbers(form, _TILE_SIZES[form.name]))
     if "use_forall" in form.attributes and form.name == "transform.structured.fuse":
@@ -59,7 +61,7 @@ def each_tiled_loop_is_a_result(form: Form) -> str | None:
     return f"makes {counted(loops, 'loop')}, so it expects {counted(loops + 1, 'result')}, but found {found}"
 
 
-@rule("transform.structured.fuse")
+@hooks.rule("transform.structured.fuse")
 def interchange_orders_loops(form: Form) -> str | None:
     order, loops = _numbers(form, "static_tile_interchange"), len(_numbers(form, "static_tile_sizes"))
     fixed = [loop for loop in order if loop != DYNAMIC]
@@ -68,7 +70,7 @@ def interchange_orders_loops(form: Form) -> str | None:
     return None
 
 
-@rule("transform.structured.tile_using_forall")
+@hooks.rule("transform.structured.tile_using_forall")
 def tiles_by_threads_or_sizes(form: Form) -> str | None:
     names = ("num_threads", "tile_sizes")
     if not any(_numbers(form, f"static_{name}") or form.count(f"packed_{name}") for name in names):
@@ -76,13 +78,13 @@ def tiles_by_threads_or_sizes(form: Form) -> str | None:
     return None
 
 
-@rule("transform.structured.pack_transpose")
+@hooks.rule("transform.structured.pack_transpose")
 def transposes_something(form: Form) -> str | None:
     given = _numbers(form, "outer_perm") or _numbers(form, "inner_perm")
     return None if given else "expects 'outer_perm' or 'inner_perm', but has neither"
 
 
-@rule("transform.structured.pad")
+@hooks.rule("transform.structured.pad")
 def padding_options_are_in_range(form: Form) -> str | None:
     flags, dimensions = _numbers(form, "nofold_flags"), _numbers(form, "padding_dimensions")
     multiples = _numbers(form, "static_pad_to_multiple_of")
@@ -95,7 +97,7 @@ def padding_options_are_in_range(form: Form) -> str | None:
     return None
 
 
-@rule(
+@hooks.rule(
     "transform.get_operand",
     "transform.get_result",
     "transform.match.structured.dim",
@@ -110,7 +112,7 @@ def positions_are_listed_once(form: Form) -> str | None:
     return f"expects each position at most once, but found {list(positions)}" if repeated else None
 
 
-@rule("transform.match.structured.result")
+@hooks.rule("transform.match.structured.result")
 def result_kind_follows_keyword(form: Form) -> str | None:
     found, finds_users = form.type("result"), "any" in form.attributes or "single" in form.attributes
     if (kind_of(found) == OPS) == finds_users:
@@ -118,7 +120,7 @@ def result_kind_follows_keyword(form: Form) -> str | None:
     return f"expects an op handle as its result with 'any' or 'single', and {VALUES} without, but found {found}"
 
 
-@rule("transform.split_handle")
+@hooks.rule("transform.split_handle")
 def split_keeps_kind(form: Form) -> str | None:
     kind, results = kind_of(form.type("handle")), form.types("results")
     if other := next((each for each in results if kind_of(each) != kind), None):
@@ -128,7 +130,7 @@ def split_keeps_kind(form: Form) -> str | None:
     return None
 
 
-@rule("transform.num_associations", "transform.match.structured.elemental_bitwidth")
+@hooks.rule("transform.num_associations", "transform.match.structured.elemental_bitwidth")
 def count_is_i64(form: Form) -> str | None:
     found = form.result_types[0]
     if kind_of(found) != PARAMETERS or found is None or found.text in ("!transform.any_param", "!transform.param<i64>"):
@@ -138,14 +140,14 @@ def count_is_i64(form: Form) -> str | None:
     return f"expects a result of type !transform.param<i64>, but found {found}"
 
 
-@rule("transform.structured.multitile_sizes", "transform.structured.continuous_tile_sizes")
+@hooks.rule("transform.structured.multitile_sizes", "transform.structured.continuous_tile_sizes")
 def sizes_share_a_type(form: Form) -> str | None:
     first, *others = form.result_types
     other = next((each for each in others if differ(first, each)), None)
     return f"expects all results to have one type, but found {first} and {other}" if other else None
 
 
-@rule("ParamProducerTransformOpTrait")
+@hooks.rule("ParamProducerTransformOpTrait")
 def results_are_parameters(form: Form) -> str | None:
     other = next((each for each in form.result_types if kind_of(each) in (OPS, VALUES, PLAIN)), None)
     return f"expects each result to be a parameter, but found {other}" if other else None

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 
+from mlird.dialects.hooks import Hooks
 from mlird.dialects.shared.functions import check_return, signature_of
 from mlird.dialects.shared.matching import blame, mismatch
 from mlird.ir.attributes import ArrayAttr, Attribute, DictionaryAttr, SymbolRefAttr
@@ -14,9 +15,10 @@ from mlird.ir.tree import Argument, Block, Op, real_ops
 from mlird.ir.types import DialectType, Type, UnknownType
 from mlird.sema.context import Context, declared_here, entry_block, sound, symbol_mark, terminator
 from mlird.sema.problems import Note, Problem
-from mlird.sema.rules import CHECKS_OWN_TERMINATOR, context_rule, rule
 from mlird.sema.symbols import is_symbol_table
 from mlird.text.plurals import counted
+
+hooks = Hooks()
 
 OPS, VALUES, PARAMETERS, PLAIN = "an op handle", "a value handle", "a parameter", "no transform type"
 _KINDS = {"any_op": OPS, "op": OPS, "any_value": VALUES}
@@ -39,7 +41,7 @@ _CONSUMES |= {"structured.tile_using_for": 1, "structured.tile_using_forall": 1}
 _CONSUMES |= {"apply_conversion_patterns": 1, "func.replace_func_signature": 1, "loop.promote_if_one_iteration": 1}
 _CONSUMES |= {"affine.simplify_min_max_affine_ops": 1}
 
-CHECKS_OWN_TERMINATOR.add("transform.named_sequence")
+hooks.checks_own_terminator("transform.named_sequence")
 
 
 def kind_of(subject: Type | None) -> str:
@@ -73,7 +75,7 @@ def _sound_ops(block: Block) -> Iterator[Op]:
             yield op
 
 
-@context_rule(*_ALLOWED_INSIDE)
+@hooks.context_rule(*_ALLOWED_INSIDE)
 def body_holds_right_ops(op: Op, context: Context) -> Problem | None:
     interface, what = _ALLOWED_INSIDE[op.name]
     for inner in _sound_ops(entry_block(op.regions[0])):
@@ -84,7 +86,7 @@ def body_holds_right_ops(op: Op, context: Context) -> Problem | None:
     return None
 
 
-@context_rule("transform.apply_conversion_patterns")
+@hooks.context_rule("transform.apply_conversion_patterns")
 def type_converter_is_one_op(op: Op, context: Context) -> str | None:
     for region in op.regions[1:]:
         ops = real_ops(entry_block(region).ops) if region.blocks else []
@@ -95,7 +97,7 @@ def type_converter_is_one_op(op: Op, context: Context) -> str | None:
     return None
 
 
-@context_rule("transform.named_sequence")
+@hooks.context_rule("transform.named_sequence")
 def named_sequence_stands_in_library(op: Op, context: Context) -> Problem | str | None:
     for outer in op.ancestors():
         if outer.form.has_trait("TransformOpInterface"):
@@ -110,7 +112,7 @@ def named_sequence_stands_in_library(op: Op, context: Context) -> Problem | str 
     return Problem("op-rule", message, op, cause=(_LIBRARY, table))
 
 
-@context_rule("transform.named_sequence")
+@hooks.context_rule("transform.named_sequence")
 def named_sequence_ends_with_yield(op: Op, context: Context) -> Problem | None:
     block = entry_block(op.regions[0])
     last = sound(block.ops[-1]) if block.ops else None
@@ -147,7 +149,7 @@ def _consumed_operands(block: Block) -> Iterator[tuple[Op, int]]:
             yield from ((op, index) for index in range(count))
 
 
-@context_rule("transform.named_sequence")
+@hooks.context_rule("transform.named_sequence")
 def arguments_tell_their_fate(op: Op, context: Context) -> Problem | str | None:
     marks, region = _annotations(op), op.regions[0]
     if {_CONSUMED, _READ_ONLY} in marks:
@@ -178,7 +180,7 @@ def _find_sequence(op: Op, context: Context, reference: Attribute | None) -> Op 
     return found
 
 
-@context_rule("transform.include")
+@hooks.context_rule("transform.include")
 def include_matches_sequence(op: Op, context: Context) -> Problem | None:
     form = op.form
     target = _find_sequence(op, context, form.attributes.get("target"))
@@ -192,7 +194,7 @@ def include_matches_sequence(op: Op, context: Context) -> Problem | None:
     return blame(op, message, "call-mismatch", declared_here(target))
 
 
-@context_rule("transform.collect_matching")
+@hooks.context_rule("transform.collect_matching")
 def collector_matches_matcher(op: Op, context: Context) -> Problem | None:
     form = op.form
     matcher = _find_sequence(op, context, form.attributes.get("matcher"))
@@ -205,7 +207,7 @@ def collector_matches_matcher(op: Op, context: Context) -> Problem | None:
     return blame(op, message, "call-mismatch", declared_here(matcher))
 
 
-@rule("transform.foreach_match")
+@hooks.rule("transform.foreach_match")
 def each_matcher_has_one_action(form: Form) -> str | None:
     matchers, actions = (form.attribute(name, ArrayAttr).elements for name in ("matchers", "actions"))
     if len(matchers) != len(actions) or not matchers:
@@ -213,7 +215,7 @@ def each_matcher_has_one_action(form: Form) -> str | None:
     return None
 
 
-@context_rule("transform.foreach_match")
+@hooks.context_rule("transform.foreach_match")
 def matchers_feed_actions(op: Op, context: Context) -> Problem | None:
     form = op.form
     for references in zip(*(form.attribute(name, ArrayAttr).elements for name in ("matchers", "actions")), strict=True):
@@ -239,7 +241,7 @@ def matchers_feed_actions(op: Op, context: Context) -> Problem | None:
     return None
 
 
-@context_rule("PossibleTopLevelTransformOpTrait")
+@hooks.context_rule("PossibleTopLevelTransformOpTrait")
 def body_starts_from_root(op: Op, context: Context) -> Problem | str | None:
     if op.regions and op.regions[0].closed and not op.regions[0].blocks:
         return "expects a body whose first block argument is an op handle"
@@ -260,7 +262,7 @@ def body_starts_from_root(op: Op, context: Context) -> Problem | str | None:
     return None
 
 
-@context_rule("transform.sequence", "transform.alternatives", "transform.tune.alternatives", "transform.foreach")
+@hooks.context_rule("transform.sequence", "transform.alternatives", "transform.tune.alternatives", "transform.foreach")
 def yields_match_results(op: Op, context: Context) -> Problem | None:
     for region in op.regions:
         last = terminator(entry_block(region))
@@ -271,7 +273,7 @@ def yields_match_results(op: Op, context: Context) -> Problem | None:
     return None
 
 
-@context_rule("transform.sequence")
+@hooks.context_rule("transform.sequence")
 def handles_are_consumed_once(op: Op, context: Context) -> Problem | None:
     block, consumers = entry_block(op.regions[0]), dict[object, Op]()
     for inner, index in _consumed_operands(block):
@@ -283,7 +285,7 @@ def handles_are_consumed_once(op: Op, context: Context) -> Problem | None:
     return None
 
 
-@context_rule("transform.foreach", "transform.sequence")
+@hooks.context_rule("transform.foreach", "transform.sequence")
 def block_arguments_match_operands(op: Op, context: Context) -> Problem | None:
     if op.name == "transform.sequence" and not op.form.operands:
         return None  # The interpreter binds them.
@@ -291,20 +293,20 @@ def block_arguments_match_operands(op: Op, context: Context) -> Problem | None:
     return blame(op, mismatch(arguments, op.form.operand_types, "block argument", "its operands"), "block-arguments")
 
 
-@context_rule("transform.tune.alternatives")
+@hooks.context_rule("transform.tune.alternatives")
 def selected_region_exists(op: Op, context: Context) -> str | None:
     selected, count = op.form.integer("selected_region_attr"), len(op.regions)
     return None if 0 <= selected < count else f"selects region {selected}, but has {counted(count, 'region')}"
 
 
-@context_rule("transform.match.structured")
+@hooks.context_rule("transform.match.structured")
 def matcher_body_takes_one_op(op: Op, context: Context) -> Problem | None:
     arguments = known(entry_block(op.regions[0]).argument_types)
     fits = list(map(kind_of, arguments)) == [OPS]
     return blame(op, None if fits else "expects one block argument, an op handle", "block-arguments")
 
 
-@context_rule("StructuredOpPredicateOpTrait")
+@hooks.context_rule("StructuredOpPredicateOpTrait")
 def predicate_tests_matched_op(op: Op, context: Context) -> str | None:
     parent = context.parent(op)
     if parent.name != "transform.match.structured":
@@ -315,7 +317,7 @@ def predicate_tests_matched_op(op: Op, context: Context) -> str | None:
     return None
 
 
-@context_rule("transform.with_pdl_patterns")
+@hooks.context_rule("transform.with_pdl_patterns")
 def patterns_have_one_transform(op: Op, context: Context) -> str | None:
     others = [each for each in _sound_ops(entry_block(op.regions[0])) if each.name != "pdl.pattern"]
     if len(others) > 1 or (others and not others[0].form.has_trait("PossibleTopLevelTransformOpTrait")):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from mlird.dialects.hooks import Hooks
 from mlird.dialects.shared.functions import read_function
 from mlird.dialects.shared.index_lists import read_index_list
 from mlird.ir.attributes import (
@@ -18,13 +19,14 @@ from mlird.ir.attributes import (
 from mlird.ir.definitions import Arity
 from mlird.ir.types import DYNAMIC, I64, INDEX, IntegerType, Type, dialect_type
 from mlird.syntax.dialect_parser import DialectParser
-from mlird.syntax.hooks import directive, syntax, type_syntax
 from mlird.syntax.op_parser import OpParser
 
-syntax("transform.named_sequence")(read_function)
+hooks = Hooks()
+
+hooks.syntax("transform.named_sequence")(read_function)
 
 
-@type_syntax("transform.op")
+@hooks.type_syntax("transform.op")
 def op_handle(p: DialectParser) -> Type:
     """`<"name">`, in the one spelling that lets two such types be told apart."""
     p.expect("<")
@@ -33,7 +35,7 @@ def op_handle(p: DialectParser) -> Type:
     return dialect_type("transform.op", f"<{quoted(name)}>", {"operation_name": name}, exact=True)
 
 
-@type_syntax("transform.param")
+@hooks.type_syntax("transform.param")
 def parameter_handle(p: DialectParser) -> Type:
     p.expect("<")
     start, held = p.pos, p.type()
@@ -43,7 +45,7 @@ def parameter_handle(p: DialectParser) -> Type:
     return dialect_type("transform.param", f"<{held}>", {"type": held}, held.exact)
 
 
-@syntax("transform.structured.split")
+@hooks.syntax("transform.structured.split")
 def split(p: OpParser) -> None:
     """`%target after 16 {...} : type`, or `%target after %size {...} : type, type`"""
     target = p.operand()
@@ -58,7 +60,7 @@ def split(p: OpParser) -> None:
         p.add("dynamic_chunk_sizes", dynamic, p.type())
 
 
-@directive("transform", "SequenceOpOperands")
+@hooks.directive("SequenceOpOperands")
 def sequence_operands(p: OpParser, root: str, _root_type: str, extras: str, _extra_types: str) -> None:
     """`%root, %extra : type, type`, perhaps with the types in brackets; or nothing."""
     start, uses = p.pos, p.operands()
@@ -73,7 +75,7 @@ def sequence_operands(p: OpParser, root: str, _root_type: str, extras: str, _ext
     p.add(extras, uses[1:], types[1:])
 
 
-@directive("transform", "SemiFunctionType")
+@hooks.directive("SemiFunctionType")
 def semi_function_type(p: OpParser, operand: str, results: str, optional: str = "true") -> None:
     """`(type) -> type`, or only `type` where the op may have no result."""
     if optional == "true" and not p.at("("):
@@ -90,7 +92,7 @@ def semi_function_type(p: OpParser, operand: str, results: str, optional: str = 
         p.typed[results] = [p.type()]
 
 
-@directive("transform", "MultitileSizesTypes", "ContinuousTileSizeTypes")
+@hooks.directive("MultitileSizesTypes", "ContinuousTileSizeTypes")
 def one_type_for_all_results(p: OpParser, operand: str, *results: str) -> None:
     """`(type) -> type`"""
     start, signature = p.pos, p.function_type()
@@ -100,7 +102,7 @@ def one_type_for_all_results(p: OpParser, operand: str, *results: str) -> None:
     p.typed.update(dict.fromkeys(results, signature.results))
 
 
-@directive("transform", "TransformMatchDims")
+@hooks.directive("TransformMatchDims")
 def match_positions(p: OpParser, positions: str, inverted: str, everything: str) -> None:
     """`all`, `except(0, 1)` or `0, 1`"""
     numbers: list[int] = []
@@ -116,7 +118,7 @@ def match_positions(p: OpParser, positions: str, inverted: str, everything: str)
     p.attributes[positions] = DenseArrayAttr(I64, numbers)
 
 
-@directive("transform", "ForeachMatchSymbols")
+@hooks.directive("ForeachMatchSymbols")
 def matchers_and_actions(p: OpParser, matchers: str, actions: str) -> None:
     """`@matcher -> @action, ...`"""
 
@@ -128,7 +130,7 @@ def matchers_and_actions(p: OpParser, matchers: str, actions: str) -> None:
     p.attributes[matchers], p.attributes[actions] = map(ArrayAttr, zip(*p.separated(pair), strict=True))
 
 
-@directive("transform", "PackedOrDynamicIndexList")
+@hooks.directive("PackedOrDynamicIndexList")
 def packed_or_listed_indices(p: OpParser, packed: str, values: str, constants: str) -> None:
     """`*(%all)` or `[%one, 2]`"""
     if not p.accept("*"):
@@ -140,7 +142,7 @@ def packed_or_listed_indices(p: OpParser, packed: str, values: str, constants: s
     p.attributes[constants] = DenseArrayAttr(I64, [])
 
 
-@directive("transform", "ApplyRegisteredPassOptions")
+@hooks.directive("ApplyRegisteredPassOptions")
 def pass_options(p: OpParser, options: str, parameters: str) -> None:
     """`{"name" = value, ...}`, where a value is an attribute, a `%parameter`, or a list of values."""
     uses: list[int] = []
@@ -171,7 +173,7 @@ def pass_options(p: OpParser, options: str, parameters: str) -> None:
     p.add(parameters, uses)
 
 
-@directive("transform", "AlternativesOpSelectedRegion")
+@hooks.directive("AlternativesOpSelectedRegion")
 def selected_region(p: OpParser, constant: str, parameter: str) -> None:
     """`1` or `%parameter`"""
     if p.at("%"):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from mlird.dialects.hooks import Hooks
 from mlird.dialects.shared.matching import blame, mismatch
 from mlird.dialects.vector.geometry import dimension_text, dimensions, transfer_mask, vector_of
 from mlird.dialects.vector.memory import moved_vector
@@ -13,8 +14,9 @@ from mlird.ir.tree import Op
 from mlird.ir.types import I1, VectorType
 from mlird.sema.context import Context, entry_block, sound
 from mlird.sema.problems import Problem
-from mlird.sema.rules import context_rule, rule
 from mlird.text.plurals import counted
+
+hooks = Hooks()
 
 _MASKED_GROUPS = {"vector.reduction": "vector", "vector.multi_reduction": "source", "vector.gather": "indices"}
 
@@ -31,12 +33,12 @@ def _check_size_count(mask: VectorType, found: int) -> str | None:
     return None if found == wanted else f"expects {counted(wanted, 'size')} for {mask}, but found {found}"
 
 
-@rule("vector.create_mask")
+@hooks.rule("vector.create_mask")
 def has_all_sizes(form: Form) -> str | None:
     return _check_size_count(_result(form), len(form.operand_types))
 
 
-@rule("vector.constant_mask")
+@hooks.rule("vector.constant_mask")
 def sizes_fit_mask(form: Form) -> str | None:
     mask, sizes = _result(form), form.integers("mask_dim_sizes")
     if message := _check_size_count(mask, len(sizes)):
@@ -50,7 +52,7 @@ def sizes_fit_mask(form: Form) -> str | None:
     return None
 
 
-@context_rule("vector.mask")
+@hooks.context_rule("vector.mask")
 def region_holds_one_maskable_op(op: Op, context: Context) -> str | Problem | None:
     form = op.form
     if not op.regions[0].closed:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from mlird.dialects.hooks import Hooks
 from mlird.dialects.memref.layouts import check_last_stride, check_spaces, contiguous
 from mlird.dialects.shared.matching import mismatch
 from mlird.dialects.shared.shapes import bit_width, check_elements, check_indices
@@ -11,8 +12,9 @@ from mlird.ir.attributes import AffineMapAttr, ArrayAttr, StridedAttr
 from mlird.ir.equality import differ
 from mlird.ir.form import Form
 from mlird.ir.types import ComplexType, MemRefType, ShapedType, TensorType, Type, VectorType, element_of
-from mlird.sema.rules import rule
 from mlird.text.plurals import counted
+
+hooks = Hooks()
 
 _TRANSFERS = ("vector.transfer_read", "vector.transfer_write")
 _PLAIN = ("vector.load", "vector.store")
@@ -28,7 +30,7 @@ def moved_vector(form: Form) -> VectorType:
     return form.type_as("valueToStore" if form.name in _WRITES else read, VectorType)
 
 
-@rule(*_TRANSFERS, *_PLAIN, *_MASKED, *_PACKED, *_INDEXED)
+@hooks.rule(*_TRANSFERS, *_PLAIN, *_MASKED, *_PACKED, *_INDEXED)
 def base_has_all_indices(form: Form) -> str | None:
     base = form.type_as("base", ShapedType)
     if base.shape is None or isinstance(base, VectorType):
@@ -36,7 +38,7 @@ def base_has_all_indices(form: Form) -> str | None:
     return check_indices(base, form.count("offsets" if form.name in _INDEXED else "indices"))
 
 
-@rule(*_PLAIN)
+@hooks.rule(*_PLAIN)
 def vector_fits_memref(form: Form) -> str | None:
     base, vector = form.type_as("base", MemRefType), moved_vector(form)
     if len(form.shape("base")) < len(vector.shape):
@@ -48,7 +50,7 @@ def vector_fits_memref(form: Form) -> str | None:
     return None
 
 
-@rule(*_PLAIN)
+@hooks.rule(*_PLAIN)
 def innermost_stride_is_one(form: Form) -> str | None:
     base, vector = form.type_as("base", MemRefType), moved_vector(form)
     if vector.element_count == 1 and not any(vector.scalable):
@@ -56,7 +58,7 @@ def innermost_stride_is_one(form: Form) -> str | None:
     return check_last_stride(base)
 
 
-@rule(*_MASKED, *_PACKED, *_INDEXED)
+@hooks.rule(*_MASKED, *_PACKED, *_INDEXED)
 def lanes_agree(form: Form) -> str | None:
     vector = moved_vector(form)
     # Expanding and compressing ops look only at the first dimension.
@@ -69,7 +71,7 @@ def lanes_agree(form: Form) -> str | None:
     return check_elements(form.type_as("base", ShapedType), vector)
 
 
-@rule(*_TRANSFERS)
+@hooks.rule(*_TRANSFERS)
 def permutation_map_fits(form: Form) -> str | None:
     base, vector = form.type_as("base", ShapedType), moved_vector(form)
     permutation = form.attribute("permutation_map", AffineMapAttr).value
@@ -93,7 +95,7 @@ def _check_projection(permutation: AffineMap, may_broadcast: bool) -> str | None
     return f"expects {wanted}, but found {permutation.text}"
 
 
-@rule(*_TRANSFERS)
+@hooks.rule(*_TRANSFERS)
 def mask_follows_map(form: Form) -> str | None:
     if "masked" in form.attributes:
         return "expects 'in_bounds', not the older attribute 'masked'"
@@ -107,7 +109,7 @@ def mask_follows_map(form: Form) -> str | None:
     return f"expects a mask of type {wanted}, but found {found}" if differ(wanted, found) else None
 
 
-@rule("vector.transfer_read")
+@hooks.rule("vector.transfer_read")
 def padding_is_an_element(form: Form) -> str | None:
     base, padding = form.type_as("base", ShapedType), form.type("padding")
     if isinstance(padding, ComplexType):
@@ -117,13 +119,13 @@ def padding_is_an_element(form: Form) -> str | None:
     return None
 
 
-@rule("vector.transfer_write")
+@hooks.rule("vector.transfer_write")
 def result_is_the_written_tensor(form: Form) -> str | None:
     base = form.type_as("base", ShapedType)
     return mismatch(form.result_types, [base] if isinstance(base, TensorType) else [], "result", "its destination")
 
 
-@rule(*_TRANSFERS)
+@hooks.rule(*_TRANSFERS)
 def rows_hold_whole_elements(form: Form) -> str | None:
     base, vector = form.type_as("base", ShapedType), moved_vector(form)
     if base.element is vector.element:
@@ -139,7 +141,7 @@ def _row_bits(subject: Type) -> int:
     return length * bit_width(element_of(subject))
 
 
-@rule("vector.type_cast")
+@hooks.rule("vector.type_cast")
 def type_cast_keeps_shape(form: Form) -> str | None:
     source, result = form.type_as("memref", MemRefType), form.type_as("result", MemRefType)
     if differ(element_of(source.element), element_of(result.element)):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from mlird.dialects.hooks import Hooks
 from mlird.dialects.shared.shapes import check_result, written_maps
 from mlird.dialects.vector.geometry import Dimension, dimensions, vector_of
 from mlird.ir.affine import Dim
@@ -9,8 +10,9 @@ from mlird.ir.attributes import ArrayAttr, DialectAttr
 from mlird.ir.equality import differ
 from mlird.ir.form import Form, Unknown, known
 from mlird.ir.types import INDEX, FloatType, IntegerType, VectorType, element_of
-from mlird.sema.rules import rule
 from mlird.text.plurals import counted
+
+hooks = Hooks()
 
 _FLOAT_KINDS = frozenset(("minnumf", "maxnumf", "minimumf", "maximumf"))
 _COMMON_KINDS = frozenset(("add", "mul"))
@@ -26,7 +28,7 @@ def iteration_space(form: Form) -> dict[int, Dimension]:
     return space
 
 
-@rule("vector.contract")
+@hooks.rule("vector.contract")
 def maps_fit_operands(form: Form) -> str | None:
     maps, iterators = written_maps(form), len(form.attribute("iterator_types", ArrayAttr).elements)
     if len(maps) != 3:
@@ -44,7 +46,7 @@ def maps_fit_operands(form: Form) -> str | None:
     return None
 
 
-@rule("vector.contract")
+@hooks.rule("vector.contract")
 def factors_agree(form: Form) -> str | None:
     left, right, output = (each.results for each in written_maps(form))
     lhs, rhs, space = form.type_as("lhs", VectorType), form.type_as("rhs", VectorType), iteration_space(form)
@@ -72,7 +74,7 @@ def factors_agree(form: Form) -> str | None:
     return check_result(form, wanted)
 
 
-@rule("vector.outerproduct")
+@hooks.rule("vector.outerproduct")
 def factors_span_result(form: Form) -> str | None:
     lhs, rhs, result = form.type_as("lhs", VectorType), form.type("rhs"), form.result_types[0]
     factors = (lhs, rhs) if isinstance(rhs, VectorType) else (lhs,)
@@ -89,7 +91,7 @@ def factors_span_result(form: Form) -> str | None:
     return None
 
 
-@rule("vector.reduction")
+@hooks.rule("vector.reduction")
 def source_has_one_dimension(form: Form) -> str | None:
     source = form.type_as("vector", VectorType)
     if len(source.shape) > 1:
@@ -97,14 +99,14 @@ def source_has_one_dimension(form: Form) -> str | None:
     return check_result(form, source.element)
 
 
-@rule("vector.multi_reduction")
+@hooks.rule("vector.multi_reduction")
 def result_drops_reduced_dimensions(form: Form) -> str | None:
     source, reduced = form.type_as("source", VectorType), form.integers("reduction_dims")
     kept = [each for index, each in enumerate(dimensions(source)) if index not in reduced]
     return check_result(form, vector_of(kept, source.element) if kept else source.element)
 
 
-@rule("vector.scan")
+@hooks.rule("vector.scan")
 def initial_value_drops_scanned_dimension(form: Form) -> str | None:
     shape, axis = form.shape("source"), form.integer("reduction_dim")
     if axis >= len(shape):
@@ -115,7 +117,7 @@ def initial_value_drops_scanned_dimension(form: Form) -> str | None:
     return None
 
 
-@rule("vector.contract", "vector.outerproduct", "vector.reduction", "vector.scan")
+@hooks.rule("vector.contract", "vector.outerproduct", "vector.reduction", "vector.scan")
 def kind_suits_elements(form: Form) -> str | None:
     kind, element = form.keyword("kind"), element_of(known(form.result_types)[0])
     if kind in _FLOAT_KINDS and (element is INDEX or isinstance(element, IntegerType)):

@@ -4,23 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from mlird.dialects.hooks import Hooks
 from mlird.dialects.shared.shapes import bit_width, check_elements, check_mixed_list, check_result
 from mlird.dialects.vector.geometry import Dimension, dimension_text, dimensions, shuffled, vector_of
 from mlird.ir.equality import differ
 from mlird.ir.form import Form
 from mlird.ir.types import DYNAMIC, MemRefType, TensorType, Type, VectorType
-from mlird.sema.rules import rule
 from mlird.text.plurals import counted
+
+hooks = Hooks()
 
 _POISON = -1
 
 
-@rule("vector.extract")
+@hooks.rule("vector.extract")
 def extracted_part_fits(form: Form) -> str | None:
     return _check_part(form, form.type_as("source", VectorType), form.type("result"), exact=True)
 
 
-@rule("vector.insert")
+@hooks.rule("vector.insert")
 def inserted_part_fits(form: Form) -> str | None:
     return _check_part(form, form.type_as("dest", VectorType), form.type("valueToStore"), exact=False)
 
@@ -51,7 +53,7 @@ def _holds_only(vector: Type, element: Type) -> bool:
     return isinstance(vector, VectorType) and vector.shape == (1,) and not differ(vector.element, element)
 
 
-@rule("vector.broadcast")
+@hooks.rule("vector.broadcast")
 def source_stretches_to_result(form: Form) -> str | None:
     if isinstance(form.type("source"), TensorType | MemRefType):
         return f"expects a scalar or a vector as its source, but found {form.type('source')}"
@@ -66,7 +68,7 @@ def source_stretches_to_result(form: Form) -> str | None:
     return None
 
 
-@rule("vector.shuffle")
+@hooks.rule("vector.shuffle")
 def mask_picks_rows(form: Form) -> str | None:
     first, second, mask = form.shape("v1"), form.shape("v2"), form.integers("mask")
     if len(first) != len(second) or first[1:] != second[1:]:
@@ -80,7 +82,7 @@ def mask_picks_rows(form: Form) -> str | None:
     return check_result(form, shuffled(form.type_as("v1", VectorType), len(mask)))
 
 
-@rule("vector.shape_cast")
+@hooks.rule("vector.shape_cast")
 def shape_cast_keeps_elements(form: Form) -> str | None:
     source, result = form.type_as("source", VectorType), form.type_as("result", VectorType)
     if source.element_count != result.element_count:
@@ -90,7 +92,7 @@ def shape_cast_keeps_elements(form: Form) -> str | None:
     return check_elements(source, result)
 
 
-@rule("vector.bitcast")
+@hooks.rule("vector.bitcast")
 def bitcast_keeps_bits(form: Form) -> str | None:
     source, result = form.type_as("source", VectorType), form.type_as("result", VectorType)
     if source.shape[:-1] != result.shape[:-1]:
@@ -103,7 +105,7 @@ def bitcast_keeps_bits(form: Form) -> str | None:
     return None
 
 
-@rule("vector.transpose")
+@hooks.rule("vector.transpose")
 def result_is_permuted(form: Form) -> str | None:
     source, order = form.type_as("vector", VectorType), form.integers("permutation")
     if sorted(order) != list(range(len(source.shape))):
@@ -112,7 +114,7 @@ def result_is_permuted(form: Form) -> str | None:
     return None if wanted.shape == form.shape("result") else check_result(form, wanted)
 
 
-@rule("vector.extract_strided_slice")
+@hooks.rule("vector.extract_strided_slice")
 def extracted_slice_fits(form: Form) -> str | None:
     source = form.type_as("source", VectorType)
     offsets, sizes, strides = (form.integers(name) for name in ("offsets", "sizes", "strides"))
@@ -123,7 +125,7 @@ def extracted_slice_fits(form: Form) -> str | None:
     return _check_slice(source, offsets, part, strides) or check_result(form, vector_of(part, source.element))
 
 
-@rule("vector.insert_strided_slice")
+@hooks.rule("vector.insert_strided_slice")
 def inserted_slice_fits(form: Form) -> str | None:
     part, whole = form.type_as("valueToStore", VectorType), form.type_as("dest", VectorType)
     offsets, strides = form.integers("offsets"), form.integers("strides")
@@ -152,7 +154,7 @@ def _check_slice(
     return None
 
 
-@rule("vector.scalable.extract", "vector.scalable.insert")
+@hooks.rule("vector.scalable.extract", "vector.scalable.insert")
 def position_is_aligned(form: Form) -> str | None:
     length = form.shape("result" if form.name.endswith("extract") else "valueToStore")[0]
     position = form.integer("pos")
@@ -161,12 +163,12 @@ def position_is_aligned(form: Form) -> str | None:
     return None
 
 
-@rule("vector.deinterleave")
+@hooks.rule("vector.deinterleave")
 def last_size_is_even(form: Form) -> str | None:
     return f"expects an even last size, but found {form.type('source')}" if form.shape("source")[-1] % 2 else None
 
 
-@rule("vector.print")
+@hooks.rule("vector.print")
 def string_stands_alone(form: Form) -> str | None:
     if "stringLiteral" in form.attributes and (form.operands or form.keyword("punctuation") != "newline"):
         return "prints a string, so it can't have a value or a punctuation as well"

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from mlird.dialects.hooks import Hooks
 from mlird.dialects.vector.geometry import minor_identity, shuffled, transfer_mask, transfer_rank
 from mlird.ir import types
 from mlird.ir.attributes import FALSE, AffineMapAttr, ArrayAttr, Attribute, DictionaryAttr, StringAttr, UnknownAttr
 from mlird.ir.form import Form, Unknown, known
 from mlird.ir.tree import Op
 from mlird.ir.types import ShapedType, TensorType, Type, UnknownType, VectorType
-from mlird.sema.generic import UNNAMED_RESULTS, implied_terminator
-from mlird.syntax.hooks import infers, syntax
+from mlird.sema.generic import UNNAMED_RESULTS
 from mlird.syntax.op_parser import OpParser, enum_attribute
 from mlird.syntax.scanner import Unsupported
+
+hooks = Hooks()
 
 _ITERATORS = ("parallel", "reduction")
 
@@ -41,7 +43,7 @@ def _blame_name(p: OpParser, message: str) -> None:
     p.fail(f"'{p.form.name}' {message}", p.origin + p.form.name_start)
 
 
-@syntax("vector.transfer_read")
+@hooks.syntax("vector.transfer_read")
 def transfer_read(p: OpParser) -> None:
     """`%base[indices], %padding, %mask {...} : type, vector`"""
     source = p.operand()
@@ -60,7 +62,7 @@ def transfer_read(p: OpParser) -> None:
     _complete_transfer(p, base, vector, mask)
 
 
-@syntax("vector.transfer_write")
+@hooks.syntax("vector.transfer_write")
 def transfer_write(p: OpParser) -> None:
     """`%vector, %base[indices], %mask {...} : vector, type`"""
     value = p.operand()
@@ -95,7 +97,7 @@ def _complete_transfer(p: OpParser, base: ShapedType, vector: VectorType, mask: 
         p.add("mask", mask, [transfer_mask(vector, permutation) if permutation else None])
 
 
-@syntax("vector.contract")
+@hooks.syntax("vector.contract")
 def contract(p: OpParser) -> None:
     """`{...} %lhs, %rhs, %acc {...} : type, type into type`"""
     start, trait = p.pos, p.attribute()
@@ -130,7 +132,7 @@ def _iterator(p: OpParser, written: Attribute) -> Attribute:
     return enum_attribute(p.registry, "vector.iterator_type", [written.value])
 
 
-@syntax("vector.outerproduct")
+@hooks.syntax("vector.outerproduct")
 def outer_product(p: OpParser) -> None:
     """`%lhs, %rhs, %acc {...} : vector, type`"""
     left = p.operand()
@@ -152,7 +154,7 @@ def outer_product(p: OpParser) -> None:
     p.typed[p.definition.results[0].name] = [result]
 
 
-@syntax("vector.mask")
+@hooks.syntax("vector.mask")
 def masked(p: OpParser) -> None:
     """`%mask, %passthru { op } {...} : type -> types`"""
     mask = p.operand()
@@ -166,7 +168,7 @@ def masked(p: OpParser) -> None:
     p.add("passthru", passthru, results[: len(passthru)])
 
 
-@implied_terminator("vector.mask")
+@hooks.implied_terminator("vector.mask")
 def yield_of_masked_results(op: Op) -> list[str]:
     masked_ops = [inner for block in op.regions[0].blocks for inner in block.ops]
     names: list[str] = []
@@ -180,7 +182,7 @@ def yield_of_masked_results(op: Op) -> list[str]:
     return [f'"vector.yield"({", ".join(names)}) : ({types.list_text(results)}) -> ()']
 
 
-@infers("vector.shuffle")
+@hooks.infers("vector.shuffle")
 def shuffle_result(form: Form) -> list[Type]:
     first, length = form.type_as("v1", VectorType), len(form.integers("mask"))
     if not length:

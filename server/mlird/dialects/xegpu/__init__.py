@@ -1,5 +1,6 @@
 """The xegpu dialect."""
 
+from mlird.dialects.hooks import Hooks
 from mlird.dialects.xegpu import rules, syntax
 
-__all__ = ["rules", "syntax"]
+hooks = Hooks(rules.hooks, syntax.hooks)

@@ -5,14 +5,16 @@ from __future__ import annotations
 from dataclasses import dataclass
 from math import prod
 
+from mlird.dialects.hooks import Hooks
 from mlird.dialects.shared.shapes import bit_width, sizes_text
 from mlird.dialects.xegpu.syntax import SCATTERED, check_layout, count_in, parameter
 from mlird.ir.attributes import Attribute, DialectAttr, IntegerAttr
 from mlird.ir.equality import differ
 from mlird.ir.form import Form, Unknown
 from mlird.ir.types import DYNAMIC, DialectType, IntegerType, MemRefType, Type, VectorType, element_of
-from mlird.sema.rules import rule
 from mlird.text.plurals import counted
+
+hooks = Hooks()
 
 _BLOCK_ACCESSES = ("xegpu.prefetch_nd", "xegpu.load_nd", "xegpu.store_nd", "xegpu.update_nd_offset")
 _GATHERS = {"xegpu.prefetch": "source", "xegpu.load": "source", "xegpu.store": "dest"}
@@ -57,7 +59,7 @@ def _check_shape(what: str, wanted: tuple[int, ...], found: Type) -> str | None:
     return None if _shape(found) == wanted else f"expects {what} of shape {sizes_text(wanted)}, but found {found}"
 
 
-@rule(*_BLOCK_ACCESSES, *_GATHERS, "xegpu.create_nd_tdesc", "xegpu.create_tdesc", "xegpu.update_offset")
+@hooks.rule(*_BLOCK_ACCESSES, *_GATHERS, "xegpu.create_nd_tdesc", "xegpu.create_tdesc", "xegpu.update_offset")
 def descriptor_is_of_its_kind(form: Form) -> str | None:
     group, wants_block = _GATHERS.get(form.name, "TensorDesc"), "_nd" in form.name
     if _descriptor(form, group).scattered != wants_block:
@@ -65,7 +67,7 @@ def descriptor_is_of_its_kind(form: Form) -> str | None:
     return f"expects a descriptor {'without' if wants_block else 'with'} #{SCATTERED}, but found {form.type(group)}"
 
 
-@rule(*_BLOCK_ACCESSES, *_GATHERS)
+@hooks.rule(*_BLOCK_ACCESSES, *_GATHERS)
 def cache_hints_suit_access(form: Form) -> str | None:
     writes = "store" in form.name
     unfit = ("streaming", "read_invalidate") if writes else ("write_back", "write_through")
@@ -77,7 +79,7 @@ def cache_hints_suit_access(form: Form) -> str | None:
     return None
 
 
-@rule(*_BLOCK_ACCESSES)
+@hooks.rule(*_BLOCK_ACCESSES)
 def offsets_match_rank(form: Form) -> str | None:
     rank, found = len(_descriptor(form).shape), len(form.integers("const_offsets"))
     if found == rank or (not found and form.name != "xegpu.update_nd_offset"):
@@ -87,7 +89,7 @@ def offsets_match_rank(form: Form) -> str | None:
     return f"expects {counted(rank, 'offset')}, one for each dimension of its descriptor, but found {found}"
 
 
-@rule("xegpu.create_nd_tdesc", "xegpu.create_tdesc")
+@hooks.rule("xegpu.create_nd_tdesc", "xegpu.create_tdesc")
 def descriptor_is_in_the_space_of_its_source(form: Form) -> str | None:
     source = form.type("source")
     space = source.space if isinstance(source, MemRefType) else None
@@ -98,7 +100,7 @@ def descriptor_is_in_the_space_of_its_source(form: Form) -> str | None:
     return None if wanted == found else f"expects a source in its descriptor's memory space {wanted}, but found {found}"
 
 
-@rule("xegpu.create_nd_tdesc")
+@hooks.rule("xegpu.create_nd_tdesc")
 def descriptor_fits_source(form: Form) -> str | None:
     source, descriptor = form.type("source"), _descriptor(form)
     given = {name: len(form.integers(name)) for name in form.attributes if name.startswith("const_")}
@@ -122,7 +124,7 @@ def _is_share_of_lane(form: Form) -> bool:
     return len(shape) == 1 and shape[0] < prod(descriptor.shape) * count_in(descriptor.encoding, "array_length")
 
 
-@rule(*_VALUES)
+@hooks.rule(*_VALUES)
 def value_has_elements_of_descriptor(form: Form) -> str | None:
     place, group = _VALUES[form.name]
     descriptor, value = _descriptor(form, place), form.type(group)
@@ -131,7 +133,7 @@ def value_has_elements_of_descriptor(form: Form) -> str | None:
     return _check_shape("a value", descriptor.shape, value) if form.name == "xegpu.atomic_rmw" else None
 
 
-@rule("xegpu.load_nd", "xegpu.store_nd")
+@hooks.rule("xegpu.load_nd", "xegpu.store_nd")
 def value_matches_block(form: Form) -> str | None:
     descriptor, value = _descriptor(form), form.type_as("value", VectorType)
     blocks, wanted = count_in(descriptor.encoding, "array_length"), descriptor.shape
@@ -156,14 +158,14 @@ def value_matches_block(form: Form) -> str | None:
     return _check_shape("a value", (blocks, *wanted) if blocks > 1 else wanted, value)
 
 
-@rule("xegpu.create_tdesc", "xegpu.update_offset")
+@hooks.rule("xegpu.create_tdesc", "xegpu.update_offset")
 def descriptor_has_a_chunk_for_each_offset(form: Form) -> str | None:
     descriptor = _descriptor(form)
     chunk = count_in(descriptor.encoding, "chunk_size")
     return _check_shape("offsets", descriptor.shape[:-1] if chunk > 1 else descriptor.shape, form.type("offsets"))
 
 
-@rule(*_GATHERS)
+@hooks.rule(*_GATHERS)
 def offsets_go_with_memory(form: Form) -> str | None:
     described = isinstance(form.type(_GATHERS[form.name]), DialectType)
     if described == bool(form.count("offsets")):
@@ -171,7 +173,7 @@ def offsets_go_with_memory(form: Form) -> str | None:
     return None
 
 
-@rule("xegpu.load", "xegpu.store")
+@hooks.rule("xegpu.load", "xegpu.store")
 def value_matches_gather(form: Form) -> str | None:
     place, value, mask = form.type(_GATHERS[form.name]), form.type("value"), form.type("mask")
     if isinstance(place, DialectType):
@@ -193,7 +195,7 @@ def value_matches_gather(form: Form) -> str | None:
     return None if fits else f"expects one chunk of {chunk} for one lane, but found {value}"
 
 
-@rule("xegpu.dpas")
+@hooks.rule("xegpu.dpas")
 def matrices_multiply(form: Form) -> str | None:
     left, right, result = (form.shape(group) for group in ("lhs", "rhs", "result"))
     if form.count("acc") and differ(form.type("acc"), form.type("result")):
@@ -210,13 +212,13 @@ def matrices_multiply(form: Form) -> str | None:
     return f"expects shapes MxK, KxN and MxN, but found {', '.join(map(sizes_text, (left, right, result)))}"
 
 
-@rule("xegpu.convert_layout")
+@hooks.rule("xegpu.convert_layout")
 def layouts_divide_source(form: Form) -> str | None:
     problems = (check_layout(form.shape("source"), form.attributes[name]) for name in ("input_layout", "target_layout"))
     return next((each.replace("expected", "expects", 1) for each in problems if each), None)
 
 
-@rule("xegpu.create_mem_desc")
+@hooks.rule("xegpu.create_mem_desc")
 def descriptor_covers_memory(form: Form) -> str | None:
     source, descriptor = form.type_as("source", MemRefType), _descriptor(form, "mem_desc")
     if source.space is None or (isinstance(source.space, IntegerAttr) and source.space.value != _SHARED_LOCAL_MEMORY):
@@ -228,7 +230,7 @@ def descriptor_covers_memory(form: Form) -> str | None:
     return None if wanted == found else f"expects a descriptor of the source's {wanted} bits, but found {found}"
 
 
-@rule("xegpu.load_matrix", "xegpu.store_matrix")
+@hooks.rule("xegpu.load_matrix", "xegpu.store_matrix")
 def value_fits_memory(form: Form) -> str | None:
     shape, value = _descriptor(form, "mem_desc").shape, form.type("res" if form.result_types else "data")
     if len(shape) != 2:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
+from mlird.dialects.hooks import Hooks
 from mlird.dialects.shared.index_lists import read_index_list
 from mlird.dialects.shared.shapes import sizes_text
 from mlird.dialects.shared.structs import read_struct
@@ -15,9 +16,10 @@ from mlird.ir.attributes import Attribute, DialectAttr, DictionaryAttr, IntegerA
 from mlird.ir.form import Unknown, integers_in
 from mlird.ir.types import DYNAMIC, Type
 from mlird.syntax.dialect_parser import DialectParser
-from mlird.syntax.hooks import attribute_syntax, directive, type_syntax
 from mlird.syntax.op_parser import OpParser
 from mlird.syntax.scanner import Unsupported
+
+hooks = Hooks()
 
 SCATTERED = "xegpu.scatter_tdesc_attr"
 _BLOCKED = "xegpu.block_tdesc_attr"
@@ -26,7 +28,7 @@ _ROLES = {_BLOCKED: "encoding", SCATTERED: "encoding", "xegpu.layout": "layout"}
 _NEEDS = {"sg_data": "sg_layout", "lane_data": "lane_layout"}
 
 
-@directive("xegpu", "OptionalDynamicIndexList")
+@hooks.directive("OptionalDynamicIndexList")
 def optional_index_list(p: OpParser, values: str, constants: str) -> None:
     if p.at("["):
         read_index_list(p, values, constants)
@@ -55,7 +57,7 @@ def _shaped(name: str, shape: Sequence[int], element: Type, extras: Mapping[str,
     return types.dialect_type(name, body, parts, element.exact and not extras)
 
 
-@type_syntax("xegpu.tensor_desc")
+@hooks.type_syntax("xegpu.tensor_desc")
 def tensor_descriptor(p: DialectParser) -> Type:
     """`<sizes x type, encoding, layout>`"""
     start = p.pos
@@ -84,7 +86,7 @@ def _encoding(name: str, p: DialectParser) -> Attribute:
 
 
 for _name in (_BLOCKED, SCATTERED):
-    attribute_syntax(_name)(partial(_encoding, _name))
+    hooks.attribute_syntax(_name)(partial(_encoding, _name))
 
 
 def _check_descriptor(shape: Sequence[int], encoding: Attribute | None) -> str | None:
@@ -132,7 +134,7 @@ def _divides(divisors: Sequence[int], sizes: Sequence[int]) -> bool:
     return all(each and size % each == 0 for each, size in zip(divisors, sizes, strict=True))
 
 
-@attribute_syntax("xegpu.layout")
+@hooks.attribute_syntax("xegpu.layout")
 def layout_attribute(p: DialectParser) -> Attribute:
     """By its format; only the checks are added."""
     start, (body, parameters) = p.pos, read_struct(p, p.registry.attribute("xegpu.layout"), {})
@@ -149,7 +151,7 @@ def layout_attribute(p: DialectParser) -> Attribute:
     return layout
 
 
-@type_syntax("xegpu.mem_desc")
+@hooks.type_syntax("xegpu.mem_desc")
 def memory_descriptor(p: DialectParser) -> Type:
     """`<sizes x type, #xegpu.mem_layout<...>>`"""
     p.expect("<")
@@ -159,7 +161,7 @@ def memory_descriptor(p: DialectParser) -> Type:
     return _shaped("xegpu.mem_desc", shape, element, extras)
 
 
-@attribute_syntax("xegpu.mem_layout")
+@hooks.attribute_syntax("xegpu.mem_layout")
 def memory_layout(p: DialectParser) -> Attribute:
     """`<name = value, ...>`"""
     entries: dict[str, Attribute] = {}

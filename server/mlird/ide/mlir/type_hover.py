@@ -79,7 +79,7 @@ def type_facts(subject: Type) -> str | None:
     elif isinstance(subject, types.VectorType) and any(subject.scalable):
         facts.append("scalable")
     elif count < 2**64:
-        facts.append(f"{count:,} element{'s' * (count != 1)}")
+        facts.append(counted(count, "element"))
         element = subject.element
         if isinstance(element, types.IntegerType | types.FloatType) and element.width % 8 == 0:
             facts.append(_size(count * element.width // 8))
@@ -90,7 +90,7 @@ def _size(count: int) -> str:
     for power, unit in ((40, "TiB"), (30, "GiB"), (20, "MiB"), (10, "KiB")):
         if count >> power:
             return f"{count / 2**power:,.1f}".removesuffix(".0") + f" {unit}"
-    return f"{count} byte{'s' * (count != 1)}"
+    return counted(count, "byte")
 
 
 def type_reader(analysis: MlirAnalysis, text: str, offset: int) -> DialectParser:

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from mlird.dialects.hooks import Hooks
 from mlird.ir.types import FunctionType
-from mlird.syntax.hooks import directive
 from mlird.syntax.op_format import NeedsCpp
 from mlird.syntax.op_parser import OpParser
 
+hooks = Hooks()
 
-@directive("", "SameOperandsAndResultType")
+
+@hooks.directive("SameOperandsAndResultType")
 def one_type_or_signature(p: OpParser, *groups: str) -> None:
     """`T` for all of the groups, or `(A, B) -> C`, as in StableHLO and its kin. The result is the last group."""
     declared = {group.name: group.arity.value for group in (*p.definition.operands, *p.definition.results)}

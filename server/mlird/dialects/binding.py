@@ -1,0 +1,89 @@
+"""Finds a dialect's hooks, and gives each definition those that apply to it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from functools import cache
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any, Final, TypeVar
+
+from mlird.ir.definitions import Dialect, OpDef, ParametricDef
+from mlird.ir.formats import Custom, flattened
+from mlird.ir.hooks import EMPTY_TABLE, BoundHooks, Hook, HookTable, Subject
+from mlird.ods.loader import LazyMapping
+
+_D = TypeVar("_D", OpDef, ParametricDef)
+
+SHARED: Final = "shared"
+"""The package whose directives serve the formats of every dialect."""
+TRAIT_HOMES: Final = {
+    "FunctionOpInterface": SHARED,
+    "SymbolOpInterface": SHARED,
+    "ParamProducerTransformOpTrait": "transform",
+    "PossibleTopLevelTransformOpTrait": "transform",
+    "StructuredOpPredicateOpTrait": "transform",
+    "TosaShapeOperator": "tosa",
+    "TosaShapeOperatorWithSameRanks": "tosa",
+}
+"""The traits whose hooks apply to any op that has them, in any project. Other hooks stay within their dialect."""
+
+
+@cache
+def hooks_of(module: str) -> HookTable:
+    """Those that `mlird.dialects.<module>` declares."""
+    name = f"mlird.dialects.{module}"
+    return HookTable(import_module(name).hooks.declared) if find_spec(name) else EMPTY_TABLE
+
+
+def with_hooks(dialect: Dialect, table: HookTable = EMPTY_TABLE) -> Dialect:
+    def bound(definitions: Mapping[str, _D], subject: Subject) -> Mapping[str, _D]:
+        return LazyMapping(definitions, lambda _, definition: bind(definition, subject, table))
+
+    return replace(
+        dialect,
+        ops=bound(dialect.ops, Subject.OP),
+        types=bound(dialect.types, Subject.TYPE),
+        attributes=bound(dialect.attributes, Subject.ATTRIBUTE),
+        hooks=table,
+    )
+
+
+def bind(definition: _D, subject: Subject, table: HookTable) -> _D:
+    """The definition, with its hooks from `table` and those that need no particular dialect."""
+    hooks: list[Hook] = []
+    if subject is Subject.OP:
+        hooks += table.of(Subject.DIALECT, "")
+        for trait in sorted(definition.traits):
+            hooks += (hooks_of(TRAIT_HOMES[trait]) if trait in TRAIT_HOMES else table).of(subject, trait)
+    for element in flattened(definition.format or ()):
+        if isinstance(element, Custom):
+            hooks += [*hooks_of(SHARED).of(Subject.DIRECTIVE, element.name), *table.of(Subject.DIRECTIVE, element.name)]
+    return replace(definition, hooks=BoundHooks([*hooks, *table.of(subject, definition.name)]))
+
+
+def check_keys(table: HookTable, data: Mapping[str, Any]) -> None:
+    """Raises ValueError for a hook that would never run. `data` is the dialect's, from the catalog."""
+    dialect, rows = data["name"], [*data["ops"].values(), *data["types"].values(), *data["attributes"].values()]
+    traits = {trait for row in data["ops"].values() for trait in row.get("traits", ()) if trait not in TRAIT_HOMES}
+    names = {
+        Subject.OP: {*data["ops"], *traits, *(trait for trait, home in TRAIT_HOMES.items() if home == dialect)},
+        Subject.TYPE: data["types"],
+        Subject.ATTRIBUTE: data["attributes"],
+        Subject.DIRECTIVE: {name for row in rows for name in _directives_in(row.get("format") or [])},
+        Subject.DIALECT: {""},
+    }
+    for hook in table.hooks:
+        kind, key = hook.kind, hook.key
+        is_foreign = kind.subject is not Subject.DIRECTIVE and not key.startswith(f"{dialect}.")
+        if key not in names[kind.subject] and (is_foreign or not hook.unlisted):
+            raise ValueError(f"the {kind.name} for '{key}' names no {kind.subject.value} of the dialect '{dialect}'")
+        if not kind.many and sum(each.kind is kind for each in table.of(kind.subject, key)) > 1:
+            raise ValueError(f"'{key}' has more than one {kind.name}")
+
+
+def _directives_in(tree: list[Any]) -> Iterator[str]:
+    for part in tree:
+        if isinstance(part, list):
+            yield from part[1:2] if part[:1] == ["custom"] else _directives_in(part)
