@@ -91,7 +91,7 @@ def test_types_of_other_dialects_need_no_recipe():
         COPY[:-1] + " {modifiers = #acc<data_clause_modifier zero>} // error: but found 'zero'",
         "%p = acc.private varPtr(%m : memref<f32>) -> memref<f32> // error: a 'recipe' clause",
         "%p = acc.private varPtr(%m : memref<f32>) recipe(@lost) -> memref<f32> // error: '@lost'",
-        "%p = acc.reduction varPtr(%m : memref<f32>) recipe(@own) -> memref<f32> // error: names 'acc.private.recipe'",
+        "%p = acc.reduction varPtr(%m : memref<f32>) recipe(@own) -> memref<f32> // error: is a 'acc.private.recipe'",
         "acc.data { // error: an operand or a 'defaultAttr'\nacc.terminator\n}",
         "acc.data dataOperands(%m : memref<f32>) { // error: a block argument\nacc.terminator\n}",
         "acc.kernels {\nacc.shutdown // error: runs on the host\nacc.terminator\n}",

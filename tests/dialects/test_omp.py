@@ -79,7 +79,7 @@ def test_loops():
     [
         "omp.parallel proc_bind(far) { // error: 'primary'\nomp.terminator\n}",
         "omp.parallel private(@lost %p -> %a : !llvm.ptr) { // error: '@lost'\nomp.terminator\n}",
-        "omp.parallel reduction(@own %p -> %a : !llvm.ptr) { // error: names 'omp.private'\nomp.terminator\n}",
+        "omp.parallel reduction(@own %p -> %a : !llvm.ptr) { // error: is a 'omp.private'\nomp.terminator\n}",
         "omp.teams reduction(@sum %p -> %a, @sum %p -> %b : !llvm.ptr, !llvm.ptr) { // error: once\nomp.terminator\n}",
         "omp.teams num_teams(%i : i32 to %l : i64) { // error: one type\nomp.terminator\n}",
         "omp.critical(@lost) { // error: '@lost'\nomp.terminator\n}",

@@ -250,7 +250,7 @@ def test_mistakes(op):
 @pytest.mark.parametrize(
     ("source", "old", "new", "words"),
     [
-        (MODULE, "@main, @id", "@main, @one", "to name 'spirv.GlobalVariable'"),
+        (MODULE, "@main, @id", "@main, @one", "to be a 'spirv.GlobalVariable'"),
         (MODULE, "Kernel, Addresses", "Kernel, Adresses", "'Adresses'"),
         (MODULE, "(@one, @half)", "(@half, @one)", "constituent #0 to have type i32"),
         (MODULE, "spirv.SpecConstant @half", "builtin.module {} spirv.SpecConstant @half", "only spirv ops"),

@@ -10,7 +10,7 @@ from importlib.util import find_spec
 from typing import Any, Final, TypeVar
 
 from mlird.ir.definitions import Dialect, OpDef, ParametricDef
-from mlird.ir.formats import Custom, flattened
+from mlird.ir.formats import Custom, Format, flattened
 from mlird.ir.hooks import EMPTY_TABLE, BoundHooks, Hook, HookTable, Subject
 from mlird.ods.loader import LazyMapping
 
@@ -57,10 +57,13 @@ def bind(definition: _D, subject: Subject, table: HookTable) -> _D:
         hooks += table.of(Subject.DIALECT, "")
         for trait in sorted(definition.traits):
             hooks += (hooks_of(TRAIT_HOMES[trait]) if trait in TRAIT_HOMES else table).of(subject, trait)
-    for element in flattened(definition.format or ()):
-        if isinstance(element, Custom):
-            hooks += [*hooks_of(SHARED).of(Subject.DIRECTIVE, element.name), *table.of(Subject.DIRECTIVE, element.name)]
+    for name in _directives_of(definition.format or ()):
+        hooks += [*hooks_of(SHARED).of(Subject.DIRECTIVE, name), *table.of(Subject.DIRECTIVE, name)]
     return replace(definition, hooks=BoundHooks([*hooks, *table.of(subject, definition.name)]))
+
+
+def _directives_of(elements: Format) -> list[str]:
+    return [element.name for element in flattened(elements) if isinstance(element, Custom)]
 
 
 def check_keys(table: HookTable, data: Mapping[str, Any]) -> None:
