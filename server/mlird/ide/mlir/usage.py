@@ -24,6 +24,7 @@ _STRUCTURED = " ins(`%inputs` : `types`) outs(`%output` : `type`)"
 _GLUED_TO_PREVIOUS = frozenset(",)]>")
 _OPENERS = frozenset("([<")
 _FOR_EACH_RESULT = re.compile("«(.*?)»")
+_TYPE_BLANK = re.compile(r"`\??\w*types?`")
 _REGION = re.compile(r"\{\n(?:.*\n)*?\}")
 _SHARED_DIRECTIVES = {
     "AsyncDependencies": (),
@@ -107,13 +108,13 @@ def fields_after(definition: OpDef, word: str) -> list[Field]:
 def _from_format(definition: OpDef, elements: Sequence[formats.Element], with_results: bool) -> Usage:
     """The shortest form that the format allows."""
     writer = _Writer(definition, with_results)
-    words, text = list(writer.words(elements)), ""
-    for word in words:
-        if word.endswith("_type`") and sum(each.endswith(("type`", "types`")) for each in words) == 1:
-            word = "`type`"
+    text = ""
+    for word in writer.words(elements):
         subscripts = word in _OPENERS and text[-1:] not in (",", ":", "=", ">")
         glued = word in _GLUED_TO_PREVIOUS or subscripts or text[-1:] in _OPENERS
         text += word if glued else f" {word}"
+    if len(types := _TYPE_BLANK.findall(text)) == 1 and types[0].endswith("_type`") and "->" not in text:
+        text = text.replace(types[0], "`type`") if types[0].strip("`") not in definition.fields else text
     return Usage(text, with_results, writer.is_exact)
 
 
@@ -123,7 +124,6 @@ class _Writer:
         self.with_results = with_results
         self.is_exact = True
         self._operands_written: set[str] = set()
-        self._result_types = "«`result_type`»" if with_results else "`?result_types`"
 
     def words(self, elements: Sequence[formats.Element]) -> Iterator[str]:
         for element in elements:
@@ -135,18 +135,16 @@ class _Writer:
                 case formats.OptionalGroup():
                     yield from self.words(element.present if self._is_wanted(element) else element.absent)
                 case formats.Directive("type", (argument,)):
-                    yield self._type(formats.argument_name(argument))
-                case formats.Directive("functional-type", (_, results)):
-                    is_one = self._type(formats.argument_name(results)) != "`types`"
-                    yield from ("(", "`types`" if self.definition.operands else "`?types`", ")", "->")
-                    yield from ["`result_type`"] if is_one else ["(", self._result_types, ")"]
+                    yield self._types(argument) or "`types`"
+                case formats.Directive("functional-type", (inputs, results)):
+                    yield from self._function_type(inputs, results)
                 case formats.Directive("qualified", arguments):
                     yield from self.words(arguments)
                 case formats.Directive("attr-dict" | "attr-dict-with-keyword" | "prop-dict"):
                     yield from self._dictionary(element.name)
                 case formats.Directive("operands"):
                     self._operands_written.update([formats.ALL_OPERANDS, *(g.name for g in self.definition.operands)])
-                    yield "`%operands`"
+                    yield ", ".join(f"`%{name}`" for name in self._names(element) or ["operands"])
                 case formats.Directive("regions"):
                     yield BODY
                 case formats.Directive("successors"):
@@ -163,13 +161,27 @@ class _Writer:
         # Without its values, `func.return` or `scf.yield` would have nothing to fill in.
         return [each.name for each in self.definition.operands] == [anchor] and group.present[0] == group.anchor
 
-    def _type(self, name: str) -> str:
-        operands, results = self.definition.operands, self.definition.results
-        groups = {formats.ALL_OPERANDS: operands, formats.ALL_RESULTS: results}.get(name)
-        match [each for each in (*operands, *results) if each.name == name] if groups is None else groups:
-            case [only] if only.arity is Arity.ONE:
-                return f"`{manual.group_part(only).name}_type`"
-        return "`types`"
+    def _names(self, element: formats.Element) -> list[str] | None:
+        """Of the operands or results that the element stands for. None if their number varies."""
+        name, operands, results = formats.argument_name(element), self.definition.operands, self.definition.results
+        named = [each for each in (*operands, *results) if each.name == name]
+        groups = {formats.ALL_OPERANDS: operands, formats.ALL_RESULTS: results}.get(name, named)
+        is_fixed = all(each.arity is Arity.ONE for each in groups)
+        return [manual.group_part(each).name for each in groups] if is_fixed else None
+
+    def _types(self, element: formats.Element) -> str:
+        """A blank for each type, if their number is fixed. One that is named as an attribute would get its cases."""
+        blanks = [f"{name}_type" for name in self._names(element) or ()]
+        return ", ".join("`type`" if each in self.definition.fields else f"`{each}`" for each in blanks)
+
+    def _function_type(self, inputs: formats.Element, results: formats.Element) -> Iterator[str]:
+        yield "(" + ("`types`" if self._names(inputs) is None else self._types(inputs)) + ")"
+        yield "->"
+        names = self._names(results)
+        if names is None:
+            yield "(«`result_type`»)" if self.with_results else "(`?result_types`)"
+        else:
+            yield self._types(results) if len(names) == 1 else f"({self._types(results)})"
 
     def _dictionary(self, directive: str) -> Iterator[str]:
         """The attributes that the op needs, and that the format has no other place for."""
