@@ -61,8 +61,10 @@ def shorten(text: str, limit: int = 200) -> str:
     """At most `limit` characters. The middle goes, because an op's name and its type stand at the two ends."""
     if len(text) <= limit:
         return text
-    tail = limit // 3
-    return f"{text[: limit - tail - 1]}…{text[len(text) - tail :]}"
+    head, tail = text[: limit - limit // 3 - 1], text[len(text) - limit // 3 :]
+    # The cut falls between words, unless that would lose much.
+    before, after = head.rfind(" ", len(head) // 2), tail.find(" ", 0, len(tail) // 2)
+    return f"{head[: before + 1] or head}…{tail[max(after, 0) :]}"
 
 
 def shorten_constants(code: str, limit: int = 200, string_limit: int = 48) -> str:

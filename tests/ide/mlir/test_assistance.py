@@ -209,17 +209,22 @@ def fixed(source, title):
         ("%y = arith.mull$0i %i, %i : i32", "Change to 'arith.muli'"),
         ("%y = arith.ad$0d %i, %i : i32", "Change to 'arith.addi'"),
         ("%y = ad$0di %i, %i : i32", "Change to 'arith.addi'"),
-        ("a.c %noth$0ing", "Insert an expected-error comment"),
-        ("a.c %noth$0ing", "Insert an expected-error comment for any message"),
+        ("// RUN: opt %s\n  a.c %noth$0ing", "Insert an expected-error comment"),
+        ("// RUN: opt %s\n  a.c %noth$0ing", "Insert an expected-error comment for any message"),
     ],
 )
 def test_fix_removes_the_error(line, title):
     assert errors(fixed(in_function(line), title)) == []
 
 
+def test_only_a_test_file_is_offered_to_expect_an_error():
+    analysis, offset = at_cursor(in_function("a.c %noth$0ing"))
+    assert quick_fixes(analysis, offset, offset) == []
+
+
 def test_expected_error_keeps_indentation_and_line_ends():
-    text = fixed("a.r {\r\n\ta.c %$0q\r\n}", "Insert an expected-error comment for any message")
-    assert text == "a.r {\r\n\t// expected-error @below {{}}\r\n\ta.c %q\r\n}"
+    text = fixed("// RUN: opt\r\na.r {\r\n\ta.c %$0q\r\n}", "Insert an expected-error comment for any message")
+    assert text == "// RUN: opt\r\na.r {\r\n\t// expected-error @below {{}}\r\n\ta.c %q\r\n}"
 
 
 @pytest.mark.parametrize(

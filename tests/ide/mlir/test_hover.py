@@ -205,3 +205,12 @@ def test_nothing_to_say(source):
 )
 def test_keyword_of_a_builtin_attribute(source, expected):
     assert expected in shown(source) if expected else shown(source) is None
+
+
+def test_an_op_shows_whole_elements_of_a_list_and_marks_absent_attributes():
+    matmul = shown("linalg.ma$0tmul ins(%a, %a : memref<4x4xf32>, memref<4x4xf32>) outs(%a : memref<4x4xf32>)")
+    maps = ", ".join(f"affine_map<(d0, d1, d2) -> ({each})>" for each in ("d0, d2", "d2, d1", "d0, d1"))
+    assert f"`indexing_maps` = `[{maps}]`" in matmul and "`cast` (absent" in matmul
+    names = ", ".join(f'"{"x" * 40}{number}"' for number in range(9))
+    assert f'{"x" * 40}3", … 5 more]`' in shown(f"func.fu$0nc private @f() attributes {{arg_attrs = [{names}]}}")
+    assert "*absent attributes* `alignment`, " in shown("%v = llvm.lo$0ad %p : !llvm.ptr -> i32")

@@ -24,6 +24,7 @@ def renamed(source, new_name):
         ("#$0m = 1\na.b #a.c<#m>, !m", "#n", "#n = 1\na.b #a.c<#n>, !m"),
         ('module @$0m {}\na.b @"m" loc("m")', '"x y"', 'module @"x y" {}\na.b @"x y" loc("m")'),
         ('"a.g"() {sym_name = "g"} : () -> ()\na.b(@$0g)', "@h", '"a.g"() {sym_name = "h"} : () -> ()\na.b(@h)'),
+        ('module @$0a.b {}\n"a.b"() : () -> ()', "c", 'module @c {}\n"a.b"() : () -> ()'),
         ("module @$0a { module @b {} }\na.b @a::@b", "b", "module @b { module @b {} }\na.b @b::@b"),
         ("a.func @f(%a: i1) {\n  a.c %$0a\n}", "b", "a.func @f(%b: i1) {\n  a.c %b\n}"),
         (
@@ -68,6 +69,11 @@ def test_rename(source, new_name, expected):
         ("a.func @f(%$0a: i1) {\n  %b = a.c %a\n}", "b", "already defined"),
         ("a.func @$0f() {\n  a.c\n}", "g", "is a guess"),
         ('module @$0m {}\na.b {entry = "m"}', "n", "line 2 may refer to it"),
+        ('emitc.func private @$0f()\nemitc.call_opaque "f"() : () -> ()', "g", "line 2 may refer to it"),
+        ('module @$0m {}\na.b(%x: i1 loc(callsite("a" at "b"))) {entry = "m"}', "n", "line 2 may refer to it"),
+        pytest.param(
+            f'module @$0m {{}}\na.b {{data = "{"0" * 100_000}", entry = "m"}}', "n", "line 2 may refer", id="long line"
+        ),
     ],
 )
 def test_refusal(source, new_name, reason):

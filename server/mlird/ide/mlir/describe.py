@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 from contextlib import suppress
-from itertools import takewhile
+from itertools import accumulate, takewhile
 from textwrap import dedent
 
 from mlird.ide.markdown import escape, shorten, shorten_constants
 from mlird.ide.mlir.cursor import declaration_of_value, written_number
 from mlird.ide.mlir.search import occurrences
-from mlird.ir.attributes import DenseArrayAttr, TypeAttr
+from mlird.ir.attributes import ArrayAttr, DenseArrayAttr, TypeAttr
 from mlird.ir.definitions import Field
 from mlird.ir.form import Unknown
 from mlird.ir.tree import Op, Value
@@ -91,8 +91,19 @@ def attribute_text(op: Op, field: Field, limit: int) -> str | None:
     value = op.form.attributes.get(field.name)
     if value is None:
         return None
+    if isinstance(value, ArrayAttr) and len(value.text) > limit:
+        return _first_elements(value, limit)
     text = shorten_constants(", ".join(enum_cases(op, field)) or value.text, 10 * limit)
     return shorten(text.replace(str(DYNAMIC), "?") if isinstance(value, DenseArrayAttr) else text, limit)
+
+
+def _first_elements(array: ArrayAttr, limit: int) -> str:
+    """As many whole ones as fit."""
+    lengths = accumulate(len(each.text) + len(", ") for each in array.elements)
+    count = max(sum(1 for _ in takewhile(lambda length: length <= limit, lengths)), 1)
+    shown = [shorten_constants(each.text, limit) for each in array.elements[:count]]
+    rest = len(array.elements) - count
+    return f"[{', '.join(shown)}{f', … {rest:,} more' if rest else ''}]"
 
 
 def function_type(op: Op) -> FunctionType | None:

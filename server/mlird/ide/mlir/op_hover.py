@@ -17,6 +17,7 @@ from mlird.text.diagnostics import Refusal
 
 _MOST_VALUES = 4
 _MOST_ABSENT_FIELDS = 4
+_LONGEST_ATTRIBUTE = 200
 _TELLING_TRAITS = (
     "Pure", "ConstantLike", "Terminator", "ReturnLike", "IsCommutative", "Elementwise",
     "SameOperandsAndResultType", "SameOperandsAndResultShape", "SameOperandsAndResultElementType", "SameTypeOperands",
@@ -61,16 +62,21 @@ def _rows(op: Op, definition: OpDef) -> Iterator[str]:
         yield _row("operand", manual.group_part(group), _values(op, group))
     for group in definition.results:
         yield _row("result", manual.group_part(group), _values(op, group))
-    # The signature names them all, and some ops have dozens.
-    lists_all = sum(name not in form.attributes for name in definition.fields) <= _MOST_ABSENT_FIELDS
+    absent = [name for name, field in definition.fields.items() if field.optional and name not in form.attributes]
+    # Some ops have dozens.
+    summed_up = absent if len(absent) > _MOST_ABSENT_FIELDS else []
     for name, field in definition.fields.items():
-        if name in form.attributes or lists_all or not field.optional:
-            yield _row("attribute", manual.field_part(field), describe.attribute_text(op, field, 80))
+        if name not in summed_up:
+            value = describe.attribute_text(op, field, _LONGEST_ATTRIBUTE) or ("" if form.certain else None)
+            default = f", so {inline_code(shorten(field.default))}" if field.default else ""
+            yield _row("attribute", manual.field_part(field), value, f"absent{default}")
+    if summed_up and form.certain:
+        yield f"- *absent attributes* {', '.join(map(inline_code, summed_up))}"
 
 
-def _row(kind: str, part: manual.Part, actual: str | None) -> str:
+def _row(kind: str, part: manual.Part, actual: str | None, if_empty: str = "none here") -> str:
     admits = f" — {shorten(part.admits, 240)}" if part.admits else ""
-    given = f" = {inline_code(actual)}" if actual else "" if actual is None else " (none here)"
+    given = f" = {inline_code(actual)}" if actual else "" if actual is None else f" ({if_empty})"
     return f"- *{kind}* {inline_code(part.name)}{given}{admits}"
 
 

@@ -19,6 +19,8 @@ from mlird.text.spelling import edit_distance
 _UNDEFINED = frozenset({"undefined-value", "undefined-block", "undefined-symbol", "undefined-alias"})
 _INDENT = re.compile(r"\ufeff?([ \t]*)")
 _CORE_DIALECTS = ("arith", "math", "cf", "scf", "memref", "tensor")
+_TEST_DIRECTIVE = re.compile(r"//[ \t]*+(?:RUN:|expected-(?:error|warning|remark|note))")
+_HEAD = 20_000
 _MOST_DIAGNOSTICS = 20
 _MOST_OTHER_OPS = 4
 
@@ -50,10 +52,15 @@ def _fixes(analysis: MlirAnalysis, diagnostic: Diagnostic) -> Iterator[QuickFix]
         edits = [TextEdit(each.start, each.end, suggestion) for each in _repeats(analysis, name)] if name else []
         if len(edits) > 1:
             yield QuickFix(f"Change all {len(edits)} uses to '{suggestion}'", edits, diagnostic)
-    if diagnostic.severity is Severity.ERROR:
+    if diagnostic.severity is Severity.ERROR and _is_test(analysis.buffer):
         # `mlir-opt --verify-diagnostics` compares the text with its own wording, and an empty text fits any.
         yield _expectation(analysis.buffer, diagnostic, "Insert an expected-error comment", diagnostic.message)
         yield _expectation(analysis.buffer, diagnostic, "Insert an expected-error comment for any message", "")
+
+
+def _is_test(buffer: Buffer) -> bool:
+    """A test names its command at the top, or expects a diagnostic there."""
+    return _TEST_DIRECTIVE.search(buffer.slice(0, _HEAD)) is not None
 
 
 def _other_ops(analysis: MlirAnalysis, diagnostic: Diagnostic) -> list[str]:

@@ -16,7 +16,10 @@ from mlird.sema.names import ancestor_in, declared_argument, find_owner, region_
 from mlird.sema.symbols import surely_defines_symbol
 from mlird.syntax.patterns import BARE_ID, NOT_CODE, SUFFIX_ID, VISIBILITIES
 
-_TOKEN = re.compile(rf"{NOT_CODE.pattern}|%{SUFFIX_ID}(?:#[0-9]++)?|[\^#!]{SUFFIX_ID}(?!<)|@{BARE_ID}")
+_TOKEN = re.compile(
+    rf"{NOT_CODE.pattern}|%{SUFFIX_ID}(?:#[0-9]++)?|[\^#!]{SUFFIX_ID}(?!<)|@{BARE_ID}"
+    r"|(?P<location>\bloc\()|(?P<opener>\()|(?P<closer>\))|(?P<newline>[\r\n])"
+)
 
 
 def doubt(analysis: MlirAnalysis, declaration: Name, uses: Sequence[Name]) -> str | None:
@@ -79,18 +82,34 @@ def _mentions(analysis: MlirAnalysis, declaration: Name, start: int, end: int) -
     text = declaration.text
     wanted = {text, quoted(text[1:])} if declaration.role is Role.SYMBOL else {text}
     for base, piece in lines_between(analysis.buffer, start, end):
-        if len(piece) > LONG_LINE or text[1:] not in piece:
+        if text[1:] not in piece:
             continue
-        for token in _TOKEN.finditer(piece):
+        for token, in_location in _tokens(piece):
+            position = base + token.start()
+            # A literal of many megabytes is not copied.
+            if token.end() - token.start() > LONG_LINE or not start <= position < end:
+                continue
             spelled = token[0].partition("#")[0] if token[0][0] == "%" else token[0]
-            if spelled in wanted and start <= base + token.start() < end and not _is_other_string(token):
-                yield base + token.start()
+            if spelled in wanted and not (spelled[0] == '"' and (in_location or _is_op_name(analysis, position))):
+                yield position
 
 
-def _is_other_string(token: re.Match[str]) -> bool:
-    """Whether it is a string that can't name a symbol: that of a generic op, or a part of a location."""
-    text, (start, end) = token.string, token.span()
-    return text[start] == '"' and (text.startswith("(", end) or "loc(" in text[text.rfind("\n", 0, start) + 1 : start])
+def _tokens(text: str) -> Iterator[tuple[re.Match[str], bool]]:
+    """Names and strings, each with whether it stands inside a `loc(...)` that opens on its line."""
+    depth = 0
+    for token in _TOKEN.finditer(text):
+        if token.lastgroup == "location" or (depth and token.lastgroup == "opener"):
+            depth += 1
+        elif token.lastgroup == "closer":
+            depth = max(depth - 1, 0)
+        elif token.lastgroup == "newline":
+            depth = 0
+        elif token.lastgroup is None:
+            yield token, depth > 0
+
+
+def _is_op_name(analysis: MlirAnalysis, quote: int) -> bool:
+    return analysis.op_at(quote).span()[0] == quote
 
 
 def conflict(analysis: MlirAnalysis, declaration: Name, uses: Sequence[Name], new: str) -> str | None:

@@ -48,11 +48,9 @@ def snippet(definition: OpDef, label: str, form: Usage, results: int, registry: 
 
 
 def _stop(number: int, name: str, choices: Sequence[str]) -> str:
-    return (
-        f"${{{number}|{','.join(choices)}|}}"
-        if 0 < len(choices) <= _MOST_CHOICES
-        else f"${{{number}:{_escaped(name)}}}"
-    )
+    if 0 < len(choices) <= _MOST_CHOICES:
+        return f"${{{number}|{','.join(choices)}|}}"
+    return f"${{{number}:{_escaped(choices[0] if choices else name)}}}"
 
 
 def _escaped(text: str) -> str:

@@ -109,7 +109,7 @@ def _from_format(definition: OpDef, elements: Sequence[formats.Element], with_re
     """The shortest form that the format allows."""
     writer = _Writer(definition, with_results)
     text = ""
-    for word in writer.words(elements):
+    for word in filter(None, writer.words(elements)):
         subscripts = word in _OPENERS and text[-1:] not in (",", ":", "=", ">")
         glued = word in _GLUED_TO_PREVIOUS or subscripts or text[-1:] in _OPENERS
         text += word if glued else f" {word}"
@@ -144,7 +144,8 @@ class _Writer:
                     yield from self._dictionary(element.name)
                 case formats.Directive("operands"):
                     self._operands_written.update([formats.ALL_OPERANDS, *(g.name for g in self.definition.operands)])
-                    yield ", ".join(f"`%{name}`" for name in self._names(element) or ["operands"])
+                    names = self._names(element)
+                    yield "`%operands`" if names is None else ", ".join(f"`%{name}`" for name in names)
                 case formats.Directive("regions"):
                     yield BODY
                 case formats.Directive("successors"):
