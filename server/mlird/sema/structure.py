@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterator
 
+from mlird.ir.attributes import DialectAttr, LocationAttr, UnknownAttr
 from mlird.ir.definitions import OpDef
-from mlird.ir.form import Kind, MarkKind
+from mlird.ir.form import Kind, Mark, MarkKind
 from mlird.ir.tree import Block, Op, Region, Unit, start_of
 from mlird.sema.context import declared_here
 from mlird.sema.names import block_named
@@ -15,6 +17,7 @@ from mlird.sema.rules import OWN_TERMINATOR_CHECK
 from mlird.sema.symbols import is_symbol_table, surely_defines_symbol, symbol_name, symbols_in
 from mlird.text.plurals import counted
 
+_ALIAS = re.compile(r"#[\w$-]++")
 _NEARBY = 50
 """How far from a block's end a misplaced terminator still explains why the block lacks one."""
 
@@ -26,12 +29,28 @@ def check_marks(op: Op, unit: Unit) -> Iterator[Problem]:
             found = mark.value
             cause = (unit, found.message) if found.code == "undefined-alias" else None
             yield Problem(found.code, found.message, op, mark, (), found.severity, found.suggestion, cause)
-        elif mark.kind is MarkKind.LOCATION_ALIAS and mark.value not in unit.aliases and not unit.banner:
-            message = f"no alias '{mark.value}' is defined"
-            yield Problem("undefined-alias", message, op, mark, cause=(unit, mark.value))
+        elif mark.kind is MarkKind.LOCATION_ALIAS and not unit.banner:
+            if problem := _location_alias_problem(op, mark, unit):
+                yield problem
     if form.kind is Kind.ALIAS and not form.broken and (first := unit.aliases[form.name].op) is not op:
         note = Note(first, None, "first defined here")
         yield Problem("redefined-alias", f"the alias '{form.name}' is already defined", op, None, [note])
+
+
+def _location_alias_problem(op: Op, mark: Mark, unit: Unit) -> Problem | None:
+    name, alias = mark.value, unit.aliases.get(mark.value)
+    if alias is None:
+        return Problem("undefined-alias", f"no alias '{name}' is defined", op, mark, cause=(unit, name))
+    # A dialect may have locations of its own.
+    if not isinstance(alias.value, LocationAttr | DialectAttr | UnknownAttr):
+        note = Note(alias.op, None, "defined here")
+        return Problem("attribute-value", f"'{name}' is not a location", op, mark, [note], cause=(unit, name))
+    location = op.form.location
+    is_inner = op.form.kind is Kind.ALIAS or (location and location != name and name in _ALIAS.findall(location))
+    if is_inner and alias.op.offset >= op.offset:
+        message = f"'{name}' must be defined above, since it is only a part of this location"
+        return Problem("undefined-alias", message, op, mark, [Note(alias.op, None, "defined here")], cause=(unit, name))
+    return None
 
 
 def check_label(label: Op) -> Iterator[Problem]:

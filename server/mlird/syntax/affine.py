@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from mlird.ir.affine import AffineMap, Dim, Expr, IntegerSet, Symbol, combine, is_symbolic
-from mlird.syntax.scanner import ParseError, Scanner
+from mlird.syntax.scanner import ParseError, Scanner, Unsupported
+from mlird.text.limits import MAX_NESTING
 
 Leaf = Callable[[], Expr]
 """Reads a dimension or a symbol, however the context spells those."""
@@ -42,11 +43,18 @@ def expression(p: Scanner, leaf: Leaf) -> Expr:
     depth = p.depth
     total = _term(p, leaf)
     while (adds := p.accept("+")) or p.accept("-"):
-        p.descend()  # A chain makes a tree as deep as it is long.
+        _lengthen_chain(p)
         term = _term(p, leaf)
         total = combine("+", total, term if adds else combine("*", term, -1))
     p.depth = depth
     return total
+
+
+def _lengthen_chain(p: Scanner) -> None:
+    """A chain makes a tree as deep as it is long. MLIR sets it no limit, so a longer one is left unread."""
+    if p.depth >= MAX_NESTING // 2:
+        raise Unsupported
+    p.descend()
 
 
 def _term(p: Scanner, leaf: Leaf) -> Expr:
@@ -56,7 +64,7 @@ def _term(p: Scanner, leaf: Leaf) -> Expr:
         operator = "*" if p.accept("*") else p.optional_keyword(_DIVISIONS)
         if operator is None:
             return product
-        p.descend()
+        _lengthen_chain(p)
         right = _factor(p, leaf)
         if not is_symbolic(right) and not (operator == "*" and is_symbolic(product)):
             side = "one side" if operator == "*" else "the right side"
@@ -75,7 +83,9 @@ def _factor(p: Scanner, leaf: Leaf) -> Expr:
     if p.accept("-"):
         p.descend()
         return combine("*", _factor(p, leaf), -1)
-    number = p.optional_integer()
+    start, number = p.pos, p.optional_integer()
+    if number is not None and number >= 2**63:
+        p.fail("this constant does not fit in 64 bits with a sign", start)
     return leaf() if number is None else number
 
 

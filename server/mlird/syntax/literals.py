@@ -45,6 +45,8 @@ def number_misfit(literal: str, type: Type) -> str | None:
     if len(literal) > _MAX_DIGITS:
         return None
     value = integer_value(literal)
+    if not value and literal[0] == "-":
+        return "an integer can't be a negative zero: write '0'"
     width, signedness = (type.width, type.signedness) if isinstance(type, IntegerType) else (64, "s")
     bits = (~value).bit_length() + 1 if value < 0 else value.bit_length() + (signedness == "s" and value > 0)
     return f"{shown(literal)} does not fit in {type}" if bits > width or (value < 0 and signedness == "u") else None
@@ -154,13 +156,15 @@ class _DenseReader:
 
     def _whole_element(self) -> None:
         element = self.element
-        if isinstance(element, ComplexType) and self._accept("("):
+        if isinstance(element, ComplexType):
+            if not self._accept("("):
+                raise self.unexpected("a complex number such as '(1, 0)'")
             self._scalar(element.element)
             self.expect(",")
             self._scalar(element.element)
             self.expect(")")
         else:
-            self._scalar(element.element if isinstance(element, ComplexType) else element)
+            self._scalar(element)
 
     def _scalar(self, type: Type) -> None:
         token = "" if self.done() else self._tokens[-1][0]

@@ -13,6 +13,7 @@ from mlird.syntax.aliases import AliasScope
 from mlird.syntax.hooks import PLAIN_HEADER
 from mlird.syntax.op_format import default_dialect_of
 from mlird.syntax.patterns import BLANK, LABEL, STATEMENT_START, VALUE_NAME
+from mlird.syntax.scanner import Unsupported
 from mlird.syntax.statements import Interrupted, StatementParser
 
 # After any of these, the op on the line before has certainly ended, whatever its syntax.
@@ -158,6 +159,8 @@ class Parser(StatementParser):
         if start in self.regions_read:
             region, end = self.regions_read[start]
             self.advance(end)
+        elif self.text.startswith("{...}", start):
+            raise Unsupported  # `--mlir-print-skip-regions` has left out what the op's rules would need.
         else:
             self.expect("{")
             region = self._region(start)

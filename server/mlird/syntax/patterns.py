@@ -12,6 +12,9 @@ STRING: Final = r'"(?:[^"\\\r\n]++|\\[^\r\n])*+"'
 OPEN_STRING: Final = r'"(?:[^"\\\r\n]++|\\[^\r\n]?)*+"?'
 """A string, which ends with its line if it is not closed."""
 
+COMMENT: Final = r"//(?<![a-z]://)[^\r\n]*+"
+"""Not the rest of a URL, which may stand bare in the `<...>` of a dialect's type or attribute."""
+
 VISIBILITIES: Final = ("public", "private", "nested")
 
 _RESULT = rf"%{SUFFIX_ID}(?:[ \t]*+:[ \t]*+[0-9]++)?+"
@@ -29,5 +32,5 @@ STATEMENT_START: Final = re.compile(
 
 LABEL_START: Final = re.compile(LABEL)
 VALUE_NAME: Final = re.compile(rf"(%{SUFFIX_ID})")
-NOT_CODE: Final = re.compile(rf"{OPEN_STRING}|//[^\r\n]*+")
+NOT_CODE: Final = re.compile(rf"{OPEN_STRING}|{COMMENT}")
 """Strings and comments."""

@@ -17,7 +17,6 @@ from mlird.syntax.patterns import (
     DOTTED_ID,
     GENERIC_NAME,
     LABEL,
-    LABEL_START,
     RESULTS,
     STATEMENT_START,
     SUFFIX_ID,
@@ -33,6 +32,7 @@ _T = TypeVar("_T")
 
 _TOKEN = re.compile(rf"%{SUFFIX_ID}(?:#[0-9]{{1,18}}+)?|[#!^]{SUFFIX_ID}|{BARE_ID}|[0-9][\w.]*+|->|[<>=]=|.", re.DOTALL)
 _PLAIN_ANGLES = re.compile(r'<[^<>(){}%@#!^"/\n=]*+>')
+_SLASHES_AHEAD = re.compile(r"<[^>/%\n]{0,500}+//[^>\n]*+>")
 _NEXT_OP_ON_LINE = re.compile(rf"{RESULTS}(?:{GENERIC_NAME}|{DOTTED_ID})")
 _CALL_OR_MODULE = re.compile(r"(?:call|module)[ \t]++[@{]")
 _CLAUSE = re.compile(rf"{BARE_ID}[ \t]*+[{{(<=]")
@@ -86,6 +86,7 @@ class _Reader:
         self.regions: list[Region] = []
         self.mentions: list[tuple[int, _Role, int]] = []
         """Each name's slot, what it may be, and where a type follows it."""
+        self.mentions_before_region = 0
         self.bound: set[int] = set()
         """Slots that may declare a name."""
         self.type_starts: dict[str, int] = {}
@@ -134,7 +135,7 @@ class _Reader:
 
     def _starts_statement(self, token: str, column: int) -> bool:
         p = self.p
-        if (LABEL_START if token[0] == "^" else STATEMENT_START).match(p.text, p.pos):
+        if p.at_label() if token[0] == "^" else STATEMENT_START.match(p.text, p.pos):
             return True
         if column > p.indent:
             return not self.brackets and _CALL_OR_MODULE.match(p.text, p.pos) is not None
@@ -157,10 +158,23 @@ class _Reader:
             self._region(p.read_region)
         elif first == "<" and (plain := _PLAIN_ANGLES.match(p.text, start)):
             p.advance(plain.end())
+        elif first == "<" and start == p.end and _SLASHES_AHEAD.match(p.text, start):
+            self._body_with_slashes(end)
         elif first in '@"' or token == "loc":
             self._known_part(token, end)
         else:
             self._note(token, start, end)
+            p.advance(end)
+
+    def _body_with_slashes(self, end: int) -> None:
+        """In the `<...>` of a type or an attribute, they may start no comment."""
+        p = self.p
+        start, marks = p.pos, len(p.marks)
+        try:
+            p.balanced()
+        except ParseError:
+            del p.marks[marks:]
+            self._note("<", start, end)
             p.advance(end)
 
     def _at_region(self) -> bool:
@@ -259,12 +273,15 @@ class _Reader:
         self.regions.append(region)
         self.type_starts.clear()
         self.may_name_symbol = False
+        older, self.mentions_before_region = self.mentions_before_region, len(self.mentions)
         if region.blocks and region.blocks[0].label:
             return
-        arguments = []
-        for slot, role, typed in self.mentions:
-            if role is not _Role.USE:
-                argument = Argument(self.form.names[slot], slot, self._try(p.type, typed) if typed else None)
+        arguments, names = [], self.form.names
+        # Each region may declare a name anew, which hides what an earlier one declared.
+        anew = {names[slot] for slot, role, typed in self.mentions[older:] if typed or role is _Role.BINDING}
+        for index, (slot, role, typed) in enumerate(self.mentions):
+            if role is not _Role.USE and (index >= older or names[slot] not in anew):
+                argument = Argument(names[slot], slot, self._try(p.type, typed) if typed else None)
                 argument.certain, argument.tentative = False, role is _Role.EITHER
                 arguments.append(argument)
                 self.bound.add(slot)

@@ -20,6 +20,7 @@ _STRING = re.compile(STRING)
 _ESCAPE = re.compile(rb"\\([0-9a-fA-F]{2}|.)", re.DOTALL)
 _ESCAPES = {b"n": b"\n", b"t": b"\t", b'"': b'"', b"\\": b"\\"}
 _ANY_TOKEN = re.compile(rf"[%^#!@]?{BARE_ID}|[%^#!]{SUFFIX_ID}|[0-9][\w.]*|{OPEN_STRING}|->|.", re.DOTALL)
+_SUCCESSOR_LINE = re.compile(rf"\^{SUFFIX_ID}\((?:[^()\n]++|\([^()\n]*+\))*+\)[ \t\r]*+(?:([,\]])|\n)")
 _WORD_CHARACTERS = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$.")
 _SPACE_BEFORE_TOKEN = frozenset(f" {first}" for first in (*_WORD_CHARACTERS, *"%(![{#@"))
 CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
@@ -198,7 +199,14 @@ class Scanner:
         text, pos = self.text, self.pos
         if text.find("\n", self.end, pos) < 0:
             return False
-        return (LABEL_START if text.startswith("^", pos) else STATEMENT_START).match(text, pos) is not None
+        return self.at_label() if text.startswith("^", pos) else STATEMENT_START.match(text, pos) is not None
+
+    def at_label(self) -> bool:
+        """`^name(%a : type)` with no colon after it is a successor within a list, and else a broken label."""
+        if not LABEL_START.match(self.text, self.pos):
+            return False
+        successor = _SUCCESSOR_LINE.match(self.text, self.pos)
+        return not (successor and (successor[1] or self.text[self.end - 1 : self.end] in (",", "[", ":")))
 
     def descend(self) -> None:
         """Enters one level of nesting; the caller takes it off `depth` again."""
