@@ -6,15 +6,17 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from mlird.ir.registry import Registry
 from mlird.ir.tree import Op, Role, Unit, start_of
-from mlird.sema import expectations, unused
+from mlird.sema import advice, expectations, unused
 from mlird.sema.checker import Checker, dialect_of
 from mlird.sema.log_messages import log_messages
 from mlird.sema.problems import Problem
 from mlird.sema.recheck import recheck
 from mlird.sema.report import locate
+from mlird.sema.trials import Trials
 from mlird.syntax import logs
 from mlird.syntax.alias_users import AliasUsers
 from mlird.syntax.markers import MARKER, Splitting, may_change_splitting, splitting_of
@@ -105,6 +107,9 @@ class MlirAnalysis:
         """The innermost op, label or alias definition that touches the offset; else the root of its unit."""
         return self.unit_at(offset).op_at(offset)
 
+    def trials(self, op: Op) -> Trials:
+        return Trials(self.buffer, self.registry, self.unit_at(op.offset), op)
+
     def diagnostics(self) -> list[Diagnostic]:
         found: list[Diagnostic] = []
         faded: list[Problem] = []
@@ -124,8 +129,14 @@ class MlirAnalysis:
                 if unit not in self._unused:
                     self._unused[unit] = list(unused.find_unused(unit))
                 faded += self._unused[unit]
-        found += locate(self.buffer, faded[:_MOST_FADED])
+        found = self._with_advice(found) + locate(self.buffer, faded[:_MOST_FADED])
         return sorted(found, key=lambda each: (each.start, each.end, each.code))
+
+    def _with_advice(self, found: list[Diagnostic]) -> list[Diagnostic]:
+        errors = (n for n, each in enumerate(found) if each.severity is Severity.ERROR and each.code in advice.ADVISED)
+        for index in list(islice(errors, advice.MOST_ADVISED)):
+            found[index] = advice.advised(self.trials(self.op_at(found[index].start)), found[index])
+        return found
 
     def _index_at(self, offset: int) -> int:
         return max(bisect_right(self.units, offset, key=start_of) - 1, 0)

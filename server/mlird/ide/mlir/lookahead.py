@@ -3,13 +3,10 @@
 from __future__ import annotations
 
 from mlird.ide.mlir.place import REACH, text_before
-from mlird.ir.form import Form, Kind, MarkKind
+from mlird.ir.form import Kind
 from mlird.ir.tree import Op
 from mlird.sema.analysis import MlirAnalysis
-from mlird.syntax.aliases import AliasScope
-from mlird.syntax.parser import Parser
 from mlird.syntax.patterns import NOT_CODE
-from mlird.syntax.scanner import TooDeep
 
 # No syntax has this character, so the first fault tells how far the reading got.
 _STOP = "`"
@@ -17,16 +14,17 @@ _STOP = "`"
 
 class Lookahead:
     def __init__(self, analysis: MlirAnalysis, op: Op, offset: int) -> None:
-        self._analysis, self._op = analysis, op
+        self._trials = analysis.trials(op)
         head = analysis.buffer.slice(*op.span())
         code = NOT_CODE.sub(lambda match: "" if match[0][0] == "/" else match[0], text_before(analysis, op, offset))
         # On one line, the parser takes nothing for the start of the next op.
         self._text = head + code.replace("\r", " ").replace("\n", " ")
-        self.keywords: list[str] = []
-        """Those that the syntax looks for at the cursor."""
         is_readable = op.form.kind in (Kind.OP, Kind.ALIAS) and 0 < len(head) <= len(self._text) < REACH
-        self.is_known = is_readable and self._reach("", self.keywords) == 0
+        reading = self._trials.with_text(self._text + _STOP, len(self._text)) if is_readable else None
+        self.is_known = reading is not None and reading.fault == len(self._text)
         """The op has a syntax that we can read, and its text so far follows it."""
+        self.keywords = reading.keywords if reading else []
+        """Those that the syntax looks for at the cursor."""
 
     def takes(self, trial: str) -> bool:
         """Whether this may come next."""
@@ -37,32 +35,7 @@ class Lookahead:
         """Whether a name is declared here. Only a use may pick a result by its number."""
         return self._reach("%trial#0") == len("%trial")
 
-    def _reach(self, trial: str, keywords: list[str] | None = None) -> int | None:
+    def _reach(self, trial: str) -> int | None:
         """How much of the trial is read before the first fault. None if that lies elsewhere, or if there is none."""
-        parser = _parser(self._analysis, self._op, self._text + trial + _STOP)
-        parser.watched = len(self._text)
-        faults = (mark.start for mark in _statement(parser).form.marks if mark.kind is MarkKind.FAULT)
-        first = min(faults, default=-1) - len(self._text)
-        if keywords is not None:
-            keywords += filter(str.isidentifier, dict.fromkeys(parser.wanted))
-        return min(first, len(trial)) if first >= 0 else None
-
-
-def read_again(analysis: MlirAnalysis, op: Op, text: str) -> Op:
-    """The op that this text would be in the place of `op`."""
-    return _statement(_parser(analysis, op, text))
-
-
-def _parser(analysis: MlirAnalysis, op: Op, text: str) -> Parser:
-    assert op.block is not None
-    unit = analysis.unit_at(op.offset)
-    parser = Parser(text, analysis.registry, AliasScope(unit.aliases, op.offset - unit.start), lambda: 0)
-    parser.setting = op.block.region.setting
-    return parser
-
-
-def _statement(parser: Parser) -> Op:
-    try:
-        return parser.statement()
-    except TooDeep:
-        return Op(Form(Kind.JUNK), [], 0, 0, None)
+        fault = self._trials.with_text(self._text + trial + _STOP).fault
+        return None if fault is None or fault < len(self._text) else min(fault - len(self._text), len(trial))

@@ -9,7 +9,6 @@ from itertools import chain, islice
 
 from mlird.ide.markdown import shorten
 from mlird.ide.mlir import describe
-from mlird.ide.mlir.lookahead import read_again
 from mlird.ide.mlir.place import REACH, Place, open_brackets, tokens_before
 from mlird.ide.results import CompletionItem, CompletionKind
 from mlird.ir.attributes import LocationAttr, name_text
@@ -116,7 +115,7 @@ def _stated_type(analysis: MlirAnalysis, op: Op, start: int, end: int) -> Type |
     if op.block is None or op.width > REACH or base > start:
         return None
     text = analysis.buffer.slice(base, start) + _PROBE + analysis.buffer.slice(end, max(end, base + op.width))
-    form = read_again(analysis, op, text).form
+    form = analysis.trials(op).with_text(text).form
     rows = zip(form.operands, form.operand_types, strict=False)
     return next((stated for slot, stated in rows if form.names[slot] == _PROBE), None)
 

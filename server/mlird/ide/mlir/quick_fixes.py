@@ -1,24 +1,24 @@
-"""Offers the nearest name for a misspelled one, and a comment that expects an error."""
+"""Offers the fix that a diagnostic names, others that fit as well, and in a test a comment that expects the error."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
 
+from mlird.ide.mlir.constant_fix import constant_fix
 from mlird.ide.mlir.cursor import Name, Role, declaration_of, name_at
-from mlird.ide.mlir.search import spellings
+from mlird.ide.mlir.search import LONG_LINE, new_line_at, spellings
 from mlird.ide.results import QuickFix, TextEdit
 from mlird.sema.analysis import MlirAnalysis
 from mlird.sema.names import enclosing_regions
+from mlird.sema.op_guesses import Fit, guess_ops
 from mlird.sema.problems import Problem
 from mlird.sema.report import suggest
 from mlird.text.buffer import Buffer
 from mlird.text.diagnostics import Diagnostic, Severity
-from mlird.text.spelling import edit_distance
 
 _UNDEFINED = frozenset({"undefined-value", "undefined-block", "undefined-symbol", "undefined-alias"})
-_INDENT = re.compile(r"\ufeff?([ \t]*)")
-_CORE_DIALECTS = ("arith", "math", "cf", "scf", "memref", "tensor")
+_INDENT = re.compile(r"\ufeff?[ \t]*")
 _TEST_DIRECTIVE = re.compile(r"//[ \t]*+(?:RUN:|expected-(?:error|warning|remark|note))")
 _HEAD = 20_000
 _MOST_DIAGNOSTICS = 20
@@ -52,6 +52,8 @@ def _fixes(analysis: MlirAnalysis, diagnostic: Diagnostic) -> Iterator[QuickFix]
         edits = [TextEdit(each.start, each.end, suggestion) for each in _repeats(analysis, name)] if name else []
         if len(edits) > 1:
             yield QuickFix(f"Change all {len(edits)} uses to '{suggestion}'", edits, diagnostic)
+    if diagnostic.code == "syntax" and (fix := constant_fix(analysis, diagnostic)):
+        yield fix
     if diagnostic.severity is Severity.ERROR and _is_test(analysis.buffer):
         # `mlir-opt --verify-diagnostics` compares the text with its own wording, and an empty text fits any.
         yield _expectation(analysis.buffer, diagnostic, "Insert an expected-error comment", diagnostic.message)
@@ -64,14 +66,10 @@ def _is_test(buffer: Buffer) -> bool:
 
 
 def _other_ops(analysis: MlirAnalysis, diagnostic: Diagnostic) -> list[str]:
-    """`arith.add` is as near to `arith.addi` as to `arith.addf`, and a bare `addi` lacks only its dialect."""
-    registry, written = analysis.registry, analysis.buffer.slice(diagnostic.start, diagnostic.end)
-    if "." in written:
-        dialect = registry.dialect_of(written)
-        return sorted(name for name in (dialect.ops if dialect else ()) if edit_distance(written, name, 1) == 1)
-    around = [op.name.partition(".")[0] for op in analysis.op_at(diagnostic.start).ancestors()]
-    names = (f"{dialect}.{written}" for dialect in dict.fromkeys([*around, *_CORE_DIALECTS]))
-    return [name for name in names if registry.op(name)]
+    """Those that fit as well as any: `arith.div` on integers may be `arith.divsi` or `arith.divui`."""
+    op = analysis.op_at(diagnostic.start)
+    fits = guess_ops(analysis.trials(op), diagnostic.start, diagnostic.end) if op.block else {}
+    return [name for name, fit in fits.items() if fit == min(fits.values()) and fit is not Fit.MISPLACED]
 
 
 def _repeats(analysis: MlirAnalysis, name: Name) -> list[Name]:
@@ -85,11 +83,7 @@ def _repeats(analysis: MlirAnalysis, name: Name) -> list[Name]:
 
 
 def _expectation(buffer: Buffer, diagnostic: Diagnostic, title: str, message: str) -> QuickFix:
-    line_start, line_end = buffer.line_start(diagnostic.start), buffer.line_end(diagnostic.start)
-    indent = _INDENT.match(buffer.slice(line_start, min(line_end, line_start + 8_000)))
-    assert indent is not None
-    # The last line may have no line break to copy.
-    breaks = buffer.slice(line_end, line_end + 2) or buffer.slice(max(line_start - 2, 0), line_start)
-    newline = "\r\n" if breaks == "\r\n" else "\n"
-    comment = f"// expected-error @below {{{{{' '.join(message.split())}}}}}{newline}{indent[1]}"
-    return QuickFix(title, [TextEdit(line_start + indent.end(), line_start + indent.end(), comment)], diagnostic)
+    start = buffer.line_start(diagnostic.start)
+    start += _INDENT.match(buffer.slice(start, start + LONG_LINE)).end()  # type: ignore[union-attr]
+    comment = f"// expected-error @below {{{{{' '.join(message.split())}}}}}{new_line_at(buffer, start)}"
+    return QuickFix(title, [TextEdit(start, start, comment)], diagnostic)
