@@ -54,7 +54,7 @@ def bind(definition: _D, subject: Subject, table: HookTable) -> _D:
     """The definition, with its hooks from `table` and those that need no particular dialect."""
     hooks: list[Hook] = []
     if subject is Subject.OP:
-        hooks += table.of(Subject.DIALECT, "")
+        hooks += [*table.of(Subject.DIALECT, ""), *table.of(Subject.OP, "")]
         for trait in sorted(definition.traits):
             hooks += (hooks_of(TRAIT_HOMES[trait]) if trait in TRAIT_HOMES else table).of(subject, trait)
     for name in _directives_of(definition.format or ()):
@@ -71,7 +71,7 @@ def check_keys(table: HookTable, data: Mapping[str, Any]) -> None:
     dialect, rows = data["name"], [*data["ops"].values(), *data["types"].values(), *data["attributes"].values()]
     traits = {trait for row in data["ops"].values() for trait in row.get("traits", ()) if trait not in TRAIT_HOMES}
     names = {
-        Subject.OP: {*data["ops"], *traits, *(trait for trait, home in TRAIT_HOMES.items() if home == dialect)},
+        Subject.OP: {"", *data["ops"], *traits, *(trait for trait, home in TRAIT_HOMES.items() if home == dialect)},
         Subject.TYPE: data["types"],
         Subject.ATTRIBUTE: data["attributes"],
         Subject.DIRECTIVE: {name for row in rows for name in _directives_in(row.get("format") or [])},

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, TypeAlias, TypeVar
 
 from mlird.ir.hooks import Hook, HookKind
-from mlird.sema import rules
+from mlird.sema import explanations, rules
 from mlird.syntax import hooks as parsing
 
 _F = TypeVar("_F")
@@ -81,8 +81,11 @@ class Hooks:
     # the op's name: `expects 2 indices, but found 1`. Only the first failing rule of an op is shown.
 
     def rule(self, *ops: str) -> Decorator[rules.FormRule]:
-        """A rule about the op's own types and attributes. It runs once for all ops that share the form."""
-        return self.add(rules.FORM_RULE, ops)
+        """A rule about the op's own types and attributes. It runs once for all ops that share the form.
+
+        Without names it is for every op of the dialect, and runs before their other rules.
+        """
+        return self.add(rules.FORM_RULE, ops or [""])
 
     def context_rule(self, *ops: str) -> Decorator[rules.ContextRule]:
         """A rule that looks beyond the op's form.
@@ -104,3 +107,24 @@ class Hooks:
     def implied_terminator(self, *ops: str) -> Decorator[rules.ImpliedTerminator]:
         """Gives the lines of the terminator that the custom syntax adds, where that is more than a bare op."""
         return self.add(rules.IMPLIED_TERMINATOR, ops)
+
+    def reference(self, find: Callable[[str], str | None]) -> Callable[[str], str | None]:
+        """Gives the web address for an op's name. The op's hover and the messages about its rules link there."""
+        self.declared.append(Hook(rules.REFERENCE, "", find))
+        return find
+
+    # An explanation is Markdown for a hover, or None; `mlird.text.markdown` escapes the user's text. It may raise
+    # `Unknown`.
+
+    def explains_op(self, *ops: str) -> Decorator[explanations.OpExplanation]:
+        """Shown on the op's name and on its results, if no rule about its form fails."""
+        return self.add(explanations.OP_EXPLANATION, ops)
+
+    def explains_attribute(self, *names: str) -> Decorator[explanations.AttributeExplanation]:
+        """Shown on the attribute and its aliases. On a tensor that it encodes, or a value of one, it gets that type."""
+        return self.add(explanations.ATTRIBUTE_EXPLANATION, names)
+
+    def explains_value(self, explain: explanations.ValueExplanation) -> explanations.ValueExplanation:
+        """Asked about every value, whichever dialect's op defines it."""
+        self.declared.append(Hook(explanations.VALUE_EXPLANATION, "", explain))
+        return explain

@@ -1,13 +1,14 @@
-"""Builds Markdown in which the user's text stays text."""
+"""All that features need to write Markdown: `mlird.text.markdown`, and ways to shorten, tame and strip it."""
 
 from __future__ import annotations
 
 import re
 
-_BACKTICKS = re.compile(r"`+")
-_LINE_BREAK = re.compile(r"\s*[\r\n]\s*")
-# An underscore between letters or digits is never emphasis, and names are full of them.
-_SPECIAL = re.compile(r"[\\`*\[\]<>#|~&!$]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|(?<=\d)[.)](?=\s)", re.MULTILINE)
+from mlird.text.markdown import code_block as code_block
+from mlird.text.markdown import escape as escape
+from mlird.text.markdown import inline_code as inline_code
+from mlird.text.markdown import paragraphs as paragraphs
+
 _LONG_STRING = re.compile(r'"(?:[^"\\\r\n]|\\.)*+"?')
 _MARKUP = re.compile(
     r"^(?P<fence>`{3,})[^`\n]*\n(?P<block>.*?)\n(?P=fence)$"
@@ -24,23 +25,6 @@ _AUTHORED = re.compile(
 )
 
 
-def code_block(code: str, language: str = "mlir") -> str:
-    fence = "`" * max(3, _longest_backticks(code) + 1)
-    return f"{fence}{language}\n{code}\n{fence}"
-
-
-def inline_code(code: str) -> str:
-    code = _LINE_BREAK.sub(" ", code) or " "
-    ticks = "`" * (_longest_backticks(code) + 1)
-    pad = " " if "`" in (code[0], code[-1]) else ""
-    return f"{ticks}{pad}{code}{pad}{ticks}"
-
-
-def escape(text: str) -> str:
-    """Prose that renders as it is written."""
-    return _SPECIAL.sub(r"\\\g<0>", text)
-
-
 def authored(markdown: str) -> str:
     """Documentation that is written in Markdown, with small headings and no HTML, images or links off the web."""
     return _AUTHORED.sub(_tamed, markdown)
@@ -50,11 +34,6 @@ def _tamed(match: re.Match[str]) -> str:
     if match["heading"]:
         return f"**{match['heading'].strip()}**"
     return f"\\{match[0]}" if match["active"] else match[0]
-
-
-def paragraphs(*parts: str | None) -> str:
-    """The parts that are not empty, one after another."""
-    return "\n\n".join(part for part in parts if part)
 
 
 def shorten(text: str, limit: int = 200) -> str:
@@ -82,7 +61,3 @@ def _unmarked(match: re.Match[str]) -> str:
     if match["url"] is not None:
         return f"{plain_text(match['label'])} ({match['url']})"
     return match["block"] or match["escaped"] or match["code"] or ""
-
-
-def _longest_backticks(text: str) -> int:
-    return max(map(len, _BACKTICKS.findall(text)), default=0)

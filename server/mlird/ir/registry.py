@@ -21,6 +21,10 @@ class Registry:
             found = self._dialects[name] = self.loaders[name]()
         return found
 
+    def loaded(self) -> list[Dialect]:
+        """Those that some file has named, in the order of their names."""
+        return [self._dialects[name] for name in sorted(self._dialects)]
+
     def op(self, name: str) -> OpDef | None:
         found = self._ops.get(name)
         if found is None and (dialect := self.dialect_of(name)) and (found := dialect.ops.get(name)):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from mlird.ir.definitions import OpDef, per_definition
 from mlird.ir.failures import own_failure
@@ -14,7 +15,7 @@ from mlird.sema.conformance import check_form
 from mlird.sema.context import Context
 from mlird.sema.names import index_values
 from mlird.sema.problems import Problem, problem_of
-from mlird.sema.rules import CONTEXT_RULE, FORM_RULE, ContextRule, FormRule
+from mlird.sema.rules import CONTEXT_RULE, FORM_RULE, REFERENCE, ContextRule, FormRule
 from mlird.sema.value_checks import check_arguments, check_results, check_uses, names_are_plainly_fine, outer_scopes
 
 _OPS_PER_SLICE = 512
@@ -132,7 +133,7 @@ class Checker:
             for name in self._watched[op]:
                 self.watchers.setdefault(name, set()).add(op)
         if isinstance(found, str):
-            return [Problem("op-rule", f"'{op.name}' {found}", op)]
+            return [Problem("op-rule", _with_reference(f"'{op.name}' {found}", definition), op)]
         return [found] if found else []
 
     def _unwatch(self, op: Op) -> None:
@@ -155,13 +156,33 @@ def _rules(definition: OpDef) -> tuple[Sequence[FormRule], Sequence[ContextRule]
     return definition.hooks.all(FORM_RULE), in_context, placed
 
 
+def fits_definition(form: Form) -> bool:
+    """Whether it was read by its real syntax, and the rules about its own types and attributes find nothing."""
+    if form.verdict is None:
+        _judge(form)
+    return form.certain and not form.verdict
+
+
+def reference_of(definition: OpDef) -> str | None:
+    """The address of the page that specifies an op of another project than LLVM."""
+    find = definition.hooks.one(REFERENCE)
+    return find(definition.name) if find else None
+
+
+def _with_reference(message: str, definition: OpDef) -> str:
+    address = reference_of(definition)
+    return f"{message}; see {address}" if address else message
+
+
 def _judge(form: Form) -> None:
     definition, placed = form.definition, False
     form.verdict = ()
     if definition is not None:
         rules, _, placed = _rules(definition)
         try:
-            form.verdict = (check_form(form) or _run_form_rules(form, rules)) if form.certain else ()
+            findings = (check_form(form) or _run_form_rules(form, rules)) if form.certain else ()
+            if findings:
+                form.verdict = [replace(each, message=_with_reference(each.message, definition)) for each in findings]
         except Exception as error:
             form.verdict = [own_failure(form, "verify", error)]
     special = placed or form.verdict or form.successors or form.symbol

@@ -22,6 +22,7 @@ ImpliedTerminator: TypeAlias = Callable[[Op], Sequence[str]]
 
 FORM_RULE: Final[HookKind[FormRule]] = HookKind("rule", Subject.OP, many=True)
 CONTEXT_RULE: Final[HookKind[ContextRule]] = HookKind("context rule", Subject.OP, many=True)
+REFERENCE: Final[HookKind[Callable[[str], str | None]]] = HookKind("reference", Subject.DIALECT)
 OWN_TERMINATOR_CHECK: Final[HookKind[bool]] = HookKind("terminator check", Subject.OP)
 IMPLIED_REGION: Final[HookKind[ImpliedRegion]] = HookKind("implied region", Subject.OP)
 IMPLIED_TERMINATOR: Final[HookKind[ImpliedTerminator]] = HookKind("implied terminator", Subject.OP)

@@ -20,6 +20,7 @@ from mlird.ir.form import Kind, MarkKind
 from mlird.ir.tree import Argument, Op, Value
 from mlird.ir.types import Type
 from mlird.sema.analysis import MlirAnalysis
+from mlird.sema.explanations import explain_attribute, explain_op, explain_type, explain_value
 from mlird.sema.symbols import surely_defines_symbol, symbol_name
 
 _MOST_ROWS = 12
@@ -71,6 +72,16 @@ def _value(analysis: MlirAnalysis, name: Name, value: Value) -> str:
         f"{_origin(value, len(shown) > 1)}, line {buffer.line_of(holder.span(value.slot)[0]) + 1}",
         None if is_declaration else code_block(describe.header(buffer, holder)),
         f"*The type is guessed, because {inline_code(holder.name)} {reason}.*" if guessed else None,
+        _explained(analysis, shown[0]) if len(shown) == 1 else None,
+    )
+
+
+def _explained(analysis: MlirAnalysis, value: Value) -> str:
+    unit, (found, certain) = analysis.unit_at(value.holder.offset), describe.type_of(analysis, value)
+    return paragraphs(
+        explain_type(found, analysis.registry) if certain else None,
+        explain_value(value, unit, analysis.registry),
+        explain_op(value.defining_op, unit) if value.defining_op else None,
     )
 
 
@@ -134,5 +145,8 @@ def _alias(analysis: MlirAnalysis, declaration: Name) -> str:
         code_block(text),
         f"Expands to:\n{code_block(expanded)}" if expanded and expanded not in text else None,
         type_facts(subject) if isinstance(subject, Type) else None,
+        explain_type(subject, analysis.registry)
+        if isinstance(subject, Type)
+        else explain_attribute(subject, analysis.registry),
         describe.comment_above(buffer, op),
     )

@@ -12,6 +12,7 @@ from typing import Any
 from mlird.ide.markdown import authored, escape, paragraphs
 from mlird.ir.definitions import Arity, Field, Group, OpDef, ParametricDef
 from mlird.ods.documentation import documentation_of, unindented
+from mlird.sema.checker import reference_of
 
 _SUFFIXES = {Arity.ONE: "", Arity.OPTIONAL: "?", Arity.VARIADIC: "..."}
 _EMPTY_SUMMARIES = ("anything", "what its dialect allows")
@@ -80,6 +81,8 @@ def written_usages(definition: OpDef) -> list[str]:
 
 
 def _link(definition: OpDef | ParametricDef) -> str | None:
+    if isinstance(definition, OpDef) and (address := reference_of(definition)):
+        return f"[{escape(definition.name)} on {address.split('/')[2]}]({address})"
     dialect, _, mnemonic = definition.name.partition(".")
     page = _data("summaries")["pages"].get(dialect) if definition.bundled else None
     if page is None:

@@ -12,6 +12,7 @@ from mlird.ir.tree import Op
 from mlird.ir.types import Type
 from mlird.sema.analysis import MlirAnalysis
 from mlird.sema.checker import dialect_of
+from mlird.sema.explanations import explain_op
 from mlird.sema.generic import generic_line
 from mlird.text.diagnostics import Refusal
 
@@ -37,6 +38,7 @@ def op_hover(analysis: MlirAnalysis, op: Op) -> str:
     return paragraphs(
         code_block(manual.signature(definition)),
         manual.summary(definition),
+        explain_op(op, analysis.unit_at(op.offset)),
         "\n".join(_rows(op, definition)),
         f"Traits: {', '.join(traits)}" if traits else None,
         f"Stands directly in {parents}." if parents else None,

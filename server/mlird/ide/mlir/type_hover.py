@@ -12,6 +12,7 @@ from mlird.ir import types
 from mlird.ir.definitions import ParametricDef
 from mlird.ir.types import Type
 from mlird.sema.analysis import MlirAnalysis
+from mlird.sema.explanations import explain_attribute, explain_type
 from mlird.syntax.aliases import AliasScope
 from mlird.syntax.dialect_parser import DialectParser
 from mlird.syntax.patterns import BARE_ID, NOT_CODE, SUFFIX_ID
@@ -43,7 +44,8 @@ def builtin_type_hover(analysis: MlirAnalysis, offset: int) -> Hover | None:
     for start in starts[: -_MOST_ATTEMPTS - 1 : -1]:
         found = _read_type(analysis, text[start:], offset)
         if found and cursor < start + found[1]:
-            markdown = paragraphs(code_block(shorten(found[0].text, LONGEST_TYPE)), type_facts(found[0]))
+            headline = code_block(shorten(found[0].text, LONGEST_TYPE))
+            markdown = paragraphs(headline, type_facts(found[0]), explain_type(found[0], analysis.registry))
             return Hover(base + start, base + start + found[1], markdown)
     return None
 
@@ -58,7 +60,16 @@ def dialect_name_hover(analysis: MlirAnalysis, name: Name, definition: Parametri
         return paragraphs(headline, f"mlird has no definition for this {'type' if is_type else 'attribute'}.")
     parts = map(manual.field_part, definition.parameters)
     rows = [f"- *parameter* {inline_code(part.label)}{f' — {part.admits}' * bool(part.admits)}" for part in parts]
-    return paragraphs(headline, manual.summary(definition), "\n".join(rows), manual.description(definition))
+    explained = None if is_type else _explained_attribute(analysis, name.start)
+    return paragraphs(headline, manual.summary(definition), explained, "\n".join(rows), manual.description(definition))
+
+
+def _explained_attribute(analysis: MlirAnalysis, start: int) -> str | None:
+    try:
+        found = type_reader(analysis, analysis.buffer.slice(start, start + _REACH), start).attribute()
+    except (ParseError, Unsupported, TooDeep):
+        return None
+    return explain_attribute(found, analysis.registry)
 
 
 def type_facts(subject: Type) -> str | None:
