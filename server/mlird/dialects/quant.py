@@ -35,6 +35,10 @@ class Quantization:
     """The size of a block in each dimension that is cut into blocks with a scale each."""
     scales: list[int] = field(default_factory=list)
     """The shape of the list of scales."""
+    limits: tuple[int, int] | None = None
+    """The least and the greatest stored value."""
+    points: list[tuple[float | None, int]] = field(default_factory=list)
+    """Each scale, unless it is written as its bits, with its zero point."""
 
 
 def quantization_of(subject: Type) -> Quantization:
@@ -84,7 +88,9 @@ def _whole_range(prefix: str, width: int) -> tuple[int, int]:
 @_quantized_type("quant.any")
 def any_quantized(p: DialectParser) -> Quantization:
     """`i8<-8:7>:f32`"""
-    return Quantization(_storage(p), _expressed(p) if p.accept(":") else None)
+    found = _storage(p)
+    found.expressed = _expressed(p) if p.accept(":") else None
+    return found
 
 
 @_quantized_type("quant.calibrated")
@@ -110,7 +116,7 @@ def uniform(p: DialectParser) -> Quantization:
         p.expect(":")
         return axis, _at_least(p, 1, "a block size")
 
-    found = Quantization(_storage(p))
+    found = _storage(p)
     p.expect(":")
     found.expressed = _expressed(p)
     if p.accept(":"):
@@ -120,13 +126,13 @@ def uniform(p: DialectParser) -> Quantization:
             found.axis = _at_least(p, 0, "an axis")
     p.expect(",")
     if found.axis is None and found.blocks is None:
-        _scale(p)
+        _scale(p, found)
     else:
-        found.scales = _scales(p)
+        found.scales = _scales(p, found)
     return found
 
 
-def _storage(p: DialectParser) -> IntegerType:
+def _storage(p: DialectParser) -> Quantization:
     match = p.take(_STORAGE)
     if match is None:
         if p.peek_keyword() in ("f16", "bf16", "f32", "f64", "index"):
@@ -136,14 +142,15 @@ def _storage(p: DialectParser) -> IntegerType:
     width = int(match[2])
     if not 0 < width <= _MAX_STORAGE_WIDTH:
         p.fail(f"expected a storage type of 1 to {_MAX_STORAGE_WIDTH} bits, but found {width}", match.start())
+    low, high = least, most = _whole_range(match[1], width)
     if p.accept("<"):
-        (least, most), start, low = _whole_range(match[1], width), p.pos, p.integer()
+        start, low = p.pos, p.integer()
         p.expect(":")
         high = p.integer()
         if not least <= low < high <= most:
             p.fail(f"expected a rising range within {least}:{most}, but found {low}:{high}", start)
         p.expect(">")
-    return types.integer(width, match[1][:-1])
+    return Quantization(types.integer(width, match[1][:-1]), limits=(low, high))
 
 
 def _expressed(p: DialectParser) -> Type:
@@ -170,20 +177,19 @@ def _float(p: DialectParser) -> float | None:
     return float("".join(match[0].split()))
 
 
-def _scale(p: DialectParser) -> list[int]:
+def _scale(p: DialectParser, found: Quantization) -> list[int]:
     start, scale = p.pos, _float(p)
     if scale is not None and scale <= 0:
         p.fail(f"expected a positive scale, but found {scale}", start)
-    if p.accept(":"):
-        p.integer()
+    found.points.append((scale, p.integer() if p.accept(":") else 0))
     return []
 
 
-def _scales(p: DialectParser) -> list[int]:
+def _scales(p: DialectParser, found: Quantization) -> list[int]:
     """Nested lists; gives their shape."""
     start = p.pos
     p.descend()
-    shapes = p.bracketed("{", lambda: _scales(p) if p.at("{") else _scale(p))
+    shapes = p.bracketed("{", lambda: _scales(p, found) if p.at("{") else _scale(p, found))
     p.depth -= 1
     if not shapes or any(shape != shapes[0] for shape in shapes):
         p.fail("expected scales, or lists of them that all have one length", start)

@@ -19,7 +19,10 @@ _DEFAULT_DIALECTS = {"pdl.pattern": "pdl", "pdl.rewrite": "pdl"}
 # Their C++ lets the generic form name any op.
 _OPEN_DIALECTS = ("llvm", "nvvm", "rocdl", "shape", "spirv")
 # The dialects of other projects, and their origins. Each is defined in NAME/NAME.td beside the catalog.
-_DOWNSTREAM: dict[str, str] = {}
+_DOWNSTREAM = {
+    "chlo": "StableHLO 1.20",
+    "stablehlo": "StableHLO 1.20",
+}
 
 
 def main() -> None:
