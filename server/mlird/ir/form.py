@@ -57,6 +57,8 @@ class MarkKind(Enum):
     """`"path":line:column` in a location. The value holds those three, counted from 1."""
     DIALECT_NAME = "dialect name"
     """`!dialect.type` or `#dialect.attribute`. The value is that text."""
+    DISTINCT = "distinct"
+    """`distinct[n]<...>`. The value is the attribute."""
     FAULT = "fault"
     """The value is a `Finding`."""
 

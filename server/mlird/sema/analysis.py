@@ -10,7 +10,7 @@ from itertools import islice
 
 from mlird.ir.registry import Registry
 from mlird.ir.tree import Op, Role, Unit, start_of
-from mlird.sema import advice, expectations, unused
+from mlird.sema import advice, distinct, expectations, unused
 from mlird.sema.checker import Checker, dialect_of
 from mlird.sema.log_messages import log_messages
 from mlird.sema.problems import Problem
@@ -61,6 +61,7 @@ class MlirAnalysis:
         self._log_messages: dict[Unit, list[Diagnostic]] = {}
         """From the unit's start."""
         self._has_expectations = False
+        self._has_distinct = False
 
     def edit(self, start: int, end: int, text: str) -> None:
         """Changes the buffer, and notes what `refresh` must read again."""
@@ -75,6 +76,7 @@ class MlirAnalysis:
         self._log_changed = self._log_changed or self._may_move_log(first, before, after)
         self._commands_changed = self._commands_changed or may_change_splitting(first, before, after)
         self._has_expectations = self._has_expectations or expectations.WORD in after
+        self._has_distinct = self._has_distinct or distinct.WORD in after
         braces = brace_balance(after) - brace_balance(before)
         if (old := self._damage) is not None:
             first, last = min(first, old.start), max(last - old.growth, old.end)
@@ -120,8 +122,9 @@ class MlirAnalysis:
                 found += [each.moved(unit.start) for each in self._log_messages[unit]]
             if unit.role is Role.FRAGMENT:
                 continue
-            if checker.problems:
-                found += self._faults(checker)
+            problems = [problem for problems in checker.problems.values() for problem in problems]
+            if problems := problems + self._clashes_in(unit):
+                found += self._faults(unit, problems)
             for dialect in checker.unknown_dialects.keys() - hinted:
                 hinted.add(dialect)
                 found += self._unknown_dialect_hint(unit, dialect)
@@ -216,6 +219,7 @@ class MlirAnalysis:
         self.changed.append((start, end))
         text, size = self.buffer.slice(start, end), max(len(self.buffer), 1)
         self._has_expectations = self._has_expectations or expectations.WORD in text
+        self._has_distinct = self._has_distinct or distinct.WORD in text
         progress = pause and (lambda position: pause(_PARSING_SHARE * position / size))
         units = []
         reading = self.registry, self._splitting, start, progress, self._verbatim, self._is_banner_at(end)
@@ -242,9 +246,14 @@ class MlirAnalysis:
         checker.ops_checked = 0
         checker.progress = pause and (lambda op: pause(_PARSING_SHARE + scale * op.offset))
 
-    def _faults(self, checker: Checker) -> list[Diagnostic]:
-        buffer, unit = self.buffer, checker.unit
-        found = locate(buffer, (problem for problems in checker.problems.values() for problem in problems))
+    def _clashes_in(self, unit: Unit) -> list[Problem]:
+        if not self._has_distinct or unit.banner or unit.root.width > unused.LARGEST_UNIT:
+            return []
+        return list(distinct.find_clashes(unit))
+
+    def _faults(self, unit: Unit, problems: list[Problem]) -> list[Diagnostic]:
+        buffer = self.buffer
+        found = locate(buffer, problems)
         if self._splitting.joins_files:
             found = [each for each in found if not self._is_in_other_part(each, unit)]
         lines = expectations.expected_lines(buffer, unit.start, unit.end) if self._has_expectations else None

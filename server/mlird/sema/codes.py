@@ -7,6 +7,7 @@ CODES: dict[str, str] = {
     "unknown-op": "An op's name is a near miss of a known one, or lacks its dialect.",
     "unknown-type": "A type's name is a near miss of one that a bundled dialect has.",
     "unknown-attribute": "An attribute's name is a near miss of one that a bundled dialect has.",
+    "misspelt-dialect": "Warning: a dialect that mlird lacks is a near miss of one that has this name.",
     "unlisted-op": "Warning: a known dialect has no such op; it may belong to another version.",
     "unlisted-syntax": "Warning: a known op has no such clause; it may belong to another version.",
     "ignored-text": "Warning: MLIR drops the text that follows a whole attribute or type in `#dialect<...>`.",

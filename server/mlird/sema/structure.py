@@ -29,15 +29,16 @@ def check_marks(op: Op, unit: Unit) -> Iterator[Problem]:
             found = mark.value
             cause = (unit, found.message) if found.code == "undefined-alias" else None
             yield Problem(found.code, found.message, op, mark, (), found.severity, found.suggestion, cause)
-        elif mark.kind is MarkKind.LOCATION_ALIAS and not unit.banner:
-            if problem := _location_alias_problem(op, mark, unit):
-                yield problem
+        elif mark.kind is MarkKind.LOCATION_ALIAS and (problem := _location_alias_problem(op, mark, unit)):
+            yield problem
     if form.kind is Kind.ALIAS and not form.broken and (first := unit.aliases[form.name].op) is not op:
         note = Note(first, None, "first defined here")
         yield Problem("redefined-alias", f"the alias '{form.name}' is already defined", op, None, [note])
 
 
 def _location_alias_problem(op: Op, mark: Mark, unit: Unit) -> Problem | None:
+    if unit.banner:
+        return None
     name, alias = mark.value, unit.aliases.get(mark.value)
     if alias is None:
         return Problem("undefined-alias", f"no alias '{name}' is defined", op, mark, cause=(unit, name))

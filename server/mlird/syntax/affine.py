@@ -85,7 +85,7 @@ def _factor(p: Scanner, leaf: Leaf) -> Expr:
         return combine("*", _factor(p, leaf), -1)
     start, number = p.pos, p.optional_integer()
     if number is not None and number >= 2**63:
-        p.fail("this constant does not fit in 64 bits with a sign", start)
+        raise ParseError(start, p.end, "this constant does not fit in 64 bits with a sign", "invalid-literal")
     return leaf() if number is None else number
 
 

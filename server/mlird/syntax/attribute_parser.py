@@ -31,6 +31,7 @@ from mlird.ir.types import DYNAMIC, F64, I64, NONE, DialectType, FloatType, Inte
 from mlird.syntax import affine
 from mlird.syntax.literals import LONG_LITERAL, NUMBER, Misfit, check_dense, check_hex, check_sparse, number_misfit
 from mlird.syntax.patterns import BARE_ID, STRING, SUFFIX_ID
+from mlird.syntax.pretty_locations import optional_pretty_location
 from mlird.syntax.scanner import ParseError, TooDeep, integer_value
 from mlird.syntax.type_parser import TypeParser
 from mlird.text.limits import MAX_NESTING
@@ -150,8 +151,11 @@ class AttributeParser(TypeParser):
 
     def optional_location(self) -> str | None:
         """`loc(...)`; gives what is inside."""
-        if not self.text.startswith("loc", self.pos) or not self.accept("loc"):
-            return None
+        if not self.text.startswith("loc(", self.pos):
+            pretty = None if self.peek() in ",:=){}" else optional_pretty_location(self)
+            if pretty is not None or not self.at("loc"):
+                return pretty
+        self.expect("loc")
         self.expect("(")
         start = self.pos
         self._location()
@@ -187,16 +191,27 @@ class AttributeParser(TypeParser):
         """`"file":line:column to line:column`, of which the later parts are optional, or `"name"(location)`."""
         start, name = self.pos, self.string()
         if self.accept(":"):
-            line = self.integer()
-            column = self.integer() if self.accept(":") else 1
-            if self.accept("to"):
-                self.optional_integer()
-                self.expect(":")
-                self.integer()
+            line, column = self._line_or_column(), 1
+            if self.accept(":"):
+                column = self._line_or_column()
+                if self.accept("to"):
+                    if not self.at(":"):
+                        self._line_or_column()
+                    self.expect(":")
+                    self._line_or_column()
             self.mark(MarkKind.FILE, start, self.end, (name, line, column))
         elif self.accept("("):
             self._location()
             self.expect(")")
+
+    def _line_or_column(self) -> int:
+        return self._integer_between(0, 2**32 - 1, "a line or a column")
+
+    def _integer_between(self, least: int, most: int, what: str) -> int:
+        start, found = self.pos, self.integer()
+        if not least <= found <= most:
+            self.report(start, self.end, "invalid-literal", f"{what} must lie between {least} and {most}")
+        return found
 
     def _number(self, type: Type | None) -> Attribute:
         match = self.take(_NUMBER)
@@ -247,22 +262,28 @@ class AttributeParser(TypeParser):
         return found
 
     def _distinct(self) -> Attribute:
+        start = self.pos
         self.expect("distinct")
         self.expect("[")
-        identity = self.integer()
+        identity = self._integer_between(0, 2**64 - 1, "the number of a distinct attribute")
         self.expect("]")
         self.expect("<")
         value = UNIT if self.at(">") else self.attribute()
         self.expect(">")
-        return DistinctAttr(identity, value)
+        found = DistinctAttr(identity, value)
+        self.mark(MarkKind.DISTINCT, start, self.end, found)
+        return found
+
+    def _stride(self) -> int:
+        return DYNAMIC if self.accept("?") else self._integer_between(1 - 2**63, 2**63 - 1, "a stride or an offset")
 
     def _strided(self) -> Attribute:
-        strides = tuple(self.bracketed("[", self.size))
+        strides = tuple(self.bracketed("[", self._stride))
         if not self.accept(","):
             return StridedAttr(strides)
         self.expect("offset")
         self.expect(":")
-        return StridedAttr(strides, self.size())
+        return StridedAttr(strides, self._stride())
 
     def _array(self) -> Attribute:
         start, element = self.pos, self.type()
@@ -283,8 +304,10 @@ class AttributeParser(TypeParser):
         if match is None or len(match[0]) > _MAX_DIGITS:
             self.expected("a number")
         literal = match[0]
-        # Unlike other integer attributes, these may be written unsigned or wrap around.
-        if (isinstance(element, FloatType) or "." in literal) and (problem := number_misfit(literal, element)):
+        # Unlike other integer attributes, an unsigned element may be written as a negative number.
+        is_unsigned = isinstance(element, IntegerType) and element.signedness == "u" and literal[0] == "-"
+        is_lenient = "." not in literal and (is_unsigned or (bracketed and not isinstance(element, FloatType)))
+        if not is_lenient and (problem := number_misfit(literal, element)):
             raise ParseError(*match.span(), problem, "invalid-literal")
         return literal if isinstance(element, FloatType) or "." in literal else integer_value(literal)
 

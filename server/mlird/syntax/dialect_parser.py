@@ -11,13 +11,14 @@ from typing import Any, TypeVar
 from mlird.ir import types
 from mlird.ir.attributes import Attribute, DialectAttr, UnknownAttr
 from mlird.ir.definitions import EnumDef, ParametricDef
-from mlird.ir.form import MarkKind
+from mlird.ir.form import Finding, MarkKind
 from mlird.ir.hooks import HookKind
 from mlird.ir.registry import Registry
 from mlird.ir.types import Type
 from mlird.syntax import hooks
-from mlird.syntax.aliases import INLINE_WEIGHT
+from mlird.syntax.aliases import INLINE_WEIGHT, AliasScope
 from mlird.syntax.attribute_parser import AttributeParser
+from mlird.syntax.dialect_typos import judge_dialect
 from mlird.syntax.parameter_format import read_parameters, starts_body
 from mlird.syntax.patterns import BARE_ID, BLANK, OPEN_STRING, STATEMENT_START, STRING, SUFFIX_ID
 from mlird.syntax.scanner import CLOSERS, ParseError, Unsupported
@@ -29,7 +30,8 @@ _T = TypeVar("_T")
 _SIGIL_NAME = re.compile(rf"[#!]{SUFFIX_ID}")
 _MNEMONIC = re.compile(rf"<{BLANK}({BARE_ID})")
 _BODY_TOKEN = re.compile(rf"->|[][(){{}}<>\n@]|[#!]{SUFFIX_ID}<?|{OPEN_STRING}|//[^\n]*+")
-_BODY_PART = re.compile(rf"({STRING})|((?:\s|//[^\n]*+)++)|[#!]{SUFFIX_ID}(?!<)")
+_BODY_PART = re.compile(rf"({STRING})|((?:\s|//[^\n]*+\n)++)|[#!]{SUFFIX_ID}(?!<)")
+_BRACKET = re.compile(r"->|[][(){}<>]")
 _NEEDS_TIDYING = re.compile(r"[#!/\t\r\n]|  ")
 _NEXT_TOKEN = re.compile(BLANK)
 _SYMBOL_START = re.compile(rf"@(?:{BARE_ID}|{STRING})")
@@ -55,7 +57,19 @@ def _near_miss(registry: Registry, sigil: str, name: str) -> str | None:
     return guess if guess and _DIGITS.sub("", guess) != _DIGITS.sub("", name) else None
 
 
+def _closes(text: str, open_brackets: int) -> bool:
+    for bracket in _BRACKET.findall(text):
+        open_brackets += 0 if bracket == "->" else 1 if bracket in CLOSERS else -1
+        if not open_brackets:
+            return True
+    return False
+
+
 class DialectParser(AttributeParser):
+    def __init__(self, text: str, registry: Registry, aliases: AliasScope) -> None:
+        super().__init__(text, registry, aliases)
+        self._misspellings: dict[tuple[str, str], Finding | None] = {}
+
     def extended_type(self) -> Type:
         start, name = self._sigil_name()
         if "." in name or self.text.startswith("<", self.end):
@@ -141,6 +155,8 @@ class DialectParser(AttributeParser):
                 self.pos = position - 1
                 self.symbol_ref()
                 position = self.end
+            elif token.startswith("//") and _closes(token, len(open_brackets)):
+                position = match.start() + 2  # MLIR looks for the end of a body with no regard for comments.
             elif token == "\n" and self._op_with_results_at(position):
                 break
         self.pos = position if match else len(text)
@@ -197,6 +213,8 @@ class DialectParser(AttributeParser):
             self._report_near_miss(start, wrapped, name, guess)
             # Reading on as if it were right keeps the users of its values free of errors.
             name, definition = guess, find(guess)
+        elif definition is None and not wrapped and (finding := self._misspelt_dialect(sigil, name, find)):
+            self.mark(MarkKind.FAULT, start, body_start, finding)
         if not self.text.startswith("<", body_start):
             hooked = sigil == "!" and self._hook(hooks.TYPE_SYNTAX, name, definition) is not None
             with suppress(Unsupported):
@@ -220,6 +238,11 @@ class DialectParser(AttributeParser):
             # Without its dialect, MLIR tells one such type or attribute from another by its exact text.
             return opaque(self.text[start + 1 : body_start], self.text[body_start : self.end])
         return opaque(name, body[1 + len(wrapped[1]) : -1] if wrapped else body)
+
+    def _misspelt_dialect(self, sigil: str, name: str, find: Callable[[str], object]) -> Finding | None:
+        if (sigil, name) not in self._misspellings:
+            self._misspellings[sigil, name] = judge_dialect(self.registry, sigil, name, find)
+        return self._misspellings[sigil, name]
 
     def _skip_ignored_text(self, body_start: int) -> None:
         """In `#dialect<...>`, MLIR drops whatever the dialect's parser leaves unread."""

@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from mlird.ir import types
-from mlird.ir.attributes import Attribute, DictionaryAttr, UnknownAttr
+from mlird.ir.attributes import Attribute, DictionaryAttr, LocationAttr, UnknownAttr
 from mlird.ir.definitions import OpDef
 from mlird.ir.failures import own_failure
 from mlird.ir.form import Finding, Form, Kind, MarkKind
@@ -19,9 +19,11 @@ from mlird.ir.tree import Alias, Argument, Block, Op, Region, Setting
 from mlird.syntax.aliases import MAX_WEIGHT, AliasScope
 from mlird.syntax.assemble import assemble, bound_generic
 from mlird.syntax.hooks import OpSyntax
+from mlird.syntax.metadata import read_metadata
 from mlird.syntax.op_format import NeedsCpp, syntax_of
 from mlird.syntax.op_parser import OpParser
 from mlird.syntax.patterns import BARE_ID, BLANK, LABEL_START, STATEMENT_START, SUFFIX_ID, VALUE_NAME
+from mlird.syntax.pretty_locations import optional_pretty_location
 from mlird.syntax.reader import read_unknown
 from mlird.syntax.scanner import ParseError, TooDeep, Unsupported, shown
 from mlird.syntax.versions import judge_missing_op, judge_unknown_clause
@@ -35,6 +37,7 @@ _RESULT = re.compile(rf"(%{SUFFIX_ID})(?:[ \t]*+:[ \t]*+([0-9]{{1,18}}+))?")
 _MORE_RESULTS = re.compile(rf"(?:%{SUFFIX_ID}|[ \t,:0-9])++=")
 _NAME = re.compile(BARE_ID)
 _ALIAS_DEFINITION = re.compile(rf"[#!]{SUFFIX_ID}")
+_LOCATION_NAME = re.compile(r"#loc[0-9]*+")
 _REST_OF_LABEL = re.compile(rf"[^\n]*+(?:\n[ \t]*+%{SUFFIX_ID}[ \t]*+:[ \t]*+[^\d\s][^\n]*+)*+")
 _METADATA_END = re.compile(r"#-\}|\Z")
 _MAY_START_STATEMENT = re.compile(r'[%^"}A-Za-z_#!]|\{-#|\Z')
@@ -275,7 +278,7 @@ class StatementParser(OpParser):
                 regions = self._generic()
             else:
                 read(self)
-            if self.text.startswith("loc", self.pos):
+            if self.text.startswith("loc", self.pos) or not self.on_new_line():
                 form.location = self.optional_location()
             whole = True
             self._expect_end()
@@ -405,7 +408,10 @@ class StatementParser(OpParser):
             if "." in name:
                 self.fail("the name of an alias can't hold a dot, which marks a dialect's own names", start)
             self.expect("=")
-            value = self.attribute() if name[0] == "#" else self.type()
+            if _LOCATION_NAME.fullmatch(name) and not self.at("loc") and (pretty := optional_pretty_location(self)):
+                value = LocationAttr(pretty)
+            else:
+                value = self.attribute() if name[0] == "#" else self.type()
             if self.column() < 0 and self.peek() and not STATEMENT_START.match(self.text, self.pos):
                 self._expect_end()
         except (ParseError, Unsupported) as error:
@@ -428,21 +434,8 @@ class StatementParser(OpParser):
         """`{-# key: { key: value, ... }, ... #-}`"""
         self.form.kind, depth = Kind.METADATA, self.depth
         self.advance(self.pos + 3)
-
-        def entry() -> None:
-            self.keyword_or_string() if self.at('"') else self.take(_NAME) or self.expected("a key")
-            self.expect(":")
-            if self.at("{"):
-                self.descend()
-                self.bracketed("{", entry)
-                self.depth -= 1
-            elif not self.optional_keyword(("true", "false")):
-                self.skip_string()
-
         try:
-            if not self.at("#-}"):
-                self.separated(entry)
-            self.expect("#-}")
+            read_metadata(self)
         except ParseError as error:
             self.depth = depth
             self.advance(_METADATA_END.search(self.text, self.end).end())  # type: ignore[union-attr]

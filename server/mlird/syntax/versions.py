@@ -8,6 +8,7 @@ from mlird.ir.definitions import OpDef
 from mlird.ir.form import Finding
 from mlird.ir.formats import Literal, flattened
 from mlird.ir.registry import Registry
+from mlird.syntax.dialect_typos import judge_dialect
 from mlird.text.diagnostics import Severity
 from mlird.text.spelling import nearest
 
@@ -26,7 +27,7 @@ def judge_missing_op(registry: Registry, name: str, written: str, is_generic: bo
     if "." not in written:
         return _judge_bare_name(registry, name, written)
     if dialect is None:
-        return None
+        return judge_dialect(registry, "", name, registry.op)
     guess = nearest(name, dialect.ops, 2 if len(name) - len(dialect.name) > _LONG_NAME else 1)
     # Sizes in a name tell real ops apart, and new ones appear with each version.
     is_typo = guess and _DIGITS.sub("0", guess) != _DIGITS.sub("0", name)

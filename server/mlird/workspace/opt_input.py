@@ -37,7 +37,8 @@ def tool_input(buffer: Buffer) -> tuple[str, list[Part]]:
 
 def without_locations(text: str) -> str:
     """Blanks each `loc(...)` that follows an op or an argument, so that the tool names places in the text itself."""
-    pieces, kept, start, depth = [], 0, 0, 0
+    pieces: list[str] = []
+    kept = start = depth = 0
     for token in _LOCATION_TOKEN.finditer(text):
         if token["opener"] and not depth:
             start, depth = token.start("opener"), 1
