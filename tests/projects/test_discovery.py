@@ -6,8 +6,9 @@ import shutil
 from mlird.dialects.regenerate import source_digests
 from mlird.ods.upstream import CATALOG_SOURCES
 from mlird.workspace import learning
+from mlird.workspace.choices import Choices
 from mlird.workspace.programs import Programs
-from mlird.workspace.project import Choices, Workspace
+from mlird.workspace.project import Workspace
 from support.projects import (
     INCLUDE,
     PIX,

@@ -4,7 +4,8 @@ import pytest
 
 from mlird.ods.salvage import without_statement
 from mlird.workspace import workers
-from mlird.workspace.project import Choices, Workspace
+from mlird.workspace.choices import Choices
+from mlird.workspace.project import Workspace
 from support.projects import codes, dialect, learnt, needs_llvm, notices, op, own_ops, program, using, write
 
 

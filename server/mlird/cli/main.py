@@ -48,7 +48,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _workspace(options: dict[str, Any]) -> Workspace:
-    from mlird.workspace.project import Choices, Workspace
+    from mlird.workspace.choices import Choices
+    from mlird.workspace.project import Workspace
 
     def values(name: str) -> list[Any]:
         return [*options[name], *options.get(_AFTER_COMMAND + name, ())]

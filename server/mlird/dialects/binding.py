@@ -57,13 +57,15 @@ def bind(definition: _D, subject: Subject, table: HookTable) -> _D:
         hooks += [*table.of(Subject.DIALECT, ""), *table.of(Subject.OP, "")]
         for trait in sorted(definition.traits):
             hooks += (hooks_of(TRAIT_HOMES[trait]) if trait in TRAIT_HOMES else table).of(subject, trait)
-    for name in _directives_of(definition.format or ()):
-        hooks += [*hooks_of(SHARED).of(Subject.DIRECTIVE, name), *table.of(Subject.DIRECTIVE, name)]
+    hooks += _directive_hooks(definition.format or (), table)
     return replace(definition, hooks=BoundHooks([*hooks, *table.of(subject, definition.name)]))
 
 
-def _directives_of(elements: Format) -> list[str]:
-    return [element.name for element in flattened(elements) if isinstance(element, Custom)]
+def _directive_hooks(elements: Format, table: HookTable) -> Iterator[Hook]:
+    for element in flattened(elements):
+        if isinstance(element, Custom):
+            yield from hooks_of(SHARED).of(Subject.DIRECTIVE, element.name)
+            yield from table.of(Subject.DIRECTIVE, element.name)
 
 
 def check_keys(table: HookTable, data: Mapping[str, Any]) -> None:

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any
 
 from mlird.ods.upstream import digest, mlir_include_folders
 from mlird.text.diagnostics import Severity
+from mlird.workspace.choices import Choices
 from mlird.workspace.config import CONFIG_NAME, Config, absolute, read_config
 from mlird.workspace.notices import CONFIG, MISSING_TOOL, TABLEGEN, Notice
 from mlird.workspace.programs import Programs, Unavailable
-from mlird.workspace.project import Choices
 from mlird.workspace.survey import MAX_FOLDERS, Survey, survey
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ _PACKAGES = "on Debian or Ubuntu, 'apt install llvm-22 libmlir-22-dev' gives it"
 
 
 @dataclass(frozen=True, slots=True)
-class Part:
+class DialectPart:
     """What one folder adds to a dialect."""
 
     dialect: str
@@ -41,7 +41,7 @@ class Part:
 class Project:
     root: Path
     config: Config = field(default_factory=Config)
-    parts: Mapping[str, tuple[Part, ...]] = field(default_factory=dict)
+    parts: Mapping[str, tuple[DialectPart, ...]] = field(default_factory=dict)
     """By the folder that gave them."""
     notices: tuple[Notice, ...] = ()
     inputs: tuple[str, ...] = ()
@@ -133,7 +133,7 @@ def _answers(plan: Plan, jobs: list[dict[str, Any]], report: Callable[[float], N
 
 
 def _with_answers(project: Project, plan: Plan, answers: dict[str, Any], earlier: Project | None) -> Project:
-    parts: dict[str, tuple[Part, ...]] = {}
+    parts: dict[str, tuple[DialectPart, ...]] = {}
     notices, broken = list(project.notices), set()
     own_folders = {os.path.dirname(path) for path in plan.files}
 
@@ -151,7 +151,7 @@ def _with_answers(project: Project, plan: Plan, answers: dict[str, Any], earlier
         if failed:
             broken.add(folder)
         parts[folder] = tuple(
-            Part(
+            DialectPart(
                 **part,
                 is_upstream=(is_upstream := plan.is_upstream(part["home"]) or not part["home"]),
                 is_partial=failed or not (is_upstream or is_whole(part["home"])),

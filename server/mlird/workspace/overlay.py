@@ -18,7 +18,7 @@ from mlird.ir.hooks import EMPTY_TABLE, Subject
 from mlird.ir.registry import Registry
 from mlird.ods.loader import LazyMapping, load_dialect
 from mlird.workspace.includes import closeness
-from mlird.workspace.learning import Part, Project
+from mlird.workspace.learning import DialectPart, Project
 
 _D = TypeVar("_D", OpDef, ParametricDef)
 
@@ -28,7 +28,7 @@ class Overlay:
 
     def __init__(self, project: Project) -> None:
         self._root = project.root
-        self._parts: dict[str, dict[str, list[Part]]] = defaultdict(lambda: defaultdict(list))
+        self._parts: dict[str, dict[str, list[DialectPart]]] = defaultdict(lambda: defaultdict(list))
         for folder, parts in project.parts.items():
             for part in parts:
                 found = self._parts[part.dialect]["" if part.is_upstream else part.home]
@@ -46,7 +46,7 @@ class Overlay:
             loaders |= {name: partial(self._load, self._parts[name][home], registry) for name, home in homes.items()}
         return self._registries[key]
 
-    def _load(self, parts: list[Part], peers: Registry) -> Dialect:
+    def _load(self, parts: list[DialectPart], peers: Registry) -> Dialect:
         home = Path(parts[0].home)
         origin = str(home.relative_to(self._root) if home.is_relative_to(self._root) else home)
         loaded = [load_dialect(json.loads(part.data), origin, peers=peers) for part in parts]
@@ -91,7 +91,7 @@ def _is_version_of(own: Dialect, base: Dialect) -> bool:
     return 2 * sum(name in base.ops for name in own.ops) >= min(len(own.ops), len(base.ops))
 
 
-def _nearest(rivals: dict[str, list[Part]], path: Path | None) -> str:
+def _nearest(rivals: dict[str, list[DialectPart]], path: Path | None) -> str:
     def rank(home: str) -> tuple[int, bool, int, str]:
         return -closeness(home, str(path or "")), rivals[home][0].is_partial, home.count(os.sep), home
 

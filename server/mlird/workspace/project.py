@@ -11,7 +11,9 @@ from typing import TYPE_CHECKING
 from mlird.text.buffer import Buffer
 from mlird.text.diagnostics import Diagnostic, Severity
 from mlird.text.limits import MAX_DIAGNOSTICS
+from mlird.text.plurals import counted
 from mlird.workspace.analysis import Analysis, Language
+from mlird.workspace.choices import Choices as Choices
 
 if TYPE_CHECKING:
     from mlird.ir.registry import Registry
@@ -21,18 +23,6 @@ if TYPE_CHECKING:
     from mlird.workspace.programs import Programs
 
 _ROOT_MARKS = ("mlird.toml", ".git")
-
-
-@dataclass(frozen=True, slots=True)
-class Choices:
-    """What the user chose in the editor or on the command line. Paths may be relative to the project."""
-
-    tblgen: str = ""
-    includes: tuple[str, ...] = ()
-    opt_tool: str = ""
-
-    def over(self, other: Choices) -> Choices:
-        return Choices(self.tblgen or other.tblgen, self.includes + other.includes, self.opt_tool or other.opt_tool)
 
 
 @dataclass(slots=True)
@@ -144,7 +134,7 @@ def _capped(diagnostics: list[Diagnostic]) -> list[Diagnostic]:
     ranked = sorted(diagnostics, key=attrgetter("severity"))
     first = ranked[MAX_DIAGNOSTICS]
     left_out = len(ranked) - MAX_DIAGNOSTICS
-    count = "1 more diagnostic is" if left_out == 1 else f"{left_out:,} more diagnostics are"
+    count = counted(left_out, "more diagnostic is", "more diagnostics are")
     message = f"{count} not shown; the limit is {MAX_DIAGNOSTICS:,} for a file"
     severity = max(first.severity, Severity.INFORMATION)
     notice = Diagnostic(first.start, first.end, "too-many-diagnostics", message, severity)
