@@ -6,7 +6,7 @@ from pathlib import Path
 from mlird.sema.codes import CODES
 
 ROOT = Path(__file__).parents[2]
-CODE_IN_USE = re.compile(r'\b(?:Problem|Finding|_use_problem|_hint)\(\s*"([a-z-]+)"')
+CODE_IN_USE = re.compile(r'\b(?:Problem|Finding|ToyFinding|_use_problem|_hint)\(\s*"([a-z-]+)"')
 
 
 def test_every_code_in_use_is_listed():

@@ -54,7 +54,7 @@ def check(paths: Sequence[str], workspace: Workspace, language_id: str | None, *
     for found in reports:
         _print(found)
     try:
-        for found in _check_all(names, Checker(workspace, opt_tools, language_id, as_json), progress):
+        for found in _check_all(names, FileChecker(workspace, opt_tools, language_id, as_json), progress):
             if found.text or found.failure:
                 progress.clear()
                 _print(found)
@@ -79,7 +79,7 @@ def check(paths: Sequence[str], workspace: Workspace, language_id: str | None, *
 
 
 @dataclass(frozen=True, slots=True)
-class Checker:
+class FileChecker:
     """Checks one file, in this process or in a worker."""
 
     workspace: Workspace
@@ -148,7 +148,7 @@ def _expand(paths: Sequence[str]) -> tuple[list[str], list[FileReport]]:
     return list(names.values()), failures
 
 
-def _check_all(names: list[str], checker: Checker, progress: ProgressLine) -> Iterator[FileReport]:
+def _check_all(names: list[str], checker: FileChecker, progress: ProgressLine) -> Iterator[FileReport]:
     """Yields in the order of `names`."""
     # Workers can't read our standard input, or the pipes that a shell passes as paths.
     files = [name for name in names if name != STANDARD_INPUT and os.path.isfile(name)]
@@ -178,10 +178,10 @@ def _check_all(names: list[str], checker: Checker, progress: ProgressLine) -> It
         pool.shutdown(cancel_futures=True)
 
 
-_worker_checker: Checker
+_worker_checker: FileChecker
 
 
-def _start_worker(checker: Checker) -> None:
+def _start_worker(checker: FileChecker) -> None:
     """The checker comes once, since it holds the projects' definitions."""
     global _worker_checker
     _worker_checker = checker

@@ -13,6 +13,7 @@ from mlird.ir.types import DYNAMIC, INDEX, DialectType, ShapedType, Type
 from mlird.sema.context import Context, entry_block
 from mlird.sema.problems import Problem
 from mlird.syntax.op_parser import OpParser
+from mlird.text.plurals import counted
 
 hooks = Hooks()
 
@@ -98,7 +99,7 @@ def extents_match_rank(form: Form) -> str | None:
     rank = len(form.shape("arg") if form.name == "shape.shape_of" else form.integers("shape"))
     if result.shape in (None, (rank,)) or (result.shape == (DYNAMIC,) and form.name == "shape.shape_of"):
         return None
-    return f"expects a result with {rank} extents, but found {result}"
+    return f"expects a result with {counted(rank, 'extent')}, but found {result}"
 
 
 @hooks.rule("shape.assuming_all", "shape.cstr_broadcastable")

@@ -15,7 +15,7 @@ from mlird.ir.attributes import Attribute, DenseArrayAttr, DialectAttr, UnknownA
 from mlird.ir.definitions import Arity
 from mlird.ir.form import Form, Unknown
 from mlird.ir.functions import FUNCTIONS, QUALITIES, items
-from mlird.ir.kinds import KINDS, Kind
+from mlird.ir.kinds import KINDS, BuiltinKind
 from mlird.ir.registry import Registry
 from mlird.ir.types import DialectType, IntegerType, ShapedType, Type, UnknownType
 
@@ -139,7 +139,7 @@ class Compiler:
                 return lambda subject: not subject & ~mask if isinstance(subject, int) else None
         return _constant(None)
 
-    def _is_of_kind(self, subject: Any, kind: Kind) -> bool | None:
+    def _is_of_kind(self, subject: Any, kind: BuiltinKind) -> bool | None:
         if isinstance(subject, kind.classes):
             return kind.refinement is None or kind.refinement(subject)
         if isinstance(subject, DialectAttr) and kind.interface == "TypedAttr" and subject.type is not None:

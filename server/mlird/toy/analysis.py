@@ -11,7 +11,7 @@ from mlird.text.buffer import Buffer
 from mlird.text.diagnostics import Diagnostic
 from mlird.toy import tree
 from mlird.toy.calls import CallGraph
-from mlird.toy.findings import Finding
+from mlird.toy.findings import ToyFinding
 from mlird.toy.functions import lower_function
 from mlird.toy.model import Definition, Function, Specialization, Struct
 from mlird.toy.pieces import Pieces
@@ -161,7 +161,7 @@ class ToyAnalysis:
         self._lowered = {function.pieces[0]: function for function in self.functions}
         return doubts
 
-    def _findings(self) -> Iterator[Finding]:
+    def _findings(self) -> Iterator[ToyFinding]:
         yield from (piece.fault for piece in self.pieces if piece.fault)
         yield from self.calls.findings
         for definition in self.definitions:
@@ -188,11 +188,11 @@ def _group(pieces: list[Piece]) -> tuple[list[list[Piece]], frozenset[str]]:
     return groups, frozenset(doubts)
 
 
-def _unclosed(definition: Definition) -> Iterator[Finding]:
+def _unclosed(definition: Definition) -> Iterator[ToyFinding]:
     last = definition.pieces[-1]
     # A last line that has an error of its own is being typed, or has swallowed the brace.
     if not definition.is_closed and not last.fault:
         kind = "struct" if isinstance(definition, Struct) else "function"
         place = tree.Node(last, last.length - 1, last.length)
         message = f"expected '}}' after this, to close {kind} '{definition.title}'"
-        yield Finding(place, "toy-syntax", message, related=((definition.header, "it starts here"),))
+        yield ToyFinding(place, "toy-syntax", message, related=((definition.header, "it starts here"),))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 
 from mlird.text.plurals import counted
-from mlird.toy.findings import Finding, earlier_chapter, misspelled, redefinition
+from mlird.toy.findings import ToyFinding, earlier_chapter, misspelled, redefinition
 from mlird.toy.model import BUILTINS, Function, Op
 from mlird.toy.tree import Call, Token
 
@@ -15,7 +15,7 @@ class CallGraph:
 
     def __init__(self, functions: list[Function], doubts: frozenset[str]) -> None:
         self.by_name: dict[str, Function] = {}
-        self.findings: list[Finding] = []
+        self.findings: list[ToyFinding] = []
         self._doubts = doubts
         for function in functions:
             if function.name:
@@ -81,7 +81,7 @@ class CallGraph:
         yield from self.by_name
 
     def _refuse(self, name: Token, callee: Function, code: str, message: str) -> None:
-        self.findings.append(Finding(name, code, message, related=((callee.name or callee.header, "defined here"),)))
+        self.findings.append(ToyFinding(name, code, message, related=((callee.name or callee.header, "defined here"),)))
 
 
 def _components(edges: Mapping[Function, list[Function]]) -> dict[Function, Function]:

@@ -15,7 +15,7 @@ _MAX_SUGGESTED_LENGTH = 100
 
 
 @dataclass(frozen=True, slots=True)
-class Finding:
+class ToyFinding:
     node: Node
     code: str
     message: str
@@ -32,23 +32,23 @@ class Finding:
         return Diagnostic(self.node.start, end, self.code, self.message, self.severity, related, faded, self.suggestion)
 
 
-def warning(node: Node, code: str, message: str, *related: tuple[Node, str]) -> Finding:
-    return Finding(node, code, message, Severity.WARNING, related)
+def warning(node: Node, code: str, message: str, *related: tuple[Node, str]) -> ToyFinding:
+    return ToyFinding(node, code, message, Severity.WARNING, related)
 
 
-def earlier_chapter(node: Node, what: str, *related: tuple[Node, str]) -> Finding:
+def earlier_chapter(node: Node, what: str, *related: tuple[Node, str]) -> ToyFinding:
     return warning(node, "toy-earlier-chapter", f"only chapters 1 to 6 of the tutorial accept {what}", *related)
 
 
-def redefinition(kind: str, name: Token, first: Token) -> Finding:
+def redefinition(kind: str, name: Token, first: Token) -> ToyFinding:
     related = ((first, "first defined here"),)
-    return Finding(name, "toy-redefinition", f"{kind} '{name.text}' is already defined", related=related)
+    return ToyFinding(name, "toy-redefinition", f"{kind} '{name.text}' is already defined", related=related)
 
 
-def misspelled(name: Token, code: str, message: str, candidates: Iterable[str], findings_so_far: int) -> Finding:
+def misspelled(name: Token, code: str, message: str, candidates: Iterable[str], findings_so_far: int) -> ToyFinding:
     affordable = findings_so_far < _MAX_SUGGESTIONS and len(name.text) <= _MAX_SUGGESTED_LENGTH
     suggestion = nearest(name.text, candidates) if affordable else None
     # Any two one-letter names are one edit apart, which is good enough for a quick fix but not for a claim.
     if suggestion and len(name.text) > 1:
         message += f"; did you mean '{suggestion}'?"
-    return Finding(name, code, message, suggestion=suggestion)
+    return ToyFinding(name, code, message, suggestion=suggestion)

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from mlird.text.diagnostics import Severity
 from mlird.text.spelling import nearest
 from mlird.toy import tree
-from mlird.toy.findings import Finding, earlier_chapter, misspelled, redefinition, warning
+from mlird.toy.findings import ToyFinding, earlier_chapter, misspelled, redefinition, warning
 from mlird.toy.literals import declared_type, literal_type
 from mlird.toy.model import BUILTINS, Function, Kind, Op, Slot, Struct, Variable
 from mlird.toy.structs import Structs
@@ -37,7 +37,7 @@ class _Lowering:
         """False in damaged text, and after a `return`, where toyc reports only what its parser sees."""
 
     @property
-    def findings(self) -> list[Finding]:
+    def findings(self) -> list[ToyFinding]:
         return self.function.findings if self.checked else []
 
     def header(self) -> None:
@@ -88,7 +88,7 @@ class _Lowering:
         if self.unreachable:
             first, last = self.unreachable[0], self.unreachable[-1]
             message = "this never runs, because it follows a 'return'"
-            findings.append(Finding(first, "toy-unreachable", message, Severity.WARNING, faded_through=last))
+            findings.append(ToyFinding(first, "toy-unreachable", message, Severity.WARNING, faded_through=last))
         if function.name and function.title == "main" and (function.parameters or function.result):
             message = "toyc can only run a 'main' that has no parameters and returns nothing"
             findings.append(warning(function.name, "toy-main-signature", message))
@@ -108,7 +108,7 @@ class _Lowering:
             if later := self.scope.get(name.text):
                 message = f"variable '{name.text}' is used before the end of its declaration"
                 related = ((later.name, "declared here"),)
-                findings.append(Finding(name, "toy-unknown-variable", message, related=related))
+                findings.append(ToyFinding(name, "toy-unknown-variable", message, related=related))
                 self.function.names[name] = later
             else:
                 message = f"unknown variable '{name.text}'"
@@ -154,7 +154,7 @@ class _Lowering:
         if is_name(first) or (isinstance(first, tree.Call) and first is not node.value):
             what = "a statement that starts with a name and is neither a call nor a declaration"
             # No chapter has both structs and such statements.
-            fault = Finding(node.value, "toy-syntax", f"Toy does not allow {what}")
+            fault = ToyFinding(node.value, "toy-syntax", f"Toy does not allow {what}")
             self.function.findings.append(fault if reads_member else earlier_chapter(node.value, what))
 
     def _op(self, kind: Kind, node: Node, *operands: Op, type: Type | None = None, position: int = 0) -> Op:
@@ -239,9 +239,9 @@ class _Lowering:
         message = f"'{node.callee.text}' takes 1 argument, but is given {len(arguments)}"
         # toyc's parser counts the arguments of print, so that holds after a `return` too.
         findings = self.function.findings if kind is Kind.PRINT else self.findings
-        findings.append(Finding(node.callee, "toy-argument-count", message))
+        findings.append(ToyFinding(node.callee, "toy-argument-count", message))
         return Op(Kind.UNKNOWN, node)
 
     def _fault(self, node: Node, code: str, message: str) -> Op:
-        self.findings.append(Finding(node, code, message))
+        self.findings.append(ToyFinding(node, code, message))
         return Op(Kind.UNKNOWN, node)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import replace
 
-from mlird.toy.findings import Finding, earlier_chapter, warning
+from mlird.toy.findings import ToyFinding, earlier_chapter, warning
 from mlird.toy.tree import Node, Shape, StructLiteral, TensorLiteral, Token
 from mlird.toy.types import TensorType, Type, spell, struct_type
 
@@ -20,7 +20,7 @@ def _decimal_prefix(number: Token) -> str:
     return ".".join(number.text.split(".", 2)[:2])
 
 
-def literal_type(literal: Node, findings: list[Finding]) -> Type | None:
+def literal_type(literal: Node, findings: list[ToyFinding]) -> Type | None:
     if not isinstance(literal, StructLiteral):
         shape = _literal_shape(literal, findings)
         return None if shape is None else TensorType(shape)
@@ -29,7 +29,7 @@ def literal_type(literal: Node, findings: list[Finding]) -> Type | None:
     return struct_type(known) if len(known) == len(members) else None
 
 
-def _literal_shape(literal: Node, findings: list[Finding]) -> tuple[int, ...] | None:
+def _literal_shape(literal: Node, findings: list[ToyFinding]) -> tuple[int, ...] | None:
     if isinstance(literal, Token):
         _check_number(literal, findings)
         return ()
@@ -44,11 +44,11 @@ def _literal_shape(literal: Node, findings: list[Finding]) -> tuple[int, ...] | 
     expected, found = spell(TensorType(usual)), spell(TensorType(shapes[odd]))
     message = f"the elements of a literal must have one shape: this is {found}, and another is {expected}"
     related = ((literal.elements[shapes.index(usual)], f"this element is {expected}"),)
-    findings.append(Finding(literal.elements[odd], "toy-ragged-literal", message, related=related))
+    findings.append(ToyFinding(literal.elements[odd], "toy-ragged-literal", message, related=related))
     return None
 
 
-def _check_number(number: Token, findings: list[Finding]) -> None:
+def _check_number(number: Token, findings: list[ToyFinding]) -> None:
     if number.text.count(".") > 1:
         findings.append(warning(number, "toy-odd-number", f"toyc reads this number as {_decimal_prefix(number)}"))
     elif number.text[0] == ".":
@@ -56,12 +56,14 @@ def _check_number(number: Token, findings: list[Finding]) -> None:
         findings.append(replace(finding, suggestion=f"0{number.text}"))
 
 
-def declared_type(shape: Shape, findings: list[Finding]) -> TensorType | None:
+def declared_type(shape: Shape, findings: list[ToyFinding]) -> TensorType | None:
     sizes = []
     for number in shape.sizes:
         value = number_value(number)
         if value >= _SIZE_LIMIT:
-            findings.append(Finding(number, "toy-size-too-large", "this size does not fit in a signed 64-bit integer"))
+            findings.append(
+                ToyFinding(number, "toy-size-too-large", "this size does not fit in a signed 64-bit integer")
+            )
             return None
         sizes.append(int(value))
         if not value.is_integer():

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from mlird.toy.findings import Finding
+from mlird.toy.findings import ToyFinding
 from mlird.toy.tree import Call, Context, Node, Piece, Token
 from mlird.toy.types import StructType, Type
 
@@ -69,7 +69,7 @@ class Definition:
     name: Token | None = None
     names: dict[Token, Symbol] = field(default_factory=dict)
     """What each name in the definition stands for, where it is declared too."""
-    findings: list[Finding] = field(default_factory=list)
+    findings: list[ToyFinding] = field(default_factory=list)
 
     @property
     def header(self) -> Node:
@@ -137,8 +137,8 @@ class Specialization:
     arguments: Arguments
     types: dict[Op, Type | None] = field(default_factory=dict)
     callees: dict[Op, Specialization] = field(default_factory=dict)
-    faults: dict[Op, Finding] = field(default_factory=dict)
-    causes: dict[Op, Finding] = field(default_factory=dict)
+    faults: dict[Op, ToyFinding] = field(default_factory=dict)
+    causes: dict[Op, ToyFinding] = field(default_factory=dict)
     """For a faulty call, the fault that its arguments lead to in the end."""
 
     @property

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from itertools import count
 
 from mlird.toy import recovery, syntax_errors
-from mlird.toy.findings import Finding, warning
+from mlird.toy.findings import ToyFinding, warning
 from mlird.toy.grammar import TERMINATORS, Mismatch, parse
 from mlird.toy.lexer import TERMINALS, Tokens
 from mlird.toy.tree import Context, Damaged, Piece, Token, span
@@ -124,7 +124,7 @@ def _read_rule(piece: Piece, tokens: Tokens, rule: str) -> None:
     _keep_damaged(piece, rule, own, syntax_errors.mismatch_error(rule, own, outcome, tokens[outcome.index]))
 
 
-def _keep_damaged(piece: Piece, rule: str, own: list[Token], fault: Finding) -> None:
+def _keep_damaged(piece: Piece, rule: str, own: list[Token], fault: ToyFinding) -> None:
     piece.node, piece.is_damaged, piece.doubts = recovery.salvage(rule, own), True, recovery.doubts(own)
     piece.fault = fault
 

@@ -7,7 +7,7 @@ from math import prod
 
 from mlird.text.plurals import counted
 from mlird.toy import tree
-from mlird.toy.findings import Finding
+from mlird.toy.findings import ToyFinding
 from mlird.toy.model import Arguments, Function, Kind, Op, Specialization
 from mlird.toy.types import UNRANKED, StructType, TensorType, Type, layout, spell
 
@@ -112,7 +112,7 @@ def _infer(state: Specialization, op: Op) -> Type | None:
 def _tensor(state: Specialization, op: Op, index: int, place: tree.Node, user: str) -> TensorType | None:
     operand = state.types.get(op.operands[index])
     if isinstance(operand, StructType):
-        state.faults[op] = Finding(place, "toy-type-mismatch", f"{user} needs a tensor, but is given a struct")
+        state.faults[op] = ToyFinding(place, "toy-type-mismatch", f"{user} needs a tensor, but is given a struct")
         return None
     return operand
 
@@ -128,7 +128,7 @@ def _elementwise(state: Specialization, op: Op) -> Type | None:
     message = f"the operands of '{operator.text}' differ in shape: {spell(left)} and {spell(right)}"
     if len(left.shape) != len(right.shape):
         message += " (Toy does not broadcast)"
-    state.faults[op] = Finding(operator, "toy-shape-mismatch", message)
+    state.faults[op] = ToyFinding(operator, "toy-shape-mismatch", message)
     return None
 
 
@@ -143,7 +143,7 @@ def _check_reshape(state: Specialization, op: Op) -> None:
                 f"'{op.node.name.text}' is declared as {spell(op.type)}, which holds {counted(wanted, 'element')}, "
                 f"but is given {counted(given, 'element')} ({spell(source)})"
             )
-            state.faults[op] = Finding(op.node.shape, "toy-element-count", message)
+            state.faults[op] = ToyFinding(op.node.shape, "toy-element-count", message)
 
 
 def _expect_struct(state: Specialization, op: Op) -> Type | None:
@@ -154,7 +154,7 @@ def _expect_struct(state: Specialization, op: Op) -> Type | None:
     if layout(given) == op.type:
         return given
     message = f"struct '{op.node.struct.text}' is {spell(op.type)}, but its initializer is {spell(given)}"
-    state.faults[op] = Finding(op.node.struct, "toy-type-mismatch", message)
+    state.faults[op] = ToyFinding(op.node.struct, "toy-type-mismatch", message)
     return op.type
 
 
@@ -170,7 +170,7 @@ def _passed(state: Specialization, op: Op, callee: Function) -> Arguments:
             needed = "a tensor" if wanted == UNRANKED or not parameter.struct else f"a '{parameter.struct.title}'"
             message = f"parameter '{parameter.name.text}' of '{callee.title}' is {needed}, but is given {spell(given)}"
             related = ((parameter.name, "the parameter"),)
-            state.faults[op] = Finding(argument, "toy-type-mismatch", message, related=related)
+            state.faults[op] = ToyFinding(argument, "toy-type-mismatch", message, related=related)
     return tuple(passed)
 
 
@@ -188,4 +188,4 @@ def _blame_arguments(state: Specialization, op: Op, target: Specialization) -> N
     related = [(cause.node, cause.message)]
     if inner in target.causes:
         related.append((target.faults[inner].node, "reached through this call"))
-    state.faults[op] = Finding(op.node, cause.code, message, related=tuple(related))
+    state.faults[op] = ToyFinding(op.node, cause.code, message, related=tuple(related))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from mlird.text.limits import MAX_NESTING
-from mlird.toy.findings import Finding, misspelled, redefinition, warning
+from mlird.toy.findings import ToyFinding, misspelled, redefinition, warning
 from mlird.toy.model import Definition, Member, Struct
 from mlird.toy.tree import Damaged, Declaration, Piece, StructHeader, Token
 from mlird.toy.types import UNRANKED, Type, struct_type
@@ -24,7 +24,7 @@ class Structs:
         for struct in self.all:
             self._read_members(struct)
 
-    def resolve(self, name: Token, user: Definition, visible: int, findings: list[Finding]) -> Struct | None:
+    def resolve(self, name: Token, user: Definition, visible: int, findings: list[ToyFinding]) -> Struct | None:
         """The struct that `name` means to a definition below the first `visible` structs."""
         struct = self.by_name.get(name.text)
         if struct is None:
@@ -40,11 +40,11 @@ class Structs:
         if self._order[struct] < visible:
             return struct
         if struct is user:
-            findings.append(Finding(name, "toy-unknown-struct", f"struct '{name.text}' cannot contain itself"))
+            findings.append(ToyFinding(name, "toy-unknown-struct", f"struct '{name.text}' cannot contain itself"))
         else:
             message = f"struct '{name.text}' must be defined before it is used"
             related = ((struct.name or struct.header, "defined here"),)
-            findings.append(Finding(name, "toy-unknown-struct", message, related=related))
+            findings.append(ToyFinding(name, "toy-unknown-struct", message, related=related))
         return None
 
     def _declare(self, struct: Struct) -> None:
@@ -66,12 +66,14 @@ class Structs:
         if struct.is_damaged:
             return
         if not types:
-            struct.findings.append(Finding(struct.pieces[-1].node, "toy-syntax", "a struct needs at least one member"))
+            struct.findings.append(
+                ToyFinding(struct.pieces[-1].node, "toy-syntax", "a struct needs at least one member")
+            )
         elif all(types):
             struct.layout = struct_type(tuple(member for member in types if member))
             if struct.layout.depth > MAX_NESTING:
                 message = f"structs nest more than {MAX_NESTING} levels deep here"
-                struct.findings.append(Finding(struct.name or struct.header, "nesting-too-deep", message))
+                struct.findings.append(ToyFinding(struct.name or struct.header, "nesting-too-deep", message))
                 struct.layout = None
 
     def _read_member(self, struct: Struct, declaration: Declaration, position: int) -> Type | None:
@@ -86,5 +88,5 @@ class Structs:
             findings.append(warning(name, "toy-duplicate-member", message, (first.name, "the first member")))
         if declaration.shape and declaration.shape.sizes:
             message = "a member cannot have a shape: it takes the shape of its value"
-            findings.append(Finding(declaration.shape, "toy-member-shape", message))
+            findings.append(ToyFinding(declaration.shape, "toy-member-shape", message))
         return inner.layout if inner else None if unsure else UNRANKED

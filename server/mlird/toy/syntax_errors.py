@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from mlird.text.limits import MAX_NESTING
 from mlird.text.spelling import nearest
-from mlird.toy.findings import Finding
+from mlird.toy.findings import ToyFinding
 from mlird.toy.grammar import Mismatch
 from mlird.toy.lexer import TERMINALS
 from mlird.toy.tree import Token
@@ -19,48 +19,48 @@ _ADVICE = {
 }
 
 
-def mismatch_error(rule: str, tokens: list[Token], mismatch: Mismatch, found: Token) -> Finding:
+def mismatch_error(rule: str, tokens: list[Token], mismatch: Mismatch, found: Token) -> ToyFinding:
     """The one error for the damaged `tokens`. `found` is where the parser stopped, and may lie beyond them."""
     if mismatch.too_deep:
-        return Finding(found, "nesting-too-deep", f"brackets nest more than {MAX_NESTING} levels deep here")
+        return ToyFinding(found, "nesting-too-deep", f"brackets nest more than {MAX_NESTING} levels deep here")
     first = tokens[0]
     if rule == "statement" and first.type == "NAME" and mismatch.index <= 2 and len(tokens) > 2:
         keyword = nearest(first.text, ("return", "var")) if tokens[1].text not in "(=." else None
         if keyword:
-            return Finding(first, "toy-syntax", f"expected '{keyword}', found '{first.text}'", suggestion=keyword)
+            return ToyFinding(first, "toy-syntax", f"expected '{keyword}', found '{first.text}'", suggestion=keyword)
         if first.text == "print" and tokens[1].text not in "(=.":
-            return Finding(tokens[1], "toy-syntax", f"expected '(' after 'print', found {_quoted(tokens[1])}")
+            return ToyFinding(tokens[1], "toy-syntax", f"expected '(' after 'print', found {_quoted(tokens[1])}")
     expected = _expected(rule, mismatch)
     if mismatch.index >= len(tokens):
         if mismatch.index > len(tokens):
-            return Finding(tokens[-1], "toy-syntax", "this statement is incomplete")
-        return Finding(tokens[-1], "toy-syntax", f"expected {expected} after {_quoted(tokens[-1])}")
+            return ToyFinding(tokens[-1], "toy-syntax", "this statement is incomplete")
+        return ToyFinding(tokens[-1], "toy-syntax", f"expected {expected} after {_quoted(tokens[-1])}")
     advice = _advice(rule, mismatch, found)
     message = f"expected {expected}, found {_quoted(found)}"
-    return Finding(found, "toy-syntax", f"{message}: {advice}" if advice else message)
+    return ToyFinding(found, "toy-syntax", f"{message}: {advice}" if advice else message)
 
 
-def control_flow(word: Token) -> Finding:
-    return Finding(word, "toy-syntax", f"expected a statement, found {_quoted(word)}: Toy has no branches or loops")
+def control_flow(word: Token) -> ToyFinding:
+    return ToyFinding(word, "toy-syntax", f"expected a statement, found {_quoted(word)}: Toy has no branches or loops")
 
 
-def nested_definition(word: Token) -> Finding:
+def nested_definition(word: Token) -> ToyFinding:
     message = f"expected a statement, found {_quoted(word)}: a definition can't stand inside a function"
-    return Finding(word, "toy-syntax", message)
+    return ToyFinding(word, "toy-syntax", message)
 
 
-def missing_terminator(last: Token, terminator: str) -> Finding:
+def missing_terminator(last: Token, terminator: str) -> ToyFinding:
     message = f"expected '{terminator}' after {_quoted(last)}"
-    return Finding(last, "toy-syntax", message, suggestion=last.text + (";" if terminator == ";" else " {"))
+    return ToyFinding(last, "toy-syntax", message, suggestion=last.text + (";" if terminator == ";" else " {"))
 
 
-def outside_definition(token: Token, *closers: Token) -> Finding:
+def outside_definition(token: Token, *closers: Token) -> ToyFinding:
     related = tuple((closer, "this brace closes the definition") for closer in closers)
     keyword = nearest(token.text, ("def", "struct")) if token.type == "NAME" else None
     message = f"expected 'def' or 'struct', found {_quoted(token)}"
     if token.type == "VAR" and not closers:
         message += ": Toy has no global variables"
-    return Finding(token, "toy-syntax", message, related=related, suggestion=keyword)
+    return ToyFinding(token, "toy-syntax", message, related=related, suggestion=keyword)
 
 
 def _expected(rule: str, mismatch: Mismatch) -> str:

@@ -12,7 +12,7 @@ from enum import Enum, auto
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from mlird.toy.findings import Finding
+    from mlird.toy.findings import ToyFinding
 
 
 class Context(Enum):
@@ -32,7 +32,7 @@ class Piece:
     length: int = 0
     lookahead: int = 0
     """How far from `start` the parser looked. An edit up to there may change the piece."""
-    fault: Finding | None = None
+    fault: ToyFinding | None = None
     is_damaged: bool = False
     """Its node was salvaged. A piece that lacks only its terminator has a fault, but is not damaged."""
     doubts: frozenset[str] = frozenset()

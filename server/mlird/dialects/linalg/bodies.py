@@ -95,7 +95,7 @@ def recipe_of(form: Form) -> Recipe:
 
 
 def build_body(form: Form) -> tuple[Body, Scalar]:
-    """The body and the value that it yields. Raises `Misfit` if the element types allow none."""
+    """The body and the value that it yields. Raises `NoBody` if the element types allow none."""
     body = Body([scalar_of(each) for each in known(form.operand_types)], _casts_unsigned(form))
     if isinstance(form.implied, Payload):
         *inputs, output = body.arguments

@@ -23,7 +23,7 @@ def tiles_give_packed_shape(form: Form) -> str | None:
     if message := check_axes("inner_dims_pos", axes, len(outer)) or check_axes("outer_dims_perm", order, len(outer)):
         return message
     if order and len(order) != len(outer):
-        return f"expects 'outer_dims_perm' to list all {len(outer)} dimensions, but it lists {len(order)}"
+        return f"expects 'outer_dims_perm' to list {counted(len(outer), 'dimension')}, but it lists {len(order)}"
     if len(tiles) != len(axes):
         return f"expects {counted(len(axes), 'tile size')} to match 'inner_dims_pos', but found {len(tiles)}"
     if any(tile <= 0 and tile != DYNAMIC for tile in tiles):

@@ -26,7 +26,7 @@ BINARY = {
 }
 
 
-class Misfit(Exception):
+class NoBody(Exception):
     """The types allow no such body. The message continues the op's name."""
 
 
@@ -66,7 +66,7 @@ class Body:
     def unary(self, function: str, value: Scalar) -> Scalar:
         _require_builtin(value.type)
         if not isinstance(value.type, FloatType):
-            raise Misfit(f"expects floating-point elements, but found {value.type}")
+            raise NoBody(f"expects floating-point elements, but found {value.type}")
         if function == "reciprocal":
             return self.emit(UNARY[function], value.type, self.constant(FloatAttr("1.0", value.type)), value)
         return self.emit(UNARY[function], value.type, *[value] * (2 if function == "square" else 1))
@@ -75,7 +75,7 @@ class Body:
         kind = left.type
         _require_builtin(kind, right.type)
         if kind is not right.type:
-            raise Misfit(f"expects its inputs to have one element type, but found {kind} and {right.type}")
+            raise NoBody(f"expects its inputs to have one element type, but found {kind} and {right.type}")
         fits = (
             isinstance(kind, FloatType),
             _is_signless(kind) and kind is not I1,
@@ -84,16 +84,16 @@ class Body:
         )
         op = BINARY[function][fits.index(True)] if any(fits) else None
         if op is None:
-            raise Misfit(f"can't compute '{function}' on elements of type {kind}")
+            raise NoBody(f"can't compute '{function}' on elements of type {kind}")
         return self.emit(op, kind, left, right)
 
     def select(self, condition: Scalar, left: Scalar, right: Scalar) -> Scalar:
         if not isinstance(condition.type, FloatType | IntegerType) or not (left.type.exact and right.type.exact):
             raise Unknown
         if condition.type is not I1:
-            raise Misfit(f"expects a condition with elements of type i1, but found {condition.type}")
+            raise NoBody(f"expects a condition with elements of type i1, but found {condition.type}")
         if left.type is not right.type:
-            raise Misfit(f"expects both choices to have one element type, but found {left.type} and {right.type}")
+            raise NoBody(f"expects both choices to have one element type, but found {left.type} and {right.type}")
         return self.emit("arith.select", left.type, condition, left, right)
 
     def cast(self, value: Scalar, target: Type | None = None) -> Scalar:
@@ -106,7 +106,7 @@ class Body:
             return self._to_complex(value, target)
         op = self._cast_op(source, target)
         if op is None:
-            raise Misfit(f"can't convert elements of type {source} to {target}")
+            raise NoBody(f"can't convert elements of type {source} to {target}")
         return self.emit(f"arith.{op}", target, value)
 
     def _cast_op(self, source: Type, target: Type) -> str | None:

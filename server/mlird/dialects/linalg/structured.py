@@ -8,7 +8,7 @@ from mlird.dialects.hooks import Hooks
 from mlird.dialects.linalg.bodies import Payload, build_body
 from mlird.dialects.linalg.indexing import loop_count
 from mlird.dialects.linalg.operands import mnemonic_of, output_start, scalar_of, shape_of
-from mlird.dialects.linalg.scalars import Misfit
+from mlird.dialects.linalg.scalars import NoBody
 from mlird.dialects.shared.matching import blame, check_yield, mismatch
 from mlird.ir.equality import differ
 from mlird.ir.form import Form, Unknown, known
@@ -57,8 +57,8 @@ def elements_suit_implied_body(form: Form) -> str | None:
         return _check_payload(form, form.implied)
     try:
         body, result = build_body(form)
-    except Misfit as misfit:
-        return str(misfit)
+    except NoBody as reason:
+        return str(reason)
     output = body.arguments[-1].type
     if differ(result.type, output):
         return f"expects an output with elements of type {result.type}, but found {output}"

@@ -33,6 +33,7 @@ from mlird.ir.attributes import AffineMapAttr, StridedAttr
 from mlird.ir.equality import attributes_differ
 from mlird.ir.form import Form, Unknown
 from mlird.ir.types import DYNAMIC, INDEX, MemRefType
+from mlird.text.plurals import counted
 
 hooks = Hooks()
 
@@ -178,7 +179,9 @@ def transposed_layout_follows(form: Form) -> str | None:
     permutation = form.attribute("permutation", AffineMapAttr).value
     order = [expr.position if isinstance(expr, Dim) else -1 for expr in permutation.results]
     if permutation.dims != len(shape) or sorted(order) != list(range(len(shape))):
-        return f"expects a permutation of the {len(shape)} dimensions of {source}, but found {permutation.text}"
+        return (
+            f"expects a permutation of the {counted(len(shape), 'dimension')} of {source}, but found {permutation.text}"
+        )
     layout = strided(source)
     layout = StridedAttr(tuple(layout.strides[n] for n in order), layout.offset)
     wanted = types.memref([shape[n] for n in order], source.element, layout, source.space)

@@ -153,7 +153,9 @@ def constituents_fill_result(form: Form) -> str | None:
     if stray := next((each for each in parts if differ(component(each), whole.element)), None):
         return f"expects operands made of {whole.element}, but found {stray}"
     found = sum(map(_count, parts))
-    return None if found == count else f"expects {count} elements in all for {whole}, but found {found}"
+    if count is None or found == count:
+        return None
+    return f"expects {counted(count, 'element')} in all for {whole}, but found {found}"
 
 
 @hooks.rule("spirv.VectorShuffle")

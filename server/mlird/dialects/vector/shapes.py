@@ -109,7 +109,7 @@ def bitcast_keeps_bits(form: Form) -> str | None:
 def result_is_permuted(form: Form) -> str | None:
     source, order = form.type_as("vector", VectorType), form.integers("permutation")
     if sorted(order) != list(range(len(source.shape))):
-        return f"expects a permutation of the {len(source.shape)} dimensions of {source}, but found {order}"
+        return f"expects a permutation of the {counted(len(source.shape), 'dimension')} of {source}, but found {order}"
     wanted = vector_of([dimensions(source)[n] for n in order], source.element)
     return None if wanted.shape == form.shape("result") else check_result(form, wanted)
 
