@@ -83,7 +83,9 @@ def test_files_for_a_newer_mlir_give_what_they_can(root):
     ],
 )
 def test_leaving_out_a_statement(text, line, left):
-    assert without_statement(text, line, 3) == left
+    blanked = without_statement(text, line, 3)
+    assert (blanked and blanked.split()) == (left and left.split())
+    assert blanked is None or list(map(len, blanked.split(b"\n"))) == list(map(len, text.split(b"\n")))
 
 
 @needs_llvm
@@ -95,7 +97,10 @@ def test_definitions_that_only_mlir_tblgen_would_refuse(root):
         'def B : Op<D, "unrelated", [AllTypesMatch<["x", "y"]>, HasParent<"">]> { let regions = (region I32:$r); }',
     ]
     workspace = learnt(write(root, {"A.td": dialect("a", *ops, op("fine"))}))
-    assert (len(own_ops(workspace)), notices(workspace)) == (len(ops) + 1, [])
+    assert len(own_ops(workspace)) == len(ops) + 1
+    assert [notice.line for notice in sorted(notices(workspace), key=lambda each: each.line)] == [
+        *range(2, 2 + len(formats))
+    ]
     for name in own_ops(workspace):
         assert "internal-error" not in codes(workspace, using(name))
     assert codes(workspace, using("a.fine", "f32")) == ["type-mismatch"]

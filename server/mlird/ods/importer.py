@@ -20,12 +20,13 @@ def import_dialects(
     documented: bool = False,
     root: Path | None = None,
     is_wanted: Callable[[Record], bool] = lambda _: True,
+    has_sound_format: Callable[[Record], bool] = lambda _: True,
 ) -> dict[str, Data]:
     """The data of every dialect that the runs give an op, a type or an attribute, included files too.
 
     Of two records with one name, the earlier run's counts. With `root`, paths are kept relative to it, and dropped if
     they lie elsewhere. With `documented`, each definition keeps its summary, description and line, and each dialect
-    the file of its own `def`, as its `home`.
+    the file of its own `def`, as its `home`. A format that is not sound counts as syntax that only C++ knows.
     """
     classes = Classes(runs)
     found: dict[str, dict[str, dict[str, Record]]] = {}
@@ -36,7 +37,13 @@ def import_dialects(
                 if full_name(record) and (kind == "Op" or dialect_name(record) != "builtin") and is_wanted(record):
                     sections = found.setdefault(dialect_name(record), {"ops": {}, "types": {}, "attributes": {}})
                     sections[section].setdefault(full_name(record), record)
-    return {name: _import_dialect(name, found[name], classes, documented, root) for name in sorted(found)}
+    dialects = {name: _import_dialect(name, found[name], classes, documented, root) for name in sorted(found)}
+    for name, sections in found.items():
+        for section, records in sections.items():
+            for each, record in records.items():
+                if not has_sound_format(record):
+                    dialects[name][section][each] |= {"format": None, "has_custom_syntax": True}
+    return dialects
 
 
 def _import_dialect(

@@ -21,7 +21,7 @@ _EQUALITY = re.compile(r"\((?:!get\w+\(\) \|\| )*(?:std::equal_to<>\(\)|(?:::)?l
 
 def import_op(op: Record, fields: FieldImporter) -> Data:
     traits = all_traits(op)
-    arguments, results = _declared(op, "arguments", "operand"), _declared(op, "results", "result")
+    arguments, results = declared_in(op, "arguments", "operand"), declared_in(op, "results", "result")
     operands = [_group(name, record, fields) for record, name in arguments if record.is_a("TypeConstraint")]
     data = compact(
         operands=operands,
@@ -31,10 +31,10 @@ def import_op(op: Record, fields: FieldImporter) -> Data:
             for record, name in arguments
             if record.is_a("Attr", "Property") and not record.is_a("DerivedAttr")
         ],
-        regions=[_region(name, record) for record, name in _declared(op, "regions", "region")],
+        regions=[_region(name, record) for record, name in declared_in(op, "regions", "region")],
         successors=[
             compact(name=name, variadic=record.is_a("VariadicSuccessor"))
-            for record, name in _declared(op, "successors", "successor")
+            for record, name in declared_in(op, "successors", "successor")
         ],
         parents=_named_ops(op, traits, "HasParent", fields),
         **_type_rules(traits, arguments + results, fields.translator),
@@ -57,7 +57,7 @@ def import_op(op: Record, fields: FieldImporter) -> Data:
     return data
 
 
-def _declared(op: Record, field: str, noun: str) -> list[tuple[Record, str]]:
+def declared_in(op: Record, field: str, noun: str) -> list[tuple[Record, str]]:
     """The constraints of a dag, without the decorators around them, each with a name."""
     pairs = [(record, name) for record, name in op.arguments(field) if isinstance(record, Record)]
     return [

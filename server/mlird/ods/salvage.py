@@ -9,7 +9,7 @@ import os
 import re
 import tempfile
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from time import monotonic
 
@@ -41,13 +41,13 @@ def failure_of(error: TableGenError, path: Path) -> Failure:
 
 
 def salvage(
-    executable: str, path: Path, includes: Sequence[Path], failure: Failure, is_foreign: Callable[[Path], bool]
+    executable: str, path: Path, includes: Sequence[Path], failures: list[Failure], is_foreign: Callable[[Path], bool]
 ) -> Records | None:
     """Works on copies, which hide the files that they stand for. Every line keeps its number.
 
-    Gives up at an error in a foreign file, since its cause lies elsewhere.
+    `failures` holds the first, and gets the others. Gives up at one in a foreign file, since its cause lies elsewhere.
     """
-    deadline = monotonic() + _SECONDS
+    deadline, failure = monotonic() + _SECONDS, failures[0]
     with tempfile.TemporaryDirectory(prefix="mlird-") as folder:
         originals: dict[Path, Path] = {}
 
@@ -71,6 +71,7 @@ def salvage(
                 previous, failure = failure, failure_of(error, path)
                 if failure == previous or not _ERROR.search(str(error)):
                     return None
+                failures.append(replace(failure, path=str(originals.get(Path(failure.path), failure.path))))
             else:
                 return Records(run.dump, [originals.get(each, each) for each in run.files])
     return None
@@ -78,7 +79,11 @@ def salvage(
 
 def without_statement(text: bytes, line: int, column: int) -> bytes | None:
     """Blanks the outermost statement around a place. None if there is none, or its brackets don't match."""
-    offset = sum(len(each) + 1 for each in text.split(b"\n")[:line]) + column
+    found = statement_around(text, sum(len(each) + 1 for each in text.split(b"\n")[:line]) + column)
+    return found and text[: found[0]] + re.sub(rb"[^\n]", b" ", text[found[0] : found[1]]) + text[found[1] :]
+
+
+def statement_around(text: bytes, offset: int) -> tuple[int, int] | None:
     start = depth = 0
     for token in _TOKEN.finditer(text):
         word = token[0].lstrip()
@@ -90,6 +95,6 @@ def without_statement(text: bytes, line: int, column: int) -> bytes | None:
             start = token.end()
         elif depth == 0 and (word in (b";", b"}") or word.startswith(b"include")):
             if token.end() > offset:
-                return text[:start] + b"\n" * text.count(b"\n", start, token.end()) + text[token.end() :]
+                return start, token.end()
             start = token.end()
     return None

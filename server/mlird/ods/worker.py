@@ -14,8 +14,11 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from mlird.ods.classes import full_name
+from mlird.ods.format_checks import format_mistake
 from mlird.ods.importer import import_dialects
-from mlird.ods.records import Records, TableGenError, run_tablegen
+from mlird.ods.places import failure_in_format
+from mlird.ods.records import Record, Records, TableGenError, run_tablegen
 from mlird.ods.salvage import failure_of, salvage
 
 
@@ -42,7 +45,16 @@ def import_folder(tblgen: str, folder: str, files: list[dict[str, Any]], upstrea
 
     runs: list[Records] = []
     read: set[Path] = set()
-    failures, is_repeatable = [], True
+    failures: dict[str, list[dict[str, Any]]] = {}
+    format_failures, is_repeatable = [], True
+
+    def has_sound_format(record: Record) -> bool:
+        if mistake := format_mistake(record):
+            message = f"{mistake.message} (until this is mended, the syntax of '{full_name(record)}' is not checked)"
+            if failure := failure_in_format(record, mistake.offset, message):
+                format_failures.append(asdict(failure))
+        return mistake is None
+
     for file in files:
         path, includes = Path(file["path"]), list(map(Path, file["includes"]))
         if path in read:
@@ -54,14 +66,17 @@ def import_folder(tblgen: str, folder: str, files: list[dict[str, Any]], upstrea
             # A crash or a timeout says nothing about the files.
             is_repeatable = is_repeatable and "error: " in str(error)
             if file["must_compile"]:
-                failure = failure_of(error, path)
-                failures.append(asdict(failure))
-                run = salvage(tblgen, path, includes, failure, is_foreign)
+                met = [failure_of(error, path)]
+                run = salvage(tblgen, path, includes, met, is_foreign)
+                failures[file["path"]] = list(map(asdict, met))
         if run:
             runs.append(run)
             read.update(run.files)
 
-    dialects = import_dialects(runs, documented=True, is_wanted=lambda record: not is_foreign(record.location()[0]))
+    def is_wanted(record: Record) -> bool:
+        return not is_foreign(record.location()[0])
+
+    dialects = import_dialects(runs, documented=True, is_wanted=is_wanted, has_sound_format=has_sound_format)
     return {
         "parts": [
             # The data stays text until a file names the dialect.
@@ -69,6 +84,7 @@ def import_folder(tblgen: str, folder: str, files: list[dict[str, Any]], upstrea
             for name, data in dialects.items()
         ],
         "failures": failures,
+        "format_failures": format_failures,
         "read": sorted(map(str, read)),
         "is_repeatable": is_repeatable,
     }

@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from mlird.ods.upstream import digest, mlir_include_folders
-from mlird.text.diagnostics import Severity
 from mlird.workspace.choices import Choices
 from mlird.workspace.config import CONFIG_NAME, Config, absolute, read_config
-from mlird.workspace.notices import CONFIG, MISSING_TOOL, TABLEGEN, Notice
+from mlird.workspace.notices import CONFIG, MISSING_TOOL, Notice
 from mlird.workspace.programs import Programs, Unavailable
 from mlird.workspace.survey import MAX_FOLDERS, Survey, survey
 
@@ -46,8 +45,8 @@ class Project:
     notices: tuple[Notice, ...] = ()
     inputs: tuple[str, ...] = ()
     """The files and folders whose change may make it out of date."""
-    broken: frozenset[str] = frozenset()
-    """The folders whose parts were salvaged from files with errors."""
+    damage: Mapping[str, int] = field(default_factory=dict)
+    """By folder, how bad the state of the files was that gave its parts."""
 
     def digest(self) -> str:
         """Of all that decides which definitions apply."""
@@ -133,8 +132,11 @@ def _answers(plan: Plan, jobs: list[dict[str, Any]], report: Callable[[float], N
 
 
 def _with_answers(project: Project, plan: Plan, answers: dict[str, Any], earlier: Project | None) -> Project:
+    from mlird.workspace.td_failures import judge_import
+
     parts: dict[str, tuple[DialectPart, ...]] = {}
-    notices, broken = list(project.notices), set()
+    notices = list(project.notices)
+    damage: dict[str, int] = {}
     own_folders = {os.path.dirname(path) for path in plan.files}
 
     def is_whole(home: str) -> bool:
@@ -142,33 +144,18 @@ def _with_answers(project: Project, plan: Plan, answers: dict[str, Any], earlier
         return os.path.dirname(home) in own_folders and not plan.graph.source(home).is_lit_test
 
     for folder, answer in answers.items():
-        failed = answer is None or bool(answer["failures"])
-        if failed and (not plan.is_upstream(folder + os.sep) or Path(folder).is_relative_to(project.root)):
-            notices += _failures(folder, answer, plan)
-        if failed and earlier and earlier.parts.get(folder) and folder not in earlier.broken:
-            parts[folder] = earlier.parts[folder]
+        damage[folder], found = judge_import(folder, answer, plan)
+        if not plan.is_upstream(folder + os.sep) or Path(folder).is_relative_to(project.root):
+            notices += found
+        if earlier and earlier.parts.get(folder) and earlier.damage[folder] < damage[folder]:
+            parts[folder], damage[folder] = earlier.parts[folder], earlier.damage[folder]
             continue
-        if failed:
-            broken.add(folder)
         parts[folder] = tuple(
             DialectPart(
                 **part,
                 is_upstream=(is_upstream := plan.is_upstream(part["home"]) or not part["home"]),
-                is_partial=failed or not (is_upstream or is_whole(part["home"])),
+                is_partial=bool(damage[folder]) or not (is_upstream or is_whole(part["home"])),
             )
             for part in (answer["parts"] if answer else ())
         )
-    return replace(project, parts=parts, notices=tuple(dict.fromkeys(notices)), broken=frozenset(broken))
-
-
-def _failures(folder: str, answer: dict[str, Any] | None, plan: Plan) -> Iterator[Notice]:
-    if answer is None:
-        yield Notice(TABLEGEN, f"mlird failed while importing the .td files in {folder}")
-        return
-    for failure in answer["failures"]:
-        line = b"".join(plan.graph.source(failure["path"]).text.split(b"\n")[failure["line"] :][:1]).rstrip(b"\r")
-        column, text = len(line[: failure["column"]].decode(errors="replace")), line.decode(errors="replace")
-        message = failure["message"]
-        if plan.is_upstream(failure["path"]) and not plan.is_upstream(folder + os.sep):
-            message += " (in MLIR's own file: llvm-tblgen or the project may be for another version)"
-        yield Notice(TABLEGEN, message, Severity.ERROR, Path(failure["path"]), failure["line"], column, text)
+    return replace(project, parts=parts, notices=tuple(dict.fromkeys(notices)), damage=damage)

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from pathlib import Path
+
 from mlird.ide.mlir.cursor import Role, declaration_of, definition_named, name_at
 from mlird.ide.mlir.links import location_of
 from mlird.ide.results import FileLocation, Span
 from mlird.ir.form import Mark
 from mlird.ods.documentation import documentation_of
+from mlird.ods.places import line_of_record
 from mlird.sema.analysis import MlirAnalysis
 
 
@@ -18,6 +21,9 @@ def definition(analysis: MlirAnalysis, offset: int) -> list[Span | FileLocation]
         return [location_of(name.part)]
     if declared := definition_named(analysis, name):
         found = documentation_of(declared)
-        return [FileLocation(found.path, found.line)] if found and found.path else []
+        if found is None or found.path is None:
+            return []
+        mnemonic = declared.name.partition(".")[2]
+        return [FileLocation(found.path, line_of_record(Path(found.path), declared.record, mnemonic, found.line))]
     declaration = declaration_of(analysis, name)
     return [Span(declaration.start, declaration.end)] if declaration else []

@@ -50,7 +50,9 @@ def op_hover(analysis: MlirAnalysis, op: Op) -> str:
 
 def _undefined(analysis: MlirAnalysis, op: Op) -> str:
     dialect = analysis.registry.dialect(dialect_of(op.form))
-    if dialect:
+    if dialect and dialect.partial:
+        reason = f"Only a part of the {inline_code(dialect.name)} dialect could be imported, and this op is not in it"
+    elif dialect:
         reason = f"The {inline_code(dialect.name)} dialect of {escape(dialect.origin)} has no such op"
     else:
         reason = "mlird has no definition for this op"
