@@ -8,9 +8,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import islice
 
+from mlird.directives import expectations
+from mlird.directives.table import Directives
 from mlird.ir.registry import Registry
 from mlird.ir.tree import Op, Role, Unit, start_of
-from mlird.sema import advice, distinct, expectations, unused
+from mlird.sema import advice, distinct, unused
 from mlird.sema.checker import Checker, dialect_of
 from mlird.sema.log_messages import log_messages
 from mlird.sema.problems import Problem
@@ -19,7 +21,7 @@ from mlird.sema.report import locate
 from mlird.sema.trials import Trials
 from mlird.syntax import logs
 from mlird.syntax.alias_users import AliasUsers
-from mlird.syntax.markers import MARKER, Splitting, may_change_splitting, splitting_of
+from mlird.syntax.markers import MARKER, Splitting, splitting_of
 from mlird.syntax.reparse import Change, Damage, Reparser
 from mlird.syntax.units import brace_balance, parse_units, with_line_feeds
 from mlird.text.buffer import Buffer
@@ -44,6 +46,7 @@ class MlirAnalysis:
     def __init__(self, buffer: Buffer, registry: Registry, verbatim: bool = False) -> None:
         self.buffer = buffer
         self.registry = registry
+        self.directives = Directives(buffer)
         self.units: list[Unit] = []
         """Empty until the first refresh."""
         self.stats = Stats()
@@ -54,13 +57,11 @@ class MlirAnalysis:
         self._unused: dict[Unit, list[Problem]] = {}
         self._damage: Damage | None = None
         self._splitting = Splitting()
-        self._commands_changed = False
         self._markers_changed = False
         self._log_changed = False
         """An edit may have moved the border between IR and log text."""
         self._log_messages: dict[Unit, list[Diagnostic]] = {}
         """From the unit's start."""
-        self._has_expectations = False
         self._has_distinct = False
 
     def edit(self, start: int, end: int, text: str) -> None:
@@ -69,13 +70,12 @@ class MlirAnalysis:
         first, last = buffer.line_start(start), max(buffer.line_end(end), end)
         before = buffer.slice(first, last) if self.units else ""
         buffer.replace(start, end, text)
+        self.directives.edit(start, end, len(text))
         if not self.units:
             return
         after = buffer.slice(first, last + growth)
         self._markers_changed = self._markers_changed or bool(MARKER.search(before) or MARKER.search(after))
         self._log_changed = self._log_changed or self._may_move_log(first, before, after)
-        self._commands_changed = self._commands_changed or may_change_splitting(first, before, after)
-        self._has_expectations = self._has_expectations or expectations.WORD in after
         self._has_distinct = self._has_distinct or distinct.WORD in after
         braces = brace_balance(after) - brace_balance(before)
         if (old := self._damage) is not None:
@@ -86,9 +86,7 @@ class MlirAnalysis:
     def refresh(self, pause: Pause | None = None) -> None:
         """`pause` is told now and then how much of long work is done. If it raises, the next refresh starts afresh."""
         damage, self._damage, self.changed = self._damage, None, []
-        before = self._splitting
-        if self._commands_changed or not self.units:
-            self._splitting, self._commands_changed = splitting_of(self.buffer), False
+        before, self._splitting = self._splitting, splitting_of(self.directives.script)
         try:
             if not self.units or before != self._splitting:
                 self.stats = Stats()
@@ -133,6 +131,7 @@ class MlirAnalysis:
                     self._unused[unit] = list(unused.find_unused(unit))
                 faded += self._unused[unit]
         found = self._with_advice(found) + locate(self.buffer, faded[:_MOST_FADED])
+        found += self.directives.diagnostics()
         return sorted(found, key=lambda each: (each.start, each.end, each.code))
 
     def _with_advice(self, found: list[Diagnostic]) -> list[Diagnostic]:
@@ -218,7 +217,6 @@ class MlirAnalysis:
             self._log_messages.pop(old, None)
         self.changed.append((start, end))
         text, size = self.buffer.slice(start, end), max(len(self.buffer), 1)
-        self._has_expectations = self._has_expectations or expectations.WORD in text
         self._has_distinct = self._has_distinct or distinct.WORD in text
         progress = pause and (lambda position: pause(_PARSING_SHARE * position / size))
         units = []
@@ -256,7 +254,7 @@ class MlirAnalysis:
         found = locate(buffer, problems)
         if self._splitting.joins_files:
             found = [each for each in found if not self._is_in_other_part(each, unit)]
-        lines = expectations.expected_lines(buffer, unit.start, unit.end) if self._has_expectations else None
+        lines = expectations.expected_lines(self.directives, unit.start, unit.end)
         if not lines:
             return found
         return [self._as_expected(each) if self._is_expected(each, lines) else each for each in found]

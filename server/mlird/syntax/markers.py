@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from mlird.directives.script import Script
 from mlird.ir.tree import Role
 from mlird.syntax import logs
 from mlird.syntax.banners import BANNER
 from mlird.syntax.patterns import NOT_CODE
-from mlird.text.buffer import Buffer
 
 _DASHES = r"// -----[ \t]*+(?=//|[\r\n]|\Z)"
 _FILE = r"//--- (?P<file>[\w./-]++)[ \t]*+(?![^\r\n])"
@@ -21,11 +21,9 @@ UNTITLED = "Printed IR"
 
 _MARKER_STARTS = ("// -----", "*** IR Dump", "//--- ")
 
-_RUN_LINE = re.compile(r"//[ \t]*+RUN:[^\r\n]*+")
 # The suite's configuration may hide any flag behind a substitution, other than those for paths.
 _MAY_SPLIT = re.compile(r"split-input-file|%(?![sStTp]\b)")
 _JOINS_FILES = re.compile(r"\bcat\b")
-_HEADER = 4096
 
 
 class Part(NamedTuple):
@@ -92,18 +90,13 @@ def _parts_of_output(text: str, start: int, end: int, banner: str | None) -> Ite
             banner = None
 
 
-def splitting_of(buffer: Buffer) -> Splitting:
+def splitting_of(script: Script) -> Splitting:
     """A file that starts with `RUN:` lines is split as their commands split it."""
-    if not _RUN_LINE.search(buffer.slice(0, _HEADER)):
+    if not script.lines:
         return Splitting()
-    commands = " ".join(buffer.slice(start, end) for start, end in buffer.finditer(_RUN_LINE))
+    commands = " ".join(script.lines)
     at_files = "split-file" in commands
     return Splitting(bool(_MAY_SPLIT.search(commands)), at_files, at_files and bool(_JOINS_FILES.search(commands)))
-
-
-def may_change_splitting(start: int, before: str, after: str) -> bool:
-    """Of an edit to the whole lines at `start`."""
-    return start < _HEADER or "RUN:" in before or "RUN:" in after
 
 
 def _starts_other_language(marker: re.Match[str] | None) -> bool:

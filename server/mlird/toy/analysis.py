@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from time import monotonic
 
+from mlird.directives.table import Directives
 from mlird.text.buffer import Buffer
 from mlird.text.diagnostics import Diagnostic
 from mlird.toy import tree
@@ -51,6 +52,7 @@ class ToyAnalysis:
 
     def __init__(self, buffer: Buffer) -> None:
         self.buffer = buffer
+        self.directives = Directives(buffer, "#")
         self.stats = Stats()
         self.definitions: list[Definition] = []
         self.functions: list[Function] = []
@@ -71,6 +73,7 @@ class ToyAnalysis:
 
     def edit(self, start: int, end: int, text: str) -> None:
         self.buffer.replace(start, end, text)
+        self.directives.edit(start, end, len(text))
         self._pieces.edit(start, end, len(text))
         self._is_current = False
 
@@ -92,7 +95,7 @@ class ToyAnalysis:
 
     def diagnostics(self) -> list[Diagnostic]:
         self.refresh()
-        found = [finding.diagnostic() for finding in self._findings()]
+        found = [finding.diagnostic() for finding in self._findings()] + self.directives.diagnostics()
         return sorted(found, key=lambda each: (each.start, each.end, each.severity, each.message))
 
     def piece_index(self, offset: int) -> int:

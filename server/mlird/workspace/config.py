@@ -175,7 +175,8 @@ def _guess(word: str, known: Iterable[str]) -> str:
 
 
 def _known_codes() -> set[str]:
+    from mlird.directives import codes as lit
     from mlird.sema import codes as mlir
     from mlird.toy import codes as toy
 
-    return {*mlir.CODES, *toy.CODES, OPT_TOOL, OPT_TOOL_FAILED}
+    return {*mlir.CODES, *toy.CODES, *lit.CODES, OPT_TOOL, OPT_TOOL_FAILED}

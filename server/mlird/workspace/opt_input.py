@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 
+from mlird.directives.table import Directives
 from mlird.ir.tree import Role
 from mlird.syntax.markers import MARKER, Part, splitting_of
 from mlird.syntax.patterns import NOT_CODE
 from mlird.syntax.units import with_line_feeds
-from mlird.text.buffer import Buffer
 
 _SPLIT = "// -----"
 # The tool acts on these wherever they stand, whatever its flags.
@@ -16,12 +16,12 @@ _COMMAND = re.compile(rf"expected-(?=error|warning|remark|note)|{_SPLIT}")
 _LOCATION_TOKEN = re.compile(rf"{NOT_CODE.pattern}|(?<=[\w>)\]}}\"])[ \t]*+(?P<opener>(?<![\w.])loc\()|[()]")
 
 
-def tool_input(buffer: Buffer) -> tuple[str, list[Part]]:
+def tool_input(directives: Directives) -> tuple[str, list[Part]]:
     """The text with all else blanked, so that places stay as they are; and the parts that are left.
 
     Log text is left out, and so is printed IR: its compiler has verified it, and it may lack its surroundings.
     """
-    text, splitting = with_line_feeds(buffer.text), splitting_of(buffer)
+    text, splitting = with_line_feeds(directives.buffer.text), splitting_of(directives.script)
     pieces, kept = [], []
     for part in splitting.parts(text):
         piece = text[part.start : part.end]

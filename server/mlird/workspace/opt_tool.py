@@ -13,7 +13,9 @@ from dataclasses import dataclass, field, replace
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import NamedTuple
 
-from mlird.sema.expectations import NO_LINE, Expectation, expectations_in
+from mlird.directives.expectations import NO_LINE, expectations_in
+from mlird.directives.rows import Expectation
+from mlird.directives.table import Directives
 from mlird.syntax.markers import Part
 from mlird.text.buffer import Buffer, Encoding
 from mlird.text.diagnostics import Diagnostic, Related, Severity
@@ -83,7 +85,8 @@ def verify(program: str, config: Config, text: str, stop: threading.Event | None
     command = [program, *(each for each in config.opt_arguments if "-verify-diagnostics" not in each)]
     splits = any("-split-input-file" in each for each in command[1:])
     buffer = Buffer(text)
-    given, parts = tool_input(buffer)
+    directives = Directives(buffer)
+    given, parts = tool_input(directives)
     if not parts:
         return Verdict([])
     try:
@@ -95,8 +98,8 @@ def verify(program: str, config: Config, text: str, stop: threading.Event | None
         message = f"{os.path.basename(program)} {failure}"
         return Verdict([ToolReport(Diagnostic(0, 0, OPT_TOOL_FAILED, message, Severity.WARNING), 0, 0)])
     expected: dict[int, list[Expectation]] = defaultdict(list)
-    for each in expectations_in(buffer, 0, len(buffer)):
-        expected[each.line].append(each)
+    for line, expectation in expectations_in(directives, 0, len(buffer)):
+        expected[line].append(expectation)
     found = dict.fromkeys(_diagnostic(message, buffer, expected) for message in messages)
     reports = [ToolReport(item, buffer.line_start(item.start), buffer.line_end(item.start)) for item in found]
     return Verdict(reports, _accepted(messages, parts, splits))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from mlird.directives.table import Directives
 from mlird.ide.mlir.constant_fix import constant_fix
 from mlird.ide.mlir.cursor import Name, Role, declaration_of, name_at
 from mlird.ide.mlir.search import LONG_LINE, new_line_at, spellings
@@ -19,8 +20,6 @@ from mlird.text.diagnostics import Diagnostic, Severity
 
 _UNDEFINED = frozenset({"undefined-value", "undefined-block", "undefined-symbol", "undefined-alias"})
 _INDENT = re.compile(r"\ufeff?[ \t]*")
-_TEST_DIRECTIVE = re.compile(r"//[ \t]*+(?:RUN:|expected-(?:error|warning|remark|note))")
-_HEAD = 20_000
 _MOST_DIAGNOSTICS = 20
 _MOST_OTHER_OPS = 4
 
@@ -54,15 +53,14 @@ def _fixes(analysis: MlirAnalysis, diagnostic: Diagnostic) -> Iterator[QuickFix]
             yield QuickFix(f"Change all {len(edits)} uses to '{suggestion}'", edits, diagnostic)
     if diagnostic.code == "syntax" and (fix := constant_fix(analysis, diagnostic)):
         yield fix
-    if diagnostic.severity is Severity.ERROR and _is_test(analysis.buffer):
+    if diagnostic.severity is Severity.ERROR and _is_test(analysis.directives):
         # `mlir-opt --verify-diagnostics` compares the text with its own wording, and an empty text fits any.
         yield _expectation(analysis.buffer, diagnostic, "Insert an expected-error comment", diagnostic.message)
         yield _expectation(analysis.buffer, diagnostic, "Insert an expected-error comment for any message", "")
 
 
-def _is_test(buffer: Buffer) -> bool:
-    """A test names its command at the top, or expects a diagnostic there."""
-    return _TEST_DIRECTIVE.search(buffer.slice(0, _HEAD)) is not None
+def _is_test(directives: Directives) -> bool:
+    return directives.is_test or any(row.expectations for row in directives.rows)
 
 
 def _other_ops(analysis: MlirAnalysis, diagnostic: Diagnostic) -> list[str]:

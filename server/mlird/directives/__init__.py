@@ -1,0 +1,1 @@
+"""The directives of a lit test: lit's own, FileCheck's, and the `expected-*` comments. Nothing here runs a program."""
