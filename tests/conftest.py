@@ -1,6 +1,24 @@
 import logging
+from pathlib import Path
 
 import pytest
+
+DIALECT_TESTS = set(Path(__file__).parent.glob("dialects/test_*.py"))
+
+
+def pytest_addoption(parser):
+    parser.addoption("--every-rule", action="store_true", help="look for rules with no case even in a partial run")
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(config, items):
+    """`test_every_rule.py` judges the cases of the other tests, so it needs them all to have run."""
+    judges = {item for item in items if item.path.name == "test_every_rule.py"}
+    items.sort(key=judges.__contains__)
+    is_partial = config.option.keyword or config.getoption("lf", False) or DIALECT_TESTS - {item.path for item in items}
+    if is_partial and not config.option.every_rule:
+        for item in judges:
+            item.add_marker(pytest.mark.skip(reason="needs a run of all of tests/dialects, or --every-rule"))
 
 
 @pytest.fixture(autouse=True)

@@ -212,7 +212,7 @@ def test_graph_has_no_generic_form():
 
 
 @each_line(f"""
-%r = spirv.Undef : !spirv.ptr<f32, Functon> // error: but found 'Functon'
+%r = spirv.Undef : !spirv.ptr<f32, Functon> // error: did you mean 'Function'
 %r = spirv.Undef : !spirv.ptr<index, Function> // error: inside a spirv type, but found index
 %r = spirv.Undef : !spirv.array<0 x f32> // error: length above 0
 %r = spirv.Undef : !spirv.matrix<2 x vector<2xi32>> // error: vector of floats

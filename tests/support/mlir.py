@@ -15,6 +15,8 @@ from mlird.sema.names import resolve
 from mlird.text.buffer import Buffer
 from mlird.text.diagnostics import Severity
 from mlird.text.limits import RECURSION_LIMIT
+from support.refusals import note_refusal
+from support.snapshots import check_edits, edits_of, whole_line
 
 sys.setrecursionlimit(RECURSION_LIMIT)
 
@@ -66,18 +68,24 @@ def check_valid(source, round_trip=True):
         if printed is not None:
             found = run_oracle(printed)
             assert found.stdout == expected.stdout, found.stderr
+    check_edits(analysis, edits_of(text, 3))
 
 
-def check_error(source):
-    """One error, on the line with a `// error: words` comment, with those words. mlir-opt refuses the source too."""
+def check_error(source, oracle=ORACLE):
+    """One error, on the line with a `// error: words` comment, with those words. mlir-opt refuses the source too.
+
+    Pass `oracle=None` for a dialect that mlir-opt lacks, and ask its own compiler in another test.
+    """
     analysis = analyse(source)
     text = analysis.buffer.text
     marker = re.search(r"// error: (.*)", text)
     found = [(analysis.buffer.line_of(each.start), each.message) for each in errors_of(analysis)]
     assert [line for line, _ in found] == [analysis.buffer.line_of(marker.start())], found
     assert marker[1] in found[0][1]
-    if ORACLE:
+    if oracle:
         assert run_oracle(text).returncode != 0, "mlir-opt accepts this"
+    note_refusal(analysis, errors_of(analysis)[0])
+    check_edits(analysis, [whole_line(text, marker.start()), *edits_of(text, 2)])
 
 
 def type_of(source, name):

@@ -1,5 +1,8 @@
 """Everything that an analysis knows, as plain data, and random edits to compare it under."""
 
+import random
+import re
+
 from mlird.ir.form import MarkKind
 from mlird.sema.analysis import MlirAnalysis
 from mlird.sema.names import resolve
@@ -11,6 +14,7 @@ TYPED = [
     "\n}\n", " {\n", "return\n", "acme.op ", "// expected-error @below\n", "\n#map = 1\n",
     "// RUN: split-file %s\n", "\n//--- a.c\n",
 ]  # fmt: skip
+WORDS = [re.compile(each) for each in (r"%\w+", r"@\w+", r"\^\w+", r"[if]\d+\b|index\b", r"(?<![%\w])\d+")]
 
 
 def snapshot(analysis):
@@ -43,3 +47,36 @@ def random_edit(text, rng):
         return start, start + len(lines[row]) * (roll < 0.2), rng.choice(lines) * (roll > 0.1)
     end = min(start + rng.choice([0, 0, 0, 1, 1, 3, 40]), len(text))
     return start, end, rng.choice([*TYPED, *[""] * 12])
+
+
+def whole_line(text, offset):
+    """The edit that deletes the line at an offset."""
+    return text.rfind("\n", 0, offset) + 1, text.find("\n", offset) + 1 or len(text), ""
+
+
+def swapped_word(text, rng):
+    """An edit that leaves the text well formed, and so reaches the rules: a name, type or size becomes another."""
+    kinds = [found for pattern in WORDS if (found := list(pattern.finditer(text)))]
+    if not kinds:
+        return random_edit(text, rng)
+    words = rng.choice(kinds)
+    return *rng.choice(words).span(), rng.choice(words)[0]
+
+
+def edits_of(text, count):
+    """The same for the same text."""
+    rng = random.Random(text)
+    return [rng.choice([swapped_word, random_edit])(text, rng) for _ in range(count)]
+
+
+def check_edits(analysis, edits):
+    """Makes and undoes each edit. The analysis must equal a fresh one both times."""
+    text, before = analysis.buffer.text, snapshot(analysis)
+    for start, end, typed in edits:
+        edit = f"{typed!r} for {text[start:end]!r} at {start}"
+        analysis.edit(start, end, typed)
+        analysis.refresh()
+        assert snapshot(analysis) == snapshot(fresh(analysis)), edit
+        analysis.edit(start, start + len(typed), text[start:end])
+        analysis.refresh()
+        assert snapshot(analysis) == before, f"undoing {edit}"
