@@ -86,3 +86,39 @@ def test_quick_fixes_and_formatting(words, uri):
     assert words.ask("codeAction", uri, range=span(0, 0, 0), context={"diagnostics": [], "only": ["source"]}) == []
     (edit,) = words.ask("formatting", uri, options={"tabSize": 3, "insertSpaces": True})
     assert edit["newText"] == "   "
+
+
+def test_lenses_come_from_every_source(words, uri):
+    assert words.ask("codeLens", words.open(uri, "a\nbad", "toy")) == [
+        {"range": span(1, 0, 3), "command": {"title": "Mend", "command": "words.mend", "arguments": [uri, 1]}},
+        {"range": span(0, 0, 0), "command": {"title": "toy", "command": "", "arguments": [uri]}},
+    ]
+
+
+def test_actions_are_chosen_by_their_kind(words, uri):
+    def actions(*only):
+        return words.ask("codeAction", uri, range=span(0, 0, 0), context={"diagnostics": [], "only": only})
+
+    words.open(uri, "sort")
+    command = {"title": "Sort", "command": "words.sort", "arguments": [uri, 2]}
+    assert actions() == actions("source") == [{"title": "Sort", "kind": "source.sort", "command": command}]
+    assert actions("quickfix") == actions("source.so") == []
+
+
+def test_a_result_that_is_not_json_gets_an_error(words, uri):
+    words.open(uri, "unsendable")
+    request = words.send_feature("codeAction", uri, range=span(0, 0, 0), context={"diagnostics": []})
+    assert words.error(request)["code"] == -32603
+
+
+def test_a_plain_client_gets_plain_diagnostics_and_fixes_as_commands(fresh, uri):
+    fresh.initialize({"workspace": {"applyEdit": True}})
+    fresh.replies["workspace/applyEdit"] = {"applied": True}
+    hint, error = fresh.diagnostics(fresh.open(uri, "meh\nbad"))
+    assert (error["message"], "relatedInformation" in error) == ("a bad word\nline 2: the first", False)
+    assert "tags" not in hint
+    fix, _ = fresh.ask("codeAction", uri, range=span(0, 0, 0), context={"diagnostics": []})
+    assert fix.pop("title") == "Be good"
+    assert fresh.request("workspace/executeCommand", fix) is None
+    edit = fresh.wait_for_method("workspace/applyEdit")["edit"]
+    assert edit == {"changes": {uri: [{"range": span(0, 0, 3), "newText": "good"}]}}

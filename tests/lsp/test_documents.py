@@ -86,3 +86,13 @@ def test_settings_apply_without_a_restart(uri):
         client.notify("workspace/didChangeConfiguration", {"settings": {"mlird": {"without": "toy"}}})
         assert "'mlird.without'" in client.wait_for_method("window/showMessage")["message"]
         assert fact(client, uri) == "a,b"
+
+
+def test_settings_are_pulled_from_a_client_that_offers_them(fresh, uri):
+    fresh.initialize({"workspace": {"configuration": True}}, initializationOptions={"without": ["a"]})
+    assert fresh.wait_for_method("workspace/configuration") == {"items": [{"section": "mlird"}]}
+    assert fact(fresh, fresh.open(uri, "without", "mlir")) == "a"
+    fresh.replies["workspace/configuration"] = [{"without": ["b"]}]
+    fresh.notify("workspace/didChangeConfiguration", {"settings": None})
+    fresh.wait_for_method("workspace/configuration")
+    assert fact(fresh, uri) == "b"

@@ -45,7 +45,7 @@ def test_every_feature_answers(server, uri, language):
         "position": use["start"],
         "positions": [use["start"], position(99, 0)],
         "range": span(0, 0, 0, end_line=4),
-        "context": {"includeDeclaration": True, "diagnostics": []},
+        "context": {"includeDeclaration": True, "diagnostics": [], "triggerKind": 1, "isRetrigger": False},
         "options": {"tabSize": 2, "insertSpaces": True},
         "newName": "renamed",
     }

@@ -74,7 +74,7 @@ def test_too_small_a_length_costs_one_message(words, uri):
     assert words.error(None)["code"] == PARSE_ERROR
 
 
-@pytest.mark.parametrize("method", ["no/such", "$/optional", "textDocument/codeLens", "textDocument/didClose"])
+@pytest.mark.parametrize("method", ["no/such", "$/optional", "textDocument/moniker", "textDocument/didClose"])
 def test_an_unknown_request_gets_an_error(words, method):
     assert words.error(words.send_request(method))["code"] == METHOD_NOT_FOUND
 

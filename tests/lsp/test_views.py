@@ -7,8 +7,9 @@ import pytest
 
 from mlird.lsp import features
 from mlird.text import sections
+from mlird.text.diagnostics import Diagnostic
 from support.lsp_client import span
-from support.requests import ask, opened
+from support.requests import ask, opened, query_for
 from support.snapshots import random_edit
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
@@ -72,3 +73,14 @@ def test_an_unknown_result_id_gets_all_tokens():
     document = opened("%a = arith.constant 1 : i32\n", Path("a.mlir"))
     first, _ = ask(features.file_tokens, document)
     assert ask(features.file_tokens, document, previousResultId="other")[0]["data"] == first["data"]
+
+
+def test_a_report_lasts_until_the_next_edit():
+    document = opened("", "a.mlir")
+    lane = query_for(document).lane
+    lane.report("run", [Diagnostic(0, 0, "old", "")])
+    lane.report("run", [Diagnostic(0, 0, "new", "")])
+    assert [item.code for item in document.diagnostics()] == ["new"]
+    document.edit(0, 0, " ")
+    document.refresh()
+    assert document.diagnostics() == []

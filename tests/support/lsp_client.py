@@ -22,6 +22,8 @@ RICH_CAPABILITIES = {
         },
         "documentSymbol": {"hierarchicalDocumentSymbolSupport": True},
         "rename": {"prepareSupport": True},
+        "codeAction": {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": ["quickfix"]}}},
+        "publishDiagnostics": {"relatedInformation": True, "tagSupport": {"valueSet": [1, 2]}},
     },
     "window": {"workDoneProgress": True},
     "workspace": {"inlayHint": {"refreshSupport": True}},
@@ -53,6 +55,8 @@ class LspClient:
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
         self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self._log)
         self.unclaimed = []
+        self.replies = {}
+        """What it answers to the server's requests, by method. The rest get null."""
         self._inbox = queue.SimpleQueue()
         self._last_id = 0
         self._reader = threading.Thread(target=self._read, daemon=True)
@@ -144,7 +148,7 @@ class LspClient:
             assert message is not None, f"the server exited\n{self.log}"
             self.unclaimed.append(message)
             if "method" in message and "id" in message:
-                self.write(frame(id=message["id"], result=None))
+                self.write(frame(id=message["id"], result=self.replies.get(message["method"])))
 
     def exit_status(self):
         return self.process.wait(TIMEOUT)
@@ -157,7 +161,8 @@ class LspClient:
         try:
             while header := stream.readline():
                 length = int(header.removeprefix(b"Content-Length:"))
-                stream.readline()
+                while stream.readline().strip():
+                    pass
                 self._inbox.put(json.loads(stream.read(length)))
         finally:
             self._inbox.put(None)

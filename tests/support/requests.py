@@ -6,20 +6,52 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from types import GeneratorType
 
+from lsprotocol import types
+
 from mlird.lsp import features
-from mlird.lsp.client import Capabilities, Settings
-from mlird.lsp.convert import Converter
-from mlird.lsp.params import Params
+from mlird.lsp.client import Capabilities
+from mlird.lsp.lane import Lane
 from mlird.lsp.protocol import EncodedJson
 from mlird.lsp.publication import encode_publication
+from mlird.lsp.routes import Query
+from mlird.lsp.server import Server
 from mlird.text.diagnostics import Refusal
 from mlird.workspace.analysis import language_of
 from mlird.workspace.document import Document
 from mlird.workspace.project import Workspace
 from support.lsp_client import RICH_CAPABILITIES, position, span
 
-HANDLERS = features.ASKED_BY_USER | features.ASKED_AFTER_EACH_EDIT
+HANDLERS = {
+    "hover": features.hover,
+    "definition": features.definition,
+    "references": features.references,
+    "documentHighlight": features.highlights,
+    "prepareRename": features.prepare_rename,
+    "rename": features.rename,
+    "completion": features.completion,
+    "signatureHelp": features.signature_help,
+    "selectionRange": features.selection,
+    "formatting": features.formatting,
+    "inlayHint": features.inlay_hints,
+    "documentSymbol": features.outline,
+    "foldingRange": features.folding,
+    "semanticTokens/full": features.file_tokens,
+    "semanticTokens/range": features.range_tokens,
+    "documentLink": features.links,
+    "codeLens": features.lenses,
+    "codeAction": features.actions,
+}
+USUAL_PARAMS = {
+    "textDocument": {"uri": "file:///a"},
+    "range": span(0, 0, 0, 10**9),
+    "context": {"includeDeclaration": True, "diagnostics": [], "triggerKind": 1, "isRetrigger": False},
+    "options": {"tabSize": 2, "insertSpaces": True},
+    "newName": "fresh",
+}
 WORKSPACE = Workspace()
+SERVER = Server(WORKSPACE)
+JSON = SERVER.protocol.fm.converter
+SERVER.client = Capabilities(JSON.structure(RICH_CAPABILITIES, types.ClientCapabilities))
 
 
 def opened(text, name):
@@ -28,31 +60,32 @@ def opened(text, name):
     return document
 
 
-def converter_for(document):
-    return Converter("file:///a", document, Capabilities(Params(RICH_CAPABILITIES)))
+def query_for(document):
+    return Query(SERVER, Lane("file:///a", 1, document, SERVER.client.encoding, SERVER, SERVER.scheduler))
 
 
 def ask(handler, document, **params):
     """The answer as JSON data, and how many sections were read for it. The range is the whole file unless given."""
-    query = features.Query(converter_for(document), Params({"range": span(0, 0, 0, 10**9), **params}), Settings())
-    answer, sections = handler(query), 0
+    method = next(name for name, each in HANDLERS.items() if each is handler)
+    kind = types.METHOD_TO_TYPES[f"textDocument/{method}{'/delta' * ('previousResultId' in params)}"][2]
+    answer, sections = handler(query_for(document), JSON.structure(USUAL_PARAMS | params, kind)), 0
     while isinstance(answer, GeneratorType):
         try:
             next(answer)
             sections += 1
         except StopIteration as end:
             answer = end.value
-    return json.loads(answer if isinstance(answer, EncodedJson) else json.dumps(answer)), sections
+    return json.loads(answer if isinstance(answer, EncodedJson) else json.dumps(JSON.unstructure(answer))), sections
 
 
 def ask_everything(document, offset):
     """The answer to each request at a cursor, and the diagnostics. A refused request has none."""
-    cursor = position(*converter_for(document).positions([offset])[0])
-    answers = {"diagnostics": json.loads(encode_publication(converter_for(document), 1))["diagnostics"]}
+    query = query_for(document)
+    cursor = position(*query.positions([offset])[0])
+    answers = {"diagnostics": json.loads(encode_publication(query, 1, JSON))["diagnostics"]}
     for method, handler in HANDLERS.items():
         with suppress(Refusal):
-            answer, _ = ask(handler, document, position=cursor, positions=[cursor], newName="fresh")
-            answers[method.removeprefix("textDocument/")] = answer
+            answers[method], _ = ask(handler, document, position=cursor, positions=[cursor])
     return answers
 
 

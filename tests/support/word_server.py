@@ -10,6 +10,7 @@ import weakref
 from typing import ClassVar
 
 from mlird.ide import languages, results
+from mlird.ide.features import Features
 from mlird.text.diagnostics import Diagnostic, Refusal, Related, Severity
 from mlird.workspace.project import Workspace
 
@@ -129,11 +130,19 @@ FEATURES = {
         for item in analysis.diagnostics()
     ],
     "formatting": lambda analysis, options: [results.TextEdit(0, 0, options.indent)],
+    "actions": [
+        lambda analysis, *_: [results.Action("Sort", "words.sort", [2], "source.sort") for _ in analysis.spans("sort")],
+        lambda analysis, *_: [results.Action("Odd", "words.odd", [{1}]) for _ in analysis.spans("unsendable")],
+    ],
+    "lenses": [
+        lambda analysis, _: [results.Lens(*span, "Mend", "words.mend", [1]) for span in analysis.spans("bad")],
+        lambda analysis, document: [results.Lens(0, 0, document.language)],
+    ],
 }
 
 if __name__ == "__main__":
     from mlird.cli.main import main
 
     Workspace.new_analysis = lambda self, buffer, language, path: WordAnalysis(buffer, language, self.without)
-    languages.find_feature = lambda language, module, function=None: FEATURES[function or module]
+    languages.features_of = lambda language: Features(**FEATURES)
     sys.exit(main())

@@ -1,26 +1,19 @@
-"""Finds each language's implementation of a feature. `results.py` lists the signatures."""
+"""Finds each language's table of features."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from functools import cache
-from importlib import import_module
 from typing import Any
 
+from mlird.ide.features import Features
 from mlird.workspace.analysis import Language
 
 
-@cache
-def find_feature(language: Language, module: str, function: str | None = None) -> Callable[..., Any] | None:
-    """A feature's function, by default the one named as its module. None if the language lacks the feature.
+def features_of(language: Language) -> Features[Any]:
+    # Each language is imported when first met, so that neither slows the launch or the other.
+    if language is Language.TOY:
+        from mlird.ide.toy.features import TOY
 
-    Modules are imported on first use, which keeps the launch quick.
-    """
-    package = f"mlird.ide.{language}"
-    try:
-        found: Callable[..., Any] = getattr(import_module(f"{package}.{module}"), function or module)
-    except ModuleNotFoundError as error:
-        if error.name in (package, f"{package}.{module}"):
-            return None
-        raise
-    return found
+        return TOY
+    from mlird.ide.mlir.features import MLIR
+
+    return MLIR

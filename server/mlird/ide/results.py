@@ -1,25 +1,4 @@
-"""The plain data that features return. Every `start`, `end` and `offset` counts code points in the buffer.
-
-A feature is a module `ide/mlir/<feature>.py` or `ide/toy/<feature>.py`. `analysis` is that language's analysis,
-already refreshed. A feature that will not do what is asked raises `text.diagnostics.Refusal` with the reason.
-
-hover           hover(analysis, offset) -> Hover | None
-definition      definition(analysis, offset) -> list[Span | FileLocation]
-references      references(analysis, offset) -> list[Reference]          the declaration too
-highlights      highlights(analysis, offset) -> list[Reference]          those near the offset
-rename          prepare_rename(analysis, offset) -> RenameTarget | None
-                rename(analysis, offset, new_name) -> list[TextEdit]
-completion      completion(analysis, offset) -> Completions
-signature_help  signature_help(analysis, offset) -> SignatureHelp | None
-inlay_hints     inlay_hints(analysis, start, end) -> list[InlayHint]
-outline         outline(analysis) -> list[OutlineSymbol]
-folding         folding(analysis, start, end) -> list[Fold]              those that start in the range
-selection       selection(analysis, offset) -> list[Span]                innermost first, each inside the next
-semantic_tokens semantic_tokens(analysis, start, end) -> list[Token]     sorted, disjoint, each within one line
-links           links(analysis, start, end) -> list[Link]                likewise
-quick_fixes     quick_fixes(analysis, start, end) -> list[QuickFix]
-formatting      formatting(analysis, options) -> list[TextEdit]          disjoint edits
-"""
+"""The plain data that features return. Every `start`, `end` and `offset` counts code points in the buffer."""
 
 from __future__ import annotations
 
@@ -245,6 +224,28 @@ class QuickFix:
     diagnostic: Diagnostic | None = None
     """What the fix answers."""
     is_preferred: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Action:
+    """A code action that mends no diagnostic. It runs `command` with the document's URI and then `arguments`."""
+
+    title: str
+    command: str
+    arguments: Sequence[object] = ()
+    kind: str = ""
+    """One of the protocol's, such as "source" or "refactor.rewrite". With none, it is listed under the light bulb."""
+
+
+@dataclass(frozen=True, slots=True)
+class Lens:
+    """A line of text above `start`. A click runs `command` with the document's URI and then `arguments`."""
+
+    start: int
+    end: int
+    title: str
+    command: str = ""
+    arguments: Sequence[object] = ()
 
 
 @dataclass(frozen=True, slots=True)

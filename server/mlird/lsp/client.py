@@ -3,41 +3,43 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import TypeVar
+from functools import reduce
+from typing import Any, TypeVar
 
-from mlird.lsp.params import Params
+from lsprotocol import types
+from pygls.capabilities import ServerCapabilitiesBuilder
+
 from mlird.text.buffer import Encoding
-from mlird.workspace.project import Choices
+from mlird.workspace.choices import Choices
 
 _T = TypeVar("_T")
 
 
 class Capabilities:
-    """Anything absent, unknown or malformed counts as not supported."""
+    def __init__(self, declared: types.ClientCapabilities) -> None:
+        def find(path: str) -> Any:
+            return reduce(lambda part, name: part and getattr(part, name), path.split("."), declared) or ()
 
-    def __init__(self, capabilities: Params) -> None:
-        def has(path: str) -> bool:
-            return capabilities.get(path, False)
-
-        def listed(path: str) -> list[object]:
-            return capabilities.get(path, [])
-
-        offered = [name for name in listed("general.positionEncodings") if name in tuple(Encoding)]
-        self.encoding = Encoding(str(offered[0])) if offered else Encoding.UTF16
-
-        completion = "textDocument.completion.completionItem"
-        signature = "textDocument.signatureHelp.signatureInformation"
-        self.markdown_hover = "markdown" in listed("textDocument.hover.contentFormat")
-        self.markdown_completion = "markdown" in listed(f"{completion}.documentationFormat")
-        self.markdown_signature = "markdown" in listed(f"{signature}.documentationFormat")
-        self.snippets = has(f"{completion}.snippetSupport")
-        self.parameter_offsets = has(f"{signature}.parameterInformation.labelOffsetSupport")
-        self.nested_outline = has("textDocument.documentSymbol.hierarchicalDocumentSymbolSupport")
-        self.prepare_rename = has("textDocument.rename.prepareSupport")
-        self.progress = has("window.workDoneProgress")
-        self.refreshes_hints = has("workspace.inlayHint.refreshSupport")
-        self.refreshes_tokens = has("workspace.semanticTokens.refreshSupport")
-        self.watches_files = has("workspace.didChangeWatchedFiles.dynamicRegistration")
+        completion = "text_document.completion.completion_item"
+        signature = "text_document.signature_help.signature_information"
+        diagnostics = "text_document.publish_diagnostics"
+        self.encoding = Encoding(ServerCapabilitiesBuilder.choose_position_encoding(declared))
+        self.markdown_hover = "markdown" in find("text_document.hover.content_format")
+        self.markdown_completion = "markdown" in find(f"{completion}.documentation_format")
+        self.markdown_signature = "markdown" in find(f"{signature}.documentation_format")
+        self.snippets = bool(find(f"{completion}.snippet_support"))
+        self.parameter_offsets = bool(find(f"{signature}.parameter_information.label_offset_support"))
+        self.nested_outline = bool(find("text_document.document_symbol.hierarchical_document_symbol_support"))
+        self.action_literals = bool(find("text_document.code_action.code_action_literal_support"))
+        self.fades = types.DiagnosticTag.Unnecessary in find(f"{diagnostics}.tag_support.value_set")
+        self.related_information = bool(find(f"{diagnostics}.related_information"))
+        self.progress = bool(find("window.work_done_progress"))
+        self.applies_edits = bool(find("workspace.apply_edit"))
+        self.gives_settings = bool(find("workspace.configuration"))
+        self.refreshes_hints = bool(find("workspace.inlay_hint.refresh_support"))
+        self.refreshes_lenses = bool(find("workspace.code_lens.refresh_support"))
+        self.refreshes_tokens = bool(find("workspace.semantic_tokens.refresh_support"))
+        self.watches_files = bool(find("workspace.did_change_watched_files.dynamic_registration"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,12 +49,12 @@ class Settings:
     choices: Choices = field(default_factory=Choices)
 
 
-def read_settings(values: Params) -> tuple[Settings, list[str]]:
+def read_settings(values: object) -> tuple[Settings, list[str]]:
     """The settings, with defaults in place of wrong values, and a complaint about each of those."""
     complaints = []
 
     def read(name: str, default: _T, wanted: str) -> _T:
-        value = values.find(name)
+        value = values.get(name) if isinstance(values, dict) else None
         if type(value) is type(default) and (not isinstance(value, list) or all(type(each) is str for each in value)):
             return value
         if value is not None:

@@ -2,22 +2,23 @@
 
 from __future__ import annotations
 
+from asyncio import Future
 from collections import deque
-from collections.abc import Callable, Generator
-from concurrent.futures import Future
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass, field
 from types import GeneratorType
 from typing import Any, Protocol
 
+from lsprotocol import types
 from pygls.exceptions import JsonRpcContentModified
 
-from mlird.lsp.memory import Collector
-from mlird.lsp.params import Range
+from mlird.lsp.convert import offsets_in
 from mlird.lsp.progress import Progress
-from mlird.lsp.slices import SlicedJob
 from mlird.text.buffer import Encoding
 from mlird.text.diagnostics import Diagnostic, Severity
 from mlird.workspace.document import Document
+from mlird.workspace.memory import Collector
+from mlird.workspace.slices import SlicedJob
 
 # Up to this many characters even a whole analysis is brief, and is not worth a thread.
 SMALL_DOCUMENT = 64 * 1024
@@ -28,18 +29,15 @@ CANCELLED = Diagnostic(
 
 
 @dataclass(slots=True)
-class Change:
+class Revision:
     version: int
-    edits: list[tuple[Range | None, str]]
-    """An edit with no range replaces the whole text."""
+    edits: Sequence[types.TextDocumentContentChangeEvent]
 
 
 @dataclass(slots=True)
 class Request:
     answer: Callable[[], Any]
-    """Called once the analysis is up to date. It may return a generator, which yields between slices."""
-    is_automatic: bool = False
-    """The editor asks for this by itself, and asks again after an edit."""
+    is_automatic: bool
     outcome: Future[Any] = field(default_factory=Future)
 
     def fail(self, error: Exception) -> None:
@@ -53,6 +51,12 @@ class Listener(Protocol):
     def new_progress(self, lane: Lane) -> Progress | None: ...
 
 
+class Turns(Protocol):
+    collector: Collector
+
+    def wake(self, lane: Lane) -> None: ...
+
+
 class Lane:
     """Carries out changes and requests in the order of their arrival, so each request sees the text it was meant for.
 
@@ -60,16 +64,19 @@ class Lane:
     """
 
     def __init__(
-        self, uri: str, version: int, document: Document, encoding: Encoding, listener: Listener, collector: Collector
+        self, uri: str, version: int, document: Document, encoding: Encoding, listener: Listener, turns: Turns
     ) -> None:
         self.uri = uri
         self.version = version
         self.document = document
-        self.progress: Progress | None = None
+        self.is_edited = False
+        self._progress: Progress | None = None
         self._encoding = encoding
         self._listener = listener
-        self._collector = collector
-        self._queue: deque[Change | Request] = deque()
+        self._turns = turns
+        self._collector = turns.collector
+        self._tasks: dict[str, Future[None]] = {}
+        self._queue: deque[Revision | Request] = deque()
         self._long_answers: deque[tuple[Request, Generator[None, None, Any]]] = deque()
         self._job: SlicedJob | None = None
         self._replaced_size = 0
@@ -93,20 +100,42 @@ class Lane:
             isinstance(item, Request) and not item.outcome.done() for item in self._queue
         )
 
-    def ask(self, request: Request) -> None:
-        self._queue.append(request)
+    def ask(self, answer: Callable[[], Any], is_automatic: bool = False) -> Future[Any]:
+        """Calls `answer` once the analysis is up to date. It may return a generator, which yields between slices."""
+        self._queue.append(request := Request(answer, is_automatic))
+        self._turns.wake(self)
+        return request.outcome
 
-    def change(self, change: Change) -> None:
+    def until_edited(self, name: str, task: Future[None]) -> None:
+        """Cancels the task when the document is edited or closed, or gets another task of that name."""
+        if name in self._tasks:
+            self._tasks[name].cancel()
+        self._tasks[name] = task
+
+    def report(self, source: str, diagnostics: Sequence[Diagnostic]) -> None:
+        """Publishes these beside the analysis's, until the next edit or the same source's next report."""
+        self.document.reports[source] = diagnostics
+        self.publish_again()
+
+    def publish_again(self) -> None:
+        self._is_published = False
+        self._turns.wake(self)
+
+    def change(self, change: Revision) -> None:
+        self.is_edited = True
+        self._cancel_tasks()
         if not self.is_small:
             self._drop_requests(lambda request: request.is_automatic)
-            if any(span is None for span, _ in change.edits) and not self.has_requests:
+            is_replaced = any(isinstance(each, types.TextDocumentContentChangeWholeDocument) for each in change.edits)
+            if is_replaced and not self.has_requests:
                 self._end_job()
         self._queue.append(change)
+        self._turns.wake(self)
 
     def step(self) -> None:
         """Does the next piece of work, which takes a few milliseconds."""
         if self._job is None:
-            if self._long_answers and self._queue and isinstance(self._queue[0], Change):
+            if self._long_answers and self._queue and isinstance(self._queue[0], Revision):
                 self._continue_answer()
                 return
             self._apply_changes()
@@ -114,7 +143,7 @@ class Lane:
             self._refresh()
         if self.document.is_stale:
             return
-        if not self._is_published and not any(isinstance(item, Change) for item in self._queue):
+        if not self._is_published and not any(isinstance(item, Revision) for item in self._queue):
             self._is_published = True
             self._listener.publish(self)
         elif self._queue and isinstance(request := self._queue[0], Request):
@@ -128,30 +157,35 @@ class Lane:
         self._end_job()
         self._drop_long_answers()
         self._reset(None)
+        self.publish_again()
 
     def abandon(self, reason: Diagnostic) -> None:
         """Does without an analysis until the next edit, and publishes why."""
         self._end_job()
         self.document.abandon(reason)
-        self._is_published = False
+        self.publish_again()
 
     def close(self) -> None:
+        self._cancel_tasks()
         self._end_job()
         self._drop_requests(lambda _: True)
         self._reset(None)
 
+    def _cancel_tasks(self) -> None:
+        while self._tasks:
+            self._tasks.popitem()[1].cancel()
+
     def _apply_changes(self) -> None:
         queue, document = self._queue, self.document
-        while queue and (isinstance(item := queue[0], Change) or item.outcome.done()):
+        while queue and (isinstance(item := queue[0], Revision) or item.outcome.done()):
             queue.popleft()
-            if isinstance(item, Change):
+            if isinstance(item, Revision):
                 self.version, self._is_published = item.version, False
-                for span, text in item.edits:
-                    if span is None:
-                        self._reset(text)
+                for edit in item.edits:
+                    if isinstance(edit, types.TextDocumentContentChangePartial):
+                        document.edit(*offsets_in(document.buffer, edit.range, self._encoding), edit.text)
                     else:
-                        start, end = (document.buffer.offset(*position, self._encoding) for position in span)
-                        document.edit(start, end, text)
+                        self._reset(edit.text)
 
     def _reset(self, text: str | None) -> None:
         self._collector.discard(len(self.document.buffer))
@@ -166,15 +200,15 @@ class Lane:
             self._replaced_size = len(self.document.buffer) if self.document.analysis else 0
             self._job = SlicedJob(self.document.refresh)
             self._collector.begin_building()
-            self.progress = self._listener.new_progress(self)
+            self._progress = self._listener.new_progress(self)
         self._job.advance()
         if self._job.is_done:
             self._end_job()
-        elif self.progress:
-            self.progress.report(self._job.fraction)
+        elif self._progress:
+            self._progress.report(self._job.fraction)
 
     def _end_job(self) -> None:
-        job, progress, self._job, self.progress = self._job, self.progress, None, None
+        job, progress, self._job, self._progress = self._job, self._progress, None, None
         if job:
             job.abort()
             self._collector.end_building(self._replaced_size if self.document.analysis else len(self.document.buffer))

@@ -2,59 +2,54 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from concurrent.futures import Future
-from itertools import count
 from time import monotonic
+from uuid import uuid4
 
 from lsprotocol import types
+from pygls.lsp.server import LanguageServer
 
-from mlird.lsp.protocol import Protocol
-
-_QUIET_SECONDS = 0.25
 _REPORT_SECONDS = 0.1
-_tokens = count(1)
 
 
 class Progress:
-    """Says nothing about work that ends soon. An import never does, and can't be cancelled."""
+    """Says nothing about work that ends within `quiet` seconds."""
 
-    def __init__(self, protocol: Protocol, title: str, *, is_import: bool = False) -> None:
-        self.token: str | None = None
-        self._protocol = protocol
+    def __init__(
+        self, server: LanguageServer, title: str, *, quiet: float = 0, cancel: Callable[[], None] | None = None
+    ) -> None:
+        self._bars = server.work_done_progress
         self._title = title
-        self._next_report = monotonic() + (0 if is_import else _QUIET_SECONDS)
-        self._cancellable = not is_import
+        self._cancel = cancel
+        self._token = ""
+        self._next_report = monotonic() + quiet
         self._percentage = 0
-        self._has_begun = self._has_ended = False
+        self._has_ended = False
 
     def report(self, fraction: float) -> None:
         if monotonic() < self._next_report:
             return
         self._next_report = monotonic() + _REPORT_SECONDS
         self._percentage = max(self._percentage, min(100, int(fraction * 100)))
-        if self.token is None:
-            self.token = f"mlird-{next(_tokens)}"
-            params = types.WorkDoneProgressCreateParams(token=self.token)
-            created = self._protocol.send_request(types.WINDOW_WORK_DONE_PROGRESS_CREATE, params)
-            created.add_done_callback(self._begin)
-        elif self._has_begun:
-            self._send(types.WorkDoneProgressReport(percentage=self._percentage, cancellable=self._cancellable))
+        if not self._token:
+            self._token = str(uuid4())
+            self._bars.create(self._token).add_done_callback(self._begin)
+        elif self._token in self._bars.tokens:
+            self._bars.report(self._token, types.WorkDoneProgressReport(percentage=self._percentage))
 
     def end(self) -> None:
         self._has_ended = True
-        if self._has_begun:
-            self._send(types.WorkDoneProgressEnd())
+        if self._token in self._bars.tokens:
+            self._bars.end(self._token, types.WorkDoneProgressEnd())
 
     def _begin(self, created: Future[object]) -> None:
-        if created.exception():
+        if created.cancelled() or created.exception():
             return
-        self._has_begun = True
-        self._send(
-            types.WorkDoneProgressBegin(title=self._title, percentage=self._percentage, cancellable=self._cancellable)
-        )
+        begin = types.WorkDoneProgressBegin(self._title, cancellable=bool(self._cancel), percentage=self._percentage)
+        self._bars.begin(self._token, begin)
+        if cancel := self._cancel:
+            self._bars.tokens[self._token].add_done_callback(lambda _: cancel())
         if self._has_ended:
             # The client keeps a token that it has created until it sees the end.
             self.end()
-
-    def _send(self, value: object) -> None:
-        self._protocol.notify_json(types.PROGRESS, {"token": self.token, "value": value})

@@ -1,153 +1,156 @@
-"""pygls's protocol, changed so that every request gets a reply and messages stay plain JSON.
-
-Turning messages into lsprotocol's classes and back costs more than most answers do, and fails on enum values that
-are newer than lsprotocol. Handlers therefore take `Params` and return JSON, or a `Future` of it.
-"""
+"""pygls's protocol, changed so that every request gets a reply. Only this module uses private members of pygls."""
 
 from __future__ import annotations
 
+import asyncio
 import json
 import logging
-from concurrent.futures import Future
-from functools import partial
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from typing import Any
 
-from lsprotocol import types
-from pygls.exceptions import (
-    JsonRpcException,
-    JsonRpcInternalError,
-    JsonRpcInvalidRequest,
-    JsonRpcMethodNotFound,
-    JsonRpcParseError,
-    JsonRpcRequestCancelled,
-)
-from pygls.protocol import LanguageServerProtocol
-
-from mlird.lsp.params import Params
-from mlird.lsp.transport import Unreadable
-
-if TYPE_CHECKING:
-    from mlird.lsp.transport import Connection
+import cattrs
+from lsprotocol import types, validators
+from pygls import exceptions
+from pygls.protocol import LanguageServerProtocol, default_converter
+from pygls.protocol.json_rpc import MsgId, RPCMessage
 
 logger = logging.getLogger(__name__)
 
-MessageId = int | str
 
-
-class RequestFailed(JsonRpcException):
+class RequestFailed(exceptions.JsonRpcException):
     CODE = types.LSPErrorCodes.RequestFailed.value
 
 
-class NotInitialized(JsonRpcException):
-    CODE = types.ErrorCodes.ServerNotInitialized.value
-    MESSAGE = "the first request must be 'initialize'"
-
-
 class EncodedJson(str):
-    """A value that is JSON text already."""
+    """A value that is JSON text already: for what an editor gets after each edit, lsprotocol's classes are too slow."""
 
 
 class Protocol(LanguageServerProtocol):
-    connection: Connection
+    deliver: Callable[[object], object]
+    """Takes each message's JSON from the reading thread to `admit`."""
     is_initialized = False
     is_shut_down = False
+    has_failed = False
+    """Set by the server's error handler, which alone hears of a result that pygls could not encode."""
 
-    def receive(self, message: object) -> None:
-        """Handles whatever came from the client."""
-        if isinstance(message, Unreadable):
-            self._send_error(None, JsonRpcParseError(message.reason))
-            if message.is_too_large:
-                self.show_message(types.MessageType.Error, message.reason)
-            return
-        fields = message if isinstance(message, dict) else {}
-        method, identifier = fields.get("method"), fields.get("id")
-        if type(identifier) not in (int, str):
-            identifier = None
-        if isinstance(method, str) and "id" not in fields:
-            self._handle_notification(method, fields.get("params"))
-        elif isinstance(method, str) and identifier is not None and fields.get("jsonrpc") == self.VERSION:
-            self._handle_request(identifier, method, fields.get("params"))
-        elif method is not None or not ("result" in fields or "error" in fields):
-            self._send_error(identifier, JsonRpcInvalidRequest("this is not a JSON-RPC 2.0 message"))
-        elif identifier in self._result_types:
-            failure = types.ResponseError(code=JsonRpcException.CODE, message=str(fields.get("error")))
-            self._handle_response(identifier, fields.get("result"), failure if "error" in fields else None)
+    def structure_message(self, data: dict[str, Any]) -> dict[str, Any]:
+        """The reading thread leaves that to `admit`, because the decoding of a reply depends on what was asked."""
+        return data
 
-    def notify_json(self, method: str, params: object) -> None:
-        self.connection.send(f'{{"jsonrpc":"{self.VERSION}","method":"{method}","params":{self._encode(params)}}}')
+    def handle_message(self, message: object) -> None:
+        self.deliver(message)
 
-    def show_message(self, kind: types.MessageType, message: str) -> None:
-        self.notify(types.WINDOW_SHOW_MESSAGE, types.ShowMessageParams(type=kind, message=f"mlird: {message}"))
-
-    def cancel_request(self, params: Params) -> None:
-        self._handle_cancel_notification(params.identifier("id"))
-
-    def _register_builtin_features(self) -> None:
-        """The server handles the lifecycle and the documents itself: pygls's text store splits lines wrongly."""
-
-    def _handle_notification(self, method_name: str, params: Any) -> None:
-        if method_name != types.EXIT and (self.is_shut_down or not self.is_initialized):
-            return
+    def admit(self, data: object) -> RPCMessage | None:
+        """The typed message. pygls would leave a wrong one with no reply, and here it gets its error."""
+        fields = data if isinstance(data, dict) else {}
+        identifier = fields["id"] if type(fields.get("id")) in (int, str) else None
+        is_reply = "method" not in fields and ("result" in fields or "error" in fields)
         try:
-            if not _is_request(method_name):
-                self._get_handler(method_name)(Params(params))
-        except JsonRpcMethodNotFound:
-            pass
-        except JsonRpcException as error:
-            logger.error("ignored %s: %s", method_name, error.message)
-        except BrokenPipeError:
-            raise
+            if isinstance(data, Exception):
+                raise exceptions.JsonRpcParseError(f"the message could not be read as JSON in UTF-8: {data}")
+            return self._structure(fields if is_reply else self._checked(fields, identifier))
+        except exceptions.JsonRpcException as error:
+            if is_reply:
+                return types.ResponseErrorMessage(identifier or "", error.to_response_error())  # type: ignore[return-value]
+            if "id" in fields or "method" not in fields:
+                self._send_response(identifier, error=error.to_response_error())
+            elif isinstance(error, exceptions.JsonRpcInvalidParams):
+                logger.error("ignored %s: %s", fields["method"], error.message)
+            return None
+
+    def dispatch(self, message: RPCMessage) -> None:
+        super().handle_message(message)
+        # Private: pygls would keep the result of each command and built-in notification for ever.
+        for identifier in [key for key, future in self._request_futures.items() if future.done()]:
+            del self._request_futures[identifier]
+
+    def end_with_request(self) -> None:
+        """Has `$/cancelRequest` reach the task of a command, which pygls answers for but leaves running."""
+        if self.msg_id in self._request_futures and (task := asyncio.current_task()):
+            self._request_futures[self.msg_id].add_done_callback(lambda _: task.cancel())
+
+    def notify_encoded(self, method: str, params: EncodedJson) -> None:
+        self._write(f'"method":"{method}","params":{params}')
+
+    def _send_response(
+        self, msg_id: MsgId | None, result: Any | None = None, error: types.ResponseError | None = None
+    ) -> None:
+        # Private: pygls has no other way to reply, nor one to send a result that is encoded already.
+        if isinstance(result, EncodedJson):
+            self._write(f'"id":{json.dumps(msg_id)},"result":{result}')
+            return
+        self.has_failed = False
+        super()._send_response(msg_id, result, error)  # type: ignore[arg-type]
+        if self.has_failed:
+            raise TypeError("the result is not JSON")
+
+    def _write(self, fields: str) -> None:
+        body = f'{{"jsonrpc":"{self.VERSION}",{fields}}}'.encode()
+        if self.writer:
+            self.writer.write(b"Content-Length: %d\r\n\r\n%b" % (len(body), body))
+
+    def _checked(self, fields: dict[str, Any], identifier: MsgId | None) -> dict[str, Any]:
+        method, is_request = fields.get("method"), "id" in fields
+        if not isinstance(method, str) or fields.get("jsonrpc") != self.VERSION or (is_request and identifier is None):
+            raise exceptions.JsonRpcInvalidRequest("this is not a JSON-RPC 2.0 message")
+        if self.is_shut_down and method != types.EXIT:
+            raise exceptions.JsonRpcInvalidRequest("the server has been shut down")
+        if self.is_initialized and method == types.INITIALIZE:
+            raise exceptions.JsonRpcInvalidRequest("the server is initialized already")
+        if not self.is_initialized and method not in (types.INITIALIZE, types.EXIT):
+            raise exceptions.JsonRpcServerNotInitialized("the first request must be 'initialize'")
+        is_served = method in self.fm.features or method in self.fm.builtin_features or method == types.CANCEL_REQUEST
+        if not is_served or (method in types.METHOD_TO_TYPES and is_request != bool(self.get_result_type(method))):
+            raise exceptions.JsonRpcMethodNotFound.of(method)
+        params = None if method in (types.SHUTDOWN, types.EXIT) else fields.get("params") or {}
+        if method == types.INITIALIZE:
+            # Clients are older and newer than lsprotocol. What it can't read counts as not supported.
+            params = {"capabilities": {}} | _fitting(params, self._fits_initialize)
+        return fields | {"params": params}
+
+    def _fits_initialize(self, params: Any) -> bool:
+        try:
+            self.fm.converter.structure({"capabilities": {}} | params, types.InitializeParams)
         except Exception:
-            logger.exception("%s failed", method_name)
+            return False
+        return True
 
-    def _handle_request(self, msg_id: MessageId, method_name: str, params: Any) -> None:
+    def _structure(self, fields: dict[str, Any]) -> RPCMessage:
         try:
-            if self.is_shut_down:
-                raise JsonRpcInvalidRequest("the server has been shut down")
-            if not self.is_initialized and method_name != types.INITIALIZE:
-                raise NotInitialized()
-            if not _is_request(method_name):
-                raise JsonRpcMethodNotFound.of(method_name)
-            result = self._get_handler(method_name)(Params(params))
-        except Exception as error:
-            self._send_error(msg_id, error, method_name)
-            return
-        if isinstance(result, Future):
-            self._request_futures[msg_id] = result
-            result.add_done_callback(partial(self._send_outcome, msg_id, method_name))
-        else:
-            self._send_result(msg_id, result, method_name)
-
-    def _send_outcome(self, identifier: MessageId, method: str, outcome: Future[Any]) -> None:
-        self._request_futures.pop(identifier, None)
-        if error := JsonRpcRequestCancelled() if outcome.cancelled() else outcome.exception():
-            self._send_error(identifier, error, method)
-        else:
-            self._send_result(identifier, outcome.result(), method)
-
-    def _send_result(self, identifier: MessageId, result: object, method: str) -> None:
-        try:
-            encoded = self._encode(result)
-        except Exception as error:
-            self._send_error(identifier, error, method)
-        else:
-            self.connection.send(f'{{"jsonrpc":"{self.VERSION}","id":{json.dumps(identifier)},"result":{encoded}}}')
-
-    def _send_error(self, identifier: MessageId | None, error: BaseException, method: str = "a request") -> None:
-        if not isinstance(error, JsonRpcException):
-            logger.error("%s failed", method, exc_info=error)
-            error = JsonRpcInternalError(f"mlird failed with {type(error).__name__}; its log has the details")
-        self._send_data({"jsonrpc": self.VERSION, "id": identifier, "error": error.to_response_error()})
-
-    def _send_data(self, data: Any) -> None:
-        self.connection.send(self._encode(data))
-
-    def _encode(self, data: object) -> str:
-        if isinstance(data, EncodedJson):
-            return data
-        return json.dumps(data, default=self._serialize_message, separators=(",", ":"), check_circular=False)
+            message: RPCMessage = super().structure_message({"jsonrpc": self.VERSION} | fields)
+        except exceptions.JsonRpcException as error:
+            raise exceptions.JsonRpcInvalidParams("; ".join(cattrs.transform_error(error.__cause__ or error))) from None
+        return message
 
 
-def _is_request(method: str) -> bool:
-    """Whether the protocol gives the method a reply."""
-    return method in types.METHOD_TO_TYPES and types.METHOD_TO_TYPES[method][1] is not None
+def strict_converter() -> cattrs.Converter:
+    """cattrs would make "None" of a null and 0 of "0", and refuse enum values that are newer than lsprotocol."""
+    converter: cattrs.Converter = default_converter()  # type: ignore[no-untyped-call]
+
+    def checked(value: object, wanted: type) -> object:
+        if not issubclass(wanted, type(value)):
+            raise TypeError(wanted)
+        return value
+
+    for kind in (bool, int, str):
+        converter.register_structure_hook(kind, checked)
+    converter.register_structure_hook(types.Position, lambda at, _: clamped_position(at["line"], at["character"]))
+    # JSON-RPC wants a null `id` where a message had none that could be read, and lsprotocol leaves it out.
+    unstructure_error = converter.get_unstructure_hook(types.ResponseErrorMessage)
+    converter.register_unstructure_hook(types.ResponseErrorMessage, lambda it: {"id": None} | unstructure_error(it))
+    return converter
+
+
+def clamped_position(line: int, character: int) -> types.Position:
+    """Some clients name the end of a line by a huge number, and a `loc(...)` may hold any."""
+    return types.Position(min(line, validators.UINTEGER_MAX_VALUE), min(character, validators.UINTEGER_MAX_VALUE))
+
+
+def _fitting(value: Any, fits: Callable[[Any], bool]) -> Any:
+    """A JSON value without those of its parts that keep it from fitting."""
+    if fits(value) or not isinstance(value, list | dict):
+        return value
+    if isinstance(value, list):
+        return [item for item in value if fits([item])]
+    parts = {key: _fitting(part, lambda inner, key=key: fits({key: inner})) for key, part in value.items()}  # type: ignore[misc]
+    return {key: part for key, part in parts.items() if fits({key: part})}

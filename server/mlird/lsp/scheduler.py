@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import asyncio
 import logging
 
 from mlird.lsp.lane import Lane
-from mlird.lsp.memory import Collector
 from mlird.workspace.document import internal_error
+from mlird.workspace.memory import Collector
 
 logger = logging.getLogger(__name__)
 
@@ -20,6 +21,7 @@ class Scheduler:
     def __init__(self) -> None:
         self.lanes: dict[str, Lane] = {}
         self.collector = Collector()
+        self.woken = asyncio.Event()
         self._busy: dict[str, Lane] = {}
 
     @property
@@ -28,13 +30,13 @@ class Scheduler:
 
     def open(self, lane: Lane) -> None:
         self.close(lane.uri)
-        self.lanes[lane.uri] = self._busy[lane.uri] = lane
+        self.lanes[lane.uri] = lane
+        self.wake(lane)
 
-    def wake(self, uri: str) -> Lane | None:
-        """The lane of an open document, to be given work."""
-        if lane := self.lanes.get(uri):
-            self._busy[uri] = lane
-        return lane
+    def wake(self, lane: Lane) -> None:
+        if self.lanes.get(lane.uri) is lane:
+            self._busy[lane.uri] = lane
+            self.woken.set()
 
     def close(self, uri: str) -> None:
         if lane := self.lanes.pop(uri, None):
@@ -45,11 +47,11 @@ class Scheduler:
 
     def close_all(self) -> None:
         """Every request that is still waiting gets its reply."""
-        for lane in self._busy.values():
+        self.lanes.clear()
+        while self._busy:
+            lane = self._busy.pop(next(iter(self._busy)))
             self._answer_if_small(lane)
             lane.close()
-        self._busy.clear()
-        self.lanes.clear()
 
     def step(self) -> None:
         lane = self._busy.pop(next(iter(self._busy)))

@@ -1,312 +1,203 @@
-"""The language server: its loop, its lifecycle, and the notifications that keep documents and settings in step."""
+"""The language server: its state, its loop, and what handlers may ask of it."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
-from concurrent.futures import Future
+import asyncio
+import logging
+import sys
+import threading
+from collections import deque
+from collections.abc import Callable, Coroutine, Iterable
+from concurrent import futures
 from functools import partial
 from pathlib import Path
-from typing import Any
-from urllib.parse import unquote
+from typing import BinaryIO, TypeVar
 
 from lsprotocol import types
-from pygls.exceptions import JsonRpcInvalidParams, JsonRpcInvalidRequest
+from pygls import io_
+from pygls.exceptions import JsonRpcException, JsonRpcInternalError
 from pygls.lsp.server import LanguageServer
-from pygls.uris import to_fs_path
 
 from mlird import __version__
-from mlird.lsp import features
-from mlird.lsp.client import Capabilities, Settings, read_settings
-from mlird.lsp.convert import Converter
-from mlird.lsp.lane import CANCELLED, Change, Lane, Request
-from mlird.lsp.params import Params
+from mlird.lsp.client import Capabilities, Settings
+from mlird.lsp.convert import Converter, file_name
+from mlird.lsp.lane import CANCELLED, Lane
 from mlird.lsp.progress import Progress
-from mlird.lsp.projects import Projects
-from mlird.lsp.protocol import Protocol, RequestFailed
+from mlird.lsp.projects import ProjectReporter
+from mlird.lsp.protocol import Protocol, strict_converter
 from mlird.lsp.publication import encode_publication
 from mlird.lsp.scheduler import Scheduler
-from mlird.lsp.transport import END_OF_INPUT, Connection
-from mlird.lsp.verifying import Verifier
-from mlird.text.diagnostics import Refusal
-from mlird.workspace.analysis import Language, language_of
-from mlird.workspace.config import CONFIG_NAME
-from mlird.workspace.document import Document
-from mlird.workspace.printing import toy_view
+from mlird.lsp.transport import Input
+from mlird.workspace.analysis import Language
+from mlird.workspace.following import Follower
 from mlird.workspace.project import Workspace
+from mlird.workspace.threads import start_deep_thread
+
+logger = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+_MAX_THREADS = 32
+_QUIET_SECONDS = 0.25
 
 
 class Server(LanguageServer):
     protocol: Protocol
-    _projects: Projects
-    """From `initialize` on."""
 
-    def __init__(self, connection: Connection, workspace: Workspace) -> None:
-        super().__init__("mlird", __version__, protocol_cls=Protocol)
-        self.protocol.connection = connection
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(
+            "mlird", __version__, protocol_cls=Protocol, converter_factory=strict_converter, max_workers=_MAX_THREADS
+        )
+        # pygls's own text store splits lines wrongly, and copies the whole text at each edit.
+        for method in (types.TEXT_DOCUMENT_DID_OPEN, types.TEXT_DOCUMENT_DID_CHANGE, types.TEXT_DOCUMENT_DID_CLOSE):
+            del self.protocol.fm.builtin_features[method]
         self.project = workspace
-        self.client = Capabilities(Params(None))
+        self.client = Capabilities(types.ClientCapabilities())
         self.settings = Settings()
-        self._always_without = workspace.without
-        self._launch_choices = workspace.choices
-        self._unedited: set[str] = set()
-        """The MLIR documents whose diagnostics may wait for their project's first import."""
-        self._verifier = Verifier(workspace, connection.post, lambda message: self._projects.tell_once(message))
-        self._scheduler = Scheduler()
-        self._is_running = True
-        handlers: dict[str, Callable[[Params], object]] = {
-            types.INITIALIZE: self._initialize,
-            types.INITIALIZED: self._initialized,
-            types.SHUTDOWN: self._shut_down,
-            types.EXIT: self._exit,
-            types.CANCEL_REQUEST: self.protocol.cancel_request,
-            types.WINDOW_WORK_DONE_PROGRESS_CANCEL: self._cancel_progress,
-            types.TEXT_DOCUMENT_DID_OPEN: self._open,
-            types.TEXT_DOCUMENT_DID_CHANGE: self._change,
-            types.TEXT_DOCUMENT_DID_SAVE: self._save,
-            types.TEXT_DOCUMENT_DID_CLOSE: self._close,
-            types.WORKSPACE_DID_CHANGE_WATCHED_FILES: self._change_files,
-            types.WORKSPACE_DID_CHANGE_CONFIGURATION: self._change_configuration,
-            types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS: self._change_folders,
-            types.WORKSPACE_EXECUTE_COMMAND: self._execute_command,
-        }
-        for method, handler in (features.ASKED_BY_USER | features.ASKED_AFTER_EACH_EDIT).items():
-            handlers[method] = partial(self._ask_feature, handler, method in features.ASKED_AFTER_EACH_EDIT)
-        for method, handle in handlers.items():
-            self.protocol.fm.add_builtin_feature(method, handle)
+        self.launch_settings = Settings(workspace.without, choices=workspace.choices)
+        self.scheduler = Scheduler()
+        self.projects = Follower(workspace, self.thread_pool, ProjectReporter(self))
+        self._inbox: deque[object] = deque()
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._threads: dict[futures.Future[object], threading.Event] = {}
+        self._told: set[str] = set()
 
-    def run(self) -> int:
-        """Serves until the client exits or hangs up, and returns the exit status."""
-        connection = self.protocol.connection
-        connection.start()
-        while self._is_running:
-            # Messages come first: one that is waiting may cancel or supersede the work in hand.
-            if connection.has_waiting or not self._scheduler.has_work:
-                self._receive(connection.receive())
-            else:
-                self._scheduler.step()
-        return 0 if self.protocol.is_shut_down else 1
+    def start_io(self, stdin: BinaryIO | None = None, stdout: BinaryIO | None = None) -> None:
+        """Serves until pygls raises `SystemExit`.
 
-    def publish(self, lane: Lane) -> None:
-        if lane.uri in self._unedited and self._projects.is_awaited(self.project.root_of(lane.document.path)):
-            return
-        params = encode_publication(self._converter(lane), lane.version)
-        self.protocol.notify_json(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, params)
+        pygls's reader gets a thread of its own. On the loop it would get one header line between two slices of work,
+        and edits that are waiting would not be seen together.
+        """
+        loop = asyncio.new_event_loop()
 
-    def new_progress(self, lane: Lane) -> Progress | None:
-        return Progress(self.protocol, f"Reading {_file_name(lane.uri)}") if self.client.progress else None
+        def deliver(message: object) -> None:
+            loop.call_soon_threadsafe(self._enqueue, message)
 
-    def _receive(self, message: object) -> None:
-        if message is END_OF_INPUT:
-            self._exit(Params(None))
-        elif callable(message):
-            if not self.protocol.is_shut_down:
-                message()
-        else:
-            self.protocol.receive(message)
+        def read() -> None:
+            try:
+                source = Input(stdin or sys.stdin.buffer, deliver)
+                io_.run(threading.Event(), source, self.protocol, error_handler=lambda error, _: deliver(error))
+            finally:
+                deliver({"jsonrpc": Protocol.VERSION, "method": types.EXIT})
 
-    def _initialize(self, params: Params) -> types.InitializeResult:
-        if self.protocol.is_initialized:
-            raise JsonRpcInvalidRequest("the server is initialized already")
-        self.client = Capabilities(Params(params.find("capabilities")))
-        self.project.trusted |= params.get("initializationOptions.trusted", False)
-        self._set_folders(_folders(params.get("workspaceFolders", []) or [{"uri": params.find("rootUri")}]))
-        self._projects = Projects(self.project, self.protocol, self.client, self._project_changed)
-        self._apply_settings(Params(params.find("initializationOptions")))
-        self.protocol.is_initialized = True
-        return types.InitializeResult(features.server_capabilities(self.client), self.protocol.server_info)
+        self.protocol.deliver = deliver
+        self.protocol.set_writer(io_.StdoutWriter(stdout or sys.stdout.buffer))
+        start_deep_thread(read)
+        loop.run_until_complete(self._serve())
 
-    def _initialized(self, _: Params) -> None:
-        self._projects.register_watchers()
-        for folder in self.project.folders:
-            self._projects.need(folder)
+    def spawn(self, work: Coroutine[object, object, None]) -> asyncio.Task[None]:
+        """Runs a coroutine in the background, until the shutdown at the latest."""
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._end_task)
+        return task
 
-    def _shut_down(self, _: Params) -> None:
-        self._scheduler.close_all()
-        self._verifier.close()
-        self.protocol.is_shut_down = True
+    async def in_thread(self, work: Callable[[threading.Event], T]) -> T:
+        """`work` must share no data with the loop. Its event is set when it should stop, and the exit waits for it."""
+        stop = threading.Event()
+        future = self.thread_pool.submit(work, stop)
+        self._threads = {other: event for other, event in self._threads.items() if not other.done()}
+        self._threads[future] = stop  # type: ignore[index]
+        try:
+            return await asyncio.wrap_future(future)
+        finally:
+            stop.set()
 
-    def _exit(self, _: Params) -> None:
-        self._scheduler.close_all()
-        self._verifier.close()
-        self._is_running = False
+    def stop_threads(self) -> None:
+        """Leaves no tool running."""
+        for stop in self._threads.values():
+            stop.set()
+        futures.wait(self._threads)
 
-    def _open(self, params: Params) -> None:
-        uri, text = params.uri, params.require("textDocument.text", str)
-        if _is_project_file(uri):
-            return
-        language = language_of(_file_name(uri), params.get("textDocument.languageId", ""))
-        document = Document(self.project, text, language, _path(uri))
-        self._verifier.forget(document.path)
-        self._projects.need(self.project.root_of(document.path), wait=True)
-        if language is Language.MLIR:
-            self._unedited.add(uri)
-        version = params.get("textDocument.version", 0)
-        self._scheduler.open(Lane(uri, version, document, self.client.encoding, self, self._scheduler.collector))
+    def converter(self, lane: Lane) -> Converter:
+        return Converter(lane.uri, lane.document, self.client)
 
-    def _change(self, params: Params) -> None:
-        edits = [
-            (None if change.find("range") is None else change.range(), change.require("text", str))
-            for change in params.each("contentChanges")
-        ]
-        if lane := self._scheduler.wake(params.uri):
-            self._unedited.discard(lane.uri)
-            self._verifier.forget(lane.document.path)
-            lane.change(Change(params.get("textDocument.version", lane.version), edits))
-        elif not _is_project_file(params.uri):
-            raise JsonRpcInvalidParams(f"{params.uri} is not open")
+    def roots(self) -> dict[Lane, Path | None]:
+        return {lane: self.project.root_of(lane.document.path) for lane in self.scheduler.lanes.values()}
 
-    def _save(self, params: Params) -> None:
-        lane, path = self._scheduler.wake(params.uri), _path(params.uri)
-        if path is None:
-            return
-        if not self.client.watches_files or _is_project_file(params.uri):
-            self._files_changed([path])
-        is_mlir = lane is not None and lane.document.language is Language.MLIR
-        if lane and is_mlir and (start := self._verifier.prepare(path, partial(self._publish_again, lane))):
-            lane.ask(Request(lambda: start(lane.document.buffer.text)))
-
-    def _close(self, params: Params) -> None:
-        if _is_project_file(params.uri):
-            return
-        self._scheduler.close(params.uri)
-        self._verifier.forget(_path(params.uri))
-        self._unedited.discard(params.uri)
-        self.protocol.notify_json(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, {"uri": params.uri, "diagnostics": []})
-
-    def _cancel_progress(self, params: Params) -> None:
-        token = params.identifier("token")
-        for lane in self._scheduler.lanes.values():
-            if lane.progress and lane.progress.token == token:
-                lane.abandon(CANCELLED)
-
-    def _change_configuration(self, params: Params) -> None:
-        if (values := params.find("settings.mlird")) is None:
-            return
-        before, without = self.settings, self.project.without
-        self._apply_settings(Params(values))
-        if self.settings.choices != before.choices:
-            self._projects.refresh_all()
-        if self.project.without != without:
-            self.reanalyse()
-        elif self.settings != before:
-            self._refresh_views()
-
-    def reanalyse(self, lanes: Iterable[Lane] | None = None) -> None:
-        """Reads open MLIR documents again, or all of them, because their op definitions have changed."""
-        for lane in self._scheduler.lanes.values() if lanes is None else lanes:
-            if lane.document.language is Language.MLIR:
-                self._scheduler.wake(lane.uri)
-                lane.reanalyse()
-        self._refresh_views()
-
-    def _project_changed(self, root: Path, has_new_definitions: bool) -> None:
-        lanes = [lane for lane, its_root in self._roots().items() if its_root == root]
-        if lanes and has_new_definitions:
-            self.reanalyse(lanes)
+    def reanalyse(self, lanes: Iterable[Lane]) -> None:
+        """Reads the MLIR documents among these again, because their op definitions have changed."""
         for lane in lanes:
-            if not lane.document.is_stale:
-                self._publish_again(lane)
+            if lane.document.language is Language.MLIR:
+                lane.reanalyse()
+        self.refresh_views()
 
-    def _publish_again(self, lane: Lane) -> None:
-        self._scheduler.wake(lane.uri)
-        lane.ask(Request(partial(self.publish, lane)))
-
-    def _roots(self) -> dict[Lane, Path | None]:
-        return {lane: self.project.root_of(lane.document.path) for lane in self._scheduler.lanes.values()}
-
-    def _change_files(self, params: Params) -> None:
-        self._files_changed([path for change in params.each("changes") if (path := _path(change.get("uri", "")))])
-
-    def _files_changed(self, paths: list[Path]) -> None:
-        self._projects.refresh_all(paths)
-        if any(path.name == CONFIG_NAME for path in paths):
-            self._regroup(self.project.folders)
-
-    def _regroup(self, folders: tuple[Path, ...]) -> None:
-        """Works out again which project each document belongs to."""
-        before = self._roots()
-        self._set_folders(folders)
-        after = self._roots()
-        self._projects.keep_only([*folders, *after.values()])
-        for root in (*folders, *after.values()):
-            self._projects.need(root)
-        if moved := [lane for lane in after if after[lane] != before[lane]]:
-            self.reanalyse(moved)
-
-    def _set_folders(self, folders: tuple[Path, ...]) -> None:
-        self.project.folders = folders
-        self.project.default_root = folders[0] if len(folders) == 1 else None
-        self.project.forget_roots()
-
-    def _refresh_views(self) -> None:
+    def refresh_views(self) -> None:
         if self.client.refreshes_hints:
             self.workspace_inlay_hint_refresh(None)
         if self.client.refreshes_tokens:
             self.workspace_semantic_tokens_refresh(None)
+        self.refresh_lenses()
 
-    def _apply_settings(self, values: Params) -> None:
-        self.settings, complaints = read_settings(values)
-        self.project.without = self.settings.without | self._always_without
-        self.project.choices = self.settings.choices.over(self._launch_choices)
-        for complaint in complaints:
-            self.protocol.show_message(types.MessageType.Warning, complaint)
+    def refresh_lenses(self) -> None:
+        if self.client.refreshes_lenses:
+            self.workspace_code_lens_refresh(None)
 
-    def _change_folders(self, params: Params) -> None:
-        removed = _folders(params.get("event.removed", []))
-        kept = [folder for folder in self.project.folders if folder not in removed]
-        self._regroup((*kept, *_folders(params.get("event.added", []))))
+    def tell(self, message: str, kind: types.MessageType = types.MessageType.Warning) -> None:
+        self.window_show_message(types.ShowMessageParams(kind, f"mlird: {message}"))
 
-    def _execute_command(self, params: Params) -> Future[Any]:
-        command = params.require("command", str)
-        if command != features.EMIT_TOY:
-            raise JsonRpcInvalidParams(f"there is no command '{command}'")
-        arguments = Params(dict(zip(("uri", "options"), params.require("arguments", list), strict=False)))
-        uri, infer_shapes = arguments.require("uri", str), arguments.get("options.inferShapes", False)
-        if not (lane := self._scheduler.wake(uri)):
-            raise RequestFailed(f"{uri} is not open")
-        return self._enqueue(lane, partial(toy_view, lane.document, _file_name(uri), infer_shapes=infer_shapes))
+    def tell_once(self, message: str) -> None:
+        if message not in self._told:
+            self._told.add(message)
+            self.tell(message)
 
-    def _ask_feature(self, handler: features.Handler, is_automatic: bool, params: Params) -> Future[Any] | None:
-        if not (lane := self._scheduler.wake(params.uri)):
-            # There is nothing to say about a document that is not open, but wrong params are still an error.
-            empty = Converter(params.uri, Document(self.project, "", Language.MLIR), self.client)
-            handler(features.Query(empty, params, self.settings))
-            return None
-        query = features.Query(self._converter(lane), params, self.settings)
-        return self._enqueue(lane, partial(handler, query), is_automatic)
+    def publish(self, lane: Lane) -> None:
+        may_wait = not lane.is_edited and lane.document.language is Language.MLIR
+        if not (may_wait and self.projects.is_awaited(self.project.root_of(lane.document.path))):
+            params = encode_publication(self.converter(lane), lane.version, self.protocol.fm.converter)
+            self.protocol.notify_encoded(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, params)
 
-    def _enqueue(self, lane: Lane, answer: Callable[[], object], is_automatic: bool = False) -> Future[Any]:
-        def answer_or_refuse() -> object:
-            try:
-                return answer()
-            except Refusal as refusal:
-                raise RequestFailed(refusal.message, data={"range": self._converter(lane).range(refusal)}) from None
+    def new_progress(self, lane: Lane) -> Progress | None:
+        title, cancel = f"Reading {file_name(lane.uri)}", partial(lane.abandon, CANCELLED)
+        return Progress(self, title, quiet=_QUIET_SECONDS, cancel=cancel) if self.client.progress else None
 
-        request = Request(answer_or_refuse, is_automatic)
-        lane.ask(request)
-        return request.outcome
+    def report_server_error(self, error: Exception, source: object) -> None:
+        """pygls would show a pop-up. It also calls this for the errors that are proper replies."""
+        if isinstance(error, JsonRpcInternalError) or not isinstance(error, JsonRpcException):
+            self.protocol.has_failed = True
+            logger.exception("a handler failed")
 
-    def _converter(self, lane: Lane) -> Converter:
-        return Converter(lane.uri, lane.document, self.client)
+    def _enqueue(self, message: object) -> None:
+        self._inbox.append(message)
+        self.scheduler.woken.set()
+
+    async def _serve(self) -> None:
+        while True:
+            # Messages come first: one that is waiting may cancel or supersede the work in hand.
+            if self._inbox:
+                await self._receive(self._inbox.popleft())
+            elif self.scheduler.has_work:
+                self.scheduler.step()
+            else:
+                self.scheduler.woken.clear()
+                await self.scheduler.woken.wait()
+                continue
+            await _let_handlers_run()
+
+    async def _receive(self, data: object) -> None:
+        if isinstance(data, MemoryError):
+            self.tell(str(data) or "there is too little memory to read a file", types.MessageType.Error)
+        if not (message := self.protocol.admit(data)):
+            return
+        if isinstance(message, types.ShutdownRequest | types.ExitNotification):
+            # pygls would cancel the requests that are waiting, even those that are quick to answer.
+            self.scheduler.close_all()
+            for task in self._tasks:
+                task.cancel()
+            await _let_handlers_run()
+            self.protocol.is_shut_down = True
+        self.protocol.dispatch(message)
+
+    def _end_task(self, task: asyncio.Task[None]) -> None:
+        self._tasks.discard(task)
+        if not task.cancelled() and (error := task.exception()) and not isinstance(error, JsonRpcException):
+            logger.error("work in the background failed", exc_info=error)
 
 
-def _path(uri: str) -> Path | None:
-    try:
-        path = to_fs_path(uri)
-    except ValueError:
-        return None
-    return Path(path) if path else None
+async def _let_handlers_run() -> None:
+    """A handler starts in the turn after its message, and its reply leaves in the second turn after its answer.
 
-
-def _file_name(uri: str) -> str:
-    """The last part of the path, in a URI of any scheme."""
-    return unquote(uri.partition("?")[0].partition("#")[0].rpartition("/")[2])
-
-
-def _is_project_file(uri: str) -> bool:
-    """An editor may send these so that we hear when they are saved. They are read from the disk."""
-    return _file_name(uri).endswith(".td") or _file_name(uri) == CONFIG_NAME
-
-
-def _folders(folders: list[object]) -> tuple[Path, ...]:
-    return tuple(path for folder in folders if (path := _path(Params(folder).get("uri", ""))))
+    So requests join a document's queue in the order of their arrival, and no reply waits for a slice of work.
+    """
+    await asyncio.sleep(0)
+    await asyncio.sleep(0)

@@ -5,11 +5,19 @@ from __future__ import annotations
 import json
 import sys
 from collections.abc import Callable, Generator, Sequence
+from functools import cache
+from typing import Any
 
-from mlird.lsp.convert import Converter, Json
+from mlird.ide.results import Fold, InlayHint, Link
+from mlird.lsp.convert import Converter
 from mlird.lsp.protocol import EncodedJson
 from mlird.text.sections import Sections
 
+Json = dict[str, Any]
+Sliced = Generator[None, None, EncodedJson]
+
+# Editors ask after every edit, so a dump gets only its first links. Go to definition follows the rest.
+_ENOUGH_LINKS = 2_000
 # No other JSON has a raw control character.
 _LINE = "\x01"
 _LINE_KEYS = frozenset({"line", "startLine", "endLine"})
@@ -45,13 +53,60 @@ class MovableItems:
         return f"{{{','.join(fields)}}}"
 
 
-def encode_view(
+def encode_hints(source: Callable[[int, int], Sequence[InlayHint]], span: tuple[int, int], to: Converter) -> Sliced:
+    def read(start: int, end: int) -> tuple[list[Json], int]:
+        hints = source(start, end)
+        return [
+            {"position": _position(*place), "label": hint.label, "kind": hint.kind}
+            | {"paddingLeft": hint.pad_left, "paddingRight": hint.pad_right}
+            for hint, place in zip(hints, to.positions(hint.offset for hint in hints), strict=True)
+        ], end
+
+    return _encode_view(to, "hints", span, read)
+
+
+def encode_folds(source: Callable[[int, int], Sequence[Fold]], to: Converter) -> Sliced:
+    def read(start: int, end: int) -> tuple[list[Json], int]:
+        folds = source(start, end)
+        places = iter(to.document.buffer.positions(offset for fold in folds for offset in fold[:2]))
+        return [
+            {"startLine": first, "endLine": last - fold.keep_last_line} | ({"kind": fold.kind} if fold.kind else {})
+            for fold, (first, _), (last, _) in zip(folds, places, places, strict=True)
+            if last - fold.keep_last_line > first
+        ], max((fold.end + 1 for fold in folds), default=end)
+
+    return _encode_view(to, "folds", (0, len(to.document.buffer)), read)
+
+
+def encode_links(source: Callable[[int, int], Sequence[Link]], to: Converter) -> Sliced:
+    find_file = cache(to.find_file)
+
+    def read(start: int, end: int) -> tuple[list[Json], int]:
+        links = source(start, end)
+        places = iter(to.positions(offset for link in links for offset in (link.start, link.end)))
+        return [
+            {
+                "range": {"start": _position(*first), "end": _position(*last)},
+                "target": f"{path.as_uri()}#L{link.target.line + 1},{link.target.column + 1}",
+            }
+            for link, first, last in zip(links, places, places, strict=True)
+            if (path := find_file(link.target.path))
+        ], end
+
+    return _encode_view(to, "links", (0, len(to.document.buffer)), read, _ENOUGH_LINKS)
+
+
+def _position(line: int, column: int) -> Json:
+    return {"line": line, "character": column}
+
+
+def _encode_view(
     converter: Converter,
     feature: str,
     span: tuple[int, int],
     read: Callable[[int, int], tuple[Sequence[Json], int]],
     enough: int = sys.maxsize,
-) -> Generator[None, None, EncodedJson]:
+) -> Sliced:
     """Yields after each section that it had to read, so that an edit never waits for a whole large file.
 
     `read` gives the items that start in a range, and how far they reach. Reading stops once there are `enough` items.

@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 import sys
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -36,9 +37,12 @@ class Document:
         """Why the last refresh left no analysis."""
         self.views: dict[str, Sections[Any]] = {}
         """What features have answered for parts of the text, for as long as that holds."""
+        self.reports: dict[str, Sequence[Diagnostic]] = {}
+        """What each source other than the analysis, such as a run of a test, has said of the present text."""
 
     def edit(self, start: int, end: int, text: str) -> None:
         self.is_stale = True
+        self.reports.clear()
         for view in self.views.values():
             view.edit(start, end, len(text) - (end - start))
         if self.analysis is None:
@@ -57,6 +61,7 @@ class Document:
         """Forgets the analysis, and takes a new text if one is given."""
         if text is not None:
             self.buffer = Buffer(text)
+            self.reports.clear()
         self.analysis, self.is_stale = None, True
 
     def abandon(self, reason: Diagnostic) -> None:
@@ -95,7 +100,8 @@ class Document:
         if self.analysis is None:
             return [self.obstacle] if self.obstacle else []
         try:
-            return self.workspace.reported(self.analysis.diagnostics(), self.path, with_faded=with_faded)
+            found = [*self.analysis.diagnostics(), *chain.from_iterable(self.reports.values())]
+            return self.workspace.reported(found, self.path, with_faded=with_faded)
         except Exception as error:
             logger.exception("could not collect the diagnostics of %s", self.path or "a document")
             return [internal_error(error)]

@@ -1,0 +1,47 @@
+"""What a language must provide. Each function gets that language's analysis, already refreshed.
+
+One that will not do what is asked raises `text.diagnostics.Refusal` with the reason.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from mlird.ide import results
+from mlird.workspace.document import Document
+
+A = TypeVar("A")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Features(Generic[A]):
+    """A single `int` is the cursor, and two are a range."""
+
+    hover: Callable[[A, int], results.Hover | None]
+    definition: Callable[[A, int], Sequence[results.Span | results.FileLocation]]
+    references: Callable[[A, int], Sequence[results.Reference]]
+    """The declaration too."""
+    highlights: Callable[[A, int], Sequence[results.Reference]]
+    """Those near the cursor."""
+    prepare_rename: Callable[[A, int], results.RenameTarget | None]
+    rename: Callable[[A, int, str], Sequence[results.TextEdit]]
+    completion: Callable[[A, int], results.Completions]
+    signature_help: Callable[[A, int], results.SignatureHelp | None]
+    inlay_hints: Callable[[A, int, int], Sequence[results.InlayHint]]
+    outline: Callable[[A], Sequence[results.OutlineSymbol]]
+    folding: Callable[[A, int, int], Sequence[results.Fold]]
+    """Those that start in the range."""
+    selection: Callable[[A, int], Sequence[results.Span]]
+    """Innermost first, each inside the next."""
+    semantic_tokens: Callable[[A, int, int], Sequence[results.Token]]
+    """Sorted, disjoint, each within one line."""
+    quick_fixes: Callable[[A, int, int], Sequence[results.QuickFix]]
+    formatting: Callable[[A, results.FormattingOptions], Sequence[results.TextEdit]]
+    """Disjoint edits."""
+    links: Callable[[A, int, int], Sequence[results.Link]] = lambda analysis, start, end: ()
+    lenses: Sequence[Callable[[A, Document], Iterable[results.Lens]]] = ()
+    """Editors ask all of these sources after each edit."""
+    actions: Sequence[Callable[[A, Document, int, int], Iterable[results.Action]]] = ()
+    """And these after each move of the cursor."""

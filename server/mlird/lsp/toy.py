@@ -1,0 +1,21 @@
+"""The commands about Toy programs."""
+
+from __future__ import annotations
+
+import attrs
+
+from mlird.lsp.convert import file_name
+from mlird.lsp.routes import Query, Routes
+from mlird.workspace.printing import toy_view
+
+routes = Routes()
+
+
+@attrs.frozen
+class EmitOptions:
+    infer_shapes: bool = False
+
+
+@routes.document_command("mlird.emitToy")
+def emit_toy(query: Query, options: EmitOptions | None = None) -> str:
+    return toy_view(query.document, file_name(query.uri), infer_shapes=bool(options and options.infer_shapes))
