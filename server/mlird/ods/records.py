@@ -8,8 +8,12 @@ import re
 import subprocess
 import tempfile
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Any
+
+_DEF = re.compile(r'//[^\n]*|/\*.*?\*/|\[\{.*?\}\]|"(?:[^"\\\n]|\\.)*"|\bdefm?\s+(\w+)', re.DOTALL)
 
 
 class TableGenError(Exception):
@@ -50,6 +54,20 @@ class Records:
     def __init__(self, dump: Mapping[str, Any], files: Sequence[Path] = ()) -> None:
         self.dump = dump
         self.files = files
+
+    @cached_property
+    def written_defs(self) -> dict[str, tuple[Path, int]]:
+        """Where each `def` and `defm` stands, by a search of the text."""
+        found: dict[str, tuple[Path, int]] = {}
+        for path in self.files:
+            with suppress(OSError):
+                text = path.read_text("utf-8", "replace")
+                line = position = 0
+                for match in _DEF.finditer(text):
+                    if match[1]:
+                        line, position = line + text.count("\n", position, match.start()), match.start()
+                        found.setdefault(match[1], (path, line))
+        return found
 
     def instances(self, class_name: str) -> list[Record]:
         return [Record(self, name) for name in self.dump["!instanceof"].get(class_name, ())]
@@ -101,6 +119,8 @@ class Record:
 
     def location(self) -> tuple[Path | None, int]:
         """The file and the line, counted from 0. The dump names files without their folders."""
+        if "!locs" not in self.fields:
+            return self._searched_location()
         places = self.texts("!locs")
         if not places:
             return None, 0
@@ -109,6 +129,15 @@ class Record:
         if len(candidates) > 1:
             candidates.sort(key=lambda path: not _line_has(path, int(line) - 1, self.name))
         return (candidates[0] if candidates else None), int(line) - 1
+
+    def _searched_location(self) -> tuple[Path | None, int]:
+        """Before LLVM 18 the dump has no locations. A name that `defm` or `#` has made starts with a written one."""
+        written = self.run.written_defs
+        for length in range(len(self.given_name), 0, -1):
+            if found := written.get(self.name[:length]):
+                return found
+        dialect = self.record("opDialect") or self.record("dialect")
+        return dialect.location() if dialect else (None, 0)
 
     def _resolve(self, value: Any) -> Record | None:
         return Record(self.run, value["def"]) if isinstance(value, dict) and "def" in value else None
