@@ -21,7 +21,8 @@ from setuptools import build_meta  # type: ignore[import-untyped,unused-ignore]
 # The classes of the parser inherit from each other, so their modules must be compiled together.
 COMPILED = {
     "ir": "attributes form registry tree",
-    "syntax": "scanner type_parser attribute_parser dialect_parser op_parser statements parser op_format assemble",
+    "syntax": "scanner source builtin_types builtin_attributes locations opaque dialect_parser op_parser op_format "
+    "assemble endings op_head op_body statements parser",
     "sema": "checker conformance context names structure value_checks",
     "dialects": "scf",
     "dialects/shared": "functions index_lists loops matching slices",

@@ -13,6 +13,9 @@ from typing import Any, TypeAlias, TypeVar
 from mlird.ir.hooks import Hook, HookKind
 from mlird.sema import explanations, rules
 from mlird.syntax import hooks as parsing
+from mlird.syntax.builtin_types import ENCODING_CHECK, EncodingCheck
+from mlird.syntax.dialect_parser import ATTRIBUTE_SYNTAX, TYPE_SYNTAX
+from mlird.syntax.parameter_format import PARAMETER_DIRECTIVE
 
 _F = TypeVar("_F")
 Decorator: TypeAlias = Callable[[_F], _F]
@@ -58,7 +61,7 @@ class Hooks:
 
     def parameter_directive(self, *names: str, unlisted: bool = False) -> Callable[[_F], _F]:
         """Likewise for types and attributes: it gets the parser, the parameters so far, and the names."""
-        return self.add(parsing.PARAMETER_DIRECTIVE, names, unlisted)
+        return self.add(PARAMETER_DIRECTIVE, names, unlisted)
 
     def infers(self, *ops: str) -> Decorator[parsing.Inference]:
         """Gives the types of all results where the text and the definition leave one out. It may raise `Unknown`."""
@@ -66,15 +69,15 @@ class Hooks:
 
     def type_syntax(self, *names: str, unlisted: bool = False) -> Callable[[_F], _F]:
         """Reads what follows `!dialect.mnemonic`. Pass `unlisted` for a type that exists in C++ alone."""
-        return self.add(parsing.TYPE_SYNTAX, names, unlisted)
+        return self.add(TYPE_SYNTAX, names, unlisted)
 
     def attribute_syntax(self, *names: str, unlisted: bool = False) -> Callable[[_F], _F]:
         """Likewise for `#dialect.mnemonic`."""
-        return self.add(parsing.ATTRIBUTE_SYNTAX, names, unlisted)
+        return self.add(ATTRIBUTE_SYNTAX, names, unlisted)
 
-    def encoding_check(self, *names: str) -> Decorator[parsing.EncodingCheck]:
+    def encoding_check(self, *names: str) -> Decorator[EncodingCheck]:
         """Gets the attribute, and the shape and element type of a tensor that it encodes. Says why they don't fit."""
-        return self.add(parsing.ENCODING_CHECK, names)
+        return self.add(ENCODING_CHECK, names)
 
     # A rule runs only on an op that was read by its real syntax and fits its definition. It returns None if all is
     # well, and raises `Unknown` (as the accessors of `Form` and `Context` do) if it can't know. Its message continues

@@ -1,6 +1,13 @@
 """All that the text of an op says, apart from its value names and its regions.
 
-Ops on one line whose texts differ only in value names share a form, and with it the verdict on their types.
+Ops on one line whose texts differ only in value names share a form, and with it the verdict on their types. So do
+loops with the same first line. Their `Op`s hold what differs: the value names, the place and the regions.
+
+Only the parser that makes a form fills it in. Once an `Op` has it, no part may change, nor any list, dictionary or mark
+in it, but for these:
+
+- `verdict` and `plain`, which the checker sets once, from the form alone.
+- The `spots` and `marks` after a region, which an edit inside that region moves. Such a form is never shared.
 """
 
 from __future__ import annotations
@@ -146,6 +153,13 @@ class Form:
         """What the verifier found, once it has looked."""
         self.plain = False
         """The verifier found nothing, and nothing but its operands depends on where it stands."""
+
+    def copy_head(self, other: Form) -> None:
+        """Takes what the text of the other says up to the end of the op's name."""
+        self.name, self.name_start, self.name_end = other.name, other.name_start, other.name_end
+        self.definition, self.generic, self.broken = other.definition, other.generic, other.broken
+        self.result_counts = counts = other.result_counts
+        self.names, self.spots = other.names[: len(counts)], other.spots[: len(counts)]
 
     def has_trait(self, trait: str) -> bool:
         """Whether it is known to have the trait."""

@@ -49,9 +49,9 @@ class Trials:
         assert self.op.block is not None
         aliases = AliasScope(self.unit.aliases, self.op.offset - self.unit.start)
         parser = Parser(text, self.registry, aliases, lambda: 0)
-        parser.setting, parser.watched = self.op.block.region.setting, watched
+        parser.watched = watched
         try:
-            form = parser.statement().form
+            form = parser.statement(self.op.block.region.setting).form
         except TooDeep:
             return Reading(Form(Kind.JUNK), 0, [])
         fault = min((mark.start for mark in form.marks if mark.kind is MarkKind.FAULT), default=None)

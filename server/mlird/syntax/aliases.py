@@ -19,6 +19,8 @@ class AliasScope:
         self.defined: dict[str, Alias] = {}
         self.missed: set[str] = set()
         """Names that were asked for in vain."""
+        self.weight_used = 0
+        """The length of the text that the aliases read so far stand for."""
         self._earlier = earlier or {}
         self._before = before
 

@@ -1,4 +1,4 @@
-"""The types and attributes of dialects: by their own syntax where it is known, else as balanced text."""
+"""Reads any type or attribute. A dialect's own are read by their syntax where that is known, else as balanced text."""
 
 from __future__ import annotations
 
@@ -6,93 +6,201 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, TypeVar
+from itertools import islice
+from typing import Any, Final, TypeVar
 
 from mlird.ir import types
-from mlird.ir.attributes import Attribute, DialectAttr, UnknownAttr
-from mlird.ir.definitions import EnumDef, ParametricDef
+from mlird.ir.attributes import (
+    UNIT,
+    ArrayAttr,
+    Attribute,
+    DenseArrayAttr,
+    DialectAttr,
+    DictionaryAttr,
+    UnknownAttr,
+)
+from mlird.ir.definitions import ParametricDef
 from mlird.ir.form import Finding, MarkKind
-from mlird.ir.hooks import HookKind
+from mlird.ir.hooks import HookKind, Subject
 from mlird.ir.registry import Registry
-from mlird.ir.types import Type
-from mlird.syntax import hooks
-from mlird.syntax.aliases import INLINE_WEIGHT, AliasScope
-from mlird.syntax.attribute_parser import AttributeParser
+from mlird.ir.tree import Alias
+from mlird.ir.types import (
+    DYNAMIC,
+    FunctionType,
+    Type,
+)
+from mlird.syntax import builtin_attributes, builtin_types
 from mlird.syntax.dialect_typos import judge_dialect
+from mlird.syntax.locations import optional_location
+from mlird.syntax.opaque import balanced, tidied
 from mlird.syntax.parameter_format import read_parameters, starts_body
-from mlird.syntax.patterns import BARE_ID, BLANK, OPEN_STRING, STATEMENT_START, STRING, SUFFIX_ID
-from mlird.syntax.scanner import CLOSERS, ParseError, Unsupported
+from mlird.syntax.patterns import BARE_ID, BLANK, SUFFIX_ID
+from mlird.syntax.scanner import ParseError, Scanner, Unsupported
+from mlird.syntax.source import Source
 from mlird.text.diagnostics import Severity
 from mlird.text.spelling import nearest
 
 _T = TypeVar("_T")
 
+# A type that names no alias, symbol or dialect means the same wherever it stands, so its text can be its key.
+_SIMPLE_TYPE = re.compile(
+    rf'((?:tensor|memref|vector)<(?:[^<>#!@"/\n]++|<[^<>#!@"/\n]*+>){{1,9}}+>|{BARE_ID}(?![ \t]*+<)){BLANK}'
+)
+_WORD = re.compile(BARE_ID)
+_ATTRIBUTE_START = re.compile(
+    r'[-0-9"#@\[]|\{(?!-#)|(?:true|false|unit|dense|dense_resource|sparse|array|affine_map|affine_set|strided|distinct)\b'
+)
 _SIGIL_NAME = re.compile(rf"[#!]{SUFFIX_ID}")
 _MNEMONIC = re.compile(rf"<{BLANK}({BARE_ID})")
-_BODY_TOKEN = re.compile(rf"->|[][(){{}}<>\n@]|[#!]{SUFFIX_ID}<?|{OPEN_STRING}|//[^\n]*+")
-_BODY_PART = re.compile(rf"({STRING})|((?:\s|//[^\n]*+\n)++)|[#!]{SUFFIX_ID}(?!<)")
-_BRACKET = re.compile(r"->|[][(){}<>]")
-_NEEDS_TIDYING = re.compile(r"[#!/\t\r\n]|  ")
-_NEXT_TOKEN = re.compile(BLANK)
-_SYMBOL_START = re.compile(rf"@(?:{BARE_ID}|{STRING})")
 _DIGITS = re.compile(r"\d+")
 _SHORTEST_GUESS = 3
+_MAX_SUGGESTION_CANDIDATES = 100
 
 
-def _near_miss(registry: Registry, sigil: str, name: str) -> str | None:
-    """The type or attribute of a bundled dialect that is one edit from a name that it lacks.
+class DialectParser(Scanner):
+    def __init__(self, text: str, source: Source, outer: Scanner | None = None) -> None:
+        super().__init__(text, outer)
+        self.source = source
+        self.registry = source.registry
+        self.aliases = source.aliases
 
-    A name that is further off may exist in C++ alone, or in another version.
-    """
-    dialect = registry.dialect_of(name)
-    if dialect is None or not dialect.bundled or dialect.partial:
-        return None
-    syntax = hooks.TYPE_SYNTAX if sigil == "!" else hooks.ATTRIBUTE_SYNTAX
-    hooked = [key for kind, key in dialect.hooks.unlisted if kind is syntax]
-    if name in hooked:
-        return None
-    prefix, declared = f"{dialect.name}.", dialect.types if sigil == "!" else dialect.attributes
-    known = [each for each in (*declared, *hooked) if each.startswith(prefix)]
-    guess = nearest(name, (each for each in known if len(each) - len(prefix) >= _SHORTEST_GUESS), 1)
-    return guess if guess and _DIGITS.sub("", guess) != _DIGITS.sub("", name) else None
-
-
-def _closes(text: str, open_brackets: int) -> bool:
-    for bracket in _BRACKET.findall(text):
-        open_brackets += 0 if bracket == "->" else 1 if bracket in CLOSERS else -1
-        if not open_brackets:
-            return True
-    return False
-
-
-class DialectParser(AttributeParser):
-    def __init__(self, text: str, registry: Registry, aliases: AliasScope) -> None:
-        super().__init__(text, registry, aliases)
-        self._misspellings: dict[tuple[str, str], Finding | None] = {}
-
-    def extended_type(self) -> Type:
-        start, name = self._sigil_name()
-        if "." in name or self.text.startswith("<", self.end):
-            return self._dialect_symbol(start, name[1:], self.registry.type, self._known_type, types.dialect_type)
-        alias = self.alias(name, start)
-        return alias.value if alias and isinstance(alias.value, Type) else types.unknown(name)
-
-    def extended_attribute(self, type: Type | None) -> Attribute:
-        start, name = self._sigil_name()
-        if "." not in name and not self.text.startswith("<", self.end):
-            alias = self.alias(name, start)
-            return alias.value if alias and isinstance(alias.value, Attribute) else UnknownAttr(name)
-        found = self._dialect_symbol(start, name[1:], self.registry.attribute, self._known_attribute, DialectAttr)
-        if self.at(":") and not self.at("::") and isinstance(found, DialectAttr):
-            return replace(found, type=self.colon_type())
+    def type(self) -> Type:
+        match = _SIMPLE_TYPE.match(self.text, self.pos)
+        if match is None:
+            return self._any_type()
+        spelling, known = match[1], self.source.simple_types
+        found = known.get(spelling) or builtin_types.plain_shaped_type(spelling, known)
+        if found is not None:
+            self.end, self.pos = match.end(1), match.end()
+            return found
+        found = self._any_type()
+        if self.end == match.end(1):
+            known[spelling] = found
         return found
+
+    def at_type(self) -> bool:
+        if self.peek() in ("(", "!"):
+            return not self.at_statement()
+        return builtin_types.starts_type(self.peek_keyword())
+
+    def types(self) -> list[Type]:
+        """`type (, type)*`"""
+        return self.separated(self.type)
+
+    def optional_types(self) -> list[Type]:
+        return self.types() if self.at_type() else []
+
+    def colon_type(self) -> Type:
+        self.expect(":")
+        return self.type()
+
+    def result_types(self) -> list[Type]:
+        """What follows `->`: one type, or a list in parentheses."""
+        return self.bracketed("(", self.type) if self.at("(") else [self.type()]
+
+    def optional_arrow_types(self) -> list[Type]:
+        return self.result_types() if self.accept("->") else []
+
+    def function_type(self) -> FunctionType:
+        """`(types) -> results`, or an alias of that."""
+        start = self.pos
+        if not self.at("(") and not self.at("!"):
+            self.expected("a function type such as '(i32) -> i32'")
+        found = self.type()
+        if not isinstance(found, FunctionType):
+            self.fail(f"expected a function type, but found {found}", start)
+        return found
+
+    def dimensions(self) -> list[int]:
+        """`(size x)*`, where a size may be `?`."""
+        return builtin_types.dimensions(self)
+
+    def times(self) -> None:
+        builtin_types.times(self)
+
+    def size(self) -> int:
+        """An integer or `?`."""
+        return DYNAMIC if self.accept("?") else self.integer()
+
+    def attribute(self, type: Type | None = None) -> Attribute:
+        """Any attribute. If its type is given, the text does not spell it."""
+        first = self.peek()
+        if first in "-0123456789" and first:
+            return builtin_attributes.number(self, self, type)
+        if self.at_statement():
+            self.expected("an attribute")
+        if first == "{":
+            return DictionaryAttr(self.dictionary())
+        self.descend()
+        found: Attribute
+        if first == '"':
+            found = builtin_attributes.string(self, self, type)
+        elif first == "#":
+            found = self._extended_attribute(type)
+        elif first == "@":
+            found = self.symbol_ref()
+        elif first == "[":
+            found = ArrayAttr(self.bracketed("[", self.attribute))
+        else:
+            found = builtin_attributes.keyword_attribute(self, self, type, self.source.verbatim)
+        self.depth -= 1
+        return found
+
+    def at_attribute(self) -> bool:
+        if _ATTRIBUTE_START.match(self.text, self.pos):
+            return not self.at("->") and not self.at_statement()
+        return self.at_type()
+
+    def dictionary(self, on_entry: Callable[[str, Attribute, int], None] | None = None) -> dict[str, Attribute]:
+        """`{name = attribute, name, ...}`. `on_entry` also gets the start of each value, just after it is read."""
+        entries: dict[str, Attribute] = {}
+
+        def entry() -> None:
+            start = self.pos
+            if self.at('"'):
+                name = self.string()
+                if not name:
+                    self.report(start, self.end, "syntax", "the name of an attribute can't be empty")
+            elif match := self.take(_WORD):
+                name = match[0]
+            else:
+                self.expected("the name of an attribute")
+            if name in entries:
+                self.report(start, self.end, "duplicate-attribute", f"'{name}' is already in this dictionary")
+            has_value = self.accept("=")
+            start = self.pos
+            entries[name] = self.attribute() if has_value else UNIT
+            if on_entry:
+                on_entry(name, entries[name], start)
+
+        self.descend()
+        self.bracketed("{", entry)
+        self.depth -= 1
+        return entries
+
+    def dense_array(self, element: Type) -> DenseArrayAttr:
+        """`[1, 2]`, or the whole `array<i64: 1, 2>`."""
+        if self.at("["):
+            values = self.bracketed("[", lambda: builtin_attributes.array_element(self, element, True))
+            return DenseArrayAttr(element, values)
+        start = self.pos
+        if not self.at("array") and not self.at("#"):
+            self.expected("'['")
+        found = self.attribute()
+        if not isinstance(found, DenseArrayAttr):
+            self.fail(f"expected an array of {element}", start)
+        return found
+
+    def optional_location(self) -> str | None:
+        """`loc(...)`; gives what is inside."""
+        return optional_location(self, self)
 
     def stripped_type(self, name: str | None) -> Type:
         """A type where the dialect type `name` is expected, so that its `!dialect.mnemonic` may be left out."""
         if name is None or self.at_type():
             return self.type()
         definition = self.registry.type(name)
-        if not (self.at("<") or (definition and (definition.format is None or starts_body(self, definition)))):
+        if not (self.at("<") or (definition and (definition.format is None or starts_body(self, self, definition)))):
             return self.type()
         return self._stripped(name, definition, self._known_type, types.dialect_type)
 
@@ -107,86 +215,64 @@ class DialectParser(AttributeParser):
         definition = self.registry.attribute(name) if name else None
         if self.at("#"):
             return not self.at_statement()
-        return starts_body(self, definition) if definition and definition.format else self.at("<")
+        return starts_body(self, self, definition) if definition and definition.format else self.at("<")
 
-    def at_enum(self, enum: EnumDef) -> bool:
-        # A default case may be spelled as nothing at all.
-        word = self.peek_keyword()
-        return word in enum.cases if word else self.at('"') and not self.at_statement()
-
-    def enum(self, enum: EnumDef) -> list[str]:
-        """A case as a keyword or a string; several if they are flags."""
-        start, cases = self.pos, enum.cases
-        if self.at('"'):
-            spelling = self.string()
-            found = [part.strip() for part in (spelling.split(enum.separator) if enum.separator else [spelling])]
-            if not all(case in cases for case in found):
-                self.fail(f"expected one of {', '.join(map(repr, cases))}", start)
-            return found
-        found = [self.keyword(cases)]
-        while enum.separator and self.at(enum.separator):
-            before = self.end
-            self.expect(enum.separator)
-            if self.peek_keyword() not in cases:
-                self.advance(before)  # The comma belongs to what follows the flags.
-                break
-            found.append(self.keyword(cases))
-        return found
+    def parameters(self, definition: ParametricDef) -> dict[str, Any]:
+        """The body of a type or attribute, by its format."""
+        return read_parameters(self, self, definition)
 
     def balanced(self) -> str:
-        """Reads from an opening bracket to its partner, noting the aliases and symbols between. Gives tidied text."""
-        text, start = self.text, self.pos
-        position, open_brackets = start, list[int]()
-        while match := _BODY_TOKEN.search(text, position):
-            token, position = match[0], match.end()
-            if token[0] in "#!":
-                self._note_name_in_body(match)
-            if token[-1] in CLOSERS and token[0] not in '"/':
-                open_brackets.append(position - 1)
-            elif token in ")]}>":
-                if token == CLOSERS[text[open_brackets[-1]]]:
-                    open_brackets.pop()
-                elif token != ">":  # As in the `>=` of an integer set.
-                    break
-                if not open_brackets:
-                    self.advance(position)
-                    return self.tidied(start, position)
-            elif token == "@" and _SYMBOL_START.match(text, position - 1):
-                self.pos = position - 1
-                self.symbol_ref()
-                position = self.end
-            elif token.startswith("//") and _closes(token, len(open_brackets)):
-                position = match.start() + 2  # MLIR looks for the end of a body with no regard for comments.
-            elif token == "\n" and self._op_with_results_at(position):
-                break
-        self.pos = position if match else len(text)
-        opener = text[open_brackets[-1]]
-        raise ParseError(open_brackets[-1], open_brackets[-1] + 1, f"this '{opener}' has no '{CLOSERS[opener]}'")
+        """Reads from an opening bracket to its partner, and gives that text tidied."""
+        return balanced(self, self.aliases)
 
     def tidied(self, start: int, end: int) -> str:
         """Text that has been read, on one line and with its aliases expanded."""
-        text = self.text[start:end]
-        return _BODY_PART.sub(self._tidy_part, text) if _NEEDS_TIDYING.search(text) else text
+        return tidied(self, self.aliases, start, end)
 
-    def _tidy_part(self, match: re.Match[str]) -> str:
-        if match[2]:
-            before, after = match.string[match.start() - 1], match.string[match.end() : match.end() + 1]
-            return "" if before in CLOSERS or after in ")]}>" else " "
-        alias = None if match[1] else self.aliases.get(match[0])
-        return alias.value.text if alias and alias.weight <= INLINE_WEIGHT else match[0]
+    def alias(self, name: str, start: int) -> Alias | None:
+        """Looks up the alias that was just read, and reports it if there is none."""
+        self.mark(MarkKind.ALIAS, start, self.end, name)
+        found = self.aliases.get(name)
+        if found is not None:
+            self.aliases.weight_used += found.weight
+            return found
+        names = islice(self.aliases.names(), _MAX_SUGGESTION_CANDIDATES)
+        guess = nearest(name, (each for each in names if each[0] == name[0]))
+        self.report(start, self.end, "undefined-alias", f"no alias '{name}' is defined above", suggestion=guess)
+        return None
 
-    def _op_with_results_at(self, line_start: int) -> bool:
-        position = _NEXT_TOKEN.match(self.text, line_start).end()  # type: ignore[union-attr]
-        return self.text.startswith("%", position) and STATEMENT_START.match(self.text, position) is not None
+    def _any_type(self) -> Type:
+        if self.at_statement():
+            self.expected("a type")
+        self.descend()
+        found: Type
+        if self.at("!"):
+            found = self._extended_type()
+        elif self.at("("):
+            inputs = self.bracketed("(", self.type)
+            self.expect("->")
+            found = types.function(inputs, self.result_types())
+        else:
+            found = builtin_types.builtin_type(self, self)
+        self.depth -= 1
+        return found
 
-    def _note_name_in_body(self, match: re.Match[str]) -> None:
-        name = match[0].rstrip("<")
-        if "." in name:
-            self.mark(MarkKind.DIALECT_NAME, match.start(), match.start() + len(name), name)
-        elif name == match[0]:
-            self.mark(MarkKind.ALIAS, *match.span(), name)
-            if (alias := self.aliases.get(name)) and alias.weight <= INLINE_WEIGHT:
-                self.alias_weight += alias.weight
+    def _extended_type(self) -> Type:
+        start, name = self._sigil_name()
+        if "." in name or self.text.startswith("<", self.end):
+            return self._dialect_symbol(start, name[1:], self.registry.type, self._known_type, types.dialect_type)
+        alias = self.alias(name, start)
+        return alias.value if alias and isinstance(alias.value, Type) else types.unknown(name)
+
+    def _extended_attribute(self, type: Type | None) -> Attribute:
+        start, name = self._sigil_name()
+        if "." not in name and not self.text.startswith("<", self.end):
+            alias = self.alias(name, start)
+            return alias.value if alias and isinstance(alias.value, Attribute) else UnknownAttr(name)
+        found = self._dialect_symbol(start, name[1:], self.registry.attribute, self._known_attribute, DialectAttr)
+        if self.at(":") and not self.at("::") and isinstance(found, DialectAttr):
+            return replace(found, type=self.colon_type())
+        return found
 
     def _sigil_name(self) -> tuple[int, str]:
         match = self.take(_SIGIL_NAME)
@@ -216,7 +302,7 @@ class DialectParser(AttributeParser):
         elif definition is None and not wrapped and (finding := self._misspelt_dialect(sigil, name, find)):
             self.mark(MarkKind.FAULT, start, body_start, finding)
         if not self.text.startswith("<", body_start):
-            hooked = sigil == "!" and self._hook(hooks.TYPE_SYNTAX, name, definition) is not None
+            hooked = sigil == "!" and self._hook(TYPE_SYNTAX, name, definition) is not None
             with suppress(Unsupported):
                 if (hooked and not self.at("<")) or (definition and definition.format == ()):
                     return known(name, definition)
@@ -234,15 +320,15 @@ class DialectParser(AttributeParser):
         del self.marks[marks:]
         self.advance(body_start)
         body = self.balanced()
-        if self.verbatim and self.registry.dialect_of(name) is None:
+        if self.source.verbatim and self.registry.dialect_of(name) is None:
             # Without its dialect, MLIR tells one such type or attribute from another by its exact text.
             return opaque(self.text[start + 1 : body_start], self.text[body_start : self.end])
         return opaque(name, body[1 + len(wrapped[1]) : -1] if wrapped else body)
 
     def _misspelt_dialect(self, sigil: str, name: str, find: Callable[[str], object]) -> Finding | None:
-        if (sigil, name) not in self._misspellings:
-            self._misspellings[sigil, name] = judge_dialect(self.registry, sigil, name, find)
-        return self._misspellings[sigil, name]
+        if (sigil, name) not in self.source.misspellings:
+            self.source.misspellings[sigil, name] = judge_dialect(self.registry, sigil, name, find)
+        return self.source.misspellings[sigil, name]
 
     def _skip_ignored_text(self, body_start: int) -> None:
         """In `#dialect<...>`, MLIR drops whatever the dialect's parser leaves unread."""
@@ -286,13 +372,13 @@ class DialectParser(AttributeParser):
             self.depth = depth
 
     def _known_type(self, name: str, definition: ParametricDef | None) -> Type:
-        if read := self._hook(hooks.TYPE_SYNTAX, name, definition):
+        if read := self._hook(TYPE_SYNTAX, name, definition):
             return read(self)
         body, parameters = self._parametric_body(definition)
         return types.dialect_type(name, body, parameters, exact=definition is not None and definition.format == ())
 
     def _known_attribute(self, name: str, definition: ParametricDef | None) -> Attribute:
-        if read := self._hook(hooks.ATTRIBUTE_SYNTAX, name, definition):
+        if read := self._hook(ATTRIBUTE_SYNTAX, name, definition):
             return read(self)
         return DialectAttr(name, *self._parametric_body(definition))
 
@@ -306,6 +392,28 @@ class DialectParser(AttributeParser):
         if definition is None or definition.format is None:
             raise Unsupported
         start = self.pos
-        parameters = read_parameters(self, definition)
+        parameters = self.parameters(definition)
         body = self.tidied(start, self.end) if self.end > start else ""
         return f" {body}" if body and body[0] != "<" else body, parameters
+
+
+TYPE_SYNTAX: Final[HookKind[Callable[[DialectParser], Type]]] = HookKind("syntax", Subject.TYPE)
+ATTRIBUTE_SYNTAX: Final[HookKind[Callable[[DialectParser], Attribute]]] = HookKind("syntax", Subject.ATTRIBUTE)
+
+
+def _near_miss(registry: Registry, sigil: str, name: str) -> str | None:
+    """The type or attribute of a bundled dialect that is one edit from a name that it lacks.
+
+    A name that is further off may exist in C++ alone, or in another version.
+    """
+    dialect = registry.dialect_of(name)
+    if dialect is None or not dialect.bundled or dialect.partial:
+        return None
+    syntax = TYPE_SYNTAX if sigil == "!" else ATTRIBUTE_SYNTAX
+    hooked = [key for kind, key in dialect.hooks.unlisted if kind is syntax]
+    if name in hooked:
+        return None
+    prefix, declared = f"{dialect.name}.", dialect.types if sigil == "!" else dialect.attributes
+    known = [each for each in (*declared, *hooked) if each.startswith(prefix)]
+    guess = nearest(name, (each for each in known if len(each) - len(prefix) >= _SHORTEST_GUESS), 1)
+    return guess if guess and _DIGITS.sub("", guess) != _DIGITS.sub("", name) else None

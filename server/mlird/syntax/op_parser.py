@@ -10,6 +10,7 @@ import re
 from collections.abc import Sequence
 from functools import reduce
 from operator import or_
+from typing import Protocol
 
 from mlird.ir.affine import AffineMap, Dim, Expr, Symbol
 from mlird.ir.attributes import FALSE, TRUE, UNIT, Attribute, DialectAttr, IntegerAttr, StringAttr, TypeAttr
@@ -17,13 +18,13 @@ from mlird.ir.definitions import Field, OpDef, Spelling
 from mlird.ir.form import Form, Mark, MarkKind
 from mlird.ir.formats import Literal, Space
 from mlird.ir.registry import Registry
-from mlird.ir.tree import Argument, Region
+from mlird.ir.tree import Argument, Block, Region, Setting
 from mlird.ir.types import F64, I64, NONE, Type, integer
 from mlird.syntax import affine
-from mlird.syntax.aliases import AliasScope
 from mlird.syntax.dialect_parser import DialectParser
 from mlird.syntax.patterns import BLANK, STATEMENT_START, SUFFIX_ID
-from mlird.syntax.scanner import Unsupported
+from mlird.syntax.scanner import Scanner, Unsupported
+from mlird.syntax.source import Source
 from mlird.text.plurals import counted
 
 _OPERAND = re.compile(rf"((%{SUFFIX_ID})(?:[ \t]*+#([0-9]{{1,18}}+))?){BLANK}")
@@ -32,9 +33,28 @@ _BLOCK_NAME = re.compile(rf"\^{SUFFIX_ID}")
 _FIRST_CHARACTERS = {"Array": "[#", "String": '"#', "SymbolRef": "@#", "FlatSymbolRef": "@#", "Dictionary": "{#"}
 
 
+class Blocks(Protocol):
+    """What an op's parser may ask of the loop over blocks, which made it."""
+
+    def read_region(self, p: OpParser, braced: bool) -> Region:
+        """Reads `{ ... }` where `p` stands, and moves it on. Unless `braced`, the text has lost the `{`."""
+
+    def balance(self, position: int) -> int:
+        """Opening less closing braces in the unit. Only if that is not 0 may indentation overrule a brace there."""
+
+
 class OpParser(DialectParser):
-    def __init__(self, text: str, registry: Registry, aliases: AliasScope) -> None:
-        super().__init__(text, registry, aliases)
+    """All the state of one attempt to read one statement. The ops in its regions get parsers of their own."""
+
+    def __init__(self, outer: Scanner, source: Source, blocks: Blocks, setting: Setting, indent: int) -> None:
+        super().__init__(outer.text, source, outer)
+        self.depth = setting.depth
+        self.blocks = blocks
+        self.setting = setting
+        """Of the region that the op stands in."""
+        self.indent = indent
+        self.regions_read: dict[int, Region] = {}
+        """By their start, so that a later attempt need not read them again."""
         self.form = Form()
         self.attributes = self.form.attributes
         self.uses: dict[str, Sequence[int]] = {}
@@ -49,8 +69,22 @@ class OpParser(DialectParser):
         assert self.form.definition is not None
         return self.form.definition
 
+    def again(self) -> OpParser:
+        """For another attempt at this op. It stands after the op's name, and knows only what stands up to there."""
+        p, head = OpParser(self, self.source, self.blocks, self.setting, self.indent), self.form
+        p.origin, p.regions_read = self.origin, self.regions_read
+        p.marks = [mark for mark in self.marks if mark.end <= head.name_end]
+        p.form.copy_head(head)
+        p.advance(self.origin + head.name_end)
+        return p
+
+    def balance(self) -> int:
+        return self.blocks.balance(self.pos)
+
     def read_region(self, arguments: Sequence[Argument] = ()) -> Region:
-        raise NotImplementedError
+        region = self.blocks.read_region(self, True)
+        declare(region, arguments)
+        return region
 
     def add(self, group: str, uses: Sequence[int], types: Type | Sequence[Type | None] | None = None) -> None:
         """Stores an operand group, with one type for each or for all, or with none if the definition implies them."""
@@ -165,17 +199,17 @@ class OpParser(DialectParser):
     def attr_dict(self) -> None:
         """`{...}`, if it is there."""
         if self.text.startswith("{", self.pos) and self.at("{"):
-            self.attributes.update(self.dictionary(self._note_entry))
+            self.attributes.update(self.dictionary(self.note_entry))
 
     def attr_dict_with_keyword(self) -> None:
         """`attributes {...}`, if it is there."""
         if self.accept("attributes"):
-            self.attributes.update(self.dictionary(self._note_entry))
+            self.attributes.update(self.dictionary(self.note_entry))
 
     def prop_dict(self) -> None:
         """`<{...}>`, if it is there."""
         if self.accept("<"):
-            self.attributes.update(self.dictionary(self._note_entry))
+            self.attributes.update(self.dictionary(self.note_entry))
             self.expect(">")
 
     def symbol_name(self, attribute: str = "sym_name") -> None:
@@ -210,7 +244,7 @@ class OpParser(DialectParser):
         else:
             start = self.pos
             self.attributes[name] = value = self._field_value(field)
-            self._note_entry(name, value, start)
+            self.note_entry(name, value, start)
 
     def set_enum(self, name: str, *cases: str) -> None:
         """Stores cases of the declared enum attribute, in whichever way the definition holds it."""
@@ -245,7 +279,7 @@ class OpParser(DialectParser):
         results = self.bracketed(opener, lambda: affine.expression(self, leaf))
         return AffineMap(len(dims), len(symbols), tuple(results)), dims + symbols
 
-    def _note_entry(self, name: str, value: Attribute, start: int) -> None:
+    def note_entry(self, name: str, value: Attribute, start: int) -> None:
         if name == "sym_name" and isinstance(value, StringAttr):
             self.form.symbol = self.mark(MarkKind.SYMBOL_DEFINITION, start, self.end, value.value)
 
@@ -281,6 +315,16 @@ class OpParser(DialectParser):
             raise Unsupported
         value = reduce(or_, (field.enum.cases[case] for case in cases), 0)
         return IntegerAttr(value, field.value_type or integer(field.enum.width))
+
+
+def declare(region: Region, arguments: Sequence[Argument]) -> None:
+    """Gives the region's entry block the arguments that the op's own text declares."""
+    if arguments and (not region.blocks or region.blocks[0].label):
+        region.blocks.insert(0, Block(region))
+    if region.blocks and not region.blocks[0].label:
+        region.blocks[0].arguments = list(arguments)
+        for argument in arguments:
+            argument.block = region.blocks[0]
 
 
 def enum_attribute(registry: Registry, name: str, cases: Sequence[str]) -> Attribute:

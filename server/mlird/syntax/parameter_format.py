@@ -3,37 +3,39 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Sequence
+from typing import Any, Final
 
 from mlird.ir.attributes import AffineMapAttr
 from mlird.ir.definitions import Field, ParametricDef, Spelling
 from mlird.ir.formats import Custom, Directive, Element, Literal, OptionalGroup, Space, Variable, argument_name
-from mlird.syntax import affine, hooks
+from mlird.ir.hooks import HookKind, Subject
+from mlird.syntax import affine
 from mlird.syntax.literals import NUMBER
 from mlird.syntax.patterns import BARE_ID
-from mlird.syntax.scanner import Unsupported
+from mlird.syntax.scanner import Scanner, Unsupported
+from mlird.syntax.terms import Terms
 
-if TYPE_CHECKING:
-    from mlird.syntax.dialect_parser import DialectParser
+PARAMETER_DIRECTIVE: Final[HookKind[Callable[..., bool | None]]] = HookKind("parameter directive", Subject.DIRECTIVE)
 
 _NUMBER = re.compile(NUMBER)
 _KEY = re.compile(rf"{BARE_ID}\s*=")
 
 
-def read_parameters(p: DialectParser, definition: ParametricDef) -> dict[str, Any]:
-    reader = _Reader(p, definition)
+def read_parameters(p: Scanner, terms: Terms, definition: ParametricDef) -> dict[str, Any]:
+    reader = _Reader(p, terms, definition)
     reader.elements(definition.format or ())
     return reader.values
 
 
-def starts_body(p: DialectParser, definition: ParametricDef) -> bool:
-    return _Reader(p, definition).starts(definition.format or ())
+def starts_body(p: Scanner, terms: Terms, definition: ParametricDef) -> bool:
+    return _Reader(p, terms, definition).starts(definition.format or ())
 
 
 class _Reader:
-    def __init__(self, p: DialectParser, definition: ParametricDef) -> None:
+    def __init__(self, p: Scanner, terms: Terms, definition: ParametricDef) -> None:
         self.p = p
+        self.terms = terms
         self.definition = definition
         self.fields = {field.name: field for field in definition.parameters}
         self.values: dict[str, Any] = {}
@@ -73,7 +75,7 @@ class _Reader:
             self.elements(group.present if self.starts([first]) else group.absent)
 
     def _custom(self, element: Custom) -> bool | None:
-        hook = self.definition.hooks.named(hooks.PARAMETER_DIRECTIVE, element.name)
+        hook = self.definition.hooks.named(PARAMETER_DIRECTIVE, element.name)
         if hook is None:
             raise Unsupported
         return hook(self.p, self.values, *map(argument_name, element.arguments))
@@ -130,7 +132,7 @@ class _Reader:
             self.values[item.name] = self.p.separated(lambda: self._value(item)) if self._at_value(item) else []
 
     def _at_value(self, field: Field) -> bool:
-        p, spelling = self.p, field.spelling
+        p, terms, spelling = self.p, self.terms, field.spelling
         if p.peek() in ">)]},":
             return False
         if spelling is Spelling.ENUM and field.enum:
@@ -138,12 +140,12 @@ class _Reader:
         if self._only_cpp_reads(field):
             raise Unsupported
         if spelling is Spelling.DIALECT_ATTRIBUTE:
-            return p.at_stripped_attribute(field.constraint.definition)
+            return terms.at_stripped_attribute(field.constraint.definition)
         if spelling in (Spelling.INTEGER, Spelling.FLOAT):
             return _NUMBER.match(p.text, p.pos) is not None
         if spelling is Spelling.UNKNOWN:
             raise Unsupported
-        return p.at_attribute() or p.at("<")
+        return terms.at_attribute() or p.at("<")
 
     def _only_cpp_reads(self, field: Field) -> bool:
         """Whether a value without its prefix goes to a parser in the project's C++, which may take any text."""
@@ -152,11 +154,11 @@ class _Reader:
         name = field.constraint.definition
         if name is None or self.p.at("<"):
             return field.constraint.may_parse_itself
-        named = (self.p.registry.type if field.spelling is Spelling.TYPE else self.p.registry.attribute)(name)
+        named = (self.terms.registry.type if field.spelling is Spelling.TYPE else self.terms.registry.attribute)(name)
         return named is None or named.format is None
 
     def _value(self, field: Field) -> Any:
-        p, spelling = self.p, field.spelling
+        p, terms, spelling = self.p, self.terms, field.spelling
         if self._only_cpp_reads(field):
             raise Unsupported
         if spelling is Spelling.ENUM and field.enum:
@@ -169,16 +171,16 @@ class _Reader:
         if spelling is Spelling.STRING:
             return p.keyword_or_string()
         if spelling is Spelling.TYPE:
-            return p.stripped_type(field.constraint.definition)
+            return terms.stripped_type(field.constraint.definition)
         if spelling is Spelling.DIALECT_ATTRIBUTE:
-            return p.stripped_attribute(field.constraint.definition)
+            return terms.stripped_attribute(field.constraint.definition)
         if spelling is Spelling.DENSE_ARRAY and field.value_type:
-            return p.dense_array(field.value_type)
+            return terms.dense_array(field.value_type)
         if spelling is Spelling.AFFINE_MAP and p.at("("):
             return AffineMapAttr(affine.affine_map(p))
         # A class of attribute or a parser that the importer did not recognise may have a syntax of its own.
-        if spelling in (Spelling.ATTRIBUTE, Spelling.AFFINE_MAP, Spelling.SYMBOL_NAME) and p.at_attribute():
-            return p.attribute()
+        if spelling in (Spelling.ATTRIBUTE, Spelling.AFFINE_MAP, Spelling.SYMBOL_NAME) and terms.at_attribute():
+            return terms.attribute()
         if spelling is Spelling.ATTRIBUTE and p.at("loc"):
-            return p.attribute()
+            return terms.attribute()
         raise Unsupported

@@ -3,18 +3,23 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from enum import Enum
 
-from mlird.ir.form import Kind
+from mlird.ir.form import Form, Kind
 from mlird.ir.registry import Registry
-from mlird.ir.tree import Argument, Block, Op, Region, Setting
+from mlird.ir.tree import Block, Op, Region, Setting
 from mlird.syntax.aliases import AliasScope
+from mlird.syntax.endings import attach, is_stray_brace
 from mlird.syntax.hooks import PLAIN_HEADER
+from mlird.syntax.op_body import Interrupted
 from mlird.syntax.op_format import default_dialect_of
+from mlird.syntax.op_parser import OpParser, declare
 from mlird.syntax.patterns import BLANK, LABEL, STATEMENT_START, VALUE_NAME
-from mlird.syntax.scanner import Unsupported
-from mlird.syntax.statements import Interrupted, StatementParser
+from mlird.syntax.scanner import Scanner, TooDeep, Unsupported
+from mlird.syntax.source import Source
+from mlird.syntax.statements import read_label, read_statement, read_stray_brace
+from mlird.text.limits import MAX_NESTING
 
 # After any of these, the op on the line before has certainly ended, whatever its syntax.
 _BEFORE_STATEMENT = re.compile(rf"{BLANK}(?=\}}|{LABEL}|{STATEMENT_START.pattern})")
@@ -33,7 +38,7 @@ class Stop(Enum):
     LIMIT = "limit"
 
 
-class Parser(StatementParser):
+class Parser(Scanner):
     def __init__(
         self,
         text: str,
@@ -44,7 +49,8 @@ class Parser(StatementParser):
         reusable: Callable[[int, Setting], Region | None] | None = None,
     ) -> None:
         """`progress` is told the position now and then. `reusable` finds an old region that reads the same."""
-        super().__init__(text, registry, aliases)
+        super().__init__(text)
+        self.source = Source(registry, aliases)
         self.doubts: list[int] = []
         self.statements_read = 0
         self._balance = balance
@@ -54,8 +60,8 @@ class Parser(StatementParser):
         """By default dialect and the line without its value names: an op that starts so, and how much of the line
         follows it or the `{` of its region."""
 
-    def balance(self) -> int:
-        self.doubts.append(self.pos)
+    def balance(self, position: int) -> int:
+        self.doubts.append(position)
         return self._balance()
 
     def ops(self, block: Block, origin: int, follows_indentation: bool, limit: int = _NEVER) -> tuple[list[Op], Stop]:
@@ -66,7 +72,6 @@ class Parser(StatementParser):
         split_names, before_statement = VALUE_NAME.split, _BEFORE_STATEMENT.match
         found: list[Op] = []
         while True:
-            self.setting = setting
             start, previous_end = self.pos, self.end
             first = text[start : start + 1]
             newline = text.rfind("\n", previous_end, start)
@@ -75,7 +80,7 @@ class Parser(StatementParser):
                 stop = self._stop_at(first, column, owner)
                 if stop is not None:
                     return found, stop
-            elif 0 <= column <= owner and follows_indentation and self.balance() > 0:
+            elif 0 <= column <= owner and follows_indentation and self.balance(self.pos) > 0:
                 return found, Stop.UNCLOSED
             if column >= 0:
                 indent, follows_indentation = column, column > owner
@@ -85,7 +90,7 @@ class Parser(StatementParser):
             if self._progress and not self.statements_read % _OPS_PER_SLICE:
                 self._pause(self._progress)
 
-            key, read_already = "", None
+            key, body = "", None
             line_end = text.find("\n", start, start + _LONGEST_SHARED_LINE)
             if line_end > 0 and (following := before_statement(text, line_end)):
                 parts = split_names(text[start:line_end])
@@ -97,15 +102,15 @@ class Parser(StatementParser):
                         self.end, self.pos = line_end - rest, following.end()
                         found.append(Op(model.form, names, start - origin, self.end - start, block))
                         continue
-                    self.indent = indent
-                    if op := self._with_header_of(model, names, line_end - rest):
+                    body = self._region(model.form, start, setting, indent, line_end - rest)
+                    if op := self._with_header_of(model, names, body):
                         op.start, op.block = start - origin, block
                         found.append(op)
                         continue
-                    self.end, self.pos, read_already = previous_end, start, self.regions_read
+                    self.end, self.pos = previous_end, start
 
-            self.indent, doubts = indent, len(self.doubts)
-            op = self.stray_brace() if first == "}" else self.statement(read_already)
+            doubts = len(self.doubts)
+            op = self.statement(setting, indent, body)
             op.start, op.block = start - origin, block
             found.append(op)
             form = op.form
@@ -118,21 +123,28 @@ class Parser(StatementParser):
                 elif _is_header_and_body(op) and (brace := start + op.regions[0].start) < line_end:
                     models[key] = op, line_end - brace
 
-    def _with_header_of(self, model: Op, names: list[str], brace: int) -> Op | None:
-        """Reads only the region of an op that starts as the model does. None if more than that belongs to it."""
-        arguments = [each.named(names[each.slot]) for block in model.regions[0].blocks[:1] for each in block.arguments]
-        start = self.origin = self.pos
-        self.form, self.regions_read, self.pos = model.form, {}, brace
-        region = self.read_region(arguments)
-        if not (region.closed and self.on_new_line() and _BEFORE_STATEMENT.match(self.text, self.end)):
+    def statement(self, setting: Setting, indent: int = 0, region_read: Region | None = None) -> Op:
+        """The caller places the op in its block."""
+        p = OpParser(self, self.source, self, setting, indent)
+        if region_read is not None:
+            p.regions_read[region_read.start] = region_read
+        op = read_stray_brace(p) if self.text[self.pos] == "}" else read_statement(p)
+        self.advance(op.start + op.width)
+        return op
+
+    def _with_header_of(self, model: Op, names: list[str], body: Region) -> Op | None:
+        """The op that starts as the model does, and has the body just read. None if more than that belongs to it."""
+        if not (body.closed and self.on_new_line() and _BEFORE_STATEMENT.match(self.text, self.end)):
             return None
-        op = Op(model.form, names, 0, self.end - start, None)
-        self.attach(op, [region, *[Region(other.setting) for other in model.regions[1:]]])
+        arguments = [each.named(names[each.slot]) for block in model.regions[0].blocks[:1] for each in block.arguments]
+        declare(body, arguments)
+        op = Op(model.form, names, 0, body.start + body.width, None)
+        attach(op, [body, *[Region(other.setting) for other in model.regions[1:]]])
         return op
 
     def _forget_forms_without(self, alias: str) -> None:
         """Lines that named this alias before it was defined read differently from here on."""
-        if alias in self.aliases.missed:
+        if alias in self.source.aliases.missed:
             for models in self._models.values():
                 models.clear()
 
@@ -143,9 +155,9 @@ class Parser(StatementParser):
             return None
         if first == "^":
             return Stop.LABEL
-        if 0 <= column < owner and self.balance() > 0:
+        if 0 <= column < owner and self.balance(self.pos) > 0:
             return Stop.UNCLOSED
-        return None if self.is_stray_brace() else Stop.BRACE
+        return None if is_stray_brace(self, owner, self.balance) else Stop.BRACE
 
     def _pause(self, progress: Callable[[int], None]) -> None:
         try:
@@ -153,51 +165,38 @@ class Parser(StatementParser):
         except Exception as error:
             raise Interrupted from error
 
-    def read_region(self, arguments: Sequence[Argument] = ()) -> Region:
+    def read_region(self, p: OpParser, braced: bool) -> Region:
         """`{ op* (label op*)* }`"""
-        start = self.pos
-        if start in self.regions_read:
-            region, end = self.regions_read[start]
-            self.advance(end)
-        elif self.text.startswith("{...}", start):
-            raise Unsupported  # `--mlir-print-skip-regions` has left out what the op's rules would need.
-        else:
-            self.expect("{")
-            region = self._region(start)
-        self.declare(region, arguments)
+        start = p.pos if braced else p.end - 1
+        region = p.regions_read.get(start - p.origin)
+        if region is None:
+            if p.text.startswith("{...}", start):
+                raise Unsupported  # `--mlir-print-skip-regions` has left out what the op's rules would need.
+            if braced:
+                p.expect("{")
+            region = self._region(p.form, p.origin, p.setting, p.indent, start)
+            p.regions_read[region.start] = region
+        p.advance(start + region.width)
         return region
 
-    def read_body_without_brace(self, arguments: Sequence[Argument]) -> Region:
-        return self._region(self.end - 1)
-
-    def _region(self, start: int) -> Region:
-        outer = self.setting
-        setting = Setting(self._default_dialect(), self.indent, self.indent > max(outer.indent, 0), outer.depth + 1)
-        region = Region(setting, start - self.origin)
+    def _region(self, form: Form, origin: int, outer: Setting, indent: int, start: int) -> Region:
+        """Of the op with this form, start and indent in a region with the `outer` setting. Its `{` is at `start`."""
+        dialect = outer.dialect if form.generic else default_dialect_of(form.definition) if form.definition else None
+        setting = Setting(dialect, indent, indent > max(outer.indent, 0), outer.depth + 1)
+        region = Region(setting, start - origin)
         old = self._reusable(start, setting) if self._reusable else None
         if old is not None:
             _share_contents(old, region)
             self.advance(start + old.width)
         else:
-            op = self.form, self.origin, self.marks, self.indent, self.regions_read, self.alias_weight
-            parts = self.attributes, self.uses, self.typed, self.regions, self.successors
-            self.descend()
+            self.advance(start + 1)
+            if outer.depth > MAX_NESTING:
+                raise TooDeep(self.pos)
             region.closed = self._blocks(region, start) is Stop.BRACE
-            self.depth -= 1
-            self.form, self.origin, self.marks, self.indent, self.regions_read, self.alias_weight = op
-            self.attributes, self.uses, self.typed, self.regions, self.successors = parts
-            self.setting = outer
             if region.closed:
                 self.advance(self.pos + 1)
         region.width = self.end - start
-        self.regions_read[start] = region, self.end
         return region
-
-    def _default_dialect(self) -> str | None:
-        form = self.form
-        if form.generic:
-            return self.setting.dialect
-        return default_dialect_of(form.definition) if form.definition else None
 
     def _blocks(self, region: Region, start: int) -> Stop:
         block = Block(region)
@@ -208,7 +207,8 @@ class Parser(StatementParser):
             if stop is not Stop.LABEL:
                 return stop
             block = Block(region)
-            block.label = label = self.label(block)
+            block.label = label = read_label(OpParser(self, self.source, self, region.setting, 0), block)
+            self.advance(label.start + label.width)
             label.start, label.block = label.start - start, block
 
 

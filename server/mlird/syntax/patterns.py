@@ -30,6 +30,7 @@ STATEMENT_START: Final = re.compile(
 )
 """Text at the start of a line that can only begin a new op or alias, and never continue one."""
 
+ALIAS_NAME: Final = re.compile(rf"[#!]{SUFFIX_ID}")
 LABEL_START: Final = re.compile(LABEL)
 VALUE_NAME: Final = re.compile(rf"(%{SUFFIX_ID})")
 NOT_CODE: Final = re.compile(rf"{OPEN_STRING}|{COMMENT}")

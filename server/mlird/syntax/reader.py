@@ -6,11 +6,14 @@ import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from enum import Enum
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from mlird.ir.form import MarkKind
+from mlird.ir.registry import Registry
 from mlird.ir.tree import Argument, Region
 from mlird.ir.types import FunctionType, Type
+from mlird.syntax.endings import at_body_without_brace, is_stray_brace
+from mlird.syntax.op_parser import OpParser, declare
 from mlird.syntax.patterns import (
     BARE_ID,
     BLANK,
@@ -24,9 +27,6 @@ from mlird.syntax.patterns import (
 )
 from mlird.syntax.scanner import CLOSERS, ParseError, TooDeep, Unsupported
 from mlird.text.limits import MAX_NESTING
-
-if TYPE_CHECKING:
-    from mlird.syntax.statements import StatementParser
 
 _T = TypeVar("_T")
 
@@ -54,16 +54,16 @@ class _Role(Enum):
     EITHER = "either"
 
 
-def opens_region(p: StatementParser, position: int) -> bool:
+def opens_region(registry: Registry, text: str, position: int) -> bool:
     """Whether the `{` at a position opens a region rather than a dictionary, to judge by its first words."""
-    match = _REGION_START.match(p.text, position)
+    match = _REGION_START.match(text, position)
     if match is None or match["word"] is None:
         return match is not None
     word, following = match["word"], match["next"]
     if following in ("=", ","):
         return False
     if following == "}":  # Either a lone op or a unit attribute.
-        definition = p.registry.op(word)
+        definition = registry.op(word)
         if definition:
             return "Terminator" in definition.traits
         return word.endswith(_ENDINGS) or ("." in word and match[0].count("\n") > 1)
@@ -72,13 +72,13 @@ def opens_region(p: StatementParser, position: int) -> bool:
     return following != ":" and "\n" in match[0]
 
 
-def read_unknown(p: StatementParser) -> list[Region]:
+def read_unknown(p: OpParser) -> list[Region]:
     """Reads on from the op's name, fills in `p.form` with guesses, and gives the regions."""
     return _Reader(p).read()
 
 
 class _Reader:
-    def __init__(self, p: StatementParser) -> None:
+    def __init__(self, p: OpParser) -> None:
         self.p = p
         self.form = p.form
         self.brackets: list[int] = []
@@ -106,8 +106,8 @@ class _Reader:
             self._token(token, match.end())
             self.before_previous, self.previous = self.previous, token if token != "<" else p.text[p.end - 1]
         self._report_open_bracket()
-        if self.form.broken and not self.regions and p.at_body_without_brace():
-            self._region(p.read_body_without_brace)
+        if self.form.broken and not self.regions and at_body_without_brace(p):
+            self._region(braced=False)
         self._settle_names()
         self._guess_result_types()
         return self.regions
@@ -117,7 +117,9 @@ class _Reader:
         column = p.column()
         if token == "}":
             if not any(p.text[opener] == "{" for opener in self.brackets):
-                return not (self.form.broken and (p.balance() < 0 if column < 0 else p.is_stray_brace()))
+                if not self.form.broken:
+                    return True
+                return not (p.balance() < 0 if column < 0 else is_stray_brace(p, p.setting.indent, p.blocks.balance))
             # The brace is the region's if one of the op's own is missing.
             return self.form.broken and 0 <= column <= p.setting.indent and p.balance() > 0
         if column < 0:
@@ -155,7 +157,7 @@ class _Reader:
         if first == "%" and len(token) > 1:
             self._mention(token, end)
         elif first == "{" and self._at_region():
-            self._region(p.read_region)
+            self._region(braced=True)
         elif first == "<" and (plain := _PLAIN_ANGLES.match(p.text, start)):
             p.advance(plain.end())
         elif first == "<" and start == p.end and _SLASHES_AHEAD.match(p.text, start):
@@ -179,9 +181,9 @@ class _Reader:
 
     def _at_region(self) -> bool:
         p = self.p
-        if p.pos in p.regions_read:
+        if p.pos - p.origin in p.regions_read:
             return True
-        return self.previous not in ("attributes", "<") and opens_region(p, p.pos)
+        return self.previous not in ("attributes", "<") and opens_region(p.registry, p.text, p.pos)
 
     def _note(self, token: str, start: int, end: int) -> None:
         p, first, brackets = self.p, token[0], self.brackets
@@ -265,10 +267,10 @@ class _Reader:
         """Whether it looks like a function, whose `(%name: type)` declares."""
         return self.form.symbol is not None and not self.form.result_counts
 
-    def _region(self, read: Callable[[Sequence[Argument]], Region]) -> None:
+    def _region(self, braced: bool) -> None:
         p = self.p
-        sniffed = p.pos not in p.regions_read
-        region = read(())
+        sniffed = p.pos - p.origin not in p.regions_read
+        region = p.blocks.read_region(p, braced)
         region.sniffed = region.sniffed or sniffed
         self.regions.append(region)
         self.type_starts.clear()
@@ -285,7 +287,7 @@ class _Reader:
                 argument.certain, argument.tentative = False, role is _Role.EITHER
                 arguments.append(argument)
                 self.bound.add(slot)
-        p.declare(region, arguments)
+        declare(region, arguments)
 
     def _fault(self, start: int, end: int, message: str) -> None:
         if not self.form.broken:

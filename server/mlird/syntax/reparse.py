@@ -14,10 +14,10 @@ from dataclasses import dataclass
 from mlird.ir.registry import Registry
 from mlird.ir.tree import Alias, Block, Op, Region, Setting, Unit, start_of
 from mlird.syntax.aliases import AliasScope
+from mlird.syntax.op_body import Interrupted
 from mlird.syntax.parser import Parser, Stop
 from mlird.syntax.reader import opens_region
 from mlird.syntax.scanner import TooDeep
-from mlird.syntax.statements import Interrupted
 from mlird.syntax.units import brace_balance, with_line_feeds
 from mlird.text.buffer import Buffer
 
@@ -119,7 +119,7 @@ class Reparser:
             parser, shift, added, stop = self._read(block, origin, first, limit, at_end)
             position = parser.pos + shift
             cut_short = shift + len(parser.text) < self.unit.root.width + self.growth and any(
-                reach >= len(parser.text) - 1 for _, reach in parser.lookaheads
+                reach >= len(parser.text) - 1 for _, reach in parser.source.lookaheads
             )
             if position == limit and not cut_short and self._in_step(block, parser, stop, at_end):
                 break
@@ -130,7 +130,7 @@ class Reparser:
         if first == 0 and block is region.blocks[0] and region.op.block:
             if not added and last >= len(ops):
                 return None
-            if region.sniffed and not block.label and not opens_region(parser, origin - shift):
+            if region.sniffed and not block.label and not opens_region(self.registry, parser.text, origin - shift):
                 return None
         return self._commit(block, origin, first, last, added, parser, shift)
 
@@ -170,7 +170,6 @@ class Reparser:
             progress and (lambda position: progress(unit.start + shift + position)),
             lambda position, setting: self._reusable(position + shift, setting, text, position),
         )
-        parser.depth = setting.depth
         parser.advance(resume - shift)
         # The first op of a run was accepted by the old parse, and nothing before it has changed.
         follows_indentation = setting.indented and not first
@@ -222,7 +221,7 @@ class Reparser:
         ]
         unit.lookaheads = [
             *((op, reach) for op, reach in unit.lookaheads if op < start),
-            *((op + shift, reach + shift) for op, reach in parser.lookaheads),
+            *((op + shift, reach + shift) for op, reach in parser.source.lookaheads),
             *((op + growth, reach + growth) for op, reach in unit.lookaheads if op >= end),
         ]
         kept = 0
@@ -237,7 +236,7 @@ class Reparser:
             _adopt_shared_regions(op)
         if growth:
             _shift_after(block, first + len(added), growth)
-        return Change(block, first, removed, added, parser.aliases.defined)
+        return Change(block, first, removed, added, parser.source.aliases.defined)
 
 
 def _body_start(block: Block) -> int:

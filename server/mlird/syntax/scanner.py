@@ -6,6 +6,8 @@ import re
 from collections.abc import Callable, Collection
 from typing import Any, NoReturn, TypeVar
 
+from mlird.ir.attributes import SymbolRefAttr
+from mlird.ir.definitions import EnumDef
 from mlird.ir.form import Finding, Mark, MarkKind
 from mlird.syntax.patterns import BARE_ID, BLANK, LABEL_START, OPEN_STRING, STATEMENT_START, STRING, SUFFIX_ID
 from mlird.text.diagnostics import Severity
@@ -17,6 +19,7 @@ _BLANK = re.compile(BLANK)
 _KEYWORD = re.compile(rf"({BARE_ID}){BLANK}")
 _INTEGER = re.compile(rf"((?:-[ \t]*+)?(?:0x[0-9a-fA-F]++|[0-9]{{1,4000}}+(?![0-9.]))){BLANK}")
 _STRING = re.compile(STRING)
+_SYMBOL = re.compile(rf"@({BARE_ID})")
 _ESCAPE = re.compile(rb"\\([0-9a-fA-F]{2}|.)", re.DOTALL)
 _ESCAPES = {b"n": b"\n", b"t": b"\t", b'"': b'"', b"\\": b"\\"}
 _ANY_TOKEN = re.compile(rf"[%^#!@]?{BARE_ID}|[%^#!]{SUFFIX_ID}|[0-9][\w.]*|{OPEN_STRING}|->|.", re.DOTALL)
@@ -45,21 +48,23 @@ class TooDeep(Exception):
 
 
 class Scanner:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, outer: Scanner | None = None) -> None:
+        """Starts where `outer` stands, or else at the start of the text."""
         self.text = text
-        self.pos = 0
+        self.pos: int = outer.pos if outer else 0
         """The start of the next token: blanks and comments are skipped after each one."""
-        self.end = 0
+        self.end: int = outer.end if outer else 0
         """The end of the last token."""
-        self.origin = 0
+        self.origin = self.pos
         """The start of the op being read, from which marks count."""
         self.marks: list[Mark] = []
         self.depth = 0
-        self.watched = -1
+        self.watched: int = outer.watched if outer else -1
         """A position at which to note what the syntax looks for."""
-        self.wanted: list[str] = []
+        self.wanted: list[str] = outer.wanted if outer else []
         """The keywords and punctuation that were looked for there."""
-        self.advance(0)
+        if outer is None:
+            self.advance(0)
 
     def advance(self, end: int) -> None:
         """Takes the text up to `end` as read."""
@@ -145,6 +150,12 @@ class Scanner:
             self.expected("an integer")
         return found
 
+    def integer_between(self, least: int, most: int, what: str) -> int:
+        start, found = self.pos, self.integer()
+        if not least <= found <= most:
+            self.report(start, self.end, "invalid-literal", f"{what} must lie between {least} and {most}")
+        return found
+
     def skip_string(self) -> tuple[int, int]:
         """Reads a string without copying it, and tells where its contents start and end."""
         text, start = self.text, self.pos
@@ -171,6 +182,49 @@ class Scanner:
     def keyword_or_string(self) -> str:
         return self.string() if self.at('"') else self.keyword()
 
+    def symbol_part(self, path: tuple[str, ...] = ()) -> Mark:
+        """`@name` or `@"name"`, as the part of a reference that follows `path`."""
+        start = self.pos
+        if match := self.take(_SYMBOL):
+            name = match[1]
+        elif self.text.startswith('@"', start):
+            self.pos += 1
+            name = self.string()
+        else:
+            self.expected("a symbol such as '@name'")
+        return self.mark(MarkKind.SYMBOL, start, self.end, (*path, name))
+
+    def symbol_ref(self) -> SymbolRefAttr:
+        """`@a::@b`"""
+        path = self.symbol_part().value
+        while self.accept("::"):
+            path = self.symbol_part(path).value
+        return SymbolRefAttr(path)
+
+    def at_enum(self, enum: EnumDef) -> bool:
+        # A default case may be spelled as nothing at all.
+        word = self.peek_keyword()
+        return word in enum.cases if word else self.at('"') and not self.at_statement()
+
+    def enum(self, enum: EnumDef) -> list[str]:
+        """A case as a keyword or a string; several if they are flags."""
+        start, cases = self.pos, enum.cases
+        if self.at('"'):
+            spelling = self.string()
+            found = [part.strip() for part in (spelling.split(enum.separator) if enum.separator else [spelling])]
+            if not all(case in cases for case in found):
+                self.fail(f"expected one of {', '.join(map(repr, cases))}", start)
+            return found
+        found = [self.keyword(cases)]
+        while enum.separator and self.at(enum.separator):
+            before = self.end
+            self.expect(enum.separator)
+            if self.peek_keyword() not in cases:
+                self.advance(before)  # The comma belongs to what follows the flags.
+                break
+            found.append(self.keyword(cases))
+        return found
+
     def separated(self, item: Callable[[], _T]) -> list[_T]:
         """`item (, item)*`"""
         items = [item()]
@@ -193,6 +247,11 @@ class Scanner:
 
     def on_new_line(self) -> bool:
         return self.text.find("\n", self.end, self.pos) >= 0
+
+    def column(self) -> int:
+        """Of the next token, if it is the first on its line; else -1."""
+        newline = self.text.rfind("\n", self.end, self.pos)
+        return -1 if newline < 0 else self.pos - newline - 1
 
     def at_statement(self) -> bool:
         """Whether the next token begins a line and a new op or label, so that the op being read can't have it."""

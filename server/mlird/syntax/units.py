@@ -10,10 +10,10 @@ from mlird.ir.registry import Registry
 from mlird.ir.tree import Block, Op, Region, Setting, Unit
 from mlird.syntax.aliases import AliasScope
 from mlird.syntax.markers import Part, Splitting
+from mlird.syntax.op_body import Interrupted
 from mlird.syntax.parser import Parser
 from mlird.syntax.patterns import NOT_CODE
 from mlird.syntax.scanner import TooDeep
-from mlird.syntax.statements import Interrupted
 from mlird.text.limits import MAX_NESTING
 
 TOP = Setting("builtin", -1, False, 0)
@@ -70,7 +70,7 @@ def _read(unit: Unit, text: str, registry: Registry, progress: Callable[[int], N
 
     aliases = AliasScope()
     parser = Parser(text, registry, aliases, balance, progress and (lambda position: progress(offset + position)))
-    parser.verbatim = verbatim
+    parser.source.verbatim = verbatim
     try:
         block.ops, _ = parser.ops(block, 0, False)
     except Interrupted as interrupted:
@@ -79,7 +79,7 @@ def _read(unit: Unit, text: str, registry: Registry, progress: Callable[[int], N
         block.ops = [_too_deep(block, error.position if isinstance(error, TooDeep) else parser.pos, len(text))]
         unit.lookaheads = [(0, len(text))]
     else:
-        unit.aliases, unit.doubts, unit.lookaheads = aliases.defined, parser.doubts, parser.lookaheads
+        unit.aliases, unit.doubts, unit.lookaheads = aliases.defined, parser.doubts, parser.source.lookaheads
     return parser.statements_read
 
 

@@ -11,7 +11,6 @@ from mlird.dialects.hooks import Hooks
 from mlird.ir.attributes import Attribute, DialectAttr
 from mlird.ir.definitions import ParametricDef, Spelling
 from mlird.syntax.dialect_parser import DialectParser
-from mlird.syntax.parameter_format import read_parameters
 from mlird.syntax.scanner import Unsupported
 
 hooks = Hooks()
@@ -58,7 +57,7 @@ def _read_debug_info(name: str, p: DialectParser) -> Attribute:
     definition, start = p.registry.attribute(name), p.pos
     if definition is None:
         raise Unsupported
-    parameters = read_parameters(p, _with_dwarf_words(definition))
+    parameters = p.parameters(_with_dwarf_words(definition))
     return DialectAttr(name, p.tidied(start, p.end), parameters)
 
 

@@ -8,7 +8,6 @@ from typing import Any
 from mlird.ir.attributes import Attribute, DenseArrayAttr, DialectAttr
 from mlird.ir.definitions import Field, ParametricDef, Spelling
 from mlird.syntax.dialect_parser import DialectParser
-from mlird.syntax.parameter_format import read_parameters
 from mlird.syntax.scanner import Unsupported
 
 
@@ -21,7 +20,7 @@ def read_struct(
     """
     if definition is None:
         raise Unsupported
-    parameters = read_parameters(p, definition)
+    parameters = p.parameters(definition)
     entries = [
         f"{each.name} = {text}"
         for each in definition.parameters

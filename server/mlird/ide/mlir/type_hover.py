@@ -17,6 +17,7 @@ from mlird.syntax.aliases import AliasScope
 from mlird.syntax.dialect_parser import DialectParser
 from mlird.syntax.patterns import BARE_ID, NOT_CODE, SUFFIX_ID
 from mlird.syntax.scanner import ParseError, TooDeep, Unsupported
+from mlird.syntax.source import Source
 from mlird.text.plurals import counted
 
 LONGEST_TYPE = 4_000
@@ -107,7 +108,7 @@ def _size(count: int) -> str:
 def type_reader(analysis: MlirAnalysis, text: str, offset: int) -> DialectParser:
     """Reads text as if it stood at `offset`, with the aliases above that."""
     unit = analysis.unit_at(offset)
-    return DialectParser(text, analysis.registry, AliasScope(unit.aliases, offset - unit.start))
+    return DialectParser(text, Source(analysis.registry, AliasScope(unit.aliases, offset - unit.start)))
 
 
 def _read_type(analysis: MlirAnalysis, text: str, offset: int) -> tuple[Type, int] | None:

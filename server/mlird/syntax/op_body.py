@@ -1,0 +1,169 @@
+"""Reads an op by the best syntax there is for it. If that fails, the op is read again as one with no definition."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from mlird.ir.attributes import DictionaryAttr
+from mlird.ir.failures import own_failure
+from mlird.ir.form import MarkKind
+from mlird.ir.tree import Op, Region
+from mlird.syntax.assemble import assemble, bound_generic
+from mlird.syntax.endings import expect_end, finish, record
+from mlird.syntax.hooks import OpSyntax
+from mlird.syntax.op_format import NeedsCpp, syntax_of
+from mlird.syntax.op_head import identify, read_head, read_on_after_broken_head
+from mlird.syntax.op_parser import OpParser
+from mlird.syntax.reader import read_unknown
+from mlird.syntax.scanner import ParseError, TooDeep, Unsupported
+from mlird.syntax.versions import judge_missing_op, judge_unknown_clause
+from mlird.text.diagnostics import Severity
+from mlird.text.plurals import counted
+
+_T = TypeVar("_T")
+
+
+class Interrupted(Exception):
+    """Carries what a pause raised past the handlers that guard single ops."""
+
+
+def read_op(p: OpParser) -> Op:
+    try:
+        written = read_head(p)
+    except ParseError as error:
+        record(p, error)
+        return finish(p, read_on_after_broken_head(p))
+    form, read = p.form, _choose_syntax(p, written)
+    if read is None and not form.generic:
+        return finish(p, read_unknown(p))
+    try:
+        return _read_body(p, read)
+    except ParseError as error:
+        again = _after_error(p, error)
+    except Unsupported as reason:
+        again = p.again()
+        # Such ops fill whole models. An attempt that stayed on the op's line depends on nothing else.
+        is_routine = isinstance(reason, NeedsCpp) and p.text.find("\n", p.origin, p.pos) < 0
+        again.form.shareable = form.shareable and is_routine
+        if not is_routine:
+            p.source.lookaheads.append((p.origin, p.pos))
+    except (TooDeep, MemoryError, Interrupted):
+        raise
+    except Exception as fault:
+        again = p.again()
+        again.form.shareable = False
+        again.mark(MarkKind.FAULT, p.origin + form.name_start, again.end, own_failure(form, "read", fault))
+        p.source.lookaheads.append((p.origin, p.pos))
+    return finish(again, read_unknown(again))
+
+
+def _choose_syntax(p: OpParser, written: str) -> OpSyntax | None:
+    """Looks the op up. None for the generic form, and for a custom one that we can't read."""
+    form, known = p.form, p.source.syntaxes.get(written)
+    if known is not None and not form.generic:
+        form.name, form.definition = written, known[0]
+        return known[1]
+    identify(p, written)
+    definition = form.definition
+    if definition is None:
+        _judge_name(p, written)
+    if definition is None or form.generic:
+        return None
+    read = syntax_of(definition)
+    if read is not None and "." in written:
+        p.source.syntaxes[written] = definition, read
+    elif read is None and definition.format is None and not definition.has_custom_syntax:
+        _refuse_custom_form(p)
+    return read
+
+
+def _read_body(p: OpParser, read: OpSyntax | None) -> Op:
+    form = p.form
+    if read is None:
+        regions = _generic(p)
+    else:
+        read(p)
+    if p.text.startswith("loc", p.pos) or not p.on_new_line():
+        form.location = p.optional_location()
+    expect_end(p)
+    if read is not None:
+        regions = assemble(p)
+    if form.result_counts and sum(form.result_counts) != len(form.result_types):
+        _report_result_count(p)
+    form.certain = not form.broken
+    return finish(p, regions)
+
+
+def _after_error(p: OpParser, error: ParseError) -> OpParser:
+    again, definition = p.again(), p.form.definition
+    again.form.shareable = False
+    finding = None
+    if definition and not p.form.generic and error.start == p.pos and p.depth <= p.setting.depth:
+        whole = error.message.startswith("expected the end") and p.column() < 0
+        finding = judge_unknown_clause(p.registry, definition, p.text, p.pos, whole)
+    # A dictionary that has lost its `{` looks like a clause, too.
+    if finding and p.balance() >= 0:
+        again.mark(MarkKind.FAULT, error.start, error.end, finding)
+        p.source.lookaheads.append((p.origin, error.end))
+    else:
+        record(again, error, p.pos)
+    return again
+
+
+def _judge_name(p: OpParser, written: str) -> None:
+    form = p.form
+    if "." not in written and (form.generic or p.setting.dialect is None):
+        return
+    key = form.name, written, form.generic
+    if key not in p.source.missing_ops:
+        p.source.missing_ops[key] = judge_missing_op(p.registry, *key)
+    if finding := p.source.missing_ops[key]:
+        start = p.origin + form.name_start + form.generic
+        p.mark(MarkKind.FAULT, start, p.end - form.generic, finding)
+        form.broken = finding.severity is Severity.ERROR
+
+
+def _refuse_custom_form(p: OpParser) -> None:
+    name = p.form.name
+    # Another version of the dialect may well have given the op a syntax.
+    message = f"'{name}' has no custom syntax here, so it is not verified; its generic form is \"{name}\"(...)"
+    p.report(p.origin + p.form.name_start, p.end, "generic-only", message, Severity.WARNING)
+
+
+def _generic(p: OpParser) -> list[Region]:
+    """`(operands) [successors] <properties> (regions) {attributes} : type`"""
+    form = p.form
+    form.operands = p.operands("(")
+    if p.at("["):
+        form.successors = _one_or_more(p, "[", p.block_name, "a block")
+    if p.accept("<"):
+        form.properties = DictionaryAttr(p.dictionary(p.note_entry)) if p.at("{") else p.attribute()
+        if isinstance(form.properties, DictionaryAttr):
+            p.attributes.update(form.properties.entries)
+        p.expect(">")
+    regions = _one_or_more(p, "(", p.read_region, "a region") if p.at("(") else []
+    p.attr_dict()
+    p.expect(":")
+    start = p.pos
+    signature = p.function_type()
+    p.match_counts(len(form.operands), len(signature.inputs), start)
+    form.operand_types, form.result_types = signature.inputs, signature.results
+    if form.definition is not None:
+        bound_generic(form, form.definition)
+    return regions
+
+
+def _one_or_more(p: OpParser, opener: str, item: Callable[[], _T], what: str) -> list[_T]:
+    start, items = p.pos, p.bracketed(opener, item)
+    if not items:
+        p.report(start, p.end, "syntax", f"expected {what} in these brackets; leave them out for none")
+    return items
+
+
+def _report_result_count(p: OpParser) -> None:
+    form = p.form
+    named, found = sum(form.result_counts), len(form.result_types)
+    message = f"'{form.name}' has {counted(found, 'result')} here, but {named} "
+    end = p.origin + form.spots[len(form.result_counts) - 1] + len(form.names[len(form.result_counts) - 1])
+    p.report(p.origin, end, "result-count", f"{message}{'is' if named == 1 else 'are'} named")

@@ -1,0 +1,27 @@
+"""What the statements of one stretch of text share while it is read."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from mlird.ir.definitions import OpDef
+from mlird.ir.form import Finding
+from mlird.ir.registry import Registry
+from mlird.ir.types import Type
+from mlird.syntax.aliases import AliasScope
+from mlird.syntax.builtin_types import SCALARS
+
+
+class Source:
+    def __init__(self, registry: Registry, aliases: AliasScope, verbatim: bool = False) -> None:
+        self.registry = registry
+        self.aliases = aliases
+        self.verbatim = verbatim
+        """For printing: long literals are copied after all, and unknown dialects' text is not tidied."""
+        self.lookaheads: list[tuple[int, int]] = []
+        """The start of each op that failed to parse, and how far the attempt had read."""
+        # The rest only saves time.
+        self.simple_types: dict[str, Type] = dict(SCALARS)
+        self.syntaxes: dict[str, tuple[OpDef, Callable[..., None]]] = {}
+        self.missing_ops: dict[tuple[str, str, bool], Finding | None] = {}
+        self.misspellings: dict[tuple[str, str], Finding | None] = {}
