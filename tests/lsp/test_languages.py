@@ -60,6 +60,27 @@ def test_every_feature_answers(server, uri, language):
     assert server.ask("formatting", uri, **everything) == []
 
 
+@pytest.mark.parametrize(
+    ("language", "text"),
+    [("mlir", "module {\na.b [1,\n2]\na.c\na.d\n}\n"), ("toy", "def f() {\nprint(\n1);\nprint(2);\nprint(3);\n}\n")],
+)
+def test_range_formatting_changes_only_the_selected_lines(server, uri, language, text):
+    def lines(start, end):
+        selection = {"start": position(*start), "end": position(*end)}
+        edits = server.ask("rangeFormatting", uri, range=selection, options={"tabSize": 2, "insertSpaces": True})
+        return [edit["range"]["start"]["line"] for edit in edits]
+
+    server.open(uri, text, language)
+    assert (lines((1, 3), (4, 0)), lines((3, 0), (3, 0)), lines((0, 0), (0, 5))) == ([1, 2, 3], [3], [])
+
+
+def test_a_sigil_that_is_typed_twice_is_mended(server, uri):
+    server.open(uri, "a.b %%x", "mlir")
+    options = {"tabSize": 2, "insertSpaces": True}
+    edits = server.ask("onTypeFormatting", uri, position=position(0, 7), ch="x", options=options)
+    assert edits == [{"range": span(0, 4, 5), "newText": ""}]
+
+
 def test_emit_follows_edits(server, uri):
     server.open(uri, TOY, "toy")
     assert "tensor<2x1xf64>) to tensor<*xf64>" in server.result(emit_toy(server, uri))

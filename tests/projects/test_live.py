@@ -27,11 +27,13 @@ def test_the_first_diagnostics_and_the_features_know_the_dialect(pix, tmp_path):
         begun = client.wait_for_method("$/progress", lambda params: params["value"]["kind"] == "begin")
         assert begun["value"]["title"] == "Importing the dialects of my project"
         assert [each["name"] for each in client.ask("documentSymbol", uri)] == ["@portrait"]
+        assert "still importing" in client.ask("hover", uri, position=position(3, 14))["contents"]["value"]
         gate.touch()
         assert error_codes(client, uri) == ["type-mismatch"]
         client.wait_for_method("$/progress", lambda params: params["value"]["kind"] == "end")
 
         hover = client.ask("hover", uri, position=position(3, 14))["contents"]["value"]
+        assert "still importing" not in hover
         assert "Softens an image" in hover and "the mean of those within `radius`" in hover
         for place, file, record in (((3, 14), "PixOps.td", "Pix_BlurOp"), ((1, 36), "PixTypes.td", "Pix_Image")):
             [found] = client.ask("definition", uri, position=position(*place))

@@ -7,19 +7,23 @@ import json
 import os
 import signal
 import sys
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from mlird.cli import report
-from mlird.cli.inputs import STANDARD_INPUT, Unusable, display_name, path_of, read_document, sources_in
+from mlird.cli.ci_reports import as_annotation, as_sarif
+from mlird.cli.inputs import STANDARD_INPUT, Unusable, display_name, path_of, read_document
 from mlird.cli.progress import ProgressLine
 from mlird.cli.projects import find_opt_tools, has_wrong_config, learn_projects, notice_as_json
-from mlird.text.diagnostics import INTERNAL_ERROR, Severity
+from mlird.cli.selection import Selection
+from mlird.directives.table import Directives
+from mlird.text.buffer import Buffer
+from mlird.text.diagnostics import INTERNAL_ERROR, Diagnostic, Severity
 from mlird.text.plurals import counted
-from mlird.workspace.analysis import EXTENSIONS, Language, Pause, language_of
+from mlird.workspace.analysis import Language, Pause, language_of
 from mlird.workspace.children import end_with_parent
 from mlird.workspace.config import Config
 from mlird.workspace.document import Document
@@ -34,48 +38,78 @@ _MANY_FILES = 16
 _MANY_BYTES = 256 * 1024
 
 
+@dataclass(frozen=True, slots=True)
+class CheckOptions:
+    language_id: str | None
+    format: str
+    """`text`, `json`, `github` or `sarif`."""
+    quiet: bool
+    """Only errors are reported."""
+
+
 @dataclass(slots=True)
 class FileReport:
     name: str
-    text: str = ""
-    records: list[dict[str, Any]] = field(default_factory=list)
+    entries: list[tuple[dict[str, Any], str]] = field(default_factory=list)
+    """Each diagnostic as a record of the JSON report, and as the text to print at once."""
     errors: int = 0
     warnings: int = 0
     failure: str | None = None
     """Why the file could not be checked."""
 
 
-def check(paths: Sequence[str], workspace: Workspace, language_id: str | None, *, as_json: bool) -> int:
-    names, reports = _expand(paths)
-    has_mlir = any(language_of(name, language_id) is Language.MLIR for name in names)
-    notices = learn_projects(workspace, map(path_of, names), with_dialects=has_mlir)
-    opt_tools = find_opt_tools(workspace, notices)
+def check(selection: Selection, workspace: Workspace, options: CheckOptions) -> int:
+    names, reports = selection.names, [FileReport(name, failure=cause) for name, cause in selection.failures]
+    has_mlir = any(language_of(name, options.language_id) is Language.MLIR for name in names)
+    notices = learn_projects(workspace, map(path_of, names), with_dialects=has_mlir, quiet=options.quiet)
+    checker = FileChecker(workspace, find_opt_tools(workspace, notices), options)
     progress = ProgressLine(len(names))
+    mentioned: set[str] = set()
     for found in reports:
         _print(found)
     try:
-        for found in _check_all(names, FileChecker(workspace, opt_tools, language_id, as_json), progress):
-            if found.text or found.failure:
+        for found in _check_all(names, checker, progress):
+            # A program that reads the JSON report may want each file's own.
+            if options.format != "json":
+                found.entries = [entry for entry in found.entries if not _is_repeated(entry[0], mentioned)]
+            if found.failure or any(text for _, text in found.entries):
                 progress.clear()
                 _print(found)
             reports.append(found)
             progress.finish_file()
     finally:
         progress.clear()
+    has_run = not (has_wrong_config(notices) or any(found.failure for found in reports))
+    _sum_up(reports, list(map(notice_as_json, notices)), options, has_run=has_run)
+    return 2 if not has_run else 1 if any(found.errors for found in reports) else 0
 
+
+def _is_repeated(record: dict[str, Any], mentioned: set[str]) -> bool:
+    """That a dialect is unknown is said of the first file only."""
+    if (record["code"], record["severity"]) != ("unknown-dialect", "hint"):
+        return False
+    is_repeated = record["message"] in mentioned
+    mentioned.add(record["message"])
+    return is_repeated
+
+
+def _sum_up(reports: list[FileReport], notices: list[dict[str, Any]], options: CheckOptions, *, has_run: bool) -> None:
     checked = sum(found.failure is None for found in reports)
     errors, warnings = sum(found.errors for found in reports), sum(found.warnings for found in reports)
     failures = [{"file": found.name, "message": found.failure} for found in reports if found.failure]
-    if as_json:
-        diagnostics = [record for found in reports for record in found.records]
+    diagnostics = [record for found in reports for record, _ in found.entries]
+    if options.format == "json":
         summary = {"files": checked, "errors": errors, "warnings": warnings}
-        lists = {"diagnostics": diagnostics, "failures": failures, "notices": list(map(notice_as_json, notices))}
-        print(json.dumps(summary | lists, indent=2))
-    elif checked:
+        print(json.dumps(summary | {"diagnostics": diagnostics, "failures": failures, "notices": notices}, indent=2))
+        return
+    if options.format == "sarif":
+        print(json.dumps(as_sarif(diagnostics, [*notices, *failures], has_run=has_run), indent=2))
+    elif options.format == "github":
+        sys.stdout.writelines(map(as_annotation, [*notices, *failures]))
+    if (checked or not failures) and not options.quiet:
         sys.stdout.flush()
         counts = f"{counted(errors, 'error')}, {counted(warnings, 'warning')}"
         print(f"{counted(checked, 'file')} checked: {counts}", file=sys.stderr)
-    return 2 if failures or has_wrong_config(notices) else 1 if errors else 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,8 +119,7 @@ class FileChecker:
     workspace: Workspace
     opt_tools: dict[Path | None, str]
     """By the project's root."""
-    language_id: str | None
-    as_json: bool
+    options: CheckOptions
 
     def __call__(self, name: str, pause: Pause | None = None) -> FileReport:
         # The collector would walk the growing tree again and again. Between files it finds the whole tree dead.
@@ -101,7 +134,7 @@ class FileChecker:
             gc.enable()
 
     def _check(self, name: str, pause: Pause | None) -> FileReport:
-        document = read_document(name, self.workspace, self.language_id)
+        document = read_document(name, self.workspace, self.options.language_id)
         if document.is_stale:
             document.refresh(pause)
         verdict = self._tools_verdict(document)
@@ -110,15 +143,21 @@ class FileChecker:
         diagnostics = document.diagnostics(with_faded=False)
         if diagnostics and diagnostics[0].code == INTERNAL_ERROR and diagnostics[0].end == 0:
             raise Unusable(diagnostics[0].message)
+        if any(each.severity is Severity.ERROR for each in diagnostics) and _is_meant_to_fail(document):
+            diagnostics = list(map(_as_expected, diagnostics))
         found = FileReport(display_name(name))
         found.failure = next((each.message for each in diagnostics if each.code == INTERNAL_ERROR), None)
         found.errors = sum(diagnostic.severity is Severity.ERROR for diagnostic in diagnostics)
         found.warnings = sum(diagnostic.severity is Severity.WARNING for diagnostic in diagnostics)
-        if self.as_json:
-            found.records = [report.as_json(found.name, document.buffer, diagnostic) for diagnostic in diagnostics]
-        else:
-            found.text = "".join(report.as_text(found.name, document.buffer, diagnostic) for diagnostic in diagnostics)
+        shown = [each for each in diagnostics if each.severity is Severity.ERROR or not self.options.quiet]
+        found.entries = [self._entry(found.name, document.buffer, each) for each in shown]
         return found
+
+    def _entry(self, name: str, buffer: Buffer, diagnostic: Diagnostic) -> tuple[dict[str, Any], str]:
+        record = report.as_json(name, buffer, diagnostic)
+        if self.options.format == "text":
+            return record, report.as_text(name, buffer, diagnostic)
+        return record, as_annotation(record) if self.options.format == "github" else ""
 
     def _tools_verdict(self, document: Document) -> Verdict | None:
         program = self.opt_tools.get(self.workspace.root_of(document.path))
@@ -130,22 +169,14 @@ class FileChecker:
         return verify(program, project.config if project else Config(), document.buffer.text)
 
 
-def _expand(paths: Sequence[str]) -> tuple[list[str], list[FileReport]]:
-    """The files to check, each once, and the failures met while looking for them."""
-    names: dict[str, str] = {}
-    failures: list[FileReport] = []
+def _is_meant_to_fail(document: Document) -> bool:
+    return Directives(document.buffer, "#" if document.language is Language.TOY else "//").script.expects_failure
 
-    def on_error(error: OSError) -> None:
-        failures.append(FileReport(error.filename, failure=f"can't be read: {error.strerror}"))
 
-    for path in paths:
-        known_failures = len(failures)
-        found = list(sources_in(path, on_error)) if path != STANDARD_INPUT and os.path.isdir(path) else [path]
-        if not found and len(failures) == known_failures:
-            failures.append(FileReport(path, failure=f"this folder has no files that end in {', '.join(EXTENSIONS)}"))
-        for name in found:
-            names.setdefault(os.path.abspath(name), name)
-    return list(names.values()), failures
+def _as_expected(diagnostic: Diagnostic) -> Diagnostic:
+    if diagnostic.severity is not Severity.ERROR:
+        return diagnostic
+    return replace(diagnostic, severity=Severity.HINT, message=f"this test is meant to fail: {diagnostic.message}")
 
 
 def _check_all(names: list[str], checker: FileChecker, progress: ProgressLine) -> Iterator[FileReport]:
@@ -195,7 +226,6 @@ def _check_in_worker(name: str) -> FileReport:
 
 
 def _print(found: FileReport) -> None:
-    sys.stdout.write(found.text)
+    sys.stdout.writelines(text for _, text in found.entries)
     if found.failure:
-        sys.stdout.flush()
-        print(report.printable(f"mlird: {found.name}: {found.failure}"), file=sys.stderr)
+        report.tell_failure(found.name, found.failure)

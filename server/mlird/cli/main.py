@@ -68,9 +68,17 @@ def _run(arguments: argparse.Namespace, workspace: Workspace) -> int:
 
         return dialects(arguments.path, workspace, as_json=arguments.format == "json")
     if arguments.command == "check":
-        from mlird.cli.check import check
+        from mlird.cli.check import CheckOptions, check
+        from mlird.cli.selection import select_files
 
-        return check(arguments.paths, workspace, arguments.language, as_json=arguments.format == "json")
+        options = CheckOptions(arguments.language, arguments.format, arguments.quiet)
+        return check(select_files(arguments.paths, arguments.exclude), workspace, options)
+    if arguments.command == "format":
+        from mlird.cli.formatting import format_files
+        from mlird.cli.selection import select_files
+
+        selection = select_files(arguments.paths, arguments.exclude)
+        return format_files(selection, workspace, arguments.language, only_check=arguments.check)
 
     from mlird.cli import printing
 
@@ -101,11 +109,18 @@ def _parser() -> argparse.ArgumentParser:
         command.add_argument("--stdio", action="store_true", help="changes nothing; some editors pass it")
 
     check = add_command("check", "report the errors in files and folders")
-    check.add_argument("paths", nargs="+", metavar="PATH", help="a file, a folder to search, or - for standard input")
+    check.add_argument("--quiet", action="store_true", help="report only errors")
+    formatting = add_command("format", "indent files and folders in place")
+    formatting.add_argument("--check", action="store_true", help="only show the changes, and exit with 1 if any")
+    for command in (check, formatting):
+        summary = "a file, a folder to search, or - for standard input"
+        command.add_argument("paths", nargs="+", metavar="PATH", help=summary)
+        summary = "a path, folder or glob to leave out; may be repeated"
+        command.add_argument("--exclude", action="append", default=[], metavar="PATTERN", help=summary)
     dialects = add_command("dialects", "list the dialects that apply in a project")
     dialects.add_argument("path", nargs="?", default=".", metavar="PATH", help="a file or folder of the project")
-    for command in (check, dialects):
-        command.add_argument("--format", choices=["text", "json"], default="text", help="the form of the report")
+    for command, forms in ((check, ["text", "json", "github", "sarif"]), (dialects, ["text", "json"])):
+        command.add_argument("--format", choices=forms, default="text", help="the form of the report")
 
     generic = add_command("generic", "print a .mlir or .toy file in MLIR's generic form")
     emit = add_command("emit", "print a Toy program in the toy dialect")
@@ -113,7 +128,7 @@ def _parser() -> argparse.ArgumentParser:
     for command in (generic, emit):
         command.add_argument("file", metavar="FILE", help="a file, or - for standard input")
         command.add_argument("--debuginfo", action="store_true", help="print each op's location")
-    for command in (check, generic):
+    for command in (check, formatting, generic):
         command.add_argument(
             "--language", choices=["mlir", "toy"], help="by default the extension decides, or else MLIR"
         )

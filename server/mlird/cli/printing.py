@@ -63,5 +63,5 @@ def _print(name: str, workspace: Workspace, language_id: str | None, render: Cal
 
 
 def _fail(name: str, cause: str) -> int:
-    print(report.printable(f"mlird: {display_name(name)}: {cause}"), file=sys.stderr)
+    report.tell_failure(display_name(name), cause)
     return 2

@@ -12,17 +12,17 @@ _REDRAW_SECONDS = 0.1
 class ProgressLine:
     """Shows nothing in a short run, or when standard error is not a terminal."""
 
-    def __init__(self, total_files: int = 0) -> None:
+    def __init__(self, total_files: int = 0, activity: str = "checking") -> None:
         self._total = total_files
+        self._activity = activity
         self._done = 0
         self._width = 0
         self._next_draw = monotonic() + _QUIET_SECONDS if sys.stderr.isatty() else float("inf")
 
     def advance_file(self, fraction: float) -> None:
         if monotonic() >= self._next_draw:
-            self.draw(
-                f"checking: {(self._done + fraction) / self._total:4.0%}, {self._done:,} of {self._total:,} files"
-            )
+            share = (self._done + fraction) / self._total
+            self.draw(f"{self._activity}: {share:4.0%}, {self._done:,} of {self._total:,} files")
 
     def draw(self, line: str) -> None:
         if monotonic() >= self._next_draw:

@@ -18,8 +18,10 @@ from mlird.workspace.programs import Unavailable
 from mlird.workspace.project import Workspace
 
 
-def learn_projects(workspace: Workspace, paths: Iterable[Path | None], *, with_dialects: bool = True) -> list[Notice]:
-    """Each notice is printed, once."""
+def learn_projects(
+    workspace: Workspace, paths: Iterable[Path | None], *, with_dialects: bool = True, quiet: bool = False
+) -> list[Notice]:
+    """Each notice is printed, once. If `quiet`, all but the errors are dropped."""
     workspace.default_root = workspace.root_of(Path.cwd() / "any file")
     notices: list[Notice] = []
     progress = ProgressLine()
@@ -32,8 +34,9 @@ def learn_projects(workspace: Workspace, paths: Iterable[Path | None], *, with_d
         progress.clear()
         workspace.adopt(project)
         for notice in project.notices:
-            _tell(notice, notices)
-    if with_dialects and workspace.without:
+            if not quiet or has_wrong_config([notice]):
+                _tell(notice, notices)
+    if with_dialects and workspace.without and not quiet:
         for name in sorted(workspace.without - _dialect_names(workspace)):
             _tell(Notice(CONFIG, f"--without changes nothing, because there is no dialect '{name}'"), notices)
     return notices

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import sys
 import unicodedata
 from typing import Any
 
@@ -25,6 +26,11 @@ def located(name: str, buffer: Buffer, start: int, end: int, heading: str) -> st
     """`name:line:column: heading`, the source line, and a caret under the range."""
     line, column = buffer.position(start)
     return printable(f"{name}:{line + 1}:{column + 1}: {heading}") + "\n" + _excerpt(buffer, start, end)
+
+
+def tell_failure(name: str, cause: str) -> None:
+    sys.stdout.flush()
+    print(printable(f"mlird: {name}: {cause}"), file=sys.stderr)
 
 
 def printable(text: str) -> str:

@@ -77,8 +77,10 @@ class Script:
 
     @property
     def expects_failure(self) -> bool:
-        """It has `XFAIL: *`, or runs a program under `not`: errors in the file are then its point."""
-        return self.always_fails or any(command.is_negated for command in self.commands)
+        """It has `XFAIL: *`, or a program reads it only under `not`: errors in the file are then its point."""
+        negated = {each.program for each in self.commands if each.is_negated and not _is_filter(each.program)}
+        accepting = {each.program for each in self.commands if not each.is_negated and "%s" in each.arguments}
+        return self.always_fails or bool(negated - accepting)
 
 
 def read_script(rows: Iterable[Row]) -> Script:
@@ -164,6 +166,10 @@ def _add_call(script: Script, command: Command) -> None:
         script.is_readable &= not command.is_negated
     else:
         script.is_readable = False
+
+
+def _is_filter(program: str) -> bool:
+    return bool(FILECHECK.fullmatch(program)) or program in ("grep", "diff", "cmp", "test", "ls")
 
 
 def _runs_a_script(command: Command) -> bool:

@@ -40,6 +40,8 @@ class Features(Generic[A]):
     quick_fixes: Callable[[A, int, int], Sequence[results.QuickFix]]
     formatting: Callable[[A, results.FormattingOptions], Sequence[results.TextEdit]]
     """Disjoint edits."""
+    on_type: Callable[[A, int], Sequence[results.TextEdit]] = lambda analysis, offset: ()
+    """What to mend after a key."""
     links: Callable[[A, int, int], Sequence[results.Link]] = lambda analysis, start, end: ()
     lenses: Sequence[Callable[[A, Document], Iterable[results.Lens]]] = ()
     """Editors ask all of these sources after each edit."""

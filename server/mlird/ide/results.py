@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum, IntFlag, StrEnum
@@ -252,6 +253,8 @@ class Lens:
 class FormattingOptions:
     tab_size: int = 2
     insert_spaces: bool = True
+    within: range = range(sys.maxsize)
+    """Only the lines that start at these offsets change."""
 
     @property
     def indent(self) -> str:

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
+from string import ascii_letters, digits
 
 from lsprotocol import types
 
@@ -14,9 +16,11 @@ from mlird.lsp.routes import Query, Routes
 from mlird.lsp.server import Server
 from mlird.lsp.tokens import encode_file, encode_range, legend
 from mlird.lsp.views import Sliced, encode_folds, encode_hints, encode_links
+from mlird.workspace.analysis import Language
 
 _APPLY_EDIT = "mlird.applyEdit"
 _MAX_TAB_SIZE = 64
+_IMPORTING = "*mlird is still importing this project's dialects, so it may not know this yet.*"
 
 routes = Routes()
 asked = routes.document_feature
@@ -26,6 +30,9 @@ automatic = partial(routes.document_feature, is_automatic=True)
 @asked(types.TEXT_DOCUMENT_HOVER)
 def hover(query: Query, params: types.HoverParams) -> types.Hover | None:
     found = query.features.hover(query.analysis, query.offset(params.position))
+    server, document = query.server, query.document
+    if found and document.language is Language.MLIR and server.projects.is_new(server.project.root_of(document.path)):
+        found = replace(found, markdown=f"{_IMPORTING}\n\n{found.markdown}")
     return query.hover(found) if found else None
 
 
@@ -142,6 +149,24 @@ async def apply_edit(server: Server, edit: types.WorkspaceEdit) -> None:
 
 @asked(types.TEXT_DOCUMENT_FORMATTING)
 def formatting(query: Query, params: types.DocumentFormattingParams) -> list[types.TextEdit]:
-    tab_size = min(max(params.options.tab_size, 1), _MAX_TAB_SIZE)
-    options = results.FormattingOptions(tab_size, params.options.insert_spaces)
-    return query.edits(query.features.formatting(query.analysis, options))
+    return query.edits(query.features.formatting(query.analysis, _indentation(params.options)))
+
+
+@asked(types.TEXT_DOCUMENT_RANGE_FORMATTING)
+def range_formatting(query: Query, params: types.DocumentRangeFormattingParams) -> list[types.TextEdit]:
+    start, end = query.offsets(params.range)
+    within = range(query.document.buffer.line_start(start), max(end, start + 1))
+    return query.edits(query.features.formatting(query.analysis, replace(_indentation(params.options), within=within)))
+
+
+# An editor drops the answer to a key if the next comes first, so every key of a name asks again.
+@automatic(
+    types.TEXT_DOCUMENT_ON_TYPE_FORMATTING,
+    types.DocumentOnTypeFormattingOptions("%", [*"^@_", *ascii_letters, *digits]),
+)
+def on_type(query: Query, params: types.DocumentOnTypeFormattingParams) -> list[types.TextEdit]:
+    return query.edits(query.features.on_type(query.analysis, query.offset(params.position)))
+
+
+def _indentation(options: types.FormattingOptions) -> results.FormattingOptions:
+    return results.FormattingOptions(min(max(options.tab_size, 1), _MAX_TAB_SIZE), options.insert_spaces)

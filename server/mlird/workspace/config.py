@@ -27,6 +27,8 @@ class Config:
     td_files: tuple[str, ...] | None = None
     """None if they are to be searched for."""
     td_exclude: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    """Patterns as they are written: a command matches them against its files, and need not search for more."""
     includes: tuple[str, ...] = ()
     without: tuple[str, ...] = ()
     tblgen: str = ""
@@ -72,6 +74,7 @@ class _Reader:
         readers: dict[str, Callable[[str, Any], Any]] = {
             "td-files": self._td_files,
             "td-exclude": self._excluded,
+            "exclude": self._strings,
             "includes": self._folders,
             "without": self._strings,
             "tblgen": self._string,

@@ -71,7 +71,11 @@ class Follower:
 
     def is_awaited(self, root: Path | None) -> bool:
         """Whether the project's first import is under way, and still worth waiting for."""
-        return root in self._runs and root not in self._workspace.projects and not self._runs[root].is_overdue
+        return root in self._runs and self.is_new(root) and not self._runs[root].is_overdue
+
+    def is_new(self, root: Path | None) -> bool:
+        """Whether the project's first import is under way."""
+        return root in self._runs and root not in self._workspace.projects
 
     def refresh(self, root: Path) -> None:
         if root in self._runs:

@@ -9,6 +9,7 @@ from mlird.ide.mlir.highlights import highlights
 from mlird.ide.mlir.hover import hover
 from mlird.ide.mlir.inlay_hints import inlay_hints
 from mlird.ide.mlir.links import links
+from mlird.ide.mlir.on_type import on_type
 from mlird.ide.mlir.outline import outline
 from mlird.ide.mlir.quick_fixes import quick_fixes
 from mlird.ide.mlir.references import references
@@ -26,6 +27,7 @@ MLIR = Features(
     hover=hover,
     inlay_hints=inlay_hints,
     links=links,
+    on_type=on_type,
     outline=outline,
     quick_fixes=quick_fixes,
     references=references,

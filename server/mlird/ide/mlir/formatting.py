@@ -42,14 +42,15 @@ class _Stretch(NamedTuple):
 
 def formatting(analysis: MlirAnalysis, options: FormattingOptions) -> list[TextEdit]:
     buffer, edits = analysis.buffer, []
-    stretches = [stretch for unit in analysis.units for stretch in _stretches(analysis, unit)]
+    stretches = [stretch for unit in analysis.units for stretch in _stretches(analysis, unit, options.within)]
     starts = [stretch.start for stretch in stretches]
     moved: dict[int, tuple[str, str]] = {}
     for start, old in _indents(buffer):
         stretch, new = stretches[bisect_right(starts, start + len(old)) - 1], old
-        if stretch.rule is _Rule.NESTED:
+        rule = stretch.rule if start in options.within else _Rule.KEPT
+        if rule is _Rule.NESTED:
             new = options.indent * stretch.depth
-        elif stretch.rule is _Rule.CONTINUED:
+        elif rule is _Rule.CONTINUED:
             new = _moved_along(old, *moved[buffer.line_of(stretch.op_start)], options.tab_size)
         moved[buffer.line_of(start)] = old, new
         if new != old:
@@ -70,8 +71,8 @@ def _moved_along(indent: str, op_before: str, op_after: str, tab_size: int) -> s
     return op_after + " " * (len(indent.expandtabs(tab_size)) - len(op_before.expandtabs(tab_size)))
 
 
-def _stretches(analysis: MlirAnalysis, unit: Unit) -> list[_Stretch]:
-    if not unit.is_mlir or unit.role is Role.FRAGMENT:
+def _stretches(analysis: MlirAnalysis, unit: Unit, within: range) -> list[_Stretch]:
+    if unit.end <= within.start or within.stop <= unit.start or not unit.is_mlir or unit.role is Role.FRAGMENT:
         return [_Stretch(unit.start, _Rule.KEPT)]
     found = [_Stretch(unit.start, _Rule.NESTED)]
     for op, start in ops_between(analysis, unit.start, unit.end - 1):

@@ -29,7 +29,7 @@ def formatting(analysis: ToyAnalysis, options: FormattingOptions) -> list[TextEd
         for token, indent, comment_indent in _indents(text, piece, options.indent):
             for match in _INDENT.finditer(text, gap_start, token.start + 1):
                 wanted = indent if match.end() == token.start else comment_indent
-                if match[1] != wanted:
+                if match[1] != wanted and match.start() in options.within:
                     edits.append(TextEdit(*match.span(1), wanted))
             gap_start = token.end
     return edits

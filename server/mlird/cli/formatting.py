@@ -1,0 +1,142 @@
+"""`mlird format`: indents files as an editor's Format Document does, or shows what that would change."""
+
+from __future__ import annotations
+
+import gc
+import logging
+import os
+import shutil
+import sys
+import tempfile
+from codecs import BOM_UTF8
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+
+from mlird.cli import report
+from mlird.cli.inputs import STANDARD_INPUT, Unusable, display_name, document_of, path_of, read_source
+from mlird.cli.progress import ProgressLine
+from mlird.cli.projects import has_wrong_config, learn_projects
+from mlird.cli.selection import Selection
+from mlird.ide.languages import features_of
+from mlird.ide.results import FormattingOptions
+from mlird.text.diagnostics import failure_of
+from mlird.text.plurals import counted
+from mlird.workspace.analysis import Language, language_of
+from mlird.workspace.document import Document
+from mlird.workspace.project import Workspace
+from mlird.workspace.threads import call_deep
+
+_CONTEXT_LINES = 3
+
+
+def format_files(selection: Selection, workspace: Workspace, language_id: str | None, *, only_check: bool) -> int:
+    names, failures = selection.names, len(selection.failures)
+    has_mlir = any(language_of(name, language_id) is Language.MLIR for name in names)
+    if has_wrong_config(learn_projects(workspace, map(path_of, names), with_dialects=has_mlir)):
+        return 2
+    for name, cause in selection.failures:
+        report.tell_failure(name, cause)
+    progress, changed, done = ProgressLine(len(names), "formatting"), 0, 0
+    for name in names:
+        try:
+            changed += _format_file(name, workspace, language_id, only_check, progress)
+            done += 1
+        except Unusable as cause:
+            progress.clear()
+            report.tell_failure(display_name(name), str(cause))
+            failures += 1
+        progress.finish_file()
+    progress.clear()
+    if names != [STANDARD_INPUT] and (done or not failures):
+        outcome = "would change" if only_check else "changed"
+        print(f"{counted(done, 'file')} read: {changed:,} {outcome}", file=sys.stderr)
+    return 2 if failures else 1 if changed and only_check else 0
+
+
+def _format_file(
+    name: str, workspace: Workspace, language_id: str | None, only_check: bool, progress: ProgressLine
+) -> bool:
+    """Tells whether its text is not yet formatted."""
+    old = read_source(name)
+    document = document_of(name, old, workspace, language_id)
+    # The collector would walk the growing tree again and again.
+    gc.disable()
+    try:
+        text = call_deep(partial(_formatted, document))
+    finally:
+        gc.enable()
+    assert old is not None
+    new = BOM_UTF8 * old.startswith(BOM_UTF8) + text.encode("utf-8", "surrogateescape")
+    if only_check and new != old:
+        progress.clear()
+        sys.stdout.buffer.writelines(_diff(display_name(name), old, new))
+        sys.stdout.buffer.flush()
+    elif name == STANDARD_INPUT and not only_check:
+        sys.stdout.buffer.write(new)
+    elif new != old:
+        _replace(name, old, new)
+    return new != old
+
+
+def _formatted(document: Document) -> str:
+    if document.is_stale:
+        document.refresh()
+    if document.obstacle:
+        raise Unusable(document.obstacle.message)
+    try:
+        edits = features_of(document.language).formatting(document.analysis, FormattingOptions())
+    except Exception as error:
+        logging.exception("could not format %s", document.path)
+        raise Unusable(f"mlird {failure_of(error)}") from None
+    text, pieces, position = document.buffer.text, [], 0
+    for edit in edits:
+        pieces += [text[position : edit.start], edit.text]
+        position = edit.end
+    return "".join([*pieces, text[position:]])
+
+
+def _replace(name: str, old: bytes, new: bytes) -> None:
+    """A reader sees the old text or the new, never a part. A link stays a link."""
+    path = Path(name).resolve()
+    if not path.is_file():
+        raise Unusable("can't be rewritten: this is not a file; '-' formats standard input")
+    if not os.access(path, os.W_OK):
+        raise Unusable("can't be rewritten: it is read-only")
+    try:
+        with tempfile.TemporaryDirectory(prefix=".mlird-", dir=path.parent) as folder:
+            with open(draft := Path(folder, "draft"), "wb") as stream:
+                stream.write(new)
+                stream.flush()
+                os.fsync(stream.fileno())
+            shutil.copymode(path, draft)
+            if path.read_bytes() != old:
+                raise Unusable("is not rewritten: it changed while it was being formatted")
+            draft.replace(path)
+    except OSError as error:
+        raise Unusable(f"can't be rewritten: {error.strerror}") from None
+
+
+def _diff(name: str, old: bytes, new: bytes) -> Iterator[bytes]:
+    """A unified one. Each line stays in its place, so there is no need for difflib's slow search."""
+    before, after = old.split(b"\n"), new.split(b"\n")
+    last = len(before) - 1
+    hunks: list[list[int]] = []
+    for number in (number for number in range(len(before)) if before[number] != after[number]):
+        start, end = max(number - _CONTEXT_LINES, 0), min(number + _CONTEXT_LINES + 1, last + bool(before[last]))
+        if hunks and start <= hunks[-1][1]:
+            hunks[-1][1] = end
+        else:
+            hunks.append([start, end])
+
+    def row(sign: bytes, lines: Sequence[bytes], number: int) -> bytes:
+        return sign + lines[number] + b"\n" + b"\\ No newline at end of file\n" * (number == last)
+
+    # After a tab, `patch` takes a name with spaces whole.
+    heading = os.fsencode(report.printable(name)) + b"\t" * (" " in name)
+    yield b"--- %s\n+++ %s\n" % (heading, heading)
+    for start, end in hunks:
+        yield b"@@ -%d,%d +%d,%d @@\n" % ((start + 1, end - start) * 2)
+        for number in range(start, end):
+            is_same = before[number] == after[number]
+            yield row(b" ", before, number) if is_same else row(b"-", before, number) + row(b"+", after, number)
