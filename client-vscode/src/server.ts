@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import { DidChangeConfigurationNotification, ExecuteCommandRequest } from "vscode-languageclient/node";
 import { Client } from "./client";
 import { Launch, LaunchError, planLaunch } from "./launch";
+import { provideCompletionItem } from "./snippets";
 
 /** The one server process of this window, for both languages and all workspace folders. */
 export class Server {
@@ -73,6 +74,7 @@ export class Server {
       documentSelector: [{ language: "mlir" }, { language: "toy" }],
       initializationOptions: serverSettings,
       initializationFailedHandler: () => false,
+      middleware: { provideCompletionItem },
       outputChannel: this.output,
     });
     this.client = client;
