@@ -2,6 +2,7 @@
 
 import random
 from pathlib import Path
+from textwrap import indent
 
 import pytest
 
@@ -101,3 +102,71 @@ def test_a_refresh_that_is_cut_short_loses_nothing():
         analysis.refresh(cancel)
     analysis.refresh()
     assert [each.code for each in analysis.diagnostics() if not each.faded] == ["undefined-value"]
+
+
+MODULE = (
+    "module attributes {a.b = 1} {\n"
+    + indent("".join(function(f"f{n}_", 3, "arith") for n in range(100)), "  ")
+    + "}\n"
+)
+
+
+@pytest.mark.parametrize(
+    ("lead", "old", "new", "most_checked"),
+    [
+        ("  }\n}", "", "\n", 10),
+        ("  }\n}", "", " loc(unknown)", 10),
+        ("%f99_3 : i32\n  }\n", "", " ", 10),
+        ("%f99_3 : i32\n  }\n", "", "  func.func private @g()\n", 10),
+        ("%f99_3 : i32\n  }\n", "", "  func.func private @g()", 10),
+        ("a.b = ", "1", "2", 10),
+        ("a.b = ", "1", "", 110),
+        ("", "func.func @f50_", "// func.func @f50_", 20),
+    ],
+)
+@pytest.mark.parametrize("fault", ["", "("])
+def test_an_edit_to_a_module_spares_its_functions(lead, old, new, most_checked, fault):
+    analysis = analyse(MODULE.replace("%f7_1,", f"%f7_1{fault},"))
+    place = analysis.buffer.text.index(lead + old) + len(lead)
+    for before, after in ((old, new), (new, old)):
+        analysis.edit(place, place + len(before), after)
+        analysis.refresh()
+        assert analysis.stats.parsed_ops <= 25
+        assert analysis.stats.checked_ops <= most_checked
+        assert snapshot(analysis) == snapshot(fresh(analysis))
+
+
+def test_a_module_attribute_reaches_the_ops_that_need_it():
+    launch = "gpu.launch_func @m::@k blocks in (%c, %c, %c) threads in (%c, %c, %c)"
+    analysis = analyse(f"""
+        module attributes {{gpu.container_module}} {{
+          gpu.module @m {{ gpu.func @k() kernel {{ gpu.return }} }}
+          func.func @f(%c: index) {{
+            {launch}
+            return
+          }}
+        }}""")
+    start = analysis.buffer.text.index("container")
+    analysis.edit(start, start, "x")
+    analysis.refresh()
+    assert [each.message for each in analysis.diagnostics()] == [
+        "'gpu.launch_func' needs the module around it to have the attribute 'gpu.container_module'"
+    ]
+
+
+def test_a_line_above_a_label_spares_the_region():
+    analysis = analyse(function("a", 400, "arith").replace("  return", "  cf.br ^next\n^next:\n  return"))
+    start = analysis.buffer.text.index("^next:")
+    analysis.edit(start, start, "  // note\n")
+    analysis.refresh()
+    assert analysis.stats.parsed_ops <= 15
+    assert snapshot(analysis) == snapshot(fresh(analysis))
+
+
+def test_a_suggestion_follows_the_names_that_are_defined():
+    analysis = analyse("func.func @f() {\n  call @helper() : () -> ()\n  return\n}\nfunc.func private @helpers()\n")
+    assert [each.suggestion for each in analysis.diagnostics()] == ["@helpers"]
+    end = analysis.buffer.text.rindex("s(")
+    analysis.edit(end, end + 1, "2")
+    analysis.refresh()
+    assert [each.suggestion for each in analysis.diagnostics()] == ["@helper2"]

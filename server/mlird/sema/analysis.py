@@ -21,8 +21,9 @@ from mlird.sema.report import locate
 from mlird.sema.trials import Trials
 from mlird.syntax import logs
 from mlird.syntax.alias_users import AliasUsers
+from mlird.syntax.damage import Damage, damage_of
 from mlird.syntax.markers import MARKER, Splitting, splitting_of
-from mlird.syntax.reparse import Change, Damage, Reparser
+from mlird.syntax.reparse import Reparser
 from mlird.syntax.units import brace_balance, parse_units, with_line_feeds
 from mlird.text.buffer import Buffer
 from mlird.text.diagnostics import Diagnostic, Severity
@@ -66,8 +67,8 @@ class MlirAnalysis:
 
     def edit(self, start: int, end: int, text: str) -> None:
         """Changes the buffer, and notes what `refresh` must read again."""
-        buffer, growth = self.buffer, len(text) - (end - start)
-        first, last = buffer.line_start(start), max(buffer.line_end(end), end)
+        buffer, damage = self.buffer, damage_of(self.buffer, start, end, text)
+        first, last, growth = damage.start, damage.end, damage.growth
         before = buffer.slice(first, last) if self.units else ""
         buffer.replace(start, end, text)
         self.directives.edit(start, end, len(text))
@@ -77,11 +78,8 @@ class MlirAnalysis:
         self._markers_changed = self._markers_changed or bool(MARKER.search(before) or MARKER.search(after))
         self._log_changed = self._log_changed or self._may_move_log(first, before, after)
         self._has_distinct = self._has_distinct or distinct.WORD in after
-        braces = brace_balance(after) - brace_balance(before)
-        if (old := self._damage) is not None:
-            first, last = min(first, old.start), max(last - old.growth, old.end)
-            growth, braces = growth + old.growth, braces + old.braces
-        self._damage = Damage(first, last, growth, braces)
+        damage = replace(damage, braces=brace_balance(after) - brace_balance(before))
+        self._damage = self._damage.then(damage) if self._damage else damage
 
     def refresh(self, pause: Pause | None = None) -> None:
         """`pause` is told now and then how much of long work is done. If it raises, the next refresh starts afresh."""
@@ -130,7 +128,7 @@ class MlirAnalysis:
                 if unit not in self._unused:
                     self._unused[unit] = list(unused.find_unused(unit))
                 faded += self._unused[unit]
-        found = self._with_advice(found) + locate(self.buffer, faded[:_MOST_FADED])
+        found = self._with_advice(found) + locate(self.buffer, faded[:_MOST_FADED], {})
         found += self.directives.diagnostics()
         return sorted(found, key=lambda each: (each.start, each.end, each.code))
 
@@ -197,15 +195,14 @@ class MlirAnalysis:
             if change is None or not users.follow(change, checker.ops_with("undefined-alias")):
                 return False
             self._prepare(checker, pause)
-            self._note_changed(change, recheck(checker, self.buffer, change))
+            self._note_changed(recheck(checker, self.buffer, change))
             self.stats.checked_ops += checker.ops_checked
             if progress and each is not damage:
                 progress(each.start)
         return True
 
-    def _note_changed(self, change: Change, rebound: list[Op]) -> None:
-        self.changed.append(change.stretch())
-        self.changed += [(op.offset, op.offset + op.width) for op in rebound]
+    def _note_changed(self, stretches: list[tuple[int, int]]) -> None:
+        self.changed += stretches
         if len(self.changed) > _MOST_STRETCHES:
             self.changed = [(min(self.changed)[0], max(end for _, end in self.changed))]
 
@@ -251,7 +248,7 @@ class MlirAnalysis:
 
     def _faults(self, unit: Unit, problems: list[Problem]) -> list[Diagnostic]:
         buffer = self.buffer
-        found = locate(buffer, problems)
+        found = locate(buffer, problems, self._checkers[unit].suggestions)
         if self._splitting.joins_files:
             found = [each for each in found if not self._is_in_other_part(each, unit)]
         lines = expectations.expected_lines(self.directives, unit.start, unit.end)

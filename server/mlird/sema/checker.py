@@ -16,7 +16,14 @@ from mlird.sema.context import Context
 from mlird.sema.names import index_values
 from mlird.sema.problems import Problem, problem_of
 from mlird.sema.rules import CONTEXT_RULE, FORM_RULE, REFERENCE, ContextRule, FormRule
-from mlird.sema.value_checks import check_arguments, check_results, check_uses, names_are_plainly_fine, outer_scopes
+from mlird.sema.value_checks import (
+    check_arguments,
+    check_results,
+    check_uses,
+    is_looking_out,
+    names_are_plainly_fine,
+    outer_scopes,
+)
 
 _OPS_PER_SLICE = 512
 _CHECKED_MARKS = (MarkKind.FAULT, MarkKind.LOCATION_ALIAS)
@@ -30,6 +37,10 @@ class Checker:
         """The ops whose rules looked up each `%name` or `@name`."""
         self.unknown_dialects: Counter[str] = Counter()
         """How many ops without a definition each dialect has."""
+        self.looking_out: set[Op] = set()
+        """The ops in functions with a name that no definition in the function settles."""
+        self.suggestions: dict[tuple[Op, object], str | None] = {}
+        """For each undefined name that has been reported, until the defined ones change."""
         self.ops_checked = 0
         self.progress: Callable[[Op], None] | None = None
         self._watched: dict[Op, set[str]] = {}
@@ -42,8 +53,8 @@ class Checker:
                 self.check(block.label)
             self.add_ops(block, block.ops)
 
-    def add_ops(self, block: Block, ops: Sequence[Op]) -> None:
-        """Checks ops that are new, and all inside them. Their results are in their region's table already."""
+    def add_ops(self, block: Block, ops: Sequence[Op], spared: Region | None = None) -> None:
+        """Checks ops that are new, and all inside them but one region. Their results are in their table already."""
         table, outer = block.region.values, outer_scopes(block)
         for op in ops:
             form = op.form
@@ -55,15 +66,17 @@ class Checker:
             if form.definition is None and form.kind is Kind.OP:
                 self.unknown_dialects[dialect_of(form)] += 1
             for inner in op.regions:
-                self.add_region(inner)
+                if inner is not spared:
+                    self.add_region(inner)
             names_are_fine = names_are_plainly_fine(op, table, outer)
             if not (names_are_fine and form.plain) or op.regions:
                 self.check(op, names_are_fine)
 
-    def forget(self, ops: Iterable[Op]) -> None:
-        """Drops all that is known of removed ops and those inside them."""
+    def forget(self, ops: Iterable[Op], spared: Region | None = None) -> None:
+        """Drops all that is known of removed ops and those inside them, but for one region."""
         for top in ops:
-            for op in top.walk():
+            for op in (top,) if spared in top.regions else top.walk():
+                self.looking_out.discard(op)
                 self.problems.pop(op, None)
                 if op in self._watched:
                     self._unwatch(op)
@@ -91,6 +104,8 @@ class Checker:
 
     def _problems_of(self, op: Op, names_are_fine: bool) -> list[Problem]:
         form = op.form
+        if (form.loose or not names_are_fine) and is_looking_out(op):
+            self.looking_out.add(op)
         problems = [] if names_are_fine else [*check_uses(op), *check_results(op)]
         misused = bool(problems) and any(problem.code == "type-mismatch" for problem in problems)
         if form.certain and (op.regions or form.kind is Kind.LABEL):
@@ -185,7 +200,7 @@ def _judge(form: Form) -> None:
                 form.verdict = [replace(each, message=_with_reference(each.message, definition)) for each in findings]
         except Exception as error:
             form.verdict = [own_failure(form, "verify", error)]
-    special = placed or form.verdict or form.successors or form.symbol
+    special = placed or form.verdict or form.successors or form.symbol or form.loose
     marked = form.marks and any(mark.kind in _CHECKED_MARKS for mark in form.marks)
     form.plain = form.kind is Kind.OP and not special and not marked
 

@@ -11,6 +11,9 @@ from mlird.sema.names import block_named, operand_value
 from mlird.sema.problems import Note, Problem
 from mlird.sema.symbols import candidates_in, is_symbol_table, surely_defines_symbol, symbol_scopes
 
+TABLE_HEADER = "{"
+"""Stands among the names that a rule has asked for, once it has had a symbol table from `parent`."""
+
 
 class Context:
     """Each method raises `Unknown` where the answer is not certain."""
@@ -21,8 +24,10 @@ class Context:
         """The `%names` and `@names` looked up for the current op."""
 
     def parent(self, op: Op) -> Op:
-        """The op around it, read by its real syntax."""
+        """The op around it, read by its real syntax. A rule that reads a module's attributes gets the module here."""
         parent = op.parent
+        if parent is not None and parent.form.definition and "SymbolTable" in parent.form.definition.traits:
+            self.asked.add(TABLE_HEADER)
         if parent is None or (parent.block is None and self.unit.banner):
             raise Unknown
         return sound(parent)

@@ -3,19 +3,29 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 
-from mlird.ir.tree import Op, Region, Unit
+from mlird.ir.tree import Op, Unit
+from mlird.syntax.patterns import VALUE_NAME
 from mlird.text.buffer import Buffer
 
+# A pattern for more names than this is slower than a look at every name.
+_MOST_CHOICES = 40
 
-def ops_naming(buffer: Buffer, unit: Unit, region: Region, names: Iterable[str]) -> Iterator[Op]:
-    """The ops and labels within a region that have one of the `%names` in their own text, each once, in order."""
-    wanted = set(names)
-    choices = "|".join(re.escape(name[1:]) + ("(?![0-9])" if name[1].isdigit() else r"(?![\w$.-])") for name in wanted)
-    start, seen = region.offset, set[Op]()
-    for position, _ in buffer.finditer(re.compile(f"%(?:{choices})", re.ASCII), start, start + region.width):
-        op = unit.op_at(position)
-        if op not in seen and not wanted.isdisjoint(op.names):
-            seen.add(op)
-            yield op
+
+def ops_naming(buffer: Buffer, unit: Unit, ranges: Iterable[tuple[int, int]], names: Set[str]) -> Iterator[Op]:
+    """The ops and labels that have one of the `%names` in their own text within the ranges, each once, in order."""
+    pattern, seen = _pattern_for(names), set[Op]()
+    for base, piece in (piece for each in ranges for piece in buffer.pieces(*each)):
+        for match in pattern.finditer(piece):
+            if match[0] in names and (op := unit.op_at(base + match.start())) not in seen:
+                seen.add(op)
+                if not names.isdisjoint(op.names):
+                    yield op
+
+
+def _pattern_for(names: Set[str]) -> re.Pattern[str]:
+    if len(names) > _MOST_CHOICES:
+        return VALUE_NAME
+    choices = (re.escape(name[1:]) + ("(?![0-9])" if name[1].isdigit() else r"(?![\w$.-])") for name in names)
+    return re.compile(f"%(?:{'|'.join(choices)})", re.ASCII)

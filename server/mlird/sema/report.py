@@ -21,11 +21,17 @@ FADED = frozenset({"unused-value", "unused-alias", "unreachable-block"})
 _MOST_REPEATS = 10
 _MOST_SUGGESTIONS = 10
 _MOST_CANDIDATES = 150
+_UNDEFINED = frozenset({"undefined-value", "undefined-block", "undefined-symbol"})
 _ON_THE_OP = frozenset({"dominance", "isolated-value", "operand-type", "type-relation", "op-rule"})
 
 
-def locate(buffer: Buffer, problems: Iterable[Problem]) -> list[Diagnostic]:
-    """In the order of the text. Of the problems with one cause, the first lists the others as related."""
+def locate(
+    buffer: Buffer, problems: Iterable[Problem], suggestions: dict[tuple[Op, object], str | None]
+) -> list[Diagnostic]:
+    """In the order of the text. Of the problems with one cause, the first lists the others as related.
+
+    `suggestions` keeps the names that were found for undefined ones.
+    """
     placed = sorted(((_span(buffer, problem), problem) for problem in problems), key=_order)
     repeats: dict[Hashable, list[Related]] = {}
     firsts: list[tuple[tuple[int, int], Problem, list[Related]]] = []
@@ -34,12 +40,15 @@ def locate(buffer: Buffer, problems: Iterable[Problem]) -> list[Diagnostic]:
             repeats[problem.cause].append(Related(*span, "likewise here"))
         else:
             firsts.append((span, problem, [] if problem.cause is None else repeats.setdefault(problem.cause, [])))
-    diagnostics = []
+    diagnostics, earlier = [], dict(suggestions)
+    suggestions.clear()
     for index, (span, problem, others) in enumerate(firsts):
         related = [Related(*note.op.span(note.part), note.message) for note in problem.notes] + others[:_MOST_REPEATS]
         if isinstance(problem.part, Region):
             related.append(Related(problem.part.offset, problem.part.offset + 1, "the region opens here"))
-        guess = problem.suggestion or (suggest(problem) if index < _MOST_SUGGESTIONS else None)
+        guess, place = problem.suggestion, (problem.op, problem.part)
+        if guess is None and index < _MOST_SUGGESTIONS and problem.code in _UNDEFINED:
+            guess = suggestions[place] = earlier[place] if place in earlier else suggest(problem)
         faded = problem.code in FADED
         diagnostics.append(
             Diagnostic(*span, problem.code, problem.message, problem.severity, tuple(related), faded, guess)

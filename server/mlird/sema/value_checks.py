@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from mlird.ir.equality import differ
 from mlird.ir.form import Kind
-from mlird.ir.tree import Argument, Block, Op, Value
+from mlird.ir.tree import Argument, Block, Op, Region, Value
 from mlird.ir.types import Type
 from mlird.sema.dominance import dominates, is_ordered
 from mlird.sema.names import enclosing_regions, find_owner, region_of, value_of
@@ -18,11 +18,34 @@ Scope = tuple[Table, Block | None, int]
 """The values of a region, the block that the op is nested in there (None past an isolated op), and where."""
 
 
+def is_sealed(region: Region) -> bool:
+    """It is a function's body or may be one, so the names outside it matter only to ops that are `looking_out`."""
+    form = region.op.form
+    return form.symbol is not None and (
+        not form.certain or (form.has_trait("IsIsolatedFromAbove") and not form.generic)
+    )
+
+
+def is_looking_out(op: Op) -> bool:
+    """Whether a name in its text may mean something beyond the nearest sealed region around it."""
+    for name in op.names[len(op.form.result_counts) :]:
+        block = op.block
+        while block is not None:
+            region = block.region
+            owner = region.values.get(name)
+            if isinstance(owner, Op) or (owner is not None and not owner.tentative):
+                break
+            if is_sealed(region):
+                return True
+            block = region.op.block
+    return False
+
+
 def outer_scopes(block: Block) -> list[Scope]:
     scopes: list[Scope] = []
-    holder, isolated = block.region.op, False
+    region, holder, isolated = block.region, block.region.op, False
     while holder.block is not None:
-        isolated = isolated or holder.form.has_trait("IsIsolatedFromAbove")
+        isolated = isolated or holder.form.has_trait("IsIsolatedFromAbove") or is_sealed(region)
         region = holder.block.region
         if region.values:
             scopes.append((region.values, None if isolated else holder.block, holder.start))

@@ -11,7 +11,8 @@ from heapq import heappop, heappush
 
 from mlird.ir.form import ALIAS_MARKS, Kind, MarkKind
 from mlird.ir.tree import Op, Unit
-from mlird.syntax.reparse import Change, Damage
+from mlird.syntax.damage import Damage
+from mlird.syntax.reparse import Change
 from mlird.text.buffer import Buffer
 
 _MOST_ALIASES = 40
@@ -34,7 +35,8 @@ class AliasUsers:
         yield self._damage
         while self._pending:
             self._line = heappop(self._pending)
-            yield Damage(self._line, min(self._buffer.line_end(self._line), self._unit.end), 0, 0)
+            end = min(self._buffer.line_end(self._line), self._unit.end)
+            yield Damage(self._line, end, self._line, end)
 
     def follow(self, change: Change, lacking_alias: Iterable[Op]) -> bool:
         """Updates the unit's aliases. False if it is quicker or safer to read the whole unit again."""

@@ -9,11 +9,13 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import NamedTuple, NewType
 
 from mlird.ir.registry import Registry
 from mlird.ir.tree import Alias, Block, Op, Region, Setting, Unit, start_of
 from mlird.syntax.aliases import AliasScope
+from mlird.syntax.damage import Damage
 from mlird.syntax.op_body import Interrupted
 from mlird.syntax.parser import Parser, Stop
 from mlird.syntax.reader import opens_region
@@ -21,19 +23,17 @@ from mlird.syntax.scanner import TooDeep
 from mlird.syntax.units import brace_balance, with_line_feeds
 from mlird.text.buffer import Buffer
 
+Old = NewType("Old", int)
+"""From the unit's start, in the text that the tree was read from."""
+New = NewType("New", int)
+"""From the unit's start, in the edited text. Up to the damage it equals `Old`; after it, `Old` plus the growth."""
+Local = NewType("Local", int)
+"""From the start of the window of edited text that a run's parser sees."""
+InRegion = NewType("InRegion", int)
+"""From a region's `{`, as the tree stores the start of an op."""
+
 _CONTEXT_OPS = 2
 _LOOKAHEAD = 2048
-
-
-@dataclass(frozen=True, slots=True)
-class Damage:
-    """Whole lines, without the last line break, that were `start:end` and are now `start:end + growth`."""
-
-    start: int
-    end: int
-    growth: int
-    braces: int
-    """By how much the balance of braces has changed."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,22 +55,58 @@ class Change:
         return block.region.offset + start, block.region.offset + end
 
 
-class Reparser:
-    """Positions count from the unit's start, in the old text unless they are called new."""
+class _Site(NamedTuple):
+    """A block of the old tree, and where its region starts."""
 
+    block: Block
+    origin: Old
+
+    def old(self, position: InRegion) -> Old:
+        return Old(self.origin + position)
+
+    def op_start(self, index: int) -> Old:
+        """Past the last op, the block's end."""
+        ops = self.block.ops
+        return self.old(InRegion(ops[index].start) if index < len(ops) else _block_end(self.block))
+
+    def ops_up_to(self, position: Old) -> int:
+        """How many of the block's ops start no later."""
+        return bisect_right(self.block.ops, position - self.origin, key=start_of)
+
+
+@dataclass(slots=True)
+class _Window:
+    """The edited text that one run reads."""
+
+    start: New
+    text: str
+    reused: list[tuple[Old, Old]] = field(default_factory=list)
+    """The regions in it that were taken from the old tree."""
+
+    def new(self, position: int) -> New:
+        """Of a position that the parser gives."""
+        return New(self.start + position)
+
+    def local(self, position: New) -> Local:
+        return Local(position - self.start)
+
+
+class Reparser:
     def __init__(
         self, unit: Unit, buffer: Buffer, registry: Registry, damage: Damage, progress: Callable[[int], None] | None
     ) -> None:
         self.unit, self.buffer, self.registry, self.progress = unit, buffer, registry, progress
-        self.start, self.end, self.growth = damage.start - unit.start, damage.end - unit.start, damage.growth
+        self.start, self.end = Old(damage.start - unit.start), Old(damage.end - unit.start)
+        self.first, self.last = Old(damage.first - unit.start), Old(damage.last - unit.start)
+        self.growth = damage.growth
         self.statements_read = 0
         self._widen(damage.braces)
 
     def run(self) -> Change | None:
         """Changes the tree, or returns None if the whole unit must be read again."""
         try:
-            for block, origin in reversed(list(self._enclosing_blocks())):
-                if change := self._reparse_in(block, origin):
+            for site in reversed(list(self._enclosing_blocks())):
+                if change := self._reparse_in(site):
                     return change
         except Interrupted as interrupted:
             raise interrupted.__cause__ or interrupted from None
@@ -78,66 +114,86 @@ class Reparser:
             pass
         return None
 
+    def _before(self, position: Old) -> New:
+        """Of a place before the damage."""
+        return New(position)
+
+    def _after(self, position: Old) -> New:
+        """Of a place after the damage."""
+        return New(position + self.growth)
+
+    def _in_file(self, position: New) -> int:
+        return self.unit.start + position
+
     def _widen(self, braces: int) -> None:
         """Adds the places whose reading depended on the damaged text."""
         unit = self.unit
         if unit.balance is not None:
             before, unit.balance = unit.balance, unit.balance + braces
             if unit.doubts and (before > 0, before < 0) != (unit.balance > 0, unit.balance < 0):
-                self.start, self.end = min(self.start, min(unit.doubts) - 1), max(self.end, *unit.doubts)
-        self.start = max(0, min([self.start, *(start for start, reach in unit.lookaheads if reach >= self.start)]))
+                self._include(Old(min(unit.doubts) - 1))
+                self._include(Old(max(unit.doubts) + 1))
+        for start in [start for start, reach in unit.lookaheads if start < self.first and reach >= self.start]:
+            self._include(Old(start))
 
-    def _enclosing_blocks(self) -> Iterator[tuple[Block, int]]:
-        """From the outermost in, the blocks whose ops hold all the damage, each with the start of its region."""
-        block, origin = self.unit.root.regions[0].blocks[0], 0
+    def _include(self, position: Old) -> None:
+        position = Old(max(position, 0))
+        self.start, self.first = min(self.start, position), min(self.first, position)
+        self.end, self.last = max(self.end, position), max(self.last, position)
+
+    def _enclosing_blocks(self) -> Iterator[_Site]:
+        """From the outermost in, the blocks whose ops hold all the damage."""
+        site = _Site(self.unit.root.regions[0].blocks[0], Old(0))
         while True:
-            yield block, origin
-            index = bisect_right(block.ops, self.start - origin, key=start_of) - 1
+            yield site
+            index = site.ops_up_to(self.start) - 1
             if index < 0:
                 return
-            base = origin + block.ops[index].start
-            for region in block.ops[index].regions:
-                origin = base + region.start
-                if origin < self.start and self.end < origin + region.width - 1 and region.blocks:
+            for region in site.block.ops[index].regions:
+                origin = Old(site.op_start(index) + region.start)
+                end = self.last if region.closed else self.end + 1
+                if origin < self.start and end < origin + region.width and region.blocks:
                     break
             else:
                 return
             index = bisect_right(region.blocks, self.start - origin, key=start_of) - 1
-            block = region.blocks[max(index, 0)]
-            if self.start < origin + _body_start(block) or self.end >= origin + _block_end(block):
+            site = _Site(block := region.blocks[max(index, 0)], origin)
+            if self.start < site.old(_body_start(block)):
+                return
+            if block is not region.blocks[-1] and self.end >= site.old(_block_end(block)):
                 return
 
-    def _reparse_in(self, block: Block, origin: int) -> Change | None:
-        ops = block.ops
-        first = max(bisect_right(ops, self.start - origin, key=start_of) - 1 - _CONTEXT_OPS, 0)
-        while first > 0 and not self._starts_line(origin + ops[first].start):
+    def _reparse_in(self, site: _Site) -> Change | None:
+        block, count = site.block, len(site.block.ops)
+        first = max(site.ops_up_to(self.start) - 1 - _CONTEXT_OPS, 0)
+        while first > 0 and not self._starts_line(self._before(site.op_start(first))):
             first -= 1
-        last, step = bisect_right(ops, self.end - origin, key=start_of), 1
+        last, step = site.ops_up_to(self.end), 1
         while True:
-            at_end = last >= len(ops)
-            limit = origin + (_block_end(block) if at_end else ops[last].start) + self.growth
-            parser, shift, added, stop = self._read(block, origin, first, limit, at_end)
-            position = parser.pos + shift
-            cut_short = shift + len(parser.text) < self.unit.root.width + self.growth and any(
-                reach >= len(parser.text) - 1 for _, reach in parser.source.lookaheads
+            at_end, limit = last >= count, self._after(site.op_start(last))
+            parser, window, added, stop = self._read(site, first, limit, at_end)
+            position = window.new(parser.pos)
+            cut_short = window.new(len(window.text)) < self._after(Old(self.unit.root.width)) and any(
+                reach >= len(window.text) - 1 for _, reach in parser.source.lookaheads
             )
             if position == limit and not cut_short and self._in_step(block, parser, stop, at_end):
                 break
             if at_end or (stop is not Stop.LIMIT and position <= limit and not cut_short):
                 return None
-            last, step = min(last + step, len(ops)), step * 4
+            last, step = min(last + step, count), step * 4
         region = block.region
         if first == 0 and block is region.blocks[0] and region.op.block:
-            if not added and last >= len(ops):
+            if not added and last >= count:
                 return None
-            if region.sniffed and not block.label and not opens_region(self.registry, parser.text, origin - shift):
+            opener = window.local(self._before(site.origin))
+            if region.sniffed and not block.label and not opens_region(self.registry, window.text, opener):
                 return None
-        return self._commit(block, origin, first, last, added, parser, shift)
+        self._move_dependencies(site, first, last, parser, window)
+        return self._commit(site, first, last, added, parser)
 
-    def _starts_line(self, position: int) -> bool:
-        position += self.unit.start
-        before = self.buffer.slice(max(position - _LOOKAHEAD, 0), position).rstrip(" \t")
-        return before.endswith(("\n", "\r"))
+    def _starts_line(self, position: New) -> bool:
+        offset = self._in_file(position)
+        return self.buffer.slice(max(offset - _LOOKAHEAD, 0), offset).rstrip(" \t").endswith(("\n", "\r"))
 
     def _in_step(self, block: Block, parser: Parser, stop: Stop, at_end: bool) -> bool:
         region = block.region
@@ -147,35 +203,32 @@ class Reparser:
             return stop is Stop.UNCLOSED
         return region.closed and stop is Stop.BRACE if block is region.blocks[-1] else stop is Stop.LABEL
 
-    def _read(
-        self, block: Block, origin: int, first: int, limit: int, at_end: bool
-    ) -> tuple[Parser, int, list[Op], Stop]:
-        """Reads from the op at `first` to the new position `limit`. Also gives where the parser's text starts."""
-        unit, buffer, setting = self.unit, self.buffer, block.region.setting
-        width = unit.root.width + self.growth
+    def _read(self, site: _Site, first: int, limit: New, at_end: bool) -> tuple[Parser, _Window, list[Op], Stop]:
+        """Reads from the op at `first` to the limit."""
+        unit, buffer, block, progress = self.unit, self.buffer, site.block, self.progress
         if first:
-            resume = buffer.line_start(unit.start + origin + block.ops[first].start) - unit.start - 1
+            top = self._before(site.op_start(first))
+            resume = New(buffer.line_start(self._in_file(top)) - unit.start - 1)
         else:
-            resume = origin + _body_start(block) if block.region.op.block else 0
-        shift = max(resume - 1, 0)
-        end = min(buffer.line_end(unit.start + min(limit + _LOOKAHEAD, width)) - unit.start, width)
-        text = with_line_feeds(buffer.slice(unit.start + shift, unit.start + end))
-        top = origin + block.ops[first].start if first else resume
-        progress = self.progress
+            top = resume = self._before(site.old(_body_start(block))) if block.region.op.block else New(0)
+        start, unit_end = New(max(resume - 1, 0)), unit.end + self.growth
+        end = min(buffer.line_end(min(self._in_file(limit) + _LOOKAHEAD, unit_end)), unit_end)
+        window = _Window(start, with_line_feeds(buffer.slice(self._in_file(start), end)))
         parser = Parser(
-            text,
+            window.text,
             self.registry,
             AliasScope(unit.aliases, top),
             self._balance,
-            progress and (lambda position: progress(unit.start + shift + position)),
-            lambda position, setting: self._reusable(position + shift, setting, text, position),
+            progress and (lambda position: progress(self._in_file(window.new(position)))),
+            lambda position, setting: self._reusable(window, Local(position), setting),
         )
-        parser.advance(resume - shift)
+        parser.advance(window.local(resume))
         # The first op of a run was accepted by the old parse, and nothing before it has changed.
-        follows_indentation = setting.indented and not first
-        added, stop = parser.ops(block, origin - shift, follows_indentation, limit - shift + at_end)
+        follows_indentation = block.region.setting.indented and not first
+        origin = window.local(self._before(site.origin))
+        added, stop = parser.ops(block, origin, follows_indentation, window.local(limit) + at_end)
         self.statements_read += parser.statements_read
-        return parser, shift, added, stop
+        return parser, window, added, stop
 
     def _balance(self) -> int:
         unit = self.unit
@@ -184,49 +237,62 @@ class Reparser:
             unit.balance = sum(brace_balance(piece) for _, piece in pieces)
         return unit.balance
 
-    def _reusable(self, new_position: int, setting: Setting, text: str, local: int) -> Region | None:
-        unit = self.unit
+    def _reusable(self, window: _Window, opener: Local, setting: Setting) -> Region | None:
+        """The old region whose `{` this is, if the damage has left it alone."""
+        unit, text, position = self.unit, window.text, window.new(opener)
+        is_before = position < self._before(self.start)
         # A changed signature leaves its body alone, if only the `{` stands on the damaged line.
-        on_last_line = self.start <= new_position <= self.end + self.growth
-        if on_last_line and text[local + 1 : local + self.end + self.growth - new_position].strip():
+        on_last_line = not is_before and position <= self._after(self.end)
+        if on_last_line and text[opener + 1 : window.local(self._after(self.end))].strip():
             return None
-        start = new_position if new_position < self.start else new_position - self.growth
+        start = Old(position if is_before else position - self.growth)
         op = unit.op_at(unit.start + start)
         base = op.offset - unit.start
         region = next((each for each in op.regions if each.width and base + each.start == start), None)
         if region is None or not region.closed or region.setting != setting:
             return None
-        end = start + region.width
-        if new_position < self.start < end or local + region.width > len(text):
+        end = Old(start + region.width)
+        if (is_before and self.first < end) or opener + region.width > len(text):
             return None
         if on_last_line and not (region.blocks and start + _first_start(region.blocks[0]) > self.end):
             return None
-        if any(start <= place <= end for place in (*unit.doubts, *(origin for origin, _ in unit.lookaheads))):
+        if any(start <= origin < end <= reach for origin, reach in unit.lookaheads):
             return None
         # Whether a brace in the middle of a line closes the region depends on the next line.
-        brace = local + region.width - 1
-        newline = text.rfind("\n", local, brace)
-        return region if newline >= 0 and not text[newline:brace].strip() else None
+        closer = Local(opener + region.width - 1)
+        newline = text.rfind("\n", opener, closer)
+        if newline < 0 or text[newline:closer].strip():
+            return None
+        window.reused.append((start, end))
+        return region
 
-    def _commit(
-        self, block: Block, origin: int, first: int, last: int, added: list[Op], parser: Parser, shift: int
-    ) -> Change:
-        unit, ops, growth = self.unit, block.ops, self.growth
-        start = origin + (ops[first].start if first else _body_start(block) - 1)
-        end = origin + (ops[last].start if last < len(ops) else _block_end(block))
+    def _move_dependencies(self, site: _Site, first: int, last: int, parser: Parser, window: _Window) -> None:
+        """The run's doubts and lookaheads replace the old ones there, but for those in regions that it did not read."""
+        unit, end = self.unit, site.op_start(last)
+        start = site.op_start(first) if first else Old(site.old(_body_start(site.block)) - 1)
+
+        def is_reused(place: int) -> bool:
+            return any(low < place < high for low, high in window.reused)
+
+        def shift(place: int) -> int:
+            return self.growth if place >= self.last and place > start else 0
+
         # A doubt at the run's first op was not raised again, and one at its end was.
-        unit.doubts = [
-            *(place if place <= start else place + growth for place in unit.doubts if not start < place <= end),
-            *(place + shift for place in parser.doubts if place + shift > start),
-        ]
+        doubts = {place + shift(place) for place in unit.doubts if not start < place <= end or is_reused(place)}
+        unit.doubts = [*doubts.union(place for place in map(window.new, parser.doubts) if place > start)]
+        lookaheads = {
+            (op + shift(op), reach + shift(op))
+            for op, reach in unit.lookaheads
+            if not start <= op < end or is_reused(op)
+        }
         unit.lookaheads = [
-            *((op, reach) for op, reach in unit.lookaheads if op < start),
-            *((op + shift, reach + shift) for op, reach in parser.source.lookaheads),
-            *((op + growth, reach + growth) for op, reach in unit.lookaheads if op >= end),
+            *lookaheads.union((window.new(op), window.new(reach)) for op, reach in parser.source.lookaheads)
         ]
-        kept = 0
+
+    def _commit(self, site: _Site, first: int, last: int, added: list[Op], parser: Parser) -> Change:
+        block, ops, kept = site.block, site.block.ops, 0
         for old, new in zip(ops[first:last], added, strict=False):
-            if origin + old.start + old.width >= self.start or not _reads_the_same(old, new):
+            if site.old(InRegion(old.start + old.width)) > self.first or not _reads_the_same(old, new):
                 break
             kept += 1
         first, added = first + kept, added[kept:]
@@ -234,32 +300,33 @@ class Reparser:
         ops[first:last] = added
         for op in added:
             _adopt_shared_regions(op)
-        if growth:
-            _shift_after(block, first + len(added), growth)
+        if self.growth:
+            _shift_after(block, first + len(added), self.growth)
         return Change(block, first, removed, added, parser.source.aliases.defined)
 
 
-def _body_start(block: Block) -> int:
-    """Just after its label or the region's `{`, from the region's start."""
-    return block.label.start + block.label.width if block.label else 1
+def _body_start(block: Block) -> InRegion:
+    """Just after its label or the region's `{`."""
+    return InRegion(block.label.start + block.label.width if block.label else 1)
 
 
-def _first_start(block: Block) -> int:
-    return block.ops[0].start if block.ops and not block.label else block.start
+def _first_start(block: Block) -> InRegion:
+    return InRegion(block.ops[0].start if block.ops and not block.label else block.start)
 
 
-def _block_end(block: Block) -> int:
-    """Where the next label or the `}` stands, from the region's start."""
+def _block_end(block: Block) -> InRegion:
+    """Where the next label or the `}` stands."""
     region = block.region
     if block is not region.blocks[-1]:
-        return region.blocks[bisect_right(region.blocks, block.start, key=start_of)].start
-    return region.width - (region.op.block is not None)
+        return InRegion(region.blocks[bisect_right(region.blocks, block.start, key=start_of)].start)
+    return InRegion(region.width - (region.op.block is not None))
 
 
 def _reads_the_same(old: Op, new: Op) -> bool:
     ours, theirs = old.form, new.form
     same_text = old.start == new.start and old.width == new.width
-    return same_text and ours.certain == theirs.certain and not (ours.broken or theirs.broken)
+    is_closed = all(region.closed for region in (*old.regions, *new.regions))
+    return same_text and is_closed and ours.certain == theirs.certain and not (ours.broken or theirs.broken)
 
 
 def _adopt_shared_regions(op: Op) -> None:

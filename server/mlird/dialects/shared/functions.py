@@ -204,8 +204,9 @@ def visibility_is_known(form: Form) -> str | None:
 
 @hooks.context_rule("SymbolOpInterface")
 def symbol_stands_in_table(op: Op, context: Context) -> str | None:
-    if op.form.symbol is None or is_symbol_table(parent := context.parent(op)):
+    if op.form.symbol is None or (op.parent and is_symbol_table(op.parent)):
         return None
+    parent = context.parent(op)
     # Only MLIR's own ops are sure to have been written for a version that has this rule.
     bundled = all(each.form.definition and each.form.definition.bundled for each in (op, parent))
     return f"defines a symbol, so it must stand in a symbol table, not in '{parent.name}'" if bundled else None
