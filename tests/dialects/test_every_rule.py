@@ -8,8 +8,6 @@ from mlird.sema.rules import CONTEXT_RULE, FORM_RULE
 from mlird.sema.traits import TRAIT_RULES
 from support.refusals import REFUSING
 
-pytestmark = pytest.mark.xfail(reason="not every rule has its case yet", strict=False)
-
 
 @pytest.mark.parametrize("dialect", [SHARED, *bundled_registry().loaders])
 def test_each_rule_of_a_dialect_refuses_a_case(dialect):

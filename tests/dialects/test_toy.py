@@ -4,7 +4,7 @@ import pytest
 
 from mlird.sema.generic import print_generic
 from mlird.toy.emit import emit
-from support.mlir import analyse, errors, errors_of, type_of
+from support.mlir import analyse, check_error, errors, type_of
 from support.toy import FIXTURES, analyze, in_main
 
 STRUCT = "!toy.struct<tensor<*xf64>, !toy.struct<tensor<2xf64>>>"
@@ -17,6 +17,10 @@ toy.func @main(%a: tensor<2x3xf64>, %b: tensor<3x2xf64>, %u: tensor<*xf64>, %s: 
   toy.return
 }}
 """
+
+
+def returning(results):
+    return f"toy.func @f(%x: tensor<2xf64>) {results} {{ toy.return %x : tensor<2xf64> }}"
 
 
 def generic(source, without=()):
@@ -75,24 +79,18 @@ def test_types(name, expected):
     ],
 )
 def test_faults(op, words):
-    analysis = analyse(function(f"%0 = {op}"))
-    [error] = errors_of(analysis)
-    assert analysis.buffer.line_of(error.start) == 2
-    assert words in error.message
+    check_error(function(f"%0 = {op} // error: {words}"), oracle=None)
 
 
-@pytest.mark.parametrize(
-    ("results", "codes"),
-    [
-        ("-> tensor<2xf64>", []),
-        ("-> tensor<*xf64>", []),
-        ("-> tensor<3xf64>", ["return-mismatch"]),
-        ("", ["return-mismatch"]),
-    ],
-)
-def test_return(results, codes):
-    source = f"toy.func @f(%x: tensor<2xf64>) {results} {{ toy.return %x : tensor<2xf64> }}"
-    assert [code for _, code, _ in errors(source)] == codes
+@pytest.mark.parametrize("results", ["-> tensor<2xf64>", "-> tensor<*xf64>"])
+def test_return(results):
+    assert errors(returning(results)) == []
+
+
+@pytest.mark.parametrize(("results", "words"), [("-> tensor<3xf64>", "tensor<3xf64>"), ("", "found 1")])
+def test_faulty_return(results, words):
+    assert [code for _, code, _ in errors(returning(results))] == ["return-mismatch"]
+    check_error(f"{returning(results)} // error: {words}", oracle=None)
 
 
 @pytest.mark.parametrize("infer_shapes", [False, True])

@@ -96,7 +96,13 @@ def test_a_number_in_the_place_of_a_value_gets_a_constant(body, constant, mended
 
 
 @pytest.mark.parametrize(
-    "line", ["%y = arith.addi %i, %i 3 : i32", "%y = arith.addi %i, %i : 3", "%y = arith.addi %i, q : i32"]
+    "line",
+    [
+        "%y = arith.addi %i, %i 3 : i32",
+        "%y = arith.addi %i, %i : 3",
+        "%y = arith.addi %i, q : i32",
+        "12 | a line of a log",
+    ],
 )
 def test_no_advice_is_made_up(line):
     _, error = only_error(in_function(line))

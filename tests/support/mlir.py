@@ -24,8 +24,8 @@ ORACLE = shutil.which("mlir-opt-22")
 needs_oracle = pytest.mark.skipif(ORACLE is None, reason="needs mlir-opt-22")
 
 
-def analyse(source, without=()):
-    analysis = MlirAnalysis(Buffer(dedent(source).lstrip("\n")), bundled_registry(frozenset(without)))
+def analyse(source, without=(), registry=None):
+    analysis = MlirAnalysis(Buffer(dedent(source).lstrip("\n")), registry or bundled_registry(frozenset(without)))
     analysis.refresh()
     return analysis
 
@@ -71,12 +71,12 @@ def check_valid(source, round_trip=True):
     check_edits(analysis, edits_of(text, 3))
 
 
-def check_error(source, oracle=ORACLE):
+def check_error(source, oracle=ORACLE, registry=None):
     """One error, on the line with a `// error: words` comment, with those words. mlir-opt refuses the source too.
 
     Pass `oracle=None` for a dialect that mlir-opt lacks, and ask its own compiler in another test.
     """
-    analysis = analyse(source)
+    analysis = analyse(source, registry=registry)
     text = analysis.buffer.text
     marker = re.search(r"// error: (.*)", text)
     found = [(analysis.buffer.line_of(each.start), each.message) for each in errors_of(analysis)]

@@ -29,6 +29,8 @@ def _refusals(op, unit):
             if form.has_trait(trait) and (mismatch := rule(form)):
                 yield rule, mismatch[0]
         return
+    if len(op.regions) < sum(not region.variadic for region in form.definition.regions):
+        return
     for kind, arguments in ((FORM_RULE, [form]), (CONTEXT_RULE, [op, Context(unit)])):
         for rule in hooks.all(kind):
             with suppress(Unknown):

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from mlird import __version__
+from mlird.cli.dump_commands import DUMP_COMMANDS, add_dump_commands, run_dump_command
 
 if TYPE_CHECKING:
     from mlird.workspace.project import Workspace
@@ -63,6 +64,8 @@ def _workspace(options: dict[str, Any]) -> Workspace:
 
 
 def _run(arguments: argparse.Namespace, workspace: Workspace) -> int:
+    if arguments.command in DUMP_COMMANDS:
+        return run_dump_command(arguments)
     if arguments.command == "dialects":
         from mlird.cli.dialects import dialects
 
@@ -132,6 +135,7 @@ def _parser() -> argparse.ArgumentParser:
         command.add_argument(
             "--language", choices=["mlir", "toy"], help="by default the extension decides, or else MLIR"
         )
+    add_dump_commands(add_command)
     return parser
 
 

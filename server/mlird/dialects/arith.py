@@ -33,19 +33,6 @@ def select(p: OpParser) -> None:
     p.typed.update(condition=[condition], true_value=[result], false_value=[result], result=[result])
 
 
-@hooks.rule("arith.select")
-def condition_fits_result(form: Form) -> str | None:
-    condition, result = form.type("condition"), form.type("result")
-    if not isinstance(condition, TensorType | VectorType):
-        return None
-    if not isinstance(result, TensorType | VectorType):
-        return f"expects a condition of type i1 to choose a {result}, but found {condition}"
-    expected = result.with_element(I1)
-    if type(condition) is type(result) and condition.shape == result.shape:
-        return None
-    return f"expects a condition of type i1 or {expected}, but found {condition}"
-
-
 @hooks.rule("arith.constant")
 def constant_is_numeric(form: Form) -> str | None:
     result, value = form.result_types[0], form.attributes.get("value")

@@ -76,6 +76,7 @@ def check_keys(table: HookTable, data: Mapping[str, Any]) -> None:
         Subject.OP: {"", *data["ops"], *traits, *(trait for trait, home in TRAIT_HOMES.items() if home == dialect)},
         Subject.TYPE: data["types"],
         Subject.ATTRIBUTE: data["attributes"],
+        Subject.ANNOTATION: (),
         Subject.DIRECTIVE: {name for row in rows for name in _directives_in(row.get("format") or [])},
         Subject.DIALECT: {""},
     }

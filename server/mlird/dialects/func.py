@@ -5,11 +5,10 @@ from __future__ import annotations
 from mlird.dialects.hooks import Hooks
 from mlird.dialects.shared.annotations import part_attributes
 from mlird.dialects.shared.functions import call_rule, check_return, find_callee, read_function, signature_of
-from mlird.dialects.shared.matching import blame, mismatch
+from mlird.dialects.shared.matching import blame
 from mlird.ir.attributes import StringAttr
 from mlird.ir.equality import differ
 from mlird.ir.tree import Op
-from mlird.ir.types import FunctionType
 from mlird.sema.context import Context, declared_here
 from mlird.sema.problems import Problem
 from mlird.syntax.op_parser import OpParser
@@ -55,14 +54,6 @@ def return_matches_function(op: Op, context: Context) -> Problem | None:
 
 
 hooks.context_rule("func.call")(call_rule("func.func"))
-
-
-@hooks.context_rule("func.call_indirect")
-def indirect_call_matches_type(op: Op, context: Context) -> Problem | None:
-    form, source = op.form, "the type of its callee"
-    signature = form.type_as("callee", FunctionType)
-    message = mismatch(form.operand_types[1:], signature.inputs, "argument", source)
-    return blame(op, message or mismatch(form.result_types, signature.results, "result", source), "call-mismatch")
 
 
 @hooks.context_rule("func.constant")

@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, TypeAlias, TypeVar
 
 from mlird.ir.hooks import Hook, HookKind
+from mlird.sema import annotations as annotating
 from mlird.sema import explanations, rules
 from mlird.syntax import hooks as parsing
 from mlird.syntax.builtin_types import ENCODING_CHECK, EncodingCheck
@@ -98,6 +99,13 @@ class Hooks:
         it asked the `Context` for. So a rule about siblings or users belongs to their parent.
         """
         return self.add(rules.CONTEXT_RULE, ops)
+
+    def annotation_rule(self, *keys: str) -> Decorator[annotating.AnnotationRule]:
+        """A context rule for an attribute with one of these names, on any op or on a parameter or result of a function.
+
+        It also runs on an op that was not read by its real syntax, whose types are then guesses.
+        """
+        return self.add(annotating.ANNOTATION_RULE, keys, unlisted=True)
 
     def checks_own_terminator(self, *ops: str) -> None:
         """They have a rule of their own for how their blocks must end."""

@@ -21,6 +21,7 @@ _OPEN_DIALECTS = ("llvm", "nvvm", "rocdl", "shape", "spirv")
 # The dialects of other projects, and their origins. Each is defined in NAME/NAME.td beside the catalog.
 _DOWNSTREAM = {
     "chlo": "StableHLO 1.20",
+    "sdy": "Shardy of August 2026",
     "stablehlo": "StableHLO 1.20",
 }
 

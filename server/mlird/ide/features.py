@@ -43,6 +43,8 @@ class Features(Generic[A]):
     on_type: Callable[[A, int], Sequence[results.TextEdit]] = lambda analysis, offset: ()
     """What to mend after a key."""
     links: Callable[[A, int, int], Sequence[results.Link]] = lambda analysis, start, end: ()
+    preview: Callable[[Document, tuple[int, int] | None], A | None] = lambda document, span: None
+    """A quick analysis that is right within a range, or with none in its outline. The document has none yet."""
     lenses: Sequence[Callable[[A, Document], Iterable[results.Lens]]] = ()
     """Editors ask all of these sources after each edit."""
     actions: Sequence[Callable[[A, Document, int, int], Iterable[results.Action]]] = ()

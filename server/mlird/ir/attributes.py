@@ -53,6 +53,7 @@ class UnknownAttr(Attribute):
     """Stands for an attribute that could not be read, such as an undefined alias. It might be any attribute."""
 
     spelling: str
+    type: Type | None = None
 
     @property
     def text(self) -> str:
@@ -257,7 +258,7 @@ class DialectAttr(Attribute):
 
 def type_of(attribute: Attribute | None) -> Type | None:
     """The type of a typed attribute."""
-    if isinstance(attribute, IntegerAttr | FloatAttr | ElementsAttr | StringAttr | DialectAttr):
+    if isinstance(attribute, IntegerAttr | FloatAttr | ElementsAttr | StringAttr | DialectAttr | UnknownAttr):
         return attribute.type
     return None
 

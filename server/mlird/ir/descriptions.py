@@ -139,6 +139,8 @@ def _qualified(parts: Sequence[Tree], plural: bool, *given: str) -> str:
                 inner,
             ]:
                 contents += [f"of {text}"] if (text := _noun(inner, True)) else []
+            case ["called", *_] | ["or", ["called", *_], *_] if _is_about_elements(part):
+                contents.append(f"of {_noun(_of_element(part), True)}")
             case ["of", ["held_type", _], inner]:
                 contents += [f"that is {text}"] if (text := _noun(inner)) else []
             case ["of", ["type_of", _], ["is_type", text]]:
@@ -165,6 +167,25 @@ def _qualified(parts: Sequence[Tree], plural: bool, *given: str) -> str:
     words += [f"with {listed(features, 'and')}"] if features else []
     words += [f"other than {listed(exceptions, 'or')}"] if exceptions else []
     return " ".join(words) if head or len(words) == 1 else "one" + " ".join(words)
+
+
+def _is_about_elements(tree: Tree) -> bool:
+    match tree:
+        case ["called", _, inner]:
+            return _is_about_elements(inner)
+        case ["or" | "and", *parts]:
+            return any(map(_is_about_elements, parts))
+    return bool(tree) and tree is not True and tree[:2] == ["of", ["element", ["self"]]]
+
+
+def _of_element(tree: Tree) -> Tree:
+    """What a predicate about elements says of one of them."""
+    match tree:
+        case ["or", *parts]:
+            return ["or", *map(_of_element, parts)]
+        case ["of", ["element", _], inner]:
+            return inner
+    return tree
 
 
 def _part(step: Tree) -> str:

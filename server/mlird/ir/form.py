@@ -16,7 +16,7 @@ import builtins
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
-from typing import Any, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar, cast
 
 from mlird.ir.attributes import (
     ArrayAttr,
@@ -26,6 +26,7 @@ from mlird.ir.attributes import (
     ElementsAttr,
     IntegerAttr,
     TypeAttr,
+    UnknownAttr,
 )
 from mlird.ir.definitions import OpDef, per_definition
 from mlird.ir.types import ShapedType, Type, UnknownType
@@ -66,11 +67,23 @@ class MarkKind(Enum):
     """`!dialect.type` or `#dialect.attribute`. The value is that text."""
     DISTINCT = "distinct"
     """`distinct[n]<...>`. The value is the attribute."""
+    MEMBER = "member"
+    """A string that names a part of a symbol, such as an axis of a mesh. The value is a `Member`."""
+    MEMBER_DEFINITION = "member definition"
+    """Likewise, where the op declares it."""
+    ANNOTATION = "annotation"
+    """The name of an attribute that its dialect has a rule for. The value is that `Hook`."""
     FAULT = "fault"
     """The value is a `Finding`."""
 
 
 ALIAS_MARKS = (MarkKind.ALIAS, MarkKind.LOCATION_ALIAS)
+
+
+class Member(NamedTuple):
+    name: str
+    owner: str | None = None
+    """The symbol, if the text around the name tells it."""
 
 
 @dataclass(slots=True, eq=False)
@@ -97,10 +110,10 @@ class Finding:
 
 class Form:
     __slots__ = (
-        "attributes", "broken", "certain", "definition", "generic", "implied", "kind", "location", "loose", "marks",
-        "name", "name_end", "name_start", "names", "numbers", "operand_bounds", "operand_types", "operands", "plain",
-        "properties", "repeats", "result_bounds", "result_counts", "result_types", "shareable", "spots", "successors",
-        "symbol", "verdict",
+        "attributes", "broken", "certain", "definition", "generic", "has_unread_clause", "implied", "kind", "location",
+        "loose", "marks", "name", "name_end", "name_start", "names", "numbers", "operand_bounds", "operand_types",
+        "operands", "plain", "properties", "repeats", "result_bounds", "result_counts", "result_types", "shareable",
+        "spots", "successors", "symbol", "verdict",
     )  # fmt: skip
 
     def __init__(self, kind: Kind = Kind.OP) -> None:
@@ -115,6 +128,8 @@ class Form:
         """It was read by its real syntax. Otherwise its operands and types are guesses, and it has no attributes."""
         self.broken = False
         """It has a syntax error."""
+        self.has_unread_clause = False
+        """A clause of another version was skipped. It may stand for any attribute that seems absent."""
         self.names: list[str] = []
         """The `%names` in the text of the form's first op, results first. An index into this is a slot."""
         self.spots: list[int] = []
@@ -160,6 +175,18 @@ class Form:
         self.definition, self.generic, self.broken = other.definition, other.generic, other.broken
         self.result_counts = counts = other.result_counts
         self.names, self.spots = other.names[: len(counts)], other.spots[: len(counts)]
+
+    def with_absent_unknown(self) -> Form:
+        """A copy in which each declared attribute that is absent might be anything."""
+        twin = Form()
+        twin.copy_head(self)
+        twin.certain, twin.names, twin.spots, twin.numbers = self.certain, self.names, self.spots, self.numbers
+        twin.operands, twin.operand_types, twin.operand_bounds = self.operands, self.operand_types, self.operand_bounds
+        twin.result_types, twin.result_bounds, twin.successors = self.result_types, self.result_bounds, self.successors
+        twin.marks, twin.symbol, twin.implied = self.marks, self.symbol, self.implied
+        twin.attributes = {name: UnknownAttr("?") for name in (self.definition.fields if self.definition else ())}
+        twin.attributes.update(self.attributes)
+        return twin
 
     def has_trait(self, trait: str) -> bool:
         """Whether it is known to have the trait."""

@@ -16,6 +16,8 @@ class Subject(Enum):
     OP = "op or trait"
     TYPE = "type"
     ATTRIBUTE = "attribute"
+    ANNOTATION = "annotation"
+    """The name under which the dialect puts an attribute on any op, as `sdy.sharding`."""
     DIRECTIVE = "custom directive"
     DIALECT = "dialect"
     """The key is empty: the hook is for all of its ops."""

@@ -200,6 +200,11 @@ class Role(Enum):
     FOREIGN = "foreign"
     """A part of a test file in another language."""
 
+    @property
+    def is_mlir(self) -> bool:
+        """Other text is not read."""
+        return self not in (Role.LOG, Role.FOREIGN)
+
 
 @dataclass(slots=True, eq=False)
 class Unit:
@@ -222,8 +227,7 @@ class Unit:
 
     @property
     def is_mlir(self) -> bool:
-        """Other text is not read."""
-        return self.role not in (Role.LOG, Role.FOREIGN)
+        return self.role.is_mlir
 
     @property
     def start(self) -> int:

@@ -27,7 +27,7 @@ asked = routes.document_feature
 automatic = partial(routes.document_feature, is_automatic=True)
 
 
-@asked(types.TEXT_DOCUMENT_HOVER)
+@asked(types.TEXT_DOCUMENT_HOVER, early=True)
 def hover(query: Query, params: types.HoverParams) -> types.Hover | None:
     found = query.features.hover(query.analysis, query.offset(params.position))
     server, document = query.server, query.document
@@ -36,7 +36,7 @@ def hover(query: Query, params: types.HoverParams) -> types.Hover | None:
     return query.hover(found) if found else None
 
 
-@asked(types.TEXT_DOCUMENT_DEFINITION)
+@asked(types.TEXT_DOCUMENT_DEFINITION, early=True)
 def definition(query: Query, params: types.DefinitionParams) -> list[types.Location]:
     return query.definitions(query.features.definition(query.analysis, query.offset(params.position)))
 
@@ -85,7 +85,7 @@ def inlay_hints(query: Query, params: types.InlayHintParams) -> Sliced | Sequenc
     return encode_hints(source, query.offsets(params.range), query) if query.server.settings.inlay_hints else []
 
 
-@automatic(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL)
+@automatic(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL, early=True)
 def outline(query: Query, params: types.DocumentSymbolParams) -> EncodedJson:
     return encode_outline(query.features.outline(query.analysis), query)
 

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import logging
 from asyncio import Future
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 from types import GeneratorType
 from typing import Any, Protocol
 
@@ -19,6 +21,8 @@ from mlird.text.diagnostics import Diagnostic, Severity
 from mlird.workspace.document import Document
 from mlird.workspace.memory import Collector
 from mlird.workspace.slices import SlicedJob
+
+logger = logging.getLogger(__name__)
 
 # Up to this many characters even a whole analysis is brief, and is not worth a thread.
 SMALL_DOCUMENT = 64 * 1024
@@ -38,6 +42,8 @@ class Revision:
 class Request:
     answer: Callable[[], Any]
     is_automatic: bool
+    early: Callable[[], Any] | None = None
+    """Tries to answer during the first reading of a large file. It gives None if it can't."""
     outcome: Future[Any] = field(default_factory=Future)
 
     def fail(self, error: Exception) -> None:
@@ -80,6 +86,7 @@ class Lane:
         self._long_answers: deque[tuple[Request, Generator[None, None, Any]]] = deque()
         self._job: SlicedJob | None = None
         self._replaced_size = 0
+        """Of the text that had a tree when the running refresh began."""
         self._is_published = False
 
     @property
@@ -100,9 +107,11 @@ class Lane:
             isinstance(item, Request) and not item.outcome.done() for item in self._queue
         )
 
-    def ask(self, answer: Callable[[], Any], is_automatic: bool = False) -> Future[Any]:
+    def ask(
+        self, answer: Callable[[], Any], is_automatic: bool = False, early: Callable[[], Any] | None = None
+    ) -> Future[Any]:
         """Calls `answer` once the analysis is up to date. It may return a generator, which yields between slices."""
-        self._queue.append(request := Request(answer, is_automatic))
+        self._queue.append(request := Request(answer, is_automatic, early))
         self._turns.wake(self)
         return request.outcome
 
@@ -139,6 +148,8 @@ class Lane:
                 self._continue_answer()
                 return
             self._apply_changes()
+        elif not self._replaced_size and self._answer_early():
+            return
         if self.document.is_stale:
             self._refresh()
         if self.document.is_stale:
@@ -214,6 +225,18 @@ class Lane:
             self._collector.end_building(self._replaced_size if self.document.analysis else len(self.document.buffer))
         if progress:
             progress.end()
+
+    def _answer_early(self) -> bool:
+        for request in takewhile(lambda item: isinstance(item, Request), self._queue):
+            if isinstance(request, Request) and (early := request.early) and not request.outcome.done():
+                request.early = None
+                try:
+                    if (result := early()) is not None:
+                        request.outcome.set_result(result)
+                except Exception:
+                    logger.exception("could not answer early about %s", self.uri)
+                return True
+        return False
 
     def _begin_answer(self, request: Request) -> None:
         if request.outcome.done():

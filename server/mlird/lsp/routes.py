@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable
+from functools import partial
+from types import GeneratorType
 from typing import Any, TypeVar, get_type_hints
 
 from pygls.exceptions import JsonRpcInvalidParams
@@ -15,6 +17,7 @@ from mlird.lsp.lane import Lane
 from mlird.lsp.protocol import RequestFailed
 from mlird.lsp.server import Server
 from mlird.text.diagnostics import Refusal
+from mlird.workspace.document import Document
 
 _Handler = TypeVar("_Handler", bound=Callable[..., Any])
 
@@ -22,8 +25,8 @@ _Handler = TypeVar("_Handler", bound=Callable[..., Any])
 class Query(Converter):
     """One request about a document, at the moment when its analysis is up to date."""
 
-    def __init__(self, server: Server, lane: Lane) -> None:
-        super().__init__(lane.uri, lane.document, server.client)
+    def __init__(self, server: Server, lane: Lane, document: Document | None = None) -> None:
+        super().__init__(lane.uri, document or lane.document, server.client)
         self.server = server
         self.lane = lane
 
@@ -69,11 +72,12 @@ class Routes:
         return declare
 
     def document_feature(
-        self, method: str, options: object = None, *, is_automatic: bool = False
+        self, method: str, options: object = None, *, is_automatic: bool = False, early: bool = False
     ) -> Callable[[_Handler], _Handler]:
         """The handler gets a `Query` and the params, in the document's turn. With no analysis the reply is null.
 
-        An editor sends an automatic request by itself, and again after an edit.
+        An editor sends an automatic request by itself, and again after an edit. An `early` one needs only the text
+        at its position or in its range, or with neither only the outline; it need not wait for a large file.
         """
 
         def declare(handler: _Handler) -> _Handler:
@@ -81,8 +85,8 @@ class Routes:
                 def answer(query: Query) -> object:
                     return handler(query, params) if query.document.analysis else None
 
-                uri = params.text_document.uri
-                return await in_turn(ls, uri, answer, is_automatic) if uri in ls.scheduler.lanes else None
+                uri, preview = params.text_document.uri, partial(_from_preview, params, answer) if early else None
+                return await in_turn(ls, uri, answer, is_automatic, preview) if uri in ls.scheduler.lanes else None
 
             self.feature(method, options)(handle)
             return handler
@@ -104,7 +108,13 @@ class Routes:
         return declare
 
 
-async def in_turn(server: Server, uri: str, answer: Callable[[Query], Any], is_automatic: bool = False) -> Any:
+async def in_turn(
+    server: Server,
+    uri: str,
+    answer: Callable[[Query], Any],
+    is_automatic: bool = False,
+    early: Callable[[Query], Any] | None = None,
+) -> Any:
     """Calls `answer` once the edits and requests that came before are done. It may raise `Refusal`.
 
     It may be a generator that yields between slices of its work. It may also be a coroutine, which is in turn only
@@ -114,10 +124,28 @@ async def in_turn(server: Server, uri: str, answer: Callable[[Query], Any], is_a
         raise RequestFailed(f"{uri} is not open")
     query = Query(server, lane)
     try:
-        result = await lane.ask(lambda: answer(query), is_automatic)
+        result = await lane.ask(lambda: answer(query), is_automatic, early and partial(early, query))
         return await result if inspect.iscoroutine(result) else result
     except Refusal as refusal:
         raise RequestFailed(refusal.message, data={"range": query.range(refusal)}) from None
+
+
+def _from_preview(params: Any, answer: Callable[[Query], Any], query: Query) -> Any:
+    span = None
+    if hasattr(params, "position"):
+        span = query.offset(params.position), query.offset(params.position)
+    elif hasattr(params, "range"):
+        span = query.offsets(params.range)
+    analysis = query.features.preview(query.document, span)
+    if analysis is None:
+        return None
+    result = answer(Query(query.server, query.lane, query.document.with_analysis(analysis)))
+    try:
+        while isinstance(result, GeneratorType):
+            next(result)
+    except StopIteration as end:
+        return end.value
+    return result or None
 
 
 def _structured(server: Server, handler: Callable[..., Any], arguments: tuple[Any, ...]) -> list[Any]:

@@ -105,11 +105,12 @@ def numbers_for_values(trials: Trials, error: Diagnostic) -> list[Number]:
     """The number at a syntax error, if a value must stand there, and the op's later ones of that kind."""
     changes: list[Change] = []
     position, form = error.start, None
-    while error.code == "syntax" and len(changes) < _MOST_NUMBERS:
+    while error.code == "syntax" and position > trials.op.offset and len(changes) < _MOST_NUMBERS:
         number = _NUMBER.match(trials.buffer.slice(position, position + _REACH))
         if number is None:
             break
-        tried = [*changes, (position, position + number.end(), f"{_TRIAL}{len(changes)}")]
+        # Only a use may pick a result by its number. Where a name is declared, a constant would not help.
+        tried = [*changes, (position, position + number.end(), f"{_TRIAL}{len(changes)}#0")]
         reading = trials.with_changes(tried)
         growth = sum(len(text) - (end - start) for start, end, text in tried)
         fault = None if reading.fault is None else trials.op.offset + reading.fault - growth
@@ -119,9 +120,9 @@ def numbers_for_values(trials: Trials, error: Diagnostic) -> list[Number]:
         if fault is None:
             break
         position = fault
-    if form is None or (form.certain and changes[0][2] not in (form.names[slot] for slot in form.operands)):
+    if form is None or (form.certain and f"{_TRIAL}0" not in (form.names[slot] for slot in form.operands)):
         return []
-    types = {form.names[slot]: each for slot, each in zip(form.operands, form.operand_types, strict=False)}
+    types = {f"{form.names[slot]}#0": each for slot, each in zip(form.operands, form.operand_types, strict=False)}
     found = [(start, end, types.get(name) if form.certain else None) for start, end, name in changes]
     return [Number(start, end, _constant(trials.buffer.slice(start, end), type), type) for start, end, type in found]
 

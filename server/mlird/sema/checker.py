@@ -136,10 +136,13 @@ class Checker:
         context, found = self._context, None
         for each in _rules(definition)[1]:
             try:
-                if found := each(op, context):
+                found = each(op, context)
+                if found and op.form.has_unread_clause and _wording(found) != _wording(each(_twin(op), context)):
+                    found = None
+                if found:
                     break
             except Unknown:
-                continue
+                found = None
             except Exception as error:
                 found = problem_of(op, own_failure(op.form, "verify", error))
                 break
@@ -156,6 +159,16 @@ class Checker:
             self.watchers[name].discard(op)
             if not self.watchers[name]:
                 del self.watchers[name]
+
+
+def _twin(op: Op) -> Op:
+    twin = Op(op.form.with_absent_unknown(), op.names, op.start, op.width, op.block)
+    twin.regions = op.regions
+    return twin
+
+
+def _wording(found: Problem | str | None) -> str | None:
+    return found.message if isinstance(found, Problem) else found
 
 
 def dialect_of(form: Form) -> str:
@@ -209,6 +222,9 @@ def _run_form_rules(form: Form, rules: Sequence[FormRule]) -> Sequence[Finding]:
     for each in rules:
         try:
             found = each(form)
+            # A fault stands only if it is the same whatever the unread clause may say.
+            if found and form.has_unread_clause and found != each(form.with_absent_unknown()):
+                continue
         except Unknown:
             continue
         if found:

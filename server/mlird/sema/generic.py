@@ -52,6 +52,8 @@ def _head_and_tail(op: Op, names: Sequence[str]) -> tuple[str, str]:
     form = op.form
     if not form.certain:
         raise _refuse(op, "its custom syntax is not known")
+    if form.has_unread_clause:
+        raise _refuse(op, "it has a clause that mlird does not know")
     try:
         signature = types.function(known(form.operand_types), known(form.result_types))
     except Unknown:
@@ -64,7 +66,7 @@ def _head_and_tail(op: Op, names: Sequence[str]) -> tuple[str, str]:
         head += f"[{', '.join(mark.value for mark in form.successors)}]"
     properties, attributes = _split_attributes(form)
     for name, value in form.attributes.items():
-        if isinstance(value, UnknownAttr) and not _ALIAS.fullmatch(value.spelling):
+        if isinstance(value, UnknownAttr) and not (value.type or _ALIAS.fullmatch(value.spelling)):
             raise _refuse(op, f"the value of '{name}' is not known")
     if properties is not None:
         head += f" <{properties.text}>"

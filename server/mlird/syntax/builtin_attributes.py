@@ -31,6 +31,11 @@ from mlird.syntax.patterns import STRING
 from mlird.syntax.scanner import ParseError, Scanner, TooDeep, integer_value
 from mlird.syntax.terms import Terms
 from mlird.text.limits import MAX_NESTING
+from mlird.text.spelling import nearest
+
+ATTRIBUTE_WORDS = frozenset(
+    "true false unit dense dense_resource sparse array affine_map affine_set strided distinct loc".split()  # noqa: SIM905
+)
 
 _NUMBER = re.compile(NUMBER)
 _ELEMENTS = re.compile(rf"(?:[-+\w.,\s\[\]()]++|{STRING}|//[^\n]*+)*+", re.ASCII)
@@ -75,9 +80,7 @@ def keyword_attribute(p: Scanner, terms: Terms, type: Type | None, verbatim: boo
     if word == "distinct":
         return _distinct(p, terms)
     if word not in ("affine_map", "affine_set", "strided", "array"):
-        if not terms.at_type():
-            p.expected("an attribute")
-        return TypeAttr(terms.type())
+        return TypeAttr(terms.type()) if terms.at_type() else _of_another_version(p, terms, word, type)
     p.expect(word)
     p.expect("<")
     found: Attribute
@@ -89,6 +92,30 @@ def keyword_attribute(p: Scanner, terms: Terms, type: Type | None, verbatim: boo
         found = _strided(p) if word == "strided" else _array(p, terms)
     p.expect(">")
     return found
+
+
+def _of_another_version(p: Scanner, terms: Terms, word: str, type: Type | None) -> Attribute:
+    """`word<...>`, perhaps with a type."""
+    start = p.pos
+    is_slip = "." in word or nearest(word, [*ATTRIBUTE_WORDS, "tensor", "memref", "vector", "complex", "tuple"])
+    if not word or is_slip or not p.text.startswith("<", start + len(word)):
+        p.expected("an attribute")
+    p.expect(word)
+    p.report_other_version(start, p.end, f"mlird knows no builtin attribute '{word}'")
+    literal = terms.balanced()[1:-1]
+    if type is None and not p.accept(":"):
+        return UnknownAttr(f"{word}<{literal}>")
+    type = type or terms.type()
+    return UnknownAttr(f"{word}<{literal}> : {type.text}", type)
+
+
+def _typed_elements(p: Scanner, terms: Terms) -> Attribute:
+    """The rest of `dense<type : elements>`, as versions after 22 write elements that are attributes."""
+    type = terms.type()
+    p.expect(":")
+    literal = terms.balanced() if p.at("[") else terms.attribute().text
+    p.expect(">")
+    return UnknownAttr(f"dense<{type.text} : {literal}>", type)
 
 
 def _distinct(p: Scanner, terms: Terms) -> Attribute:
@@ -151,6 +178,8 @@ def _elements(p: Scanner, terms: Terms, kind: str, type: Type | None, verbatim: 
     text, keyword_start = p.text, p.pos
     p.expect(kind)
     p.expect("<")
+    if kind == "dense" and not p.at("(") and terms.at_type():
+        return _typed_elements(p, terms)
     start, is_hex = p.pos, kind == "dense" and text.startswith('"0x', p.pos)
     if is_hex:
         p.skip_string()

@@ -25,6 +25,7 @@ from mlird.ir.types import (
 )
 from mlird.syntax.scanner import Scanner
 from mlird.syntax.terms import Terms
+from mlird.text.spelling import near_miss, nearest
 
 EncodingCheck: TypeAlias = Callable[[DialectAttr, Sequence[int], Type], str | None]
 ENCODING_CHECK: Final[HookKind[EncodingCheck]] = HookKind("encoding check", Subject.ATTRIBUTE)
@@ -35,6 +36,11 @@ _SIZE = re.compile(r"[0-9]{1,40}|\?")
 _TIMES = re.compile("x")
 _COMPOSITES = frozenset({"tensor", "memref", "vector", "complex", "tuple"})
 SCALARS: dict[str, Type] = {"index": INDEX, "none": NONE} | {name: types.floating(name) for name in FLOAT_WIDTHS}
+_NEWER = frozenset({"token", "f8E5M3FNU"})
+_SMALL_FLOAT = re.compile(r"f([0-9]{1,3})E([0-9]{1,2})M([0-9]{1,3})[A-Z0-9]*")
+_NEW_WORD = re.compile(r"[a-z][a-z_]{3,}|(?:[a-z]{2,3}f|[a-z]{0,2}fp|[a-z]{3,})[0-9]{1,3}")
+# Other languages' names for types that MLIR has, and the words that stand between types.
+_FOREIGN = re.compile(r"u?int|float|double|half|bfloat|bool|char|long|short|void|string|ptr|array|from|fp(16|32|64)")
 _MAX_INTEGER_WIDTH = 2**24 - 1
 _OPEN_KINDS = (IntegerType, FloatType, DialectType, UnknownType)
 _ELEMENT_KINDS: dict[str, tuple[type[Type], ...]] = {
@@ -45,7 +51,7 @@ _ELEMENT_KINDS: dict[str, tuple[type[Type], ...]] = {
 
 
 def starts_type(word: str) -> bool:
-    return word in _COMPOSITES or word in SCALARS or _INTEGER_TYPE.fullmatch(word) is not None
+    return word in _COMPOSITES or word in SCALARS or word in _NEWER or _INTEGER_TYPE.fullmatch(word) is not None
 
 
 def plain_shaped_type(spelling: str, known: dict[str, Type]) -> Type | None:
@@ -70,7 +76,7 @@ def builtin_type(p: Scanner, terms: Terms) -> Type:
             p.fail(f"an integer type has at most {_MAX_INTEGER_WIDTH} bits", start)
         return types.integer(int(match[2]), match[1])
     if word not in _COMPOSITES:
-        p.expected("a type")
+        return _of_another_version(p, terms, word)
     p.expect(word)
     if word == "tuple":
         return types.tuple_of(p.bracketed("<", terms.type))
@@ -78,6 +84,28 @@ def builtin_type(p: Scanner, terms: Terms) -> Type:
     found = _CONTAINERS[word](p, terms)
     p.expect(">")
     return found
+
+
+def _of_another_version(p: Scanner, terms: Terms, word: str) -> Type:
+    """Our definitions can't say where it is allowed, so it counts as unknown."""
+    start = p.pos
+    if word not in _NEWER and (p.on_new_line() or not _may_be_new(word)):
+        p.expected("a type")
+    p.expect(word)
+    if word in _NEWER:
+        return types.unknown(word)
+    p.report_other_version(start, p.end, f"mlird knows no builtin type '{word}'")
+    return types.unknown(word + (terms.balanced() if p.text.startswith("<", p.end) else ""))
+
+
+def _may_be_new(word: str) -> bool:
+    if small := _SMALL_FLOAT.fullmatch(word):
+        width, exponent, mantissa = map(int, small.groups())
+        alike = [name for name in FLOAT_WIDTHS if name.startswith(word[: small.end(3)])]
+        return 0 <= width - exponent - mantissa <= 1 and not near_miss(word, alike)
+    known = [*_COMPOSITES, *SCALARS, *_NEWER]
+    is_half_typed = any(name.startswith(word) for name in known)
+    return bool(_NEW_WORD.fullmatch(word)) and not (is_half_typed or _FOREIGN.match(word) or nearest(word, known))
 
 
 def dimensions(p: Scanner) -> list[int]:

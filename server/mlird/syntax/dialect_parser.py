@@ -31,11 +31,12 @@ from mlird.ir.types import (
 )
 from mlird.syntax import builtin_attributes, builtin_types
 from mlird.syntax.dialect_typos import judge_dialect
+from mlird.syntax.history import is_of_other_version, judge_old_text
 from mlird.syntax.locations import optional_location
 from mlird.syntax.opaque import balanced, tidied
 from mlird.syntax.parameter_format import read_parameters, starts_body
 from mlird.syntax.patterns import BARE_ID, BLANK, SUFFIX_ID
-from mlird.syntax.scanner import ParseError, Scanner, Unsupported
+from mlird.syntax.scanner import OtherVersion, ParseError, Scanner, Unsupported
 from mlird.syntax.source import Source
 from mlird.text.diagnostics import Severity
 from mlird.text.spelling import nearest
@@ -74,7 +75,7 @@ class DialectParser(Scanner):
             self.end, self.pos = match.end(1), match.end()
             return found
         found = self._any_type()
-        if self.end == match.end(1):
+        if self.end == match.end(1) and found.exact:
             known[spelling] = found
         return found
 
@@ -167,6 +168,8 @@ class DialectParser(Scanner):
                 self.expected("the name of an attribute")
             if name in entries:
                 self.report(start, self.end, "duplicate-attribute", f"'{name}' is already in this dictionary")
+            if "." in name:
+                self.note_annotation(name, start)
             has_value = self.accept("=")
             start = self.pos
             entries[name] = self.attribute() if has_value else UNIT
@@ -177,6 +180,14 @@ class DialectParser(Scanner):
         self.bracketed("{", entry)
         self.depth -= 1
         return entries
+
+    def note_annotation(self, name: str, start: int) -> bool:
+        """Marks the name of an attribute that has just been read, if its dialect has a rule for it."""
+        dialect = self.registry.dialect_of(name)
+        for hook in dialect.hooks.of(Subject.ANNOTATION, name) if dialect else ():
+            self.mark(MarkKind.ANNOTATION, start, self.end, hook)
+            return True
+        return False
 
     def dense_array(self, element: Type) -> DenseArrayAttr:
         """`[1, 2]`, or the whole `array<i64: 1, 2>`."""
@@ -295,6 +306,11 @@ class DialectParser(Scanner):
             name = f"{name}.{wrapped[1]}"
         self.mark(MarkKind.DIALECT_NAME, start, wrapped.end() if wrapped else body_start, sigil + name)
         definition = find(name)
+        if old := judge_old_text(self.registry, self.text[start:body_start], self.text, start):
+            self.mark(MarkKind.FAULT, start, *old)
+            self.advance(body_start)
+            body = self.balanced() if self.at("<") else ""
+            return self._unknown(self.text[start:body_start] + body)  # type: ignore[return-value]
         if definition is None and (guess := _near_miss(self.registry, sigil, name)):
             self._report_near_miss(start, wrapped, name, guess)
             # Reading on as if it were right keeps the users of its values free of errors.
@@ -315,15 +331,24 @@ class DialectParser(Scanner):
                 self._skip_ignored_text(body_start)
             if self.end > body_start:
                 return found
-        except Unsupported:
+            del self.marks[marks:]
+        except Unsupported as reason:
             self.depth = depth
-        del self.marks[marks:]
+            self._give_up(reason, marks)
         self.advance(body_start)
         body = self.balanced()
         if self.source.verbatim and self.registry.dialect_of(name) is None:
             # Without its dialect, MLIR tells one such type or attribute from another by its exact text.
             return opaque(self.text[start + 1 : body_start], self.text[body_start : self.end])
         return opaque(name, body[1 + len(wrapped[1]) : -1] if wrapped else body)
+
+    def _unknown(self, text: str) -> Type | Attribute:
+        return types.unknown(text) if text[0] == "!" else UnknownAttr(text)
+
+    def _give_up(self, reason: Unsupported, marks: int) -> None:
+        del self.marks[marks:]
+        if isinstance(reason, OtherVersion):
+            self.report_other_version(reason.start, reason.end, reason.message)
 
     def _misspelt_dialect(self, sigil: str, name: str, find: Callable[[str], object]) -> Finding | None:
         if (sigil, name) not in self.source.misspellings:
@@ -362,8 +387,8 @@ class DialectParser(Scanner):
         try:
             self.descend()
             return known(name, definition)
-        except Unsupported:
-            del self.marks[marks:]
+        except Unsupported as reason:
+            self._give_up(reason, marks)
             self.advance(before)
             if not self.at("<"):
                 raise
@@ -411,7 +436,7 @@ def _near_miss(registry: Registry, sigil: str, name: str) -> str | None:
         return None
     syntax = TYPE_SYNTAX if sigil == "!" else ATTRIBUTE_SYNTAX
     hooked = [key for kind, key in dialect.hooks.unlisted if kind is syntax]
-    if name in hooked:
+    if name in hooked or is_of_other_version(sigil + name):
         return None
     prefix, declared = f"{dialect.name}.", dialect.types if sigil == "!" else dialect.attributes
     known = [each for each in (*declared, *hooked) if each.startswith(prefix)]

@@ -11,13 +11,15 @@ from mlird.ir.form import MarkKind
 from mlird.ir.tree import Op, Region
 from mlird.syntax.assemble import assemble, bound_generic
 from mlird.syntax.endings import expect_end, finish, record
+from mlird.syntax.history import has_history, judge_old_text
 from mlird.syntax.hooks import OpSyntax
 from mlird.syntax.op_format import NeedsCpp, syntax_of
 from mlird.syntax.op_head import identify, read_head, read_on_after_broken_head
 from mlird.syntax.op_parser import OpParser
 from mlird.syntax.reader import read_unknown
 from mlird.syntax.scanner import ParseError, TooDeep, Unsupported
-from mlird.syntax.versions import judge_missing_op, judge_unknown_clause
+from mlird.syntax.skipping import Attempt, Skipper, note_clauses
+from mlird.syntax.versions import judge_missing_op
 from mlird.text.diagnostics import Severity
 from mlird.text.plurals import counted
 
@@ -38,9 +40,10 @@ def read_op(p: OpParser) -> Op:
     if read is None and not form.generic:
         return finish(p, read_unknown(p))
     try:
-        return _read_body(p, read)
-    except ParseError as error:
-        again = _after_error(p, error)
+        try:
+            return finish(p, _read_body(p, read))
+        except ParseError as error:
+            return _after_error(p, read, error)
     except Unsupported as reason:
         again = p.again()
         # Such ops fill whole models. An attempt that stayed on the op's line depends on nothing else.
@@ -66,19 +69,30 @@ def _choose_syntax(p: OpParser, written: str) -> OpSyntax | None:
         return known[1]
     identify(p, written)
     definition = form.definition
+    if not form.generic and _is_older_form(p):
+        return None
     if definition is None:
         _judge_name(p, written)
     if definition is None or form.generic:
         return None
     read = syntax_of(definition)
-    if read is not None and "." in written:
+    if read is not None and "." in written and not has_history(written):
         p.source.syntaxes[written] = definition, read
     elif read is None and definition.format is None and not definition.has_custom_syntax:
         _refuse_custom_form(p)
     return read
 
 
-def _read_body(p: OpParser, read: OpSyntax | None) -> Op:
+def _is_older_form(p: OpParser) -> bool:
+    start = p.origin + p.form.name_start
+    old = judge_old_text(p.registry, p.form.name, p.text, start, sum(p.form.result_counts))
+    if old:
+        p.mark(MarkKind.FAULT, start, *old)
+        p.form.shareable = False  # The mended text holds value names.
+    return old is not None
+
+
+def _read_body(p: OpParser, read: OpSyntax | None) -> list[Region]:
     form = p.form
     if read is None:
         regions = _generic(p)
@@ -92,23 +106,46 @@ def _read_body(p: OpParser, read: OpSyntax | None) -> Op:
     if form.result_counts and sum(form.result_counts) != len(form.result_types):
         _report_result_count(p)
     form.certain = not form.broken
-    return finish(p, regions)
+    return regions
 
 
-def _after_error(p: OpParser, error: ParseError) -> OpParser:
-    again, definition = p.again(), p.form.definition
+def _after_error(p: OpParser, read: OpSyntax | None, error: ParseError) -> Op:
+    attempt, reach, origin = None, p.pos, p.origin
+    if read is not None and p.definition.bundled:
+        skipper = Skipper(p, lambda each: _read_body(each, read))
+        attempt, reach = skipper.best_attempt(error), skipper.reach
+    if attempt and attempt.error is None and _has_lost_brace(attempt):
+        attempt = None
+    if attempt and attempt.error is None and not any(clause.has_values for clause in attempt.clauses):
+        return _without_clauses(p, attempt, reach)
+    again = p.again()
     again.form.shareable = False
-    finding = None
-    if definition and not p.form.generic and error.start == p.pos and p.depth <= p.setting.depth:
-        whole = error.message.startswith("expected the end") and p.column() < 0
-        finding = judge_unknown_clause(p.registry, definition, p.text, p.pos, whole)
-    # A dictionary that has lost its `{` looks like a clause, too.
-    if finding and p.balance() >= 0:
-        again.mark(MarkKind.FAULT, error.start, error.end, finding)
-        p.source.lookaheads.append((p.origin, error.end))
-    else:
-        record(again, error, p.pos)
-    return again
+    if attempt:
+        note_clauses(attempt, again, p.text[origin:reach])
+        p.source.lookaheads.append((origin, reach))
+    # The values in a clause may be declarations, or have their types among the op's. Only the reader allows for that.
+    if attempt is None or not any(clause.has_values for clause in attempt.clauses):
+        later = attempt.error if attempt else None
+        record(again, later.moved(origin) if later else error, reach)
+    return finish(again, read_unknown(again))
+
+
+def _has_lost_brace(attempt: Attempt) -> bool:
+    """A dictionary without its `{` looks like a clause."""
+    p = attempt.p
+    return p.at("}") and not p.on_new_line() and p.balance() < 0
+
+
+def _without_clauses(first: OpParser, attempt: Attempt, reach: int) -> Op:
+    p, origin = attempt.p, first.origin
+    p.end = max(p.end, *(clause.end for clause in attempt.clauses))
+    note_clauses(attempt, p, first.text[origin:reach])
+    if reach > origin + p.end or first.text.find("\n", origin, first.pos) >= 0:
+        p.form.shareable = False
+        first.source.lookaheads.append((origin, reach))
+    op = finish(p, attempt.regions)
+    op.start = origin
+    return op
 
 
 def _judge_name(p: OpParser, written: str) -> None:

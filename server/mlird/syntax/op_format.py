@@ -154,7 +154,17 @@ class _Compiler:
                 return self._function_type(*map(argument_name, element.arguments))
             if element.name == "qualified":
                 return self._step(element.arguments[0])
+            if element.name == "enum":
+                return self._bare_enum(argument_name(element))
         return self._variable(argument_name(element))
+
+    def _bare_enum(self, name: str) -> Step:
+        """`enum($x)`: the cases alone, whatever brackets the attribute's own format has."""
+        field = self.definition.fields.get(name)
+        if field is None or field.enum is None:
+            return self._needs_cpp()
+        enum = field.enum
+        return lambda p: (field.optional and not p.at_enum(enum)) or p.set_enum(name, *p.enum(enum))
 
     def _variable(self, name: str) -> Step:
         if name in self.operands or name == ALL_OPERANDS:
@@ -269,7 +279,10 @@ class _Compiler:
             return methodcaller("at", "{")
         if name in self.successors:
             return OpParser.at_successor
-        if name in self.definition.fields:
+        field = self.definition.fields.get(name)
+        if field and field.enum and isinstance(element, Directive) and element.name == "enum":
+            return methodcaller("at_enum", field.enum)
+        if field:
             return methodcaller("at_field", name)
         raise Unsupported
 

@@ -30,6 +30,7 @@ from mlird.text.plurals import counted
 _OPERAND = re.compile(rf"((%{SUFFIX_ID})(?:[ \t]*+#([0-9]{{1,18}}+))?){BLANK}")
 _VALUE_NAME = re.compile(rf"%{SUFFIX_ID}")
 _BLOCK_NAME = re.compile(rf"\^{SUFFIX_ID}")
+_FIRST_KEY = re.compile(rf"<{BLANK}(\w*+)")
 _FIRST_CHARACTERS = {"Array": "[#", "String": '"#', "SymbolRef": "@#", "FlatSymbolRef": "@#", "Dictionary": "{#"}
 
 
@@ -71,11 +72,17 @@ class OpParser(DialectParser):
 
     def again(self) -> OpParser:
         """For another attempt at this op. It stands after the op's name, and knows only what stands up to there."""
-        p, head = OpParser(self, self.source, self.blocks, self.setting, self.indent), self.form
-        p.origin, p.regions_read = self.origin, self.regions_read
+        p = OpParser(self, self.source, self.blocks, self.setting, self.indent)
+        p.origin = self.origin
+        return self.after_head(p)
+
+    def after_head(self, p: OpParser) -> OpParser:
+        """Moves a new parser, whose origin is this op's start in its own text, past the op's name."""
+        head = self.form
+        p.regions_read = self.regions_read
         p.marks = [mark for mark in self.marks if mark.end <= head.name_end]
         p.form.copy_head(head)
-        p.advance(self.origin + head.name_end)
+        p.advance(p.origin + head.name_end)
         return p
 
     def balance(self) -> int:
@@ -207,10 +214,32 @@ class OpParser(DialectParser):
             self.attributes.update(self.dictionary(self.note_entry))
 
     def prop_dict(self) -> None:
-        """`<{...}>`, if it is there."""
-        if self.accept("<"):
-            self.attributes.update(self.dictionary(self.note_entry))
-            self.expect(">")
+        """`<{...}>` or `<name = value, flag>`, if it is there."""
+        key = _FIRST_KEY.match(self.text, self.pos) if self.at("<") else None
+        if key and (not key[1] or key[1] in self.definition.fields or not self.definition.bundled):
+            self.attributes.update(self.properties())
+
+    def properties(self) -> dict[str, Attribute]:
+        """`<{...}>`; or `<name = value, flag>`, as versions after 22 print the declared attributes."""
+        fields, entries = self.definition.fields, dict[str, Attribute]()
+
+        def entry() -> None:
+            name = self.keyword(fields)
+            if fields[name].spelling is Spelling.UNIT and not self.at("="):
+                entries[name] = UNIT
+            else:
+                self.expect("=")
+                entries[name] = self.field_value(name)
+                if self.at(":") and fields[name].value_type:
+                    self.colon_type()
+
+        self.expect("<")
+        if self.at("{"):
+            entries = self.dictionary(self.note_entry)
+        else:
+            self.separated(entry)
+        self.expect(">")
+        return entries
 
     def symbol_name(self, attribute: str = "sym_name") -> None:
         """`@name`, stored as a string."""
@@ -231,7 +260,7 @@ class OpParser(DialectParser):
         if spelling is Spelling.SYMBOL_NAME:
             return self.at("@")
         if spelling is Spelling.UNIT:
-            return self.at("unit")
+            return self.at("unit") or self.at("unit_absent")
         if spelling is Spelling.UNKNOWN:
             raise Unsupported
         return self.at_attribute() and self.peek() in _FIRST_CHARACTERS.get(field.storage, self.peek())
@@ -241,10 +270,17 @@ class OpParser(DialectParser):
         field = self.definition.fields[name]
         if field.spelling is Spelling.SYMBOL_NAME:
             self.symbol_name(name)
-        else:
+        elif not (field.spelling is Spelling.UNIT and field.is_property and self.accept("unit_absent")):
             start = self.pos
             self.attributes[name] = value = self._field_value(field)
             self.note_entry(name, value, start)
+
+    def field_value(self, name: str) -> Attribute:
+        """Reads the declared attribute. An enum that is a dialect's attribute may stand without its brackets."""
+        field = self.definition.fields[name]
+        if field.enum and self.at_enum(field.enum):
+            return self._enum_value(field, self.enum(field.enum))
+        return self._field_value(field)
 
     def set_enum(self, name: str, *cases: str) -> None:
         """Stores cases of the declared enum attribute, in whichever way the definition holds it."""

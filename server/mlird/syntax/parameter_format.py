@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, Final
 
 from mlird.ir.attributes import AffineMapAttr
@@ -13,8 +14,9 @@ from mlird.ir.hooks import HookKind, Subject
 from mlird.syntax import affine
 from mlird.syntax.literals import NUMBER
 from mlird.syntax.patterns import BARE_ID
-from mlird.syntax.scanner import Scanner, Unsupported
+from mlird.syntax.scanner import OtherVersion, Scanner, Unsupported
 from mlird.syntax.terms import Terms
+from mlird.text.spelling import near_miss
 
 PARAMETER_DIRECTIVE: Final[HookKind[Callable[..., bool | None]]] = HookKind("parameter directive", Subject.DIRECTIVE)
 
@@ -110,18 +112,37 @@ class _Reader:
         pending = {item.name if isinstance(item, Field) else argument_name(item.arguments[0]): item for item in items}
         start = p.pos
         while pending and _KEY.match(p.text, p.pos):
+            self._tolerate_new_key()
             item = pending.pop(p.keyword(pending))
             p.expect("=")
-            self._item(item)
+            # Versions after 22 put a list in brackets, unless it comes last.
+            if isinstance(item, Field) and item.repeated and p.at("[") and item.spelling is not Spelling.ATTRIBUTE:
+                self.values[item.name] = p.bracketed("[", partial(self._value, item))
+            else:
+                self._item(item)
             before = p.end
-            if not (pending and p.accept(",") and _KEY.match(p.text, p.pos)):
+            goes_on = p.accept(",") and _KEY.match(p.text, p.pos)
+            if goes_on and not pending and self._ends_with_struct():
+                self._tolerate_new_key()
+            if not (pending and goes_on):
                 p.advance(before)
                 break
         missing = [name for name in pending if name in self.fields and not self.fields[name].optional]
         if missing and p.pos > start and p.peek() in ">)]}":
+            if self.definition.bundled:
+                raise OtherVersion(start, p.end, f"'{self.definition.name}' lacks '{missing[0]} = ...' here")
             p.fail(f"'{self.definition.name}' also needs '{missing[0]} = ...'", start)
         if missing:
             p.expected(f"'{missing[0]} = ...'" if p.pos == start or p.accept(",") else "','")
+
+    def _ends_with_struct(self) -> bool:
+        """No comma of the format's own can follow."""
+        return Literal(",") not in (self.definition.format or ())[-3:]
+
+    def _tolerate_new_key(self) -> None:
+        p, key = self.p, self.p.peek_keyword()
+        if self.definition.bundled and key not in self.fields and not near_miss(key, self.fields):
+            raise OtherVersion(p.pos, p.pos + len(key), f"mlird knows no key '{key}' of '{self.definition.name}'")
 
     def _item(self, item: Field | Custom) -> None:
         if isinstance(item, Custom):

@@ -12,6 +12,7 @@ from mlird.ir.tree import Block, Op, Region, Setting
 from mlird.syntax.aliases import AliasScope
 from mlird.syntax.endings import attach, is_stray_brace
 from mlird.syntax.hooks import PLAIN_HEADER
+from mlird.syntax.models import Library, Model
 from mlird.syntax.op_body import Interrupted
 from mlird.syntax.op_format import default_dialect_of
 from mlird.syntax.op_parser import OpParser, declare
@@ -47,6 +48,7 @@ class Parser(Scanner):
         balance: Callable[[], int],
         progress: Callable[[int], None] | None = None,
         reusable: Callable[[int, Setting], Region | None] | None = None,
+        library: Library | None = None,
     ) -> None:
         """`progress` is told the position now and then. `reusable` finds an old region that reads the same."""
         super().__init__(text)
@@ -56,9 +58,11 @@ class Parser(Scanner):
         self._balance = balance
         self._progress = progress
         self._reusable = reusable
-        self._models: dict[str | None, dict[str, tuple[Op, int]]] = {}
-        """By default dialect and the line without its value names: an op that starts so, and how much of the line
-        follows it or the `{` of its region."""
+        self._library = library
+        self._models: dict[str | None, dict[str, Model]] = {}
+        """By default dialect and the line without its value names."""
+        if library is not None:
+            self.source.share(library.source)
 
     def balance(self, position: int) -> int:
         self.doubts.append(position)
@@ -68,7 +72,7 @@ class Parser(Scanner):
         """Reads statements for a block whose region starts at `origin`, until one starts at or after `limit`."""
         text, setting = self.text, block.region.setting
         owner, indent = setting.indent, max(setting.indent, 0)
-        models = self._models.setdefault(setting.dialect, {})
+        models, library = self._models.setdefault(setting.dialect, {}), self._library
         split_names, before_statement = VALUE_NAME.split, _BEFORE_STATEMENT.match
         found: list[Op] = []
         while True:
@@ -95,17 +99,19 @@ class Parser(Scanner):
             if line_end > 0 and (following := before_statement(text, line_end)):
                 parts = split_names(text[start:line_end])
                 key, names = "%%".join(parts[::2]), parts[1::2]
-                shared = models.get(key)
-                if shared is not None and len(names) == len(shared[0].names):
-                    model, rest = shared
-                    if not model.regions:
-                        self.end, self.pos = line_end - rest, following.end()
-                        found.append(Op(model.form, names, start - origin, self.end - start, block))
-                        continue
-                    body = self._region(model.form, start, setting, indent, line_end - rest)
-                    if op := self._with_header_of(model, names, body):
-                        op.start, op.block = start - origin, block
+                model = models.get(key)
+                if model is None and library and (model := library.find(setting.dialect, key, self.source.aliases)):
+                    models[key] = model
+                if model is not None and len(names) == len(model.form.names):
+                    if not model.settings:
+                        self.end, self.pos = line_end - model.rest, following.end()
+                        op = Op(model.form, names or model.form.names, start - origin, self.end - start, block)
                         found.append(op)
+                        continue
+                    body = self._region(model.form, start, setting, indent, line_end - model.rest)
+                    if headed := self._with_header_of(model, names, body):
+                        headed.start, headed.block = start - origin, block
+                        found.append(headed)
                         continue
                     self.end, self.pos = previous_end, start
 
@@ -117,11 +123,14 @@ class Parser(Scanner):
             if form.kind is not Kind.OP:
                 self._forget_forms_without(form.name)
             elif key and form.shareable and not form.broken and form.names == names and len(self.doubts) == doubts:
-                if not op.regions:
-                    if self.end <= line_end < self.pos:
-                        models[key] = op, line_end - self.end
-                elif _is_header_and_body(op) and (brace := start + op.regions[0].start) < line_end:
-                    models[key] = op, line_end - brace
+                if not op.regions and self.end <= line_end < self.pos:
+                    models[key] = model = Model(op, line_end - self.end)
+                elif op.regions and _is_header_and_body(op) and (brace := start + op.regions[0].start) < line_end:
+                    models[key] = model = Model(op, line_end - brace)
+                else:
+                    continue
+                if library:
+                    library.add(setting.dialect, key, model, self.source.aliases)
 
     def statement(self, setting: Setting, indent: int = 0, region_read: Region | None = None) -> Op:
         """The caller places the op in its block."""
@@ -132,14 +141,13 @@ class Parser(Scanner):
         self.advance(op.start + op.width)
         return op
 
-    def _with_header_of(self, model: Op, names: list[str], body: Region) -> Op | None:
+    def _with_header_of(self, model: Model, names: list[str], body: Region) -> Op | None:
         """The op that starts as the model does, and has the body just read. None if more than that belongs to it."""
         if not (body.closed and self.on_new_line() and _BEFORE_STATEMENT.match(self.text, self.end)):
             return None
-        arguments = [each.named(names[each.slot]) for block in model.regions[0].blocks[:1] for each in block.arguments]
-        declare(body, arguments)
+        declare(body, [each.named(names[each.slot]) for each in model.arguments])
         op = Op(model.form, names, 0, body.start + body.width, None)
-        attach(op, [body, *[Region(other.setting) for other in model.regions[1:]]])
+        attach(op, [body, *[Region(other) for other in model.settings[1:]]])
         return op
 
     def _forget_forms_without(self, alias: str) -> None:

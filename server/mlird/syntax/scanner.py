@@ -36,9 +36,20 @@ class ParseError(Exception):
         super().__init__(message)
         self.start, self.end, self.message, self.code = start, end, message, code
 
+    def moved(self, distance: int) -> ParseError:
+        return ParseError(self.start + distance, self.end + distance, self.message, self.code)
+
 
 class Unsupported(Exception):
     """The text may well be right, but only the dialect's C++ can read it."""
+
+
+class OtherVersion(Unsupported):
+    """A type or an attribute is well formed, but not as its definition has it."""
+
+    def __init__(self, start: int, end: int, message: str) -> None:
+        super().__init__(message)
+        self.start, self.end, self.message = start, end, message
 
 
 class TooDeep(Exception):
@@ -289,6 +300,10 @@ class Scanner:
     ) -> None:
         """Records a fault after which reading can go on."""
         self.mark(MarkKind.FAULT, start, end, Finding(code, message, severity=severity, suggestion=suggestion))
+
+    def report_other_version(self, start: int, end: int, what: str) -> None:
+        message = f"{what}; it may belong to another version, so it is not verified"
+        self.report(start, end, "unlisted-syntax", message, Severity.WARNING)
 
     def fail(self, message: str, start: int | None = None) -> NoReturn:
         """Gives up on the op, blaming the text from `start` to the last token, or else the next token."""

@@ -25,3 +25,8 @@ class Source:
         self.syntaxes: dict[str, tuple[OpDef, Callable[..., None]]] = {}
         self.missing_ops: dict[tuple[str, str, bool], Finding | None] = {}
         self.misspellings: dict[tuple[str, str], Finding | None] = {}
+
+    def share(self, other: Source) -> None:
+        """Takes what saves time from the reading of other text with the same registry."""
+        self.simple_types, self.syntaxes = other.simple_types, other.syntaxes
+        self.missing_ops, self.misspellings = other.missing_ops, other.misspellings

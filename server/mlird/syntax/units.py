@@ -1,15 +1,16 @@
-"""Splits a file at its `// -----` lines, and reads each part in full."""
+"""Reads one part of a file in full."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from mlird.ir.form import Finding, Form, Kind, Mark, MarkKind
 from mlird.ir.registry import Registry
 from mlird.ir.tree import Block, Op, Region, Setting, Unit
 from mlird.syntax.aliases import AliasScope
-from mlird.syntax.markers import Part, Splitting
+from mlird.syntax.markers import Part
+from mlird.syntax.models import Library
 from mlird.syntax.op_body import Interrupted
 from mlird.syntax.parser import Parser
 from mlird.syntax.patterns import NOT_CODE
@@ -21,24 +22,51 @@ TOP = Setting("builtin", -1, False, 0)
 _LONE_RETURN = re.compile(r"\r(?!\n)")
 
 
-def parse_units(
+def read_unit(
     text: str,
+    part: Part,
     registry: Registry,
-    splitting: Splitting,
-    offset: int = 0,
     progress: Callable[[int], None] | None = None,
     verbatim: bool = False,
-    before_banner: bool = False,
-) -> Iterator[tuple[Unit, int]]:
-    """The units of text that starts at `offset` in its file, each with how many statements it has."""
-    text = with_line_feeds(text)
-    for part in splitting.parts(text, before_banner):
-        unit = _empty_unit(registry, offset, part)
-        if not unit.is_mlir:
-            yield unit, 0
-        # A file has a unit before its first marker; a later stretch of it starts with a marker.
-        elif part.end > part.start or offset == 0:
-            yield unit, _read(unit, text[part.start : part.end], registry, progress, verbatim)
+    library: Library | None = None,
+) -> tuple[Unit, int]:
+    """The unit of a part that has this text, and how many statements it has."""
+    unit = _empty_unit(registry, part)
+    if not unit.is_mlir:
+        return unit, 0
+    block, text = unit.root.regions[0].blocks[0], with_line_feeds(text)
+
+    def balance() -> int:
+        if unit.balance is None:
+            unit.balance = brace_balance(text)
+        return unit.balance
+
+    aliases, in_file = AliasScope(), progress and (lambda position: progress(part.start + position))
+    parser = Parser(text, registry, aliases, balance, in_file, library=library)
+    parser.source.verbatim = verbatim
+    try:
+        block.ops, _ = parser.ops(block, 0, False)
+    except Interrupted as interrupted:
+        raise interrupted.__cause__ or interrupted from None
+    except (TooDeep, RecursionError) as error:
+        block.ops = [_too_deep(block, error.position if isinstance(error, TooDeep) else parser.pos, len(text))]
+        unit.lookaheads = [(0, len(text))]
+    else:
+        unit.aliases, unit.doubts, unit.lookaheads = aliases.defined, parser.doubts, parser.source.lookaheads
+    return unit, parser.statements_read
+
+
+def dismantle(unit: Unit) -> None:
+    """Breaks the cycles of a tree that nothing refers to, so that it is freed without the cycle collector."""
+    pending = [unit.root]
+    while pending:
+        op = pending.pop()
+        for region in op.regions:
+            for block in region.blocks:
+                pending += [each for each in block.ops if each.regions]
+                block.ops, block.arguments, block.label = [], [], None
+            region.blocks, region.values, region.labels, region.symbols, region.dominance = [], {}, None, None, None
+        op.regions = ()
 
 
 def with_line_feeds(text: str) -> str:
@@ -60,33 +88,10 @@ def _unless_unclosed(match: re.Match[str]) -> str:
     return match[0] if text[start] == '"' and (end - start == 1 or text[end - 1] != '"') else ""
 
 
-def _read(unit: Unit, text: str, registry: Registry, progress: Callable[[int], None] | None, verbatim: bool) -> int:
-    block, offset = unit.root.regions[0].blocks[0], unit.start
-
-    def balance() -> int:
-        if unit.balance is None:
-            unit.balance = brace_balance(text)
-        return unit.balance
-
-    aliases = AliasScope()
-    parser = Parser(text, registry, aliases, balance, progress and (lambda position: progress(offset + position)))
-    parser.source.verbatim = verbatim
-    try:
-        block.ops, _ = parser.ops(block, 0, False)
-    except Interrupted as interrupted:
-        raise interrupted.__cause__ or interrupted from None
-    except (TooDeep, RecursionError) as error:
-        block.ops = [_too_deep(block, error.position if isinstance(error, TooDeep) else parser.pos, len(text))]
-        unit.lookaheads = [(0, len(text))]
-    else:
-        unit.aliases, unit.doubts, unit.lookaheads = aliases.defined, parser.doubts, parser.source.lookaheads
-    return parser.statements_read
-
-
-def _empty_unit(registry: Registry, offset: int, part: Part) -> Unit:
+def _empty_unit(registry: Registry, part: Part) -> Unit:
     form, width = Form(), part.end - part.start
     form.name, form.definition, form.certain = "builtin.module", registry.op("builtin.module"), True
-    root, region = Op(form, form.names, offset + part.start, width, None), Region(TOP)
+    root, region = Op(form, form.names, part.start, width, None), Region(TOP)
     root.regions, region.op, region.width, region.blocks = [region], root, width, [Block(region)]
     return Unit(root, part.banner, part.role, part.continues)
 

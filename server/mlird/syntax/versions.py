@@ -1,22 +1,21 @@
-"""Tells a misspelled op or clause from one that belongs to another version of its dialect."""
+"""Tells a misspelled op from one that belongs to another version of its dialect."""
 
 from __future__ import annotations
 
 import re
 
-from mlird.ir.definitions import OpDef
 from mlird.ir.form import Finding
-from mlird.ir.formats import Literal, flattened
 from mlird.ir.registry import Registry
 from mlird.syntax.dialect_typos import judge_dialect
+from mlird.syntax.history import is_of_other_version, new_name_of
 from mlird.text.diagnostics import Severity
 from mlird.text.spelling import nearest
 
 _DIGITS = re.compile(r"\d+")
 _LONG_NAME = 14
+_TARGETS = ("nvvm", "rocdl")
 # Old articles and tests write the ops of these dialects with no prefix.
 _ONCE_STANDARD = ("arith", "cf", "math", "memref", "tensor")
-_CLAUSE = re.compile(r"([A-Za-z_]{3}\w*+)[ \t]*+([=(\[])?")
 
 
 def judge_missing_op(registry: Registry, name: str, written: str, is_generic: bool = False) -> Finding | None:
@@ -26,36 +25,22 @@ def judge_missing_op(registry: Registry, name: str, written: str, is_generic: bo
         return None
     if "." not in written:
         return _judge_bare_name(registry, name, written)
+    if (dialect is None or dialect.bundled) and (new := new_name_of(registry, name)):
+        message = f"'{name}' is an older name, so it is not verified; the op is now '{new}'"
+        return Finding("unlisted-op", message, severity=Severity.WARNING, suggestion=new)
     if dialect is None:
         return judge_dialect(registry, "", name, registry.op)
     guess = nearest(name, dialect.ops, 2 if len(name) - len(dialect.name) > _LONG_NAME else 1)
     # Sizes in a name tell real ops apart, and new ones appear with each version.
-    is_typo = guess and _DIGITS.sub("0", guess) != _DIGITS.sub("0", name)
+    is_typo = guess and _DIGITS.sub("", guess) != _DIGITS.sub("", name) and not is_of_other_version(name)
+    # The intrinsics of a target are many, alike, and added with each chip.
+    is_typo = is_typo and not (dialect.name in _TARGETS and _DIGITS.search(name) and name.count(".") > 2)
     if is_typo and not (is_generic and dialect.allows_unknown_ops):
         return Finding("unknown-op", f"there is no op '{name}'; did you mean '{guess}'?", suggestion=guess)
     if dialect.extensible:
         return None
     message = f"'{name}' is not an op of the '{dialect.name}' dialect in {dialect.origin}, so it is not verified"
     return Finding("unlisted-op", message, severity=Severity.WARNING, suggestion=nearest(name, dialect.ops, 3))
-
-
-def judge_unknown_clause(
-    registry: Registry, definition: OpDef, text: str, position: int, trailing: bool
-) -> Finding | None:
-    """A warning, if the word at which an op's format fails is likely a clause of another version.
-
-    Versions move attributes from the dictionary into clauses, and append new ones. `trailing` says that the op is
-    whole without this one.
-    """
-    match, dialect = _CLAUSE.match(text, position), registry.dialect(definition.dialect)
-    if match is None or dialect is None or not definition.bundled or definition.format is None:
-        return None
-    word = match[1]
-    keywords = {each.text for each in flattened(definition.format) if isinstance(each, Literal)}
-    if word in keywords or nearest(word, keywords) or not (word in definition.fields or (trailing and match[2])):
-        return None
-    message = f"'{definition.name}' has no '{word}' here in {dialect.origin}, so it is not verified"
-    return Finding("unlisted-syntax", message, severity=Severity.WARNING)
 
 
 def _judge_bare_name(registry: Registry, name: str, written: str) -> Finding | None:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 # The work for a pair of names grows with the square of this, and hardly with their length.
 _MOST_EDITS = 6
+_LONG_NAME = 10
 
 
 def nearest(name: str, candidates: Iterable[str], limit: int | None = None) -> str | None:
@@ -19,6 +20,11 @@ def nearest(name: str, candidates: Iterable[str], limit: int | None = None) -> s
         if distance < bound or (distance == bound and (best is None or candidate < best)):
             best, bound = candidate, distance
     return best
+
+
+def near_miss(name: str, known: Iterable[str]) -> str | None:
+    """The known name that is so close that `name` is likelier a typo than a word of another version."""
+    return nearest(name, known, 1 if len(name) < _LONG_NAME else 2)
 
 
 def edit_distance(left: str, right: str, bound: int) -> int:

@@ -40,6 +40,12 @@ class Document:
         self.reports: dict[str, Sequence[Diagnostic]] = {}
         """What each source other than the analysis, such as a run of a test, has said of the present text."""
 
+    def with_analysis(self, analysis: Analysis) -> Document:
+        """A stand-in for one request, with the same text and views of its own."""
+        other = Document(self.workspace, "", self.language, self.path)
+        other.buffer, other.analysis, other.is_stale = self.buffer, analysis, False
+        return other
+
     def edit(self, start: int, end: int, text: str) -> None:
         self.is_stale = True
         self.reports.clear()

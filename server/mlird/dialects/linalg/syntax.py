@@ -67,10 +67,12 @@ def _contraction(p: OpParser) -> None:
 
 def _elementwise(p: OpParser) -> None:
     """`kind = #linalg.elementwise_kind<...> indexing_maps = [...]`, and then as any named op."""
-    p.expect("kind")
-    p.expect("=")
+    is_short = p.at("<")  # Versions after 22 print `<add>`.
+    if not is_short:
+        p.expect("kind")
+        p.expect("=")
     start = p.pos
-    kind = p.attributes["kind"] = p.attribute()
+    kind = p.attributes["kind"] = p.field_value("kind") if is_short else p.attribute()
     if isinstance(kind, UnknownAttr) or (isinstance(kind, DialectAttr) and kind.body and kind.parameters is None):
         raise Unsupported
     if not isinstance(kind, DialectAttr) or kind.name != "linalg.elementwise_kind" or not kind.body:
@@ -194,11 +196,10 @@ def yield_values(p: OpParser) -> None:
 
 def _ins_and_outs(p: OpParser) -> Sequence[Type]:
     """`<{...}> {...} ins(%a : type) outs(%b : type)`, each part optional. Gives the types of the outputs."""
-    if p.accept("<"):
-        entries = p.dictionary()
+    if p.at("<"):
+        entries = p.properties()
         p.form.properties = DictionaryAttr(entries)
         p.attributes.update(entries)
-        p.expect(">")
     p.attr_dict()
     types: list[Type] = []
     for keyword, group in zip(("ins", "outs"), p.definition.operands, strict=True):

@@ -141,9 +141,11 @@ def intrinsic_is_llvm(form: Form) -> str | None:
 
 @hooks.context_rule("llvm.call")
 def call_matches_callee(op: Op, context: Context) -> str | Problem | None:
-    callee = _find(op, context, "callee", "llvm.func", "llvm.mlir.ifunc")
+    callee = _find(op, context, "callee", "llvm.func", "llvm.mlir.ifunc", "llvm.mlir.alias")
     if isinstance(callee, Problem):
         return callee
+    if callee.name == "llvm.mlir.alias":
+        return None  # Versions after 22 allow it.
     attribute = "function_type" if callee.name == "llvm.func" else "i_func_type"
     inputs, results, variadic = _signature(callee.form, attribute)
     passed = op.form.types("callee_operands")

@@ -16,8 +16,9 @@ from mlird.ir.types import INDEX, TensorType, Type, integer
 from mlird.syntax import affine
 from mlird.syntax.dialect_parser import DialectParser
 from mlird.syntax.literals import float_text
-from mlird.syntax.scanner import Unsupported
+from mlird.syntax.scanner import OtherVersion
 from mlird.text.plurals import counted
+from mlird.text.spelling import near_miss
 
 hooks = Hooks()
 
@@ -49,8 +50,9 @@ def encoding(p: DialectParser) -> Attribute:
     p.expect("<")
     p.expect("{")
     while not p.at("}"):
-        if p.peek_keyword() in ("lvlTypes", "dimLevelType"):
-            raise Unsupported  # The syntax of older versions.
+        word = p.peek_keyword()
+        if word and word not in _KEYS and not near_miss(word, _KEYS) and p.text.startswith(" =", p.pos + len(word)):
+            raise OtherVersion(p.pos, p.pos + len(word), f"mlird knows no key '{word}' of '{_ENCODING}'")
         key = p.keyword(_KEYS)
         p.expect("=")
         if key == "map":

@@ -74,11 +74,6 @@ def bitcast_keeps_bits(form: Form) -> str | None:
     return None
 
 
-@hooks.rule("spirv.ShiftLeftLogical", "spirv.ShiftRightLogical", "spirv.ShiftRightArithmetic")
-def shift_keeps_type(form: Form) -> str | None:
-    return _expect_type("its result", form.type("operand1"), form.type("result"))
-
-
 @hooks.rule("spirv.Select")
 def condition_fits_result(form: Form) -> str | None:
     condition, result = form.type_as("condition", VectorType), form.type("result")

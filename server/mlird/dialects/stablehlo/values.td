@@ -11,7 +11,7 @@ def WideFloat : AnyTypeOf<[F32, F64]>;
 def ComplexNumber : Called<"a complex number of f32 or f64", Complex<WideFloat>>;
 // A rule of ours tells a scale for the whole tensor from one for each slice.
 def Quantized : Called<"a quantized integer", Type<CPred<"isa<quant::UniformQuantizedType>($_self)">>>;
-def Element : Called<"a StableHLO element", AnyTypeOf<[Bool, Integer, Float, ComplexNumber, Quantized]>>;
+def Element : Called<"a number or boolean", AnyTypeOf<[Bool, Integer, Float, ComplexNumber, Quantized]>>;
 
 def Tensor : RankedTensorOf<[Element]>;
 def StaticTensor : StaticShapeTensorOf<[Element]>;

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import chain
 
-from mlird.ide.mlir import name_items, op_items, usage, vocabulary_items
+from mlird.ide.mlir import members, name_items, op_items, usage, vocabulary_items
 from mlird.ide.mlir.lookahead import Lookahead
 from mlird.ide.mlir.new_names import is_new_name
 from mlird.ide.mlir.place import CLOSERS, REACH, Place, line_before, open_brackets, open_text, place_at, tokens_before
@@ -76,6 +76,10 @@ def _items(analysis: MlirAnalysis, place: Place, word: _Word) -> Iterable[Comple
         results = _named_results(lead) if lead.rstrip(' \t"').endswith("=") else 0
         op_start = op_items.OpStart(place.region, results, bool(quoted), word.tail.strip() in ("", "}"))
         return op_items.ops(analysis, op_start, typed, start)
+    if place.op is not None:
+        first = start - len('"') * bool(quoted)
+        if named := members.items(analysis, place.op, tokens_before(analysis, place.op, first), first, bool(quoted)):
+            return named
     if quoted:
         return _within_quotes(analysis, place.op, start - len('"'))
     items: dict[str, CompletionItem] = {}

@@ -11,6 +11,7 @@ from mlird.ide.mlir.inlay_hints import inlay_hints
 from mlird.ide.mlir.links import links
 from mlird.ide.mlir.on_type import on_type
 from mlird.ide.mlir.outline import outline
+from mlird.ide.mlir.previews import preview
 from mlird.ide.mlir.quick_fixes import quick_fixes
 from mlird.ide.mlir.references import references
 from mlird.ide.mlir.rename import prepare_rename, rename
@@ -29,6 +30,7 @@ MLIR = Features(
     links=links,
     on_type=on_type,
     outline=outline,
+    preview=lambda document, span: preview(document.buffer, document.workspace.registry_for(document.path), span),
     quick_fixes=quick_fixes,
     references=references,
     prepare_rename=prepare_rename,

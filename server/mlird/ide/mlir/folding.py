@@ -4,14 +4,12 @@ from __future__ import annotations
 
 import re
 import sys
-from bisect import bisect_left
 from collections.abc import Iterator
 from operator import itemgetter
 
 from mlird.ide.mlir.search import LONG_LINE, ops_between
 from mlird.ide.results import Fold, FoldKind
 from mlird.ir.form import Kind
-from mlird.ir.tree import start_of
 from mlird.sema.analysis import MlirAnalysis
 from mlird.syntax.markers import MARKER
 from mlird.text.buffer import Buffer
@@ -28,8 +26,7 @@ def folding(analysis: MlirAnalysis, start: int = 0, end: int = sys.maxsize) -> l
 
 
 def _chunks(analysis: MlirAnalysis, start: int, end: int) -> Iterator[Fold]:
-    units = analysis.units
-    for unit in units[bisect_left(units, start, key=start_of) : bisect_left(units, end, key=start_of)]:
+    for unit in map(analysis.unit_of, analysis.chunks_starting(start, end)):
         if unit.ops and MARKER.match(analysis.buffer.slice(unit.start, unit.start + _LONGEST_MARKER)):
             yield Fold(unit.start, unit.start + unit.ops[-1].start + unit.ops[-1].width, FoldKind.REGION)
 

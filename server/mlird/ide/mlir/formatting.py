@@ -42,10 +42,11 @@ class _Stretch(NamedTuple):
 
 def formatting(analysis: MlirAnalysis, options: FormattingOptions) -> list[TextEdit]:
     buffer, edits = analysis.buffer, []
-    stretches = [stretch for unit in analysis.units for stretch in _stretches(analysis, unit, options.within)]
+    chunks = analysis.chunks_between(options.within.start, options.within.stop)
+    stretches = [each for chunk in chunks for each in _stretches(analysis, analysis.unit_of(chunk), options.within)]
     starts = [stretch.start for stretch in stretches]
     moved: dict[int, tuple[str, str]] = {}
-    for start, old in _indents(buffer):
+    for start, old in _indents(buffer, chunks[0].start, chunks[-1].end):
         stretch, new = stretches[bisect_right(starts, start + len(old)) - 1], old
         rule = stretch.rule if start in options.within else _Rule.KEPT
         if rule is _Rule.NESTED:
@@ -58,9 +59,9 @@ def formatting(analysis: MlirAnalysis, options: FormattingOptions) -> list[TextE
     return edits
 
 
-def _indents(buffer: Buffer) -> Iterator[tuple[int, str]]:
+def _indents(buffer: Buffer, start: int, end: int) -> Iterator[tuple[int, str]]:
     """Of each line that is not blank."""
-    for base, piece in buffer.pieces():
+    for base, piece in buffer.pieces(buffer.line_start(start), end):
         matches = filter(None, [_INDENT.match(piece)]) if len(piece) > LONG_LINE else _LINE.finditer(piece)
         yield from ((base + match.start(1), match[1]) for match in matches)
 

@@ -8,23 +8,32 @@ from mlird.ide.results import OutlineSymbol, SymbolKind
 from mlird.ir.attributes import LocationAttr, name_text
 from mlird.ir.form import Kind
 from mlird.ir.tree import Op, Unit
-from mlird.sema.analysis import MlirAnalysis
+from mlird.sema.analysis import Chunk, MlirAnalysis
 from mlird.sema.symbols import find_symbol, is_symbol_table, surely_defines_symbol, symbol_name
+
+_MOST_READ = 4
 
 
 def outline(analysis: MlirAnalysis) -> list[OutlineSymbol]:
-    units = [unit for unit in analysis.units if unit.ops or unit.banner]
-    if len(units) == 1 and not units[0].banner:
-        return _contents(units[0])
-    return [_chunk(analysis, unit, number) for number, unit in enumerate(units, 1)]
+    """Of a large file with many units, only those are listed: their symbols would need every tree."""
+    is_shallow = analysis.is_large and len(analysis.chunks) > _MOST_READ
+    chunks = [each for each in analysis.chunks if each.banner or _has_ops(analysis, each, is_shallow)]
+    if len(chunks) == 1 and not chunks[0].banner:
+        return _contents(analysis.unit_of(chunks[0]))
+    return [_chunk(analysis, chunk, number, is_shallow) for number, chunk in enumerate(chunks, 1)]
 
 
-def _chunk(analysis: MlirAnalysis, unit: Unit, number: int) -> OutlineSymbol:
-    title = (unit.banner or "").removeprefix("IR Dump").strip() or f"Chunk {number}"
+def _has_ops(analysis: MlirAnalysis, chunk: Chunk, is_shallow: bool) -> bool:
+    return chunk.role.is_mlir and chunk.end > chunk.start if is_shallow else bool(analysis.unit_of(chunk).ops)
+
+
+def _chunk(analysis: MlirAnalysis, chunk: Chunk, number: int, is_shallow: bool) -> OutlineSymbol:
+    title, buffer = (chunk.banner or "").removeprefix("IR Dump").strip() or f"Chunk {number}", analysis.buffer
     # A cursor at the end of a range counts as inside it, so the range stops short of the next marker.
-    end = unit.end if unit is analysis.units[-1] else min(analysis.buffer.line_end(unit.end - 1), unit.end - 1)
-    name_end = min(analysis.buffer.line_end(unit.start), end)
-    return OutlineSymbol(title, SymbolKind.NAMESPACE, unit.start, end, unit.start, name_end, "", _contents(unit))
+    end = chunk.end if chunk is analysis.chunks[-1] else min(buffer.line_end(chunk.end - 1), chunk.end - 1)
+    name_end = min(buffer.line_end(chunk.start), end)
+    contents = [] if is_shallow else _contents(analysis.unit_of(chunk))
+    return OutlineSymbol(title, SymbolKind.NAMESPACE, chunk.start, end, chunk.start, name_end, "", contents)
 
 
 def _contents(unit: Unit) -> list[OutlineSymbol]:

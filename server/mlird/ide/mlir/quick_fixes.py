@@ -51,6 +51,11 @@ def _fixes(analysis: MlirAnalysis, diagnostic: Diagnostic) -> Iterator[QuickFix]
         edits = [TextEdit(each.start, each.end, suggestion) for each in _repeats(analysis, name)] if name else []
         if len(edits) > 1:
             yield QuickFix(f"Change all {len(edits)} uses to '{suggestion}'", edits, diagnostic)
+    if suggestion and diagnostic.code.startswith("unlisted-"):
+        notes = analysis.notes_like(diagnostic)
+        edits = [TextEdit(each.start, each.end, each.suggestion) for each in notes if each.suggestion]
+        if len(edits) > 1:
+            yield QuickFix(f"Change all {len(edits)} of these", edits, diagnostic)
     if diagnostic.code == "syntax" and (fix := constant_fix(analysis, diagnostic)):
         yield fix
     if diagnostic.severity is Severity.ERROR and _is_test(analysis.directives):

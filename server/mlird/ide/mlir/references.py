@@ -1,7 +1,8 @@
-"""Finds the declaration and the uses of a value, block, symbol or alias."""
+"""Finds the declaration and the uses of a value, block, symbol, member or alias."""
 
 from __future__ import annotations
 
+from mlird.ide.mlir import members
 from mlird.ide.mlir.cursor import declaration_of, name_at, number_width, written_number
 from mlird.ide.mlir.search import EVERYWHERE, occurrences
 from mlird.ide.results import Reference
@@ -11,8 +12,10 @@ from mlird.sema.analysis import MlirAnalysis
 def references(analysis: MlirAnalysis, offset: int, within: tuple[int, int] = EVERYWHERE) -> list[Reference]:
     """From `%x#1`, the uses of that result. From the declaration `%x:2`, those of both."""
     name = name_at(analysis, offset)
-    declaration = name and declaration_of(analysis, name)
-    if name is None or declaration is None:
+    if name is None:
+        return members.references(analysis, offset, within)
+    declaration = declaration_of(analysis, name)
+    if declaration is None:
         return []
     number = None if declaration.is_same(name) else written_number(name) or 0
     found = [

@@ -20,9 +20,7 @@ LONG_LINE = 40_000
 
 def ops_between(analysis: MlirAnalysis, start: int, end: int) -> Iterator[tuple[Op, int]]:
     """The ops and labels that overlap a range, each with its offset, in the order of the text."""
-    units = analysis.units
-    first = max(bisect_right(units, start, key=start_of) - 1, 0)
-    for unit in units[first : bisect_right(units, end, key=start_of)]:
+    for unit in map(analysis.unit_of, analysis.chunks_between(start, end)):
         pending = [_children(unit.root, unit.start, start, end)]
         while pending:
             for entry in pending[-1]:

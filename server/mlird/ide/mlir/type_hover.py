@@ -18,7 +18,7 @@ from mlird.syntax.dialect_parser import DialectParser
 from mlird.syntax.patterns import BARE_ID, NOT_CODE, SUFFIX_ID
 from mlird.syntax.scanner import ParseError, TooDeep, Unsupported
 from mlird.syntax.source import Source
-from mlird.text.plurals import counted
+from mlird.text.plurals import byte_size, counted
 
 LONGEST_TYPE = 4_000
 
@@ -94,15 +94,8 @@ def type_facts(subject: Type) -> str | None:
         facts.append(counted(count, "element"))
         element = subject.element
         if isinstance(element, types.IntegerType | types.FloatType) and element.width % 8 == 0:
-            facts.append(_size(count * element.width // 8))
+            facts.append(byte_size(count * element.width // 8))
     return ", ".join(facts)
-
-
-def _size(count: int) -> str:
-    for power, unit in ((40, "TiB"), (30, "GiB"), (20, "MiB"), (10, "KiB")):
-        if count >> power:
-            return f"{count / 2**power:,.1f}".removesuffix(".0") + f" {unit}"
-    return counted(count, "byte")
 
 
 def type_reader(analysis: MlirAnalysis, text: str, offset: int) -> DialectParser:

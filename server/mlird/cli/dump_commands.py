@@ -1,0 +1,55 @@
+"""The arguments of `passes`, `diff` and `trace`, and the way into each."""
+
+from __future__ import annotations
+
+import argparse
+import gc
+import sys
+from collections.abc import Callable
+
+DUMP_COMMANDS = ("passes", "diff", "trace")
+
+_DUMP = "a file with banners, a folder of such files, several files in order, or - for standard input"
+
+
+def add_dump_commands(add_command: Callable[[str, str], argparse.ArgumentParser]) -> None:
+    passes = add_command("passes", "list the sections of a pass dump, and what each pass changed")
+    passes.add_argument("dump", nargs="+", metavar="DUMP", help=_DUMP)
+    passes.add_argument("--changed", action="store_true", help="list only the passes that changed the IR or failed")
+    instead = passes.add_mutually_exclusive_group()
+    instead.add_argument("--find", metavar="TEXT", help="tell where an op name, type or attribute comes and goes")
+    instead.add_argument("--show", type=int, metavar="N", help="print section N as input for an *-opt tool")
+    instead.add_argument("--input", type=int, metavar="N", help="likewise, the IR that the pass of section N was given")
+
+    diff = add_command("diff", "compare two files, or show what one pass changed, whatever the values are called")
+    diff.add_argument("dump", nargs="+", metavar="FILE", help="OLD and NEW; with --section, the dump")
+    diff.add_argument("--section", type=int, metavar="N", help="show what the pass of section N changed")
+    diff.add_argument("-U", "--unified", type=int, default=3, metavar="N", help="lines of context; 3 by default")
+    diff.add_argument("--color", choices=["auto", "always", "never"], default="auto", help="by default on a terminal")
+    diff.epilog = "exit status: 0 if nothing differs, 1 if something does, 2 if the command could not run"
+
+    trace = add_command("trace", "follow an op through a pass dump")
+    trace.add_argument("place", metavar="FILE:LINE", help="the op")
+    trace.add_argument("dump", nargs="*", metavar="DUMP", help="the folder or the files, if FILE is only one of them")
+
+    passes.epilog = trace.epilog = "exit status: 0 if all is well, 2 if the command could not run"
+    for command in (passes, diff, trace):
+        command.add_argument("--format", choices=["text", "json"], default="text", help="the form of the report")
+
+
+def run_dump_command(arguments: argparse.Namespace) -> int:
+    from mlird.cli import diff, passes, trace
+    from mlird.cli.report import printable
+    from mlird.text.diagnostics import Refusal
+
+    # A dump is many small objects that all stay, so looking for garbage among them only costs time.
+    gc.freeze()
+    gc.set_threshold(100_000, 50, 100)
+    try:
+        if arguments.command == "diff":
+            return diff.diff(arguments)
+        (trace.print_trace if arguments.command == "trace" else passes.passes)(arguments)
+    except Refusal as refusal:
+        print(printable(f"mlird: {refusal.message}"), file=sys.stderr)
+        return 2
+    return 0

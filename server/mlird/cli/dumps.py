@@ -1,0 +1,48 @@
+"""What the commands about pass dumps share."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from mlird.cli.inputs import STANDARD_INPUT, display_name
+from mlird.cli.progress import ProgressLine
+from mlird.passes.dump import Dump, Progress
+from mlird.passes.sources import Source
+from mlird.text.diagnostics import Refusal
+
+
+def read_dump(names: Sequence[str], enough: Callable[[Dump], bool] | None = None, *, judging: bool = False) -> Dump:
+    inputs = [Source.of_stream(display_name(n), sys.stdin.buffer) if n == STANDARD_INPUT else n for n in names]
+    dump = Dump(inputs, judging=judging)
+    with showing_progress("reading") as progress:
+        dump.update(progress, enough and (lambda: enough(dump)))
+    if not dump.sections:
+        raise Refusal(f"{display_name(names[0])}: there is no IR here")
+    return dump
+
+
+def print_json(value: dict[str, Any]) -> None:
+    """With one line for each item of a list, which may be a generator."""
+    write = sys.stdout.write
+    for index, (key, part) in enumerate(value.items()):
+        write(f"{',' if index else '{'}\n  {json.dumps(key)}: ")
+        if isinstance(part, list | Iterator):
+            write("[")
+            sys.stdout.writelines(f"{',' * bool(count)}\n    {json.dumps(item)}" for count, item in enumerate(part))
+            write("\n  ]")
+        else:
+            write(json.dumps(part))
+    write("\n}\n")
+
+
+@contextmanager
+def showing_progress(activity: str) -> Iterator[Progress | None]:
+    line = ProgressLine()
+    try:
+        yield (lambda fraction: line.draw(f"{activity}: {fraction:4.0%}")) if sys.stderr.isatty() else None
+    finally:
+        line.clear()

@@ -1,0 +1,41 @@
+"""`mlird trace`."""
+
+from __future__ import annotations
+
+import argparse
+import os
+
+from mlird.cli.dumps import print_json, read_dump, showing_progress
+from mlird.cli.inputs import display_name
+from mlird.cli.report import printable
+from mlird.passes import wording
+from mlird.passes.sources import tree_around
+from mlird.passes.trace import trace
+from mlird.text.diagnostics import Refusal
+
+_LONGEST_OP = 200
+
+
+def print_trace(arguments: argparse.Namespace) -> None:
+    name, _, line = arguments.place.rpartition(":")
+    if (rest := name.rpartition(":"))[2].isdecimal() and not os.path.exists(name):
+        name, _, line = rest  # A column follows the line, as in a compiler's message.
+    if not name or not line.isdecimal() or len(line) > 18 or int(line) == 0:
+        raise Refusal(f"'{arguments.place}' is not of the form FILE:LINE")
+    if os.path.isdir(name):
+        raise Refusal(f"{name}: this is a folder; name the file in it that has the op")
+    dump = read_dump(arguments.dump or [tree_around(name) or name])
+    section = dump.section_at(display_name(name), int(line) - 1)
+    if section is None:
+        raise Refusal(f"{display_name(name)}:{line}: this line is in no section of the dump")
+    with showing_progress("tracing") as progress:
+        found = trace(dump, section, int(line) - 1, progress)
+    if arguments.format == "json":
+        print_json(
+            {"steps": map(wording.step_as_json, found.steps), "end": found.end and wording.step_as_json(found.end)}
+        )
+        return
+    for step, phrase in wording.story(found):
+        print(printable(f"{step.section.source.name}:{step.line + 1}: {phrase}"))
+        if step.text:
+            print(printable(f"    {step.text[:_LONGEST_OP]}{'...' * (len(step.text) > _LONGEST_OP)}"))

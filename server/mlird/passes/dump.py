@@ -1,0 +1,155 @@
+"""A dump's sections, kept up to date while the compiler writes it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Sequence
+
+from mlird.passes.history import History
+from mlird.passes.printed import Layout, heading_at, layout_of, layout_of_file
+from mlird.passes.sameness import verdict_on
+from mlird.passes.sections import Change, Section, Verdict, cut
+from mlird.passes.sources import Source, files_of, open_source
+from mlird.passes.texts import Texts
+from mlird.text.diagnostics import Refusal
+from mlird.text.plurals import counted
+
+MAX_SECTIONS = 300_000
+
+Progress = Callable[[float], None]
+
+_TAIL = 1 << 16
+
+
+class Dump:
+    """Raises `Refusal` for input that can't be read, or is past a limit."""
+
+    def __init__(self, inputs: Sequence[str | Source], *, judging: bool = False) -> None:
+        """Each input is a file, a folder, or text. With `judging`, verdicts are given while the text is in memory."""
+        self._inputs, self._judging = inputs, judging
+        self._opened: dict[str, Source] = {}
+        self._restart()
+
+    def _restart(self) -> None:
+        self.sections: list[Section] = []
+        self.texts = Texts(self.sections)
+        self._history = History(self.texts)
+        self._stamps: list[tuple[Source, tuple[int, int]]] = []
+        self._tail = b""
+
+    def update(self, progress: Progress | None = None, enough: Callable[[], bool] | None = None) -> bool:
+        """Reads what is new, and says whether anything was. After `enough` has said so, the rest is left unread."""
+        stamps = [(source, source.stamp()) for source in self._sources()]
+        if stamps == self._stamps:
+            return False
+        try:
+            if not (self._has_only_grown(stamps) and self._read(stamps, progress, enough)):
+                self._restart()
+                self._read(stamps, progress, enough)
+        except BaseException:
+            self._restart()
+            raise
+        return True
+
+    def section(self, number: int) -> Section:
+        if not 1 <= number <= len(self.sections):
+            raise Refusal(f"there is no section {number}: the dump has {counted(len(self.sections), 'section')}")
+        return self.sections[number - 1]
+
+    def section_at(self, name: str, line: int) -> Section | None:
+        """The one that holds a line of a file, counted from 0."""
+        path = os.path.abspath(name)
+        source = next((each for each, _ in self._stamps if os.path.abspath(each.name) == path), None)
+        return next((each for each in reversed(self.sections) if each.source is source and each.line <= line), None)
+
+    def change_listed_later(self, section: Section) -> Change | None:
+        """That of a "Before" section whose pass has an "After" section too."""
+        if not section.is_before or section.verdict is None:
+            return None
+        later = (each.change for each in self.sections[section.index + 1 :] if each.name == section.name)
+        return next((change for change in later if change and change.old[0].section == section.index), None)
+
+    def verdict(self, section: Section) -> Verdict:
+        if section.verdict is None:
+            found = verdict_on(self.texts, section.change) if section.change else Verdict(None)
+            section.verdict = Verdict(found.changed or None) if section.is_partial else found
+        return section.verdict
+
+    def _sources(self) -> list[Source]:
+        sources = []
+        for each in self._inputs:
+            if isinstance(each, Source):
+                sources.append(each)
+                continue
+            for name in files_of([each]):
+                if name not in self._opened:
+                    self._opened[name] = open_source(name)
+                sources.append(self._opened[name])
+        return sources
+
+    def _has_only_grown(self, stamps: list[tuple[Source, tuple[int, int]]]) -> bool:
+        """A compiler that runs again writes the same file anew."""
+        count = len(self._stamps)
+        if not self.sections or len(stamps) < count or stamps[: count - 1] != self._stamps[:-1]:
+            return False
+        (source, old), (same, new) = self._stamps[-1], stamps[count - 1]
+        if source is not same or self.sections[-1].source is not source or not self.sections[-1].has_banner:
+            return source is same and old == new
+        return old == new or (old[0] < new[0] and source.read(old[0] - len(self._tail), old[0]) == self._tail)
+
+    def _read(
+        self, stamps: list[tuple[Source, tuple[int, int]]], progress: Progress | None, enough: Callable[[], bool] | None
+    ) -> bool:
+        """False if the text that was added changes what had been concluded."""
+        total, done = sum(size for _, (size, _) in stamps) or 1, 0
+        for index, (source, stamp) in enumerate(stamps):
+            is_known = index < len(self._stamps)
+            if not (is_known and self._stamps[index][1] == stamp):
+                last = self.sections[-1] if is_known else None
+                for section, text in cut(source, stamp[0], last.start, last.line) if last else cut(source, stamp[0]):
+                    if last is None:
+                        self._add(section, text)
+                    elif not self._extend(last, section):
+                        return False
+                    last = None
+                    if progress:
+                        progress((done + section.end) / total)
+                    if enough and enough():
+                        return True
+            done += stamp[0]
+        self._history.conclude()
+        self._stamps = stamps
+        if stamps:
+            source, (size, _) = stamps[-1]
+            self._tail = source.read(max(size - _TAIL, 0), size)
+        return True
+
+    def _add(self, section: Section, text: bytes | None = None) -> None:
+        if len(self.sections) == MAX_SECTIONS:
+            raise Refusal(f"{section.source.name}:{section.line + 1}: a dump may have {MAX_SECTIONS:,} sections")
+        section.index = len(self.sections)
+        self.sections.append(section)
+        self.texts.load(section, text)
+        section.layout = layout = self._layout(section)
+        if layout is not None:
+            section.heading = heading_at(self.texts.of(section.index), layout.op_start, layout.op_end)
+            if layout.is_whole:
+                settled = self._history.add(section)
+                for each in settled if self._judging else ():
+                    self.verdict(each)
+
+    def _extend(self, last: Section, longer: Section) -> bool:
+        self.texts.forget(last.index)
+        if last.layout is None or not last.layout.is_whole:
+            self.sections.pop()
+            self._add(longer)
+            return True
+        before, last.end = last.layout, longer.end
+        last.layout = self._layout(last)
+        return last.layout is not None and last.layout[:3] == before[:3]
+
+    def _layout(self, section: Section) -> Layout | None:
+        text = self.texts.of(section.index)
+        if not section.has_banner:
+            return layout_of_file(text)
+        return layout_of(text) if section.banner else None

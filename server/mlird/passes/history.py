@@ -1,0 +1,318 @@
+"""Finds the last sight of each section's op, and gives each change to the pass that made it.
+
+A section shows a module or one op inside it, so the IR is kept as a tree of last sights.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from mlird.passes.printed import SYMBOL, Extent
+from mlird.passes.sections import Change, Picture, Piece, Section, Verdict
+from mlird.passes.texts import Texts
+
+_Key = tuple[str, str]
+
+_MOST_MODULES = 8
+_MOST_RIVALS = 200
+_SAMPLE = 1 << 16
+_LEAST_LIKENESS = 0.5
+_MENTION = re.compile(rf'@{SYMBOL}|(?<=sym_name = ")[^"]++'.encode())
+_CUSTOM_MENTION = re.compile(rf"@{SYMBOL}".encode())
+_NUMBERING = re.compile(rb"%[\w$.-]++| loc\(.*")
+
+
+class _Op:
+    """An op that a pass may run on."""
+
+    __slots__ = ("first", "indent", "inner", "key", "mentions", "parent", "passes", "piece", "place", "seen", "waiting")
+
+    def __init__(self, key: _Key, piece: Piece, parent: _Op | None = None, indent: int = 0) -> None:
+        self.key, self.parent = key, parent
+        self.piece, self.indent = piece, indent
+        """Its last sight."""
+        self.place = piece._replace(shift=indent)
+        """Where it stands in its parent's last sight."""
+        self.first: Piece | None = None
+        """Its first section of its own since then."""
+        self.passes: set[str] = set()
+        """Those that have run on it since then."""
+        self.inner: list[_Op] | None = None
+        """None until they are needed."""
+        self.seen: dict[_Op, None] = {}
+        """Those of `inner` that have been seen since, or hold one that has."""
+        self.waiting: Section | None = None
+        """The "Before" section whose outcome is still to come."""
+        self.mentions: frozenset[bytes] | None = None
+
+
+class History:
+    def __init__(self, texts: Texts) -> None:
+        self._texts = texts
+        self._by_key: dict[_Key, dict[_Op, None]] = {}
+        self._unopened: dict[_Op, None] = {}
+        self._modules: dict[_Op, None] = {}
+        """The ops at the top that hold others, oldest first."""
+        self._loose: dict[_Op, None] = {}
+        """The other ops that have not been seen inside anything."""
+        self._last: _Op | None = None
+
+    def add(self, section: Section) -> list[Section]:
+        """Gives the sections whose change is known now."""
+        piece, heading = section.piece, section.heading
+        assert piece is not None and heading is not None
+        sight = _Op(heading.key, piece)
+        op = self._find(section, sight)
+        if op is not None:
+            section.links = (Change(self._picture(op), (piece,)),)
+            if not section.is_before:
+                section.change = section.links[0]
+        pairs = self._absorb(section, sight, op)
+        if op is None and pairs and not section.is_before:
+            # It is new to the dump, but ops inside it are not.
+            patches = [(found.place, link.old) for (_, found), link in zip(pairs, section.links, strict=True)]
+            section.change, section.is_partial = Change(_spliced(piece, patches), (piece,)), True
+        if op is not None:
+            self._answer(op, section)
+            if any(_waiting_inside(op)):
+                pairs += self._counterparts(op, sight)
+            pairs.append((op, sight))
+        settled = self._settle(pairs)
+        self._last = op = self._replace(op, sight)
+        op.passes.add(section.name)
+        if section.is_before:
+            op.waiting = section
+        elif section.banner and section.banner.flag:
+            # A pass's own steps, which have no flag, come before its outcome.
+            op.waiting = None
+        return settled if section.is_before else [*settled, section]
+
+    def conclude(self) -> None:
+        """The dump ends here for now. What a pass did to a module may show in the ops that were printed since."""
+        for op in self._modules:
+            if op.waiting and op.seen:
+                patches = [(each.place, (each.first,)) for each in _first_seen(op) if each.first]
+                op.waiting.change = Change((op.piece,), _spliced(op.piece, patches))
+                op.waiting.is_partial, op.waiting.verdict = True, None
+
+    def _find(self, section: Section, sight: _Op) -> _Op | None:
+        last, key = self._last, sight.key
+        if last is not None and not section.has_banner:
+            return _root(last)
+        if last is None or last.key != key or len(self._by_key[key]) > 1 or self._may_hold_namesake(last):
+            for op in list(self._unopened):
+                self._open(op)
+        rivals = list(self._by_key.get(key, ()))[-_MOST_RIVALS:]
+        if len(rivals) == 1 and key[1]:
+            return rivals[0]
+        if not rivals:
+            # A module may have been renamed.
+            renamed = (op for op in reversed(self._modules) if op.key[0] == key[0])
+            return next((op for op in renamed if self._overlap(op, sight) >= _LEAST_LIKENESS), None)
+        if len(rivals) == 1 and self._shares_a_symbol(rivals[0], sight):
+            return rivals[0]
+        overlaps = [self._overlap(op, sight) for op in rivals]
+        best = max(overlaps)
+        rivals = [op for op, overlap in zip(rivals, overlaps, strict=True) if overlap == best]
+        is_akin = bool(best or key[1]) or not (sight.mentions and all(op.mentions for op in rivals))
+        if len(rivals) == 1 and is_akin:
+            return rivals[0]
+        lines = self._lines(sight)
+        ranks = [(_likeness(self._lines(op), lines), section.name not in op.passes, op is last) for op in rivals]
+        if section.banner and not section.is_before:
+            ranks = [
+                (2.0, True, True) if _awaits(op, section) else rank for op, rank in zip(rivals, ranks, strict=True)
+            ]
+        rank = max(ranks)
+        return rivals[ranks.index(rank)] if is_akin or rank[0] >= _LEAST_LIKENESS else None
+
+    def _may_hold_namesake(self, op: _Op) -> bool:
+        if op.inner is not None or op.key[0] == "func":
+            return False
+        text, word = self._texts.of(op.piece.section), (op.key[1] or op.key[0]).encode()
+        return text.find(word, text.find(b"\n", op.piece.start), op.piece.end) >= 0
+
+    def _shares_a_symbol(self, op: _Op, sight: _Op) -> bool:
+        """A quick yes: the first symbol that the one names is in the other."""
+        first = _CUSTOM_MENTION.search(self._texts.of(sight.piece.section), sight.piece.start, sight.piece.end)
+        return first is not None and self._texts.of(op.piece.section).find(first[0], op.piece.start, op.piece.end) >= 0
+
+    def _overlap(self, op: _Op, other: _Op) -> float:
+        """The share of symbols that both name, their own aside."""
+        ours, theirs = self._mentions(op), self._mentions(other)
+        common = len(ours & theirs)
+        return common and common / (len(ours) + len(theirs) - common)
+
+    def _mentions(self, op: _Op) -> frozenset[bytes]:
+        if op.mentions is None:
+            text, (_, start, end, _) = self._texts.of(op.piece.section), op.piece
+            pattern = _MENTION if text.startswith(b'"', start + op.indent) else _CUSTOM_MENTION
+            names = {name.strip(b'@"') for name in set(pattern.findall(text, start, end))}
+            op.mentions = frozenset(names - {op.key[1].encode()})
+        return op.mentions
+
+    def _lines(self, op: _Op) -> Counter[bytes]:
+        sample = _NUMBERING.sub(b"", self._texts.view(op.piece)[:_SAMPLE])
+        return Counter(map(bytes.strip, sample.splitlines()))
+
+    def _open(self, op: _Op) -> list[_Op]:
+        if op.inner is None:
+            self._adopt(op, self._texts.inner(op.piece.section))
+            if op in self._unopened:
+                del self._unopened[op]
+                self._register(op)
+        return op.inner or []
+
+    def _adopt(self, op: _Op, extents: list[Extent]) -> None:
+        op.inner = []
+        for extent in extents:
+            child = _Op(extent.heading.key, Piece(op.piece.section, extent.start, extent.end), op, extent.indent)
+            self._adopt(child, extent.inner)
+            op.inner.append(child)
+
+    def _register(self, op: _Op) -> None:
+        for each in _inside(op):
+            self._by_key.setdefault(each.key, {})[each] = None
+
+    def _unregister(self, op: _Op) -> None:
+        for each in (op, *_inside(op)):
+            rivals = self._by_key[each.key]
+            del rivals[each]
+            if not rivals:
+                del self._by_key[each.key]
+            self._unopened.pop(each, None)
+        self._modules.pop(op, None)
+        self._loose.pop(op, None)
+
+    def _replace(self, op: _Op | None, sight: _Op) -> _Op:
+        if op is None:
+            op = sight
+        else:
+            self._unregister(op)
+            op.key, op.piece, op.indent = sight.key, sight.piece, 0
+            op.inner, op.seen, op.mentions = sight.inner, {}, sight.mentions
+            for child in op.inner or ():
+                child.parent = op
+        op.first = op.first or op.piece
+        self._by_key.setdefault(op.key, {})[op] = None
+        if op.inner is None:
+            self._unopened[op] = None
+        self._register(op)
+        if op.parent is None:
+            (self._modules if op.key[0] == "module" or op.inner else self._loose)[op] = None
+            if len(self._modules) > _MOST_MODULES:
+                self._unregister(next(iter(self._modules)))
+        child = op
+        while child.parent is not None:
+            child.parent.seen[child] = None
+            child = child.parent
+        return op
+
+    def _absorb(self, section: Section, sight: _Op, op: _Op | None) -> list[tuple[_Op, _Op]]:
+        """Ops that had only been seen alone, and now show up inside this one."""
+        pairs = []
+        if len(self._loose) > (op in self._loose) and self._open(sight):
+            inside: dict[_Key, list[_Op]] = {}
+            for each in _inside(sight):
+                inside.setdefault(each.key, []).append(each)
+            for loose in [each for each in self._loose if each is not op and each.key in inside]:
+                found = self._closest(loose, inside[loose.key])
+                section.links += (Change(self._picture(loose), (found.piece._replace(shift=-found.indent),)),)
+                pairs.append((loose, found))
+                self._unregister(loose)
+        return pairs
+
+    def _counterparts(self, old: _Op, new: _Op) -> list[tuple[_Op, _Op]]:
+        """Of the ops inside `old` that have been seen since it was."""
+        by_key: dict[_Key, list[_Op]] = {}
+        for each in self._open(new):
+            by_key.setdefault(each.key, []).append(each)
+        pairs = []
+        for each in old.seen:
+            if rivals := by_key.get(each.key):
+                found = self._closest(each, rivals)
+                rivals.remove(found)
+                pairs += [(each, found), *self._counterparts(each, found)]
+        return pairs
+
+    def _closest(self, op: _Op, rivals: list[_Op]) -> _Op:
+        if len(rivals) == 1:
+            return rivals[0]
+        lines = self._lines(op)
+        return max(
+            rivals[:_MOST_RIVALS], key=lambda each: (self._overlap(op, each), _likeness(lines, self._lines(each)))
+        )
+
+    def _answer(self, op: _Op, section: Section) -> None:
+        """Where a pass has both banners, its change is listed under "After"."""
+        if op.waiting and not section.is_before and _awaits(op, section):
+            op.waiting.change, op.waiting.verdict, op.waiting = None, Verdict(False, 0), None
+
+    def _settle(self, pairs: list[tuple[_Op, _Op]]) -> list[Section]:
+        """A "Before" pass made what comes next: this sight, but with the first sights of the ops inside it."""
+        settled = []
+        firsts = {new: old.first for old, new in pairs if old.first}
+        for old, new in pairs:
+            if old.waiting is None or old.waiting.piece is None:
+                continue
+            patches, pending = [], list(new.inner or ()) if len(pairs) > 1 else []
+            while pending:
+                each = pending.pop()
+                if each in firsts:
+                    patches.append((each.place, (firsts[each],)))
+                else:
+                    pending += each.inner or ()
+            old.waiting.change = Change((old.waiting.piece,), _spliced(new.piece, patches, -new.indent))
+            old.waiting.is_partial, old.waiting.verdict = False, None
+            settled.append(old.waiting)
+        return settled
+
+    def _picture(self, op: _Op) -> Picture:
+        if not op.seen and not op.indent:
+            return (op.piece,)
+        return _spliced(op.piece, [(each.place, self._picture(each)) for each in op.seen], -op.indent)
+
+
+def _spliced(piece: Piece, patches: Sequence[tuple[Piece, Picture]], shift: int = 0) -> Picture:
+    """Each patch is a place in the piece, whose `shift` is its indentation, and what to show there."""
+    pieces, position = [], piece.start
+    for place, picture in sorted(patches):
+        if place.start < position:
+            continue  # It lies inside the patch before it.
+        if position < place.start:
+            pieces.append(Piece(piece.section, position, place.start, shift))
+        pieces += [each._replace(shift=each.shift + place.shift + shift) for each in picture]
+        position = place.end
+    return (*pieces, Piece(piece.section, position, piece.end, shift))
+
+
+def _awaits(op: _Op, section: Section) -> bool:
+    return op.waiting is not None and op.waiting.name == section.name
+
+
+def _root(op: _Op) -> _Op:
+    return _root(op.parent) if op.parent else op
+
+
+def _inside(op: _Op) -> Iterator[_Op]:
+    for each in op.inner or ():
+        yield each
+        if each.inner:
+            yield from _inside(each)
+
+
+def _first_seen(op: _Op) -> Iterator[_Op]:
+    for each in op.seen:
+        yield from [each] if each.first else _first_seen(each)
+
+
+def _waiting_inside(op: _Op) -> Iterator[bool]:
+    for each in op.seen:
+        yield each.waiting is not None or op.waiting is not None
+        yield from _waiting_inside(each)
+
+
+def _likeness(ours: Counter[bytes], theirs: Counter[bytes]) -> float:
+    return 2 * (ours & theirs).total() / (ours.total() + theirs.total() or 1)

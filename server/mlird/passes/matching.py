@@ -1,0 +1,450 @@
+"""Pairs the ops of two versions of some IR, from the strongest evidence to the weakest."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import pairwise
+from operator import attrgetter
+
+from mlird.passes.lines import LABEL, same_shape
+from mlird.passes.listing import NONE, Listing, Row
+
+Likeness = Callable[[Row], Hashable]
+"""What two ops must share to be paired."""
+Key = Callable[[int], Hashable]
+
+_SHAPE: Likeness = attrgetter("shape")
+_NAME: Likeness = attrgetter("line.op")
+_ROUNDS = 3
+_MOST_EDITED_IN_PLACE = 2
+_LARGEST_TABLE = 10_000
+_MOST_TWINS = 64
+
+
+class Matching:
+    def __init__(self, old: Listing, new: Listing, *, by_location: bool = False) -> None:
+        self.old, self.new = old, new
+        self.forward = [NONE] * len(old.rows)
+        self.backward = [NONE] * len(new.rows)
+        self.values: dict[int, int] = {}
+        """From old to new."""
+        self.guesses: set[int] = set()
+        """Old rows that were paired only because they stand in the same place. Good enough for a diff."""
+        self._taken: set[int] = set()
+        self._by_location = by_location
+        self._olds: list[int] = []
+        self._news: list[int] = []
+        """The first rows of the ops that are being paired."""
+        for olds, news in self._scopes():
+            self._olds, self._news = olds, news
+            self._pair_ops()
+
+    def is_equal(self, ours: int) -> bool:
+        """Whether a row and its partner differ in nothing but names."""
+        old, new = self.old.rows[ours], self.new.rows[self.forward[ours]]
+        return same_shape(old.shape, new.shape) and list(map(self.values.get, old.values)) == new.values
+
+    def pair(self, ours: int, theirs: int) -> None:
+        self._pair_rows(ours, theirs)
+        our_tail, their_tail = self.old.rows[ours].tail, self.new.rows[theirs].tail
+        if len(our_tail) != len(their_tail):
+            shorter = min(len(our_tail), len(their_tail))
+            our_tail, their_tail = (
+                tail[: shorter - 1] + tail[-1:] if shorter else [] for tail in (our_tail, their_tail)
+            )
+        for each in zip(our_tail, their_tail, strict=True):
+            self._pair_rows(*each)
+
+    def _pair_rows(self, ours: int, theirs: int) -> None:
+        self.forward[ours], self.backward[theirs] = theirs, ours
+        old, new = self.old.defined(ours), self.new.defined(theirs)
+        if len(old) != len(new):
+            old_line, new_line = self.old.rows[ours].line, self.new.rows[theirs].line
+            count = 1 if old_line.op == LABEL else old_line.results * (old_line.results == new_line.results)
+            old, new = old[:count], new[:count]
+        for each in zip(old, new, strict=False):
+            self._identify(*each)
+
+    def _identify(self, ours: int, theirs: int) -> None:
+        if ours not in self.values and theirs not in self._taken:
+            self.values[ours] = theirs
+            self._taken.add(theirs)
+
+    def _scopes(self) -> Iterator[tuple[list[int], list[int]]]:
+        """Pairs the symbols by name, and gives the ops in each pair. The ops of all other symbols come last."""
+        old, new = self.old.rows, self.new.rows
+        ours = [index for index, row in enumerate(old) if row.line.symbol]
+        theirs = [index for index, row in enumerate(new) if row.line.symbol]
+        self._pair_renamed(ours, theirs)
+        for depth in (1, 2, 4):
+            self._pair_unique(ours, theirs, _path(old, depth), _path(new, depth))
+        self._pair_unique(ours, theirs, _path(old, 4), _path(new, 4), in_order=True)
+        for rows, scopes, partners in ((old, ours, self.forward), (new, theirs, self.backward)):
+            scopes[:] = [index for index in scopes if partners[index] == NONE and rows[index].scope == NONE]
+        if len(ours) == len(theirs) == 1 and old[ours[0]].line.op == new[theirs[0]].line.op:
+            self.pair(ours[0], theirs[0])
+        olds = _grouped(_heads(old), lambda index: _scope(old, index, self.forward, own=False))
+        news = _grouped(_heads(new), lambda index: _scope(new, index, self.backward, own=True))
+        for scope in sorted(olds.keys() & news.keys(), key=lambda each: each == NONE):
+            yield olds[scope], news[scope]
+
+    def _pair_renamed(self, ours: list[int], theirs: list[int]) -> None:
+        """A symbol whose body now has a new name, and no longer its old one. A wrapper may have taken that."""
+        old, new = self.old.rows, self.new.rows
+        names = {old[index].line.symbol for index in ours}
+        if fresh := [index for index in theirs if new[index].line.symbol not in names]:
+            kept = {(new[index].line.symbol, _body(new, index)) for index in theirs}
+            left = [index for index in ours if (old[index].line.symbol, _body(old, index)) not in kept]
+            self._pair_unique(left, fresh, partial(_body, old), partial(_body, new))
+
+    def _pair_ops(self) -> None:
+        if self._pair_in_place():
+            return
+        if self._by_location:
+            for likeness in (_NAME, _SHAPE):
+                self._pair_unique(self._olds, self._news, _located(self.old, likeness), _located(self.new, likeness))
+        for likeness in (_SHAPE, _name_and_type, _NAME):
+            for _ in range(_ROUNDS):
+                if not self._round(likeness):
+                    break
+        self._pair_replaced()
+        self._pair_neighbours(_NAME, guess=True)
+        self._identify_arguments()
+
+    def _round(self, likeness: Likeness) -> bool:
+        """Whether another may find more."""
+        left = len(self._free_olds())
+        if not left or not self._free_news():
+            return False
+        self._pair_by_operands(_SHAPE)
+        self._pair_by_users(_SHAPE)
+        if likeness is not _SHAPE:
+            self._pair_by_operands(likeness)
+            self._pair_by_users(likeness)
+        self._identify_arguments()
+        self._pair_by_operands(_SHAPE, settle_twins=True)
+        self._pair_by_some_operands(likeness)
+        self._pair_by_users(likeness)
+        self._pair_neighbours(likeness)
+        self._identify_arguments()
+        return len(self._free_olds()) < left
+
+    def _free_olds(self) -> list[int]:
+        return [index for index in self._olds if self.forward[index] == NONE]
+
+    def _free_news(self) -> list[int]:
+        return [index for index in self._news if self.backward[index] == NONE]
+
+    def _pair_in_place(self) -> bool:
+        """Most functions are as they were, or nearly."""
+        olds, news, old, new = self._free_olds(), self._free_news(), self.old, self.new
+        if len(olds) != len(news):
+            return False
+        pairs = list(zip(olds, news, strict=True))
+        if any(old.rows[ours].shape != new.rows[theirs].shape for ours, theirs in pairs):
+            return False
+        if self._by_location and any(old.location(ours) != new.location(theirs) for ours, theirs in pairs):
+            return False
+        values: dict[int, int] = {}
+        for ours, theirs in pairs:
+            values.update(zip(old.defined(ours), new.defined(theirs), strict=False))
+        edited = sum(
+            any(values.get(one, self.values.get(one, other)) != other for one, other in uses)
+            for uses in (zip(old.uses[ours], new.uses[theirs], strict=False) for ours, theirs in pairs)
+        )
+        if edited > _MOST_EDITED_IN_PLACE or (edited and self._by_location):
+            return False
+        for each in pairs:
+            self.pair(*each)
+        self._identify_arguments()
+        return True
+
+    def _pair_unique(
+        self, olds: list[int], news: list[int], our_key: Key, their_key: Key, *, in_order: bool = False
+    ) -> None:
+        """Those with a key that no other has. With `in_order`, also those whose key is as common on both sides."""
+        theirs = _grouped((index for index in news if self.backward[index] == NONE), their_key)
+        for key, ours in _grouped((index for index in olds if self.forward[index] == NONE), our_key).items():
+            if key is not None and len(ours) == len(theirs.get(key, ())) and (in_order or len(ours) == 1):
+                for each in zip(ours, theirs[key], strict=True):
+                    self.pair(*each)
+
+    def _pair_by_operands(self, likeness: Likeness, *, settle_twins: bool = False) -> None:
+        """Goes down the text, so that each pair makes the operands of the next known."""
+        old, new, olds = self.old, self.new, self._free_olds()
+        twins = _grouped(olds, lambda index: (likeness(old.rows[index]), *old.uses[index]))
+        offers = _grouped(self._free_news(), lambda index: (likeness(new.rows[index]), *new.uses[index]))
+        for index in olds:
+            like, uses = likeness(old.rows[index]), old.uses[index]
+            if self.forward[index] != NONE or not (uses or likeness is _SHAPE):
+                continue
+            key = (like, *map(self.values.get, uses))
+            theirs = offers.get(key)
+            if not theirs:
+                continue
+            ours = twins[like, *uses]
+            if len(ours) == len(theirs) == 1:
+                self.pair(index, theirs[0])
+            elif settle_twins:
+                self._pair_twins(ours, theirs)
+            else:
+                continue
+            del offers[key]
+
+    def _pair_twins(self, ours: list[int], theirs: list[int]) -> None:
+        """Ops that are the same in all but their place. Where some are merged, it is the first that stays."""
+        old, new = self.old, self.new
+        self._pair_unique(
+            ours,
+            theirs,
+            lambda index: self.forward[parent] if (parent := old.rows[index].parent) != NONE else None,
+            lambda index: new.rows[index].parent,
+            in_order=True,
+        )
+        ours = [index for index in ours if self.forward[index] == NONE]
+        theirs = [index for index in theirs if self.backward[index] == NONE]
+        if len(ours) > len(theirs):
+            used = [index for index in ours if any(value in old.users for value in old.defined(index))]
+            ours = used if len(used) >= len(theirs) else ours
+        is_merged = len(theirs) == 1 and bool(ours) and old.rows[ours[0]].line.results > 0
+        if len(ours) == len(theirs) or (is_merged and self._stays_put(ours[0], theirs[0])):
+            for each in zip(ours, theirs, strict=False):
+                self.pair(*each)
+
+    def _stays_put(self, ours: int, theirs: int) -> bool:
+        """False if what is known of the op's users speaks against the pair."""
+        successors = self._successors(ours)
+        return not successors or theirs in successors
+
+    def _pair_by_some_operands(self, likeness: Likeness) -> None:
+        """The others may be arguments that are new, as after a loop has become branches."""
+        old, new = self.old, self.new
+
+        def key(like: Hashable, known: list[int | None]) -> Hashable:
+            return (like, *known) if any(each is not None for each in known) else None
+
+        self._pair_unique(
+            self._olds,
+            self._news,
+            lambda index: key(likeness(old.rows[index]), list(map(self.values.get, old.uses[index]))),
+            lambda index: key(likeness(new.rows[index]), [v if v in self._taken else None for v in new.uses[index]]),
+        )
+
+    def _pair_by_users(self, likeness: Likeness) -> None:
+        """Goes up the text, so that each pair makes the users of the next known."""
+        old, new = self.old, self.new
+        for index in reversed(self._free_olds()):
+            if self.forward[index] != NONE or len(found := self._successors(index)) != 1:
+                continue
+            theirs = found.pop()
+            like = likeness(new.rows[theirs])
+            if self.backward[theirs] == NONE and likeness(old.rows[index]) == like:
+                rivals = (each for each in self._predecessors(theirs) if self.forward[each] == NONE)
+                first = min((each for each in rivals if likeness(old.rows[each]) == like), default=index)
+                if first == index:
+                    self.pair(index, theirs)
+
+    def _successors(self, ours: int) -> set[int]:
+        return _stand_ins(self.old, self.new, self.forward, ours)
+
+    def _predecessors(self, theirs: int) -> set[int]:
+        return _stand_ins(self.new, self.old, self.backward, theirs)
+
+    def successor(self, ours: int) -> int:
+        """The op whose result all the users of an old op take now, if there is one."""
+        found = self._successors(ours)
+        users = (user for value in self.old.defined(ours) for user, _ in self.old.users.get(value, ()))
+        return found.pop() if len(found) == 1 and self.guesses.isdisjoint(users) else NONE
+
+    def _pair_replaced(self) -> None:
+        """An op that a new one of another name has replaced for all its users."""
+        old, new = self.old, self.new
+        for index in reversed(self._free_olds()):
+            theirs = self.successor(index)
+            if theirs == NONE or self.backward[theirs] != NONE or self._predecessors(theirs) != {index}:
+                continue
+            are_ops = LABEL not in (old.rows[index].line.op, new.rows[theirs].line.op)
+            if are_ops and new.rows[theirs].line.results and old.rows[index].line.results:
+                self.pair(index, theirs)
+        if self._by_location:
+            self._pair_unique(
+                self._olds, self._news, _outcomes(old, self._free_olds()), _outcomes(new, self._free_news())
+            )
+        self._pair_by_operands(lambda row: row.line.op.rpartition(".")[2])
+        self._pair_by_operands(lambda row: row.line.results > 0 or row)
+        self._pair_sole_users()
+
+    def _pair_sole_users(self) -> None:
+        """Ops that alone use a value, and make the same type of it, as where a lowering adds operands."""
+        old, new = self.old, self.new
+        for index in self._free_olds():
+            heirs = {
+                users[0][0]
+                for value in old.uses[index]
+                if len(old.users[value]) == 1 and len(users := new.users.get(self.values.get(value, NONE), [])) == 1
+            }
+            if len(heirs) == 1 and self.backward[theirs := heirs.pop()] == NONE:
+                one, other = old.rows[index], new.rows[theirs]
+                ends = old.rows[(one.tail or [index])[-1]], new.rows[(other.tail or [theirs])[-1]]
+                is_alike = one.line.results == other.line.results > 0 and _last_type(ends[0]) == _last_type(ends[1])
+                if is_alike and len(old.uses[index]) <= len(new.uses[theirs]):
+                    self.pair(index, theirs)
+
+    def _identify_arguments(self) -> None:
+        """Those that paired ops use in the same place."""
+        old, new = self.old, self.new
+        for index in self._olds:
+            for ours in (index, *old.rows[index].tail):
+                theirs = self.forward[ours]
+                if theirs != NONE and len(old.uses[ours]) == len(new.uses[theirs]):
+                    for one, other in zip(old.uses[ours], new.uses[theirs], strict=True):
+                        if one not in self.values and _is_argument(old, one) and _is_argument(new, other):
+                            self._identify(one, other)
+
+    def _pair_neighbours(self, likeness: Likeness, *, guess: bool = False) -> None:
+        """Ops that stand between the same two pairs."""
+        old, new = self.old.rows, self.new.rows
+        places = {index: place for place, index in enumerate(self._news)}
+        pairs = [
+            (place, places[each]) for place, index in enumerate(self._olds) if (each := self.forward[index]) in places
+        ]
+        anchors = [(-1, -1), *in_order(pairs), (len(self._olds), len(self._news))]
+        for (our_start, their_start), (our_end, their_end) in pairwise(anchors):
+            if our_end - our_start == 1 or their_end - their_start == 1:
+                continue
+            ours = [index for index in self._olds[our_start + 1 : our_end] if self.forward[index] == NONE]
+            theirs = [index for index in self._news[their_start + 1 : their_end] if self.backward[index] == NONE]
+            if guess:
+                self._guess(ours, theirs)
+            else:
+                self._pair_unique(
+                    ours, theirs, lambda index: likeness(old[index]), lambda index: likeness(new[index]), in_order=True
+                )
+
+    def _guess(self, ours: list[int], theirs: list[int]) -> None:
+        """The likeliest order-keeping pairs of ops with one name."""
+        if len(ours) * len(theirs) > _LARGEST_TABLE:
+            half, their_half = len(ours) // 2, len(theirs) // 2
+            self._guess(ours[:half], theirs[:their_half])
+            self._guess(ours[half:], theirs[their_half:])
+            return
+        best = [[0] * (len(theirs) + 1) for _ in range(len(ours) + 1)]
+        for i in reversed(range(len(ours))):
+            for j in reversed(range(len(theirs))):
+                score = self._score(ours[i], theirs[j])
+                best[i][j] = max(best[i + 1][j], best[i][j + 1], score and score + best[i + 1][j + 1])
+        i = j = 0
+        while best[i][j]:
+            if (score := self._score(ours[i], theirs[j])) and best[i][j] == score + best[i + 1][j + 1]:
+                self.pair(ours[i], theirs[j])
+                self.guesses.add(ours[i])
+                i, j = i + 1, j + 1
+            elif best[i][j] == best[i + 1][j]:
+                i += 1
+            else:
+                j += 1
+
+    def _score(self, ours: int, theirs: int) -> int:
+        old, new = self.old.rows[ours], self.new.rows[theirs]
+        if old.line.op != new.line.op:
+            return 0
+        uses = zip(self.old.uses[ours], self.new.uses[theirs], strict=False)
+        return 1 + 2 * (old.shape == new.shape) + sum(self.values.get(one) == other for one, other in uses)
+
+
+def _name_and_type(row: Row) -> Hashable:
+    return row.line.op, _last_type(row)
+
+
+def _last_type(row: Row) -> str:
+    """Most ops print the type of their result last."""
+    return row.shape.rpartition(" : ")[2].rpartition(" -> ")[2]
+
+
+def in_order(pairs: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
+    """The most pairs whose second parts rise as their first parts do."""
+    ends: list[int] = []
+    lasts: list[int] = []
+    before = []
+    for index, (_, value) in enumerate(pairs):
+        length = bisect_left(ends, value)
+        before.append(lasts[length - 1] if length else NONE)
+        ends[length : length + 1], lasts[length : length + 1] = [value], [index]
+    chain, index = [], lasts[-1] if lasts else NONE
+    while index != NONE:
+        chain.append(pairs[index])
+        index = before[index]
+    return chain[::-1]
+
+
+def _stand_ins(here: Listing, there: Listing, partners: list[int], index: int) -> set[int]:
+    """The rows on the other side that define what the partners of this row's users use in its place."""
+    found = set()
+    row = here.rows[index]
+    for value in row.values[: 1 if row.line.op == LABEL else row.line.results]:
+        for user, place in here.users.get(value, ())[:_MOST_TWINS]:
+            partner = partners[user]
+            if partner != NONE and len(here.uses[user]) == len(there.uses[partner]):
+                found.add(there.rows[there.definers[there.uses[partner][place]]].head)
+    return found
+
+
+def _outcomes(listing: Listing, rows: list[int]) -> Key:
+    """Of the ops with one location, those whose results go to ops with another have that location as their key."""
+    locations = {index: listing.location(index) for index in rows}
+
+    def key(index: int) -> Hashable:
+        row, location = listing.rows[index], locations.get(index)
+        if not location or row.line.op == LABEL or locations.get(row.parent) == location:
+            return None
+        users = [user for value in row.values[: row.line.results] for user, _ in listing.users.get(value, ())]
+        return location if not users or any(locations.get(user) != location for user in users) else None
+
+    return key
+
+
+def _located(listing: Listing, likeness: Likeness) -> Key:
+    return lambda index: (likeness(listing.rows[index]), at) if (at := listing.location(index)) else None
+
+
+def _is_argument(listing: Listing, value: int) -> bool:
+    row = listing.rows[listing.definers[value]]
+    return value not in row.values[: 1 if row.line.op == LABEL else row.line.results]
+
+
+def _body(rows: list[Row], index: int) -> Hashable:
+    """None for one that is too short to tell it by."""
+    inside = rows[index + 1 : (rows[index].tail or [index])[-1]]
+    return tuple(map(_SHAPE, inside)) if len(inside) > 2 else None
+
+
+def _path(rows: list[Row], depth: int) -> Key:
+    def key(index: int) -> Hashable:
+        symbols: list[str] = []
+        while index != NONE and len(symbols) < depth:
+            symbols.append(rows[index].line.symbol)
+            index = rows[index].scope
+        return tuple(symbols)
+
+    return key
+
+
+def _scope(rows: list[Row], index: int, partners: list[int], *, own: bool) -> int:
+    """The new row of the nearest symbol around a row that both sides have."""
+    scope = rows[index].scope
+    while scope != NONE and partners[scope] == NONE:
+        scope = rows[scope].scope
+    return scope if own or scope == NONE else partners[scope]
+
+
+def _heads(rows: list[Row]) -> Iterator[int]:
+    return (index for index, row in enumerate(rows) if row.head == index)
+
+
+def _grouped(indices: Iterable[int], key: Key) -> dict[Hashable, list[int]]:
+    groups: dict[Hashable, list[int]] = {}
+    for index in indices:
+        groups.setdefault(key(index), []).append(index)
+    return groups

@@ -1,0 +1,160 @@
+"""Cuts a dump at its banners, without holding it in memory."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+from mlird.passes.printed import Heading, Layout, count_lines
+from mlird.passes.sources import Source
+from mlird.syntax.banners import BANNER, Banner, read_banner
+from mlird.text.diagnostics import Refusal
+from mlird.text.limits import MAX_FILE_SIZE
+
+_CHUNK = 1 << 20
+_LONGEST_BANNER = 1 << 14
+_BINARY_PROBE = 8192
+_BANNER_LINE = re.compile(rf'[^"/]*?{BANNER}')
+_COUNTER = re.compile(r"\A(?:[0-9]++_)++|\A.*?\.[0-9]++\.(?=.)")
+
+
+class Piece(NamedTuple):
+    """Whole lines of one section. The offsets count bytes from the section's start."""
+
+    section: int
+    start: int
+    end: int
+    shift: int = 0
+    """The indentation to add where it is shown."""
+
+
+Picture = tuple[Piece, ...]
+"""An op at one moment: its last sight, in which later sights of the ops inside it stand for the earlier ones."""
+
+
+class Change(NamedTuple):
+    old: Picture
+    new: Picture
+
+
+class Verdict(NamedTuple):
+    changed: bool | None
+    """None where the dump shows only one side of the pass."""
+    growth: int | None = None
+    """In ops."""
+
+
+@dataclass(slots=True, eq=False)
+class Section:
+    source: Source
+    start: int
+    end: int
+    line: int
+    """Of its banner, from 0."""
+    banner: Banner | None
+    """None if the title names no pass."""
+    has_banner: bool = True
+    """False for a whole file, as in a list of phases."""
+    index: int = 0
+    layout: Layout | None = None
+    heading: Heading | None = None
+    """Of the op that it shows."""
+    links: tuple[Change, ...] = ()
+    """From the last sight of that op, or of ops inside it, to this one."""
+    change: Change | None = None
+    """What its pass did."""
+    is_partial: bool = False
+    """The dump shows only some of its op on the other side of the pass."""
+    verdict: Verdict | None = None
+
+    @property
+    def number(self) -> int:
+        return self.index + 1
+
+    @property
+    def is_before(self) -> bool:
+        return self.banner is not None and self.banner.is_before
+
+    @property
+    def is_settled(self) -> bool:
+        """No later section can alter `change`."""
+        return not self.is_before or (self.change is not None and not self.is_partial)
+
+    @property
+    def failed(self) -> bool:
+        return self.banner is not None and self.banner.failed
+
+    @property
+    def name(self) -> str:
+        return self.banner.name if self.banner else ""
+
+    @property
+    def short_name(self) -> str:
+        """Without C++ namespaces."""
+        return self.name.rpartition("::")[2]
+
+    @property
+    def target(self) -> str:
+        """The op that the pass ran on."""
+        if self.banner and self.banner.symbol:
+            return str(Heading(self.banner.target, self.banner.symbol.strip('"')))
+        if self.banner and self.banner.target and not (self.heading and self.heading.name == self.banner.target):
+            return self.banner.target
+        return str(self.heading or "")
+
+    @property
+    def piece(self) -> Piece | None:
+        return self.layout and Piece(self.index, self.layout.op_start, self.layout.op_end)
+
+
+def cut(source: Source, size: int, start: int = 0, line: int = 0) -> Iterator[tuple[Section, bytes | None]]:
+    """The sections from an offset on, which is that of a line. A file with no banner is one section.
+
+    Those that lie within one chunk come with their text.
+    """
+    if start == 0 and b"\0" in source.read(0, _BINARY_PROBE):
+        raise Refusal(f"{source.name}: this is a binary file, not the text of a dump")
+    last: Section | None = None
+    position = start
+    while position < size and (chunk := source.read(position, min(position + _CHUNK, size))):
+        end = len(chunk) if position + len(chunk) == size else chunk.rfind(b"\n") + 1 or len(chunk)
+        counted = 0
+        for offset, title in _banners(chunk, end):
+            text, counted = chunk[counted:offset], offset
+            line += count_lines(text)
+            if last is not None:
+                last.end = position + offset
+                yield last, text if last.start >= position else None
+            last = Section(source, position + offset, size, line, _banner(title))
+        line += count_lines(chunk[counted:end])
+        position += end
+        if position - (last.start if last else start) > MAX_FILE_SIZE:
+            place, limit = last.line + 1 if last else 1, MAX_FILE_SIZE >> 20
+            raise Refusal(f"{source.name}:{place}: no banner follows within {limit} MiB, the limit for one section")
+    if last is None and start == 0 and size:
+        name = _COUNTER.sub("", os.path.splitext(os.path.basename(source.name))[0])
+        last = Section(source, 0, size, 0, Banner(False, name), has_banner=False)
+    if last is not None:
+        yield last, None
+
+
+def _banners(chunk: bytes, end: int) -> Iterator[tuple[int, str]]:
+    position = 0
+    while (word := chunk.find(b" Dump", position, end)) >= 0:
+        start = chunk.rfind(b"\n", 0, word) + 1
+        position = chunk.find(b"\n", word, end) + 1 or end
+        if position - start <= _LONGEST_BANNER and (title := _title(chunk[start:position])) is not None:
+            yield start, title
+
+
+@lru_cache(maxsize=4096)
+def _title(line: bytes) -> str | None:
+    found = _BANNER_LINE.match(line.decode(errors="replace"))
+    return found["banner"] if found else None
+
+
+_banner = lru_cache(maxsize=4096)(read_banner)

@@ -1,0 +1,355 @@
+"""Follows one op through a dump, backwards and forwards."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from typing import NamedTuple
+
+from mlird.passes.dump import Dump, Progress
+from mlird.passes.lines import LABEL, split_code
+from mlird.passes.listing import NONE, Listing
+from mlird.passes.matching import Matching
+from mlird.passes.printed import Extent
+from mlird.passes.sameness import are_same
+from mlird.passes.sections import Change, Picture, Piece, Section
+from mlird.passes.symbols import last_sight, symbols_named
+from mlird.text.diagnostics import Refusal
+
+_MOST_INLINED = 20
+
+
+class Event(StrEnum):
+    FIRST_SEEN = "first seen"
+    MADE = "made"
+    SAME = "same"
+    CHANGED = "changed"
+    MOVED = "moved"
+    """Into another op."""
+    REPLACED = "replaced"
+    """By an op of another name."""
+    REMOVED = "removed"
+    EXPANDED = "expanded"
+    """Into several ops with its location."""
+    GONE = "gone"
+    """Removed, or replaced by new ops that can't be tied to it."""
+    LOST = "lost"
+    """Several ops could be it."""
+
+
+_ENDS = (Event.REMOVED, Event.EXPANDED, Event.GONE, Event.LOST)
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    section: Section
+    line: int
+    """In the section's file, from 0."""
+    text: str
+    event: Event
+    by: Section | None = None
+    """The section of the pass that did it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Trace:
+    steps: list[Step]
+    """One for each section that shows the op."""
+    end: Step | None
+    """Why there is no further step, if the dump goes on. It points at what took the op's place, or else at a banner."""
+
+    @property
+    def birth(self) -> Step:
+        """The first step at which the op has the name that it has in the last."""
+        return next((step for step in reversed(self.steps) if step.event is Event.REPLACED), self.steps[0])
+
+
+class _Crossing(NamedTuple):
+    event: Event
+    step: Step | None = None
+    """The op on the other side, or what took its place."""
+
+
+def trace(dump: Dump, section: Section, line: int, progress: Progress | None = None, *, forwards: bool = True) -> Trace:
+    """Raises `Refusal` if there is no op on that line."""
+    tracer = _Tracer(dump)
+    steps = [tracer.start(section, line)]
+    while link := tracer.link_into(steps[-1]):
+        later, crossing = steps[-1], tracer.cross(link, steps[-1], forwards=False)
+        if crossing.step is None or crossing.event in _ENDS:
+            event = Event.LOST if crossing.event is Event.LOST else Event.MADE
+            steps[-1] = replace(later, event=event, by=tracer.maker(link, later))
+            break
+        steps[-1] = replace(later, event=crossing.event, by=_culprit(crossing.step.section, later.section))
+        steps.append(crossing.step)
+        if progress:
+            progress(len(steps) / len(dump.sections))
+    else:
+        if maker := tracer.maker_of_new_op(steps[-1]):
+            steps[-1] = replace(steps[-1], event=Event.MADE, by=maker)
+    steps.reverse()
+    while forwards and (found := tracer.link_from(steps[-1])):
+        target, link = found
+        crossing, by = tracer.cross(link, steps[-1], forwards=True), _culprit(steps[-1].section, target)
+        if crossing.step is None or crossing.event in _ENDS:
+            end = crossing.step or Step(target, target.line, "", crossing.event)
+            return Trace(steps, replace(end, event=crossing.event, by=by))
+        steps.append(replace(crossing.step, event=crossing.event, by=by))
+        if progress:
+            progress(target.index / len(dump.sections))
+    return Trace(steps, None)
+
+
+def _culprit(earlier: Section, later: Section) -> Section | None:
+    return later if not later.is_before else earlier if earlier.is_before else None
+
+
+class _Tracer:
+    def __init__(self, dump: Dump) -> None:
+        self._dump, self._sections, self._texts = dump, dump.sections, dump.texts
+        self._listings: dict[Picture, Listing] = {}
+        self._lines: dict[Piece, range] = {}
+        self._links_from: dict[int, list[tuple[Section, Change]]] = {}
+        for section in dump.sections:
+            for link in section.links:
+                for index in {piece.section for piece in link.old}:
+                    self._links_from.setdefault(index, []).append((section, link))
+
+    def start(self, section: Section, line: int) -> Step:
+        if (piece := section.piece) is not None:
+            step = Step(section, line, "", Event.FIRST_SEEN)
+            function = self._function_around(step)
+            listing = self._listing((Piece(section.index, function.start, function.end) if function else piece,))
+            if (index := _row_of(listing, step)) != NONE:
+                row = listing.rows[listing.rows[index].head]
+                if row.line.op not in ("", LABEL):
+                    return self._step(listing, row.head)
+        raise Refusal(f"{section.source.name}:{line + 1}: there is no op on this line")
+
+    def link_into(self, step: Step) -> Change | None:
+        # Those of inner ops come last, and know more.
+        return next((link for link in reversed(step.section.links) if self._holds(link.new, step)), None)
+
+    def link_from(self, step: Step) -> tuple[Section, Change] | None:
+        links = self._links_from.get(step.section.index, ())
+        return next(((section, link) for section, link in links if self._holds(link.old, step)), None)
+
+    def maker(self, link: Change, step: Step) -> Section | None:
+        """In a "Before" dump, the pass that last ran on the op's function."""
+        function = self._function_around(step)
+        old = (function and self._function_in(link.old, function)) or link.old[0]
+        return _culprit(self._sections[old.section], step.section)
+
+    def maker_of_new_op(self, step: Step) -> Section | None:
+        """In a "Before" dump, a function that a pass has made shows up before the next sight of the module."""
+        if not step.section.is_before:
+            return None
+        for section in reversed(self._sections[: step.section.index]):
+            if section.change and self._holds(section.change.new, step):
+                return section
+        return None
+
+    def cross(self, link: Change, step: Step, *, forwards: bool) -> _Crossing:
+        """Within the op's function if that settles it, since a module may be far larger."""
+        here, there = link if forwards else link[::-1]
+        function = self._function_around(step)
+        if function and (other := self._function_in(there, function)):
+            own = Piece(step.section.index, function.start, function.end)
+            if self._function_in(here, function) == own:
+                crossing = self._cross((own,), (other,), step, forwards)
+                if crossing.event in (Event.GONE, Event.REPLACED) and not forwards:
+                    crossing = self._inlined(own, self._callees(other, own), step, forwards) or crossing
+                is_whole = len(here) == 1 and here[0][:3] == own[:3]
+                if is_whole or crossing.event not in _ENDS:
+                    return crossing
+        crossing = self._cross(here, there, step, forwards)
+        if function and forwards and crossing.event in _ENDS:
+            own = Piece(step.section.index, function.start, function.end)
+            return self._inlined(own, self._callers(link, function), step, forwards) or crossing
+        return crossing
+
+    def _inlined(self, own: Piece, others: list[Piece], step: Step, forwards: bool) -> _Crossing | None:
+        """The op's copy in just one of the functions on the other side of a call that is gone."""
+        copies = (self._cross((own,), (other,), step, forwards) for other in others[:_MOST_INLINED])
+        found = [each for each in copies if each.event in (Event.SAME, Event.CHANGED, Event.MOVED)]
+        return _Crossing(Event.MOVED, found[0].step) if len(found) == 1 else None
+
+    def _callees(self, old: Piece, new: Piece) -> list[Piece]:
+        """Those that a function no longer names."""
+        lost = self._symbols_in(old).keys() - self._symbols_in(new).keys()
+        following = self._sections[old.section + 1]
+        return [piece for symbol in sorted(lost) if (piece := last_sight(self._dump, following, symbol))]
+
+    def _callers(self, link: Change, callee: Extent) -> list[Piece]:
+        """The functions that called it once, at the last sight of the module, and now don't."""
+        module, symbol, found = link.old[0].section, callee.heading.symbol, []
+        for caller in self._functions(module):
+            if (
+                caller.heading != callee.heading
+                and self._symbols_in(Piece(module, caller.start, caller.end))[symbol] == 1
+            ):
+                new = self._function_in(link.new, caller)
+                found += [new] if new and symbol not in self._symbols_in(new) else []
+        return found
+
+    def _symbols_in(self, piece: Piece) -> Counter[str]:
+        return Counter(symbols_named(str(self._texts.view(piece), errors="replace")))
+
+    def _cross(self, here: Picture, there: Picture, step: Step, forwards: bool) -> _Crossing:
+        ours, theirs = self._listing(here), self._listing(there)
+        index = _row_of(ours, step)
+        if index == NONE:
+            return _Crossing(Event.LOST)
+        if are_same(ours, theirs) and ours.location(index) in (theirs.location(index), ""):
+            return _Crossing(Event.SAME, self._step(theirs, index))
+        matching = Matching(*((ours, theirs) if forwards else (theirs, ours)), by_location=True)
+        partners = matching.forward if forwards else matching.backward
+        if partners[index] == NONE:
+            _pair_moved(matching)
+        partner = partners[index]
+        if partner == NONE:
+            return self._end(matching, index) if forwards else self._origin(matching, index)
+        old, new = (index, partner) if forwards else (partner, index)
+        if old in matching.guesses:
+            return _Crossing(Event.LOST)
+        return _Crossing(_event(matching, old, new), self._step(theirs, partner))
+
+    def _end(self, matching: Matching, index: int) -> _Crossing:
+        """Of an old op that has no partner."""
+        old, new = matching.old, matching.new
+        made = _unpaired(new, matching.backward)
+        if kin := _located_at(new, made, old.location(index)):
+            return _Crossing(Event.EXPANDED, self._step(new, kin[0]))
+        heir = matching.successor(index)
+        if heir != NONE and new.rows[heir].line.results and new.rows[heir].line.op != LABEL:
+            return _Crossing(Event.REMOVED, self._step(new, heir))
+        if any(new.rows[each].shape == old.rows[index].shape for each in made):
+            return _Crossing(Event.LOST)
+        return _Crossing(Event.GONE if made else Event.REMOVED)
+
+    def _origin(self, matching: Matching, index: int) -> _Crossing:
+        """Of a new op that has no partner."""
+        old, new = matching.old, matching.new
+        gone = _unpaired(old, matching.forward)
+        if any(old.rows[each].shape == new.rows[index].shape for each in gone):
+            return _Crossing(Event.LOST)
+        kin = _located_at(old, gone, new.location(index))
+        if len(kin) == 1 and old.rows[kin[0]].line.op != new.rows[index].line.op:
+            return _Crossing(Event.REPLACED, self._step(old, kin[0]))
+        return _Crossing(Event.GONE)
+
+    def _step(self, listing: Listing, index: int) -> Step:
+        row = listing.rows[index]
+        return Step(self._sections[row.passage.section], row.number, split_code(row.text)[0].strip(), Event.FIRST_SEEN)
+
+    def _listing(self, picture: Picture) -> Listing:
+        picture = tuple(piece._replace(shift=0) for piece in picture)
+        listing = self._listings.pop(picture, None) or self._texts.listing(picture)
+        if len(self._listings) > 3:
+            del self._listings[next(iter(self._listings))]
+        self._listings[picture] = listing
+        return listing
+
+    def _holds(self, picture: Picture, step: Step) -> bool:
+        return any(piece.section == step.section.index and step.line in self._lines_of(piece) for piece in picture)
+
+    def _lines_of(self, piece: Piece) -> range:
+        if piece not in self._lines:
+            first = self._texts.line_of(piece.section, piece.start)
+            count = self._texts.of(piece.section).count(b"\n", piece.start, piece.end - 1) + 1
+            self._lines[piece] = range(first, first + count)
+        return self._lines[piece]
+
+    def _functions(self, index: int) -> Iterator[Extent]:
+        section = self._sections[index]
+        assert section.layout is not None and section.heading is not None
+        pending = [Extent(section.heading, section.layout.op_start, section.layout.op_end, 0, self._texts.inner(index))]
+        while pending:
+            extent = pending.pop()
+            pending += reversed(extent.inner)
+            if extent.heading.symbol and extent.heading.name.endswith("func"):
+                yield extent
+
+    def _function_around(self, step: Step) -> Extent | None:
+        text, line, position = self._texts.of(step.section.index), step.section.line, 0
+        for extent in self._functions(step.section.index):
+            first = line + text.count(b"\n", position, extent.start)
+            line, position = first + text.count(b"\n", extent.start, extent.end), extent.end
+            if step.line < line:
+                return extent if first <= step.line else None
+        return None
+
+    def _function_in(self, picture: Picture, function: Extent) -> Piece | None:
+        """The only one of that name."""
+        found = [
+            Piece(index, extent.start, extent.end)
+            for index in {piece.section for piece in picture}
+            for extent in self._functions(index)
+            if extent.heading.key == function.heading.key
+            and any(piece.section == index and piece.start <= extent.start < piece.end for piece in picture)
+        ]
+        return found[0] if len(found) == 1 else None
+
+
+def _row_of(listing: Listing, step: Step) -> int:
+    rows = enumerate(listing.rows)
+    return next((i for i, row in rows if row.number == step.line and row.passage.section == step.section.index), NONE)
+
+
+def _event(matching: Matching, old: int, new: int) -> Event:
+    ours, theirs = matching.old.rows[old], matching.new.rows[new]
+    if ours.line.op != theirs.line.op and not (
+        ours.line.op.endswith(f".{theirs.line.op}") or theirs.line.op.endswith(f".{ours.line.op}")
+    ):
+        return Event.REPLACED
+    if ours.parent != NONE and matching.forward[ours.parent] != theirs.parent:
+        return Event.MOVED
+    rows = [old, *ours.tail]
+    is_equal = len(ours.tail) == len(theirs.tail) and all(map(matching.is_equal, rows))
+    return Event.SAME if is_equal else Event.CHANGED
+
+
+def _pair_moved(matching: Matching) -> None:
+    """Ops that went to another function, as in inlining and outlining."""
+
+    def by_location(listing: Listing, index: int) -> Hashable:
+        location = listing.location(index)
+        # The inliner wraps a location in that of the call.
+        while location.startswith("callsite("):
+            location = location.removeprefix("callsite(")
+        return (listing.rows[index].shape, location.partition(" at ")[0]) if location else None
+
+    def by_neighbours(listing: Listing, index: int) -> Hashable:
+        near = listing.rows[max(index - 1, 0) : index + 2]
+        return tuple(row.shape for row in near)
+
+    def by_text(listing: Listing, index: int) -> Hashable:
+        return listing.rows[index].shape
+
+    old, new = matching.old, matching.new
+    keys: list[Callable[[Listing, int], Hashable]] = [by_location, by_text, by_neighbours]
+    for key in keys:
+        ours, theirs = _alone(old, matching.forward, key), _alone(new, matching.backward, key)
+        for each in ours.keys() & theirs.keys():
+            scope = old.rows[ours[each]].scope
+            if scope == NONE or matching.forward[scope] != new.rows[theirs[each]].scope or key is by_location:
+                matching.pair(ours[each], theirs[each])
+
+
+def _alone(listing: Listing, partners: list[int], key: Callable[[Listing, int], Hashable]) -> dict[Hashable, int]:
+    """The ops without a partner whose key no other such op has."""
+    found: dict[Hashable, int] = {}
+    for index, row in enumerate(listing.rows):
+        if partners[index] == NONE and row.line.op and (each := key(listing, index)) is not None:
+            found[each] = NONE if each in found else index
+    return {each: index for each, index in found.items() if index != NONE}
+
+
+def _unpaired(listing: Listing, partners: list[int]) -> list[int]:
+    return [i for i, row in enumerate(listing.rows) if partners[i] == NONE and row.line.op not in ("", LABEL)]
+
+
+def _located_at(listing: Listing, rows: list[int], location: str) -> list[int]:
+    return [index for index in rows if listing.location(index) == location] if location else []

@@ -1,0 +1,76 @@
+"""Knows text of other versions by the entries of `history.toml`, and names today's form of it."""
+
+from __future__ import annotations
+
+import re
+import tomllib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from mlird.ir.form import Finding
+from mlird.ir.registry import Registry
+from mlird.text.diagnostics import Severity
+
+_REACH = 2_000
+
+
+@dataclass(frozen=True, slots=True)
+class _Entry:
+    match: str
+    today: str
+    edits: Sequence[Sequence[str]] = ()
+    results: int | None = None
+    is_error: bool = False
+    is_other: bool = False
+
+
+def has_history(name: str) -> bool:
+    """`name` is an op's, or a type's or an attribute's with its sigil."""
+    return name in _entries()
+
+
+def judge_old_text(
+    registry: Registry, name: str, text: str, start: int, results: int = 0
+) -> tuple[int, Finding] | None:
+    """If the text at `start`, which begins with `name`, has a form that is gone: its end, and what to say."""
+    for entry in _entries().get(name, ()):
+        match = re.compile(entry.match).match(text, start, start + _REACH)
+        dialect = match and registry.dialect(name.lstrip("!#").partition(".")[0])
+        if match is None or dialect is None or not dialect.bundled or entry.results not in (None, results):
+            continue
+        mended = match[0]
+        for pattern, replacement in entry.edits:
+            mended = re.sub(pattern, replacement, mended)
+        message = f"this is an older form of '{name}'; {dialect.origin} writes '{entry.today}'"
+        if entry.is_other:
+            message = f"only other versions have this form of '{name}', so it is not verified; "
+            message += f"{dialect.origin} needs {entry.today}"
+        severity = Severity.ERROR if entry.is_error else Severity.WARNING
+        code = "syntax" if entry.is_error else "unlisted-syntax"
+        return match.end(), Finding(code, message, severity=severity, suggestion=mended if entry.edits else None)
+    return None
+
+
+def is_of_other_version(name: str) -> bool:
+    """Whether a name that looks like a typo is real in another version. A type's or an attribute's has its sigil."""
+    return name in _data()["unlisted"]["names"]
+
+
+def new_name_of(registry: Registry, op: str) -> str | None:
+    """Of an op that has only been renamed."""
+    new = _data()["renamed"].get(op)
+    return new if isinstance(new, str) and registry.op(new) else None
+
+
+@cache
+def _data() -> dict[str, dict[str, Any]]:
+    return tomllib.loads(Path(__file__).with_name("history.toml").read_text("utf-8"))
+
+
+@cache
+def _entries() -> Mapping[str, Sequence[_Entry]]:
+    changed = _data()["changed"].items()
+    return {name: [_Entry(**row) for row in rows] for names, rows in changed for name in names.split()}

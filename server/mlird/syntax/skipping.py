@@ -1,0 +1,178 @@
+"""Reads an op again without the clauses that its definition lacks.
+
+Each attempt gets a copy of the op's text in which those clauses are blanks. So neither formats nor hand-written syntax
+need to know of them, and ops that have none cost nothing.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from mlird.ir.attributes import UnknownAttr
+from mlird.ir.form import Finding, Mark, MarkKind
+from mlird.ir.tree import Region
+from mlird.syntax.clauses import Clause, clause_starts, clauses_at, is_slip
+from mlird.syntax.op_parser import OpParser
+from mlird.syntax.scanner import ParseError, Scanner, Unsupported, shown
+from mlird.text.diagnostics import Severity
+
+_WINDOW = 2_000
+_MOST_ATTEMPTS = 24
+
+
+@dataclass(slots=True)
+class Attempt:
+    """Its parser, its clauses and its error count from the op's start."""
+
+    p: OpParser
+    clauses: Sequence[Clause]
+    error: ParseError | None = None
+    regions: Sequence[Region] = ()
+
+
+class Skipper:
+    def __init__(self, first: OpParser, read: Callable[[OpParser], Sequence[Region]]) -> None:
+        """`first` has failed to read the op with `read`."""
+        self.first = first
+        self.read = read
+        self.reach = first.pos
+        """How far any attempt has looked, in the first parser's text."""
+        self._text = ""
+        self._attempts_left = _MOST_ATTEMPTS
+
+    def best_attempt(self, error: ParseError) -> Attempt | None:
+        """One that reads the whole op; else one that fails well past a clause; else None."""
+        first, origin = self.first, self.first.origin
+        if not _may_be_clause(first, error):
+            return None
+        self._extend(first.pos - origin)
+        return self._beyond((), first.pos - origin)
+
+    def read_region(self, p: OpParser, braced: bool) -> Region:
+        outer, origin = self.first.again(), self.first.origin
+        outer.end, outer.pos = origin + p.end, origin + p.pos
+        region = outer.blocks.read_region(outer, braced)
+        self._extend(outer.pos - origin)
+        p.text += self._text[len(p.text) :]
+        p.advance(outer.end - origin)
+        return region
+
+    def balance(self, position: int) -> int:
+        return self.first.blocks.balance(self.first.origin + position)
+
+    def _extend(self, position: int) -> None:
+        text, origin = self.first.text, self.first.origin
+        if position + _WINDOW > len(self._text):
+            end = text.find("\n", origin + position + _WINDOW)
+            self._text = text[origin : end if end >= 0 else len(text)]
+
+    def _beyond(self, skipped: Sequence[Clause], failure: int) -> Attempt | None:
+        best = None
+        for clause in self._candidates(skipped, failure):
+            attempt = self._attempt([*skipped, clause])
+            if attempt is None:
+                continue
+            if attempt.error and attempt.p.pos >= clause.end and _may_be_clause(attempt.p, attempt.error):
+                attempt = self._beyond(attempt.clauses, attempt.p.pos) or attempt
+            if attempt.error is None:
+                return attempt
+            if best is None and not clause.is_bare and attempt.p.end > clause.end:
+                best = attempt
+        return best
+
+    def _candidates(self, skipped: Sequence[Clause], failure: int) -> Iterator[Clause]:
+        for start in clause_starts(self._parser(skipped), failure):
+
+            def reader(start: int = start) -> OpParser:
+                p = self._parser(skipped)
+                p.advance(len(p.text[:start].rstrip()))
+                return p
+
+            p = reader()
+            if p.pos != start or p.pos == p.end or 0 <= p.column() <= p.indent:
+                continue
+            comma = p.end - 1 if p.text[p.end - 1] == "," else None
+            wanted: list[str] | None = None
+            for clause in clauses_at(reader):
+                self.reach = max(self.reach, self.first.origin + clause.end)
+                if clause.end <= failure or (clause.is_bare and (p.on_new_line() or comma is not None)):
+                    continue
+                wanted = self._wanted_at(skipped, start) if wanted is None else wanted
+                if not is_slip(clause, p.definition, wanted):
+                    yield from _with_commas(clause, comma, p.text)
+
+    def _wanted_at(self, skipped: Sequence[Clause], position: int) -> list[str]:
+        attempt = self._attempt(skipped, position)
+        return [word for word in attempt.p.wanted if word.isidentifier()] if attempt else []
+
+    def _attempt(self, clauses: Sequence[Clause], watched: int | None = None) -> Attempt | None:
+        self._attempts_left -= 1
+        if self._attempts_left < 0:
+            return None
+        p = self._parser(clauses)
+        if watched is not None:
+            p.watched, p.wanted = watched, []
+        for clause in clauses:
+            p.attributes.update(clause.attributes or {})
+        attempt: Attempt | None = Attempt(p, clauses)
+        try:
+            attempt = Attempt(p, clauses, None, self.read(p))
+        except ParseError as error:
+            attempt = Attempt(p, clauses, error)
+        except Unsupported:
+            attempt = None
+        self.reach = max(self.reach, self.first.origin + p.end)
+        is_cut_short = p.pos >= len(p.text) and self.first.origin + len(p.text) < len(self.first.text)
+        return None if is_cut_short and attempt and attempt.error else attempt
+
+    def _parser(self, clauses: Sequence[Clause]) -> OpParser:
+        first, text = self.first, self._text
+        for clause in clauses:
+            text = text[: clause.start] + " " * (clause.end - clause.start) + text[clause.end :]
+        scanner = Scanner(text)
+        scanner.watched, scanner.wanted = first.watched - first.origin, first.wanted
+        return first.after_head(OpParser(scanner, first.source, self, first.setting, first.indent))
+
+
+def note_clauses(attempt: Attempt, into: OpParser, text: str) -> None:
+    """Gives the form what the skipped clauses say, or leave open. `text` starts with the op."""
+    form, definition = into.form, into.definition
+    dialect = into.registry.dialect(definition.dialect)
+    origin = dialect.origin if dialect else "its dialect"
+    for clause in attempt.clauses:
+        written = text[clause.start : clause.end]
+        start = clause.start + len(written) - len(written.lstrip(", \t\r\n"))
+        what = shown(" ".join(written.strip(", \t\r\n").split()))
+        if clause.attributes is None:
+            message = (
+                f"'{definition.name}' has no clause {what} in {origin}; it may be another version's, and is skipped"
+            )
+            finding = Finding("unlisted-syntax", message, severity=Severity.WARNING)
+            form.has_unread_clause = True
+        else:
+            message = f"{origin} writes {what} in another way; this is read as other versions of '{definition.name}' do"
+            finding = Finding("unlisted-syntax", message, severity=Severity.HINT)
+        into.marks += [*clause.marks, Mark(MarkKind.FAULT, start, clause.end, finding)]
+    into.marks.sort(key=lambda mark: mark.start)
+    if form.has_unread_clause and form.certain:
+        for field in definition.fields.values():
+            if not field.optional:
+                form.attributes.setdefault(field.name, UnknownAttr("?"))
+
+
+def _may_be_clause(p: OpParser, error: ParseError) -> bool:
+    """The op's own syntax stopped at the next token, not that of a type or an attribute."""
+    is_here = error.start == p.pos or (error.end == p.end and p.column() > p.indent)
+    return is_here and error.code == "syntax" and p.depth <= p.setting.depth and not p.form.broken
+
+
+def _with_commas(clause: Clause, before: int | None, text: str) -> Iterator[Clause]:
+    """In a list of clauses, one comma goes with it."""
+    spans = [(clause.start if before is None else before, clause.end)]
+    if before is not None:
+        spans.append((clause.start, clause.end))
+    if text.startswith(",", clause.end) and not clause.is_bare:
+        spans.append((clause.start, clause.end + 1))
+    for start, end in spans:
+        yield Clause(start, end, clause.keys, clause.is_bare, clause.attributes, clause.marks, clause.has_values)

@@ -1,0 +1,1 @@
+"""Runs lit tests and writes their CHECK lines. `mlird.directives` only reads them."""

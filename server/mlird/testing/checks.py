@@ -1,0 +1,185 @@
+"""Replaces a test's FileCheck directives by ones that its actual output meets."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from operator import attrgetter
+
+from mlird.directives.expectations import expectations_in
+from mlird.directives.script import Call
+from mlird.ide.mlir.search import new_line_at
+from mlird.ide.results import Span, TextEdit
+from mlird.ir.registry import Registry
+from mlird.testing import one_function
+from mlird.testing.blocks import Blocks, Directive, Slot, Source
+from mlird.testing.failures import on_run_line
+from mlird.testing.functions import Function, functions_between
+from mlird.testing.runner import Outcome, Status
+from mlird.text.buffer import Buffer
+from mlird.text.diagnostics import Refusal
+
+_LONGEST_SUFFIX = len("-LABEL:")
+
+
+def function_at(source: Source, offset: int) -> Function | None:
+    """The one that holds the offset, or else the one whose directives do."""
+    start, end = source.buffer.line_start(offset), source.buffer.line_end(offset)
+    functions = functions_between(source, 0, len(source.buffer))
+    below = next((index for index, each in enumerate(functions) if start <= each.end), len(functions))
+    if below < len(functions) and functions[below].start <= end:
+        return functions[below]
+    for function in functions[max(below - 1, 0) : below + 1]:
+        rows = one_function.rows_of(source, function, functions)
+        if rows.start <= end and start <= rows.end:
+            return function
+    return None
+
+
+def check_edits(
+    source: Source, outcome: Outcome, registry: Registry, path: str, function: Function | None = None
+) -> list[TextEdit]:
+    """From the outcome of a recorded run. They are sorted, disjoint, and empty if the directives are up to date."""
+    calls = _calls(source, outcome)
+    prefixes = list(dict.fromkeys(prefix for call in calls for prefix in call.prefixes))
+    replaced = Span(0, len(source.buffer))
+    if function:
+        replaced = one_function.rows_of(source, function, functions_between(source, *replaced))
+    found = []
+    for output in outcome.outputs:
+        blocks = Blocks(source, output, registry, prefixes, path)
+        found.append(
+            one_function.blocks_of(blocks, source, output.call, function, replaced) if function else blocks.of_file()
+        )
+    if not any(found):
+        raise _refusal(source, f"the output has no function '{function.name}'" if function else "the output is empty")
+
+    chosen = [
+        (slot, prefix, directives)
+        for slot in sorted({slot for each in found for slot in each})
+        for prefix, directives in _shared(source, calls, [each.get(slot, []) for each in found])
+    ]
+    removals = list(_removals(source, replaced, prefixes))
+    removed = {each.start for each in removals}
+    rows = source.directives.between(0, len(source.buffer))
+    used = {
+        row.check.prefix for base, row in rows if row.check and row.check.is_live and function and base not in removed
+    }
+    used |= {prefix for _, prefix, _ in chosen}
+    # FileCheck refuses a prefix that has no directive.
+    needy = (
+        prefix
+        for call in calls
+        if "allow-unused-prefixes" not in call.flags or used.isdisjoint(call.prefixes)
+        for prefix in call.prefixes
+    )
+    last = Slot(len(source.buffer), 0)
+    chosen += [(last, prefix, [Directive("", 0, "{{.*}}")]) for prefix in dict.fromkeys(needy) if prefix not in used]
+
+    spans = _expectation_spans(source)
+    edits = [_insertion(source, slot, prefix, directives, spans) for slot, prefix, directives in chosen]
+    edits = _merged(source.buffer, sorted(edits + removals, key=attrgetter("start", "end")))
+    _guard_expectations(source.buffer, edits, spans)
+    return edits
+
+
+def edited(text: str, edits: Sequence[TextEdit]) -> str:
+    pieces, position = [], 0
+    for edit in edits:
+        pieces += text[position : edit.start], edit.text
+        position = edit.end
+    return "".join([*pieces, text[position:]])
+
+
+def _calls(source: Source, outcome: Outcome) -> list[Call]:
+    if outcome.status is Status.SKIPPED:
+        raise _refusal(source, outcome.remark)
+    if outcome.failures:
+        raise Refusal(outcome.failures[0].message, outcome.failures[0].start, outcome.failures[0].end)
+    calls = [output.call for output in outcome.outputs]
+    if not calls:
+        raise _refusal(source, "no RUN line calls FileCheck with this file, as '| FileCheck %s' does")
+    if any({"match-full-lines", "strict-whitespace"} <= call.flags for call in calls):
+        raise _refusal(source, "mlird writes no directives for --match-full-lines with --strict-whitespace")
+    return calls
+
+
+def _shared(source: Source, calls: list[Call], blocks: list[list[Directive]]) -> Iterator[tuple[str, list[Directive]]]:
+    """Gives each call's block a prefix: the most widely shared one whose calls all have that block."""
+    users: dict[str, set[int]] = {}
+    for index, call in enumerate(calls):
+        for prefix in call.prefixes:
+            users.setdefault(prefix, set()).add(index)
+    waiting = {index for index, block in enumerate(blocks) if block}
+    for prefix, indexes in sorted(users.items(), key=lambda each: -len(each[1])):
+        block = blocks[min(indexes)]
+        if indexes <= waiting and all(blocks[index] == block for index in indexes):
+            waiting -= indexes
+            yield prefix, block
+    if waiting:
+        names = ", ".join(calls[min(waiting)].prefixes)
+        raise _refusal(source, f"RUN lines with different outputs share {names}; give each its own with --check-prefix")
+
+
+def _removals(source: Source, span: Span, prefixes: list[str]) -> Iterator[TextEdit]:
+    buffer = source.buffer
+    for base, row in source.directives.between(*span):
+        if row.check and row.check.is_live and row.check.prefix in prefixes and not row.keyword:
+            is_comment = 0 <= row.comment < row.check.start
+            head = row.text[: row.comment if is_comment else row.check.start].rstrip()
+            # After code or prose, only the directive goes.
+            if is_comment and row.text[row.comment : row.check.start].strip("/# \t"):
+                head = row.text[: row.check.start].rstrip()
+            end = base + len(row.text) if head else buffer.line_offset(buffer.line_of(base) + 1)
+            yield TextEdit(base + len(head), end, "")
+
+
+def _insertion(source: Source, slot: Slot, prefix: str, block: list[Directive], spans: list[Span]) -> TextEdit:
+    buffer, offset = source.buffer, slot.offset
+    for span in reversed(spans):
+        offset = span.start if span.start < offset <= span.end else offset
+    new_line = new_line_at(buffer, slot.offset)
+    margin = new_line.lstrip("\r\n")
+    text = ""
+    for suffix, indent, pattern in block:
+        name = f"{prefix}-{suffix}:" if suffix else f"{prefix}:"
+        text += f"{margin}{source.directives.leader} {name.ljust(len(prefix) + _LONGEST_SUFFIX + indent)} {pattern}"
+        text += new_line.removesuffix(margin)
+    return TextEdit(offset, offset, text)
+
+
+def _merged(buffer: Buffer, edits: list[TextEdit]) -> list[TextEdit]:
+    """Joins the edits that touch, and drops those that change nothing."""
+    merged: list[TextEdit] = []
+    for edit in edits:
+        if merged and merged[-1].end == edit.start:
+            merged[-1] = TextEdit(merged[-1].start, edit.end, merged[-1].text + edit.text)
+        else:
+            merged.append(edit)
+    if merged and merged[-1].text and (last := merged[-1]).start != buffer.line_start(last.start):
+        # The file has no final line break.
+        merged[-1] = TextEdit(last.start, last.end, new_line_at(buffer, last.start).rstrip(" \t") + last.text)
+    return [edit for edit in merged if buffer.slice(edit.start, edit.end) != edit.text]
+
+
+def _expectation_spans(source: Source) -> list[Span]:
+    """From the line of each `expected-*` comment to that of its target, or the other way. No line may come between."""
+    buffer, directives = source.buffer, source.directives
+    owns = [base for base, row in directives.between(0, len(buffer)) for _ in row.expectations]
+    targets = [line for line, _ in expectations_in(directives, 0, len(buffer))]
+    return sorted(
+        Span(*sorted((own, buffer.line_offset(line)))) for own, line in zip(owns, targets, strict=True) if line >= 0
+    )
+
+
+def _guard_expectations(buffer: Buffer, edits: list[TextEdit], spans: list[Span]) -> None:
+    for edit in edits:
+        if edit.text.count("\n") != buffer.slice(edit.start, edit.end).count("\n"):
+            for span in spans:
+                if span.start < edit.start and edit.end <= span.end:
+                    message = "an expected-* comment counts its lines across these directives; move it next to its op"
+                    raise Refusal(message, edit.start, buffer.line_end(edit.start))
+
+
+def _refusal(source: Source, message: str) -> Refusal:
+    place = on_run_line(source.directives, message)
+    return Refusal(message, place.start, place.end)

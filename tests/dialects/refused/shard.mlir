@@ -1,0 +1,1 @@
+shard.grid @empty(shape = []) // error: one or more sizes

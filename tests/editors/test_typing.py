@@ -1,0 +1,123 @@
+"""Typing in real VS Code with its default settings, key by key, while the suggestion list opens and closes."""
+
+import re
+
+import pytest
+
+from support.mlir import check_valid
+
+SUM = """\
+func.func @sum(%n: index) -> index {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %r = scf.for %i = %c0 to %n step %c1 iter_args(%acc = %c0) -> (index) {
+    %next = arith.addi %acc, %i : index
+    scf.yield %next : index
+  }
+  return %r : index
+}
+"""
+# Its names start as the new ones do, so that a list would offer them.
+SUM_ROWS = "func.func private @sum_rows(index)\n"
+
+
+class Typist:
+    """Waits as a person does: until the list shows what they mean to take, or until it has settled."""
+
+    def __init__(self, editor):
+        from playwright.sync_api import expect
+
+        self.editor, self.keyboard, self.expect = editor, editor.page.keyboard, expect
+        self.list = editor.page.locator(".suggest-widget.visible")
+
+    def type(self, text):
+        for part in re.split(r"([\t\n])", text):
+            if part in ("\t", "\n"):
+                self.editor.page.wait_for_timeout(300)
+                self.expect(self.editor.lines).not_to_contain_text("%%")
+                self.keyboard.press("Tab" if part == "\t" else "Enter")
+            else:
+                self.keyboard.type(part, delay=40)
+
+    def choose(self, typed, label, key="Tab"):
+        self.type(typed)
+        self.expect(self.list.locator(".focused .label-name")).to_have_text(label)
+        self.keyboard.press(key)
+
+    def saved_text(self):
+        self.keyboard.press("Control+s")
+        self.expect(self.editor.page.locator(".tab.dirty")).to_have_count(0)
+        return self.editor.file.read_text(encoding="utf-8")
+
+
+@pytest.fixture
+def typist(vscode):
+    def start(text):
+        # The squiggle tells that the server runs.
+        typist = Typist(vscode("sum.mlir", text + "?"))
+        typist.expect(typist.editor.problems).to_have_text(re.compile(r"\s*1\s+0"))
+        typist.editor.screenshot("start")
+        typist.expect(typist.editor.page.locator('[id="status.editor.indentation"]')).to_contain_text(
+            "Spaces: 2", timeout=20000
+        )
+        typist.editor.lines.click(position={"x": 5, "y": 5})
+        typist.keyboard.press("Control+End")
+        typist.keyboard.press("Backspace")
+        return typist
+
+    return start
+
+
+def test_a_loop_is_written_with_snippets(typist):
+    keys = typist("")
+    keys.choose("func.f", "func.func")
+    keys.type("sum\tn\tindex\tindex\t")
+    keys.choose("%c0 = arith.cons", "arith.constant")
+    keys.type("0\tindex\n")
+    keys.choose("%c1 = arith.cons", "arith.constant", "Enter")
+    keys.type("1\tindex\n")
+    keys.choose("%r = scf.fo", "scf.for")
+    keys.type("%i\tc0\tn\t%c1\tacc\tc0\tindex\t")
+    keys.choose("%next = arith.addi", "arith.addi")
+    keys.choose("ac", "%acc")
+    keys.type("\ti\tindex\tnext\t\tr\t")
+    text = keys.saved_text()
+    assert text == SUM.rstrip()
+    check_valid(text, round_trip=False)
+    keys.expect(keys.editor.errors).to_have_count(0)
+
+
+def test_a_loop_is_written_out_in_full(typist):
+    keys = typist(SUM_ROWS)
+    keys.type("func.func @sum(%n: index) -> index {\n%c0 = arith.constant 0 : index\n%c1 = arith.constant 1 : index\n")
+    keys.choose("%r = scf.for %i = %c0 to %n step %c1 it", "iter_args")
+    keys.type("(%acc = %c0) -> (index) {\n%next = arith.addi %acc, %i : index\nscf.yield %next : index")
+    keys.keyboard.press("ArrowDown")
+    keys.type("\nreturn %r : index")
+    keys.keyboard.press("Control+End")
+    keys.type("\nfunc.func @g(%n: index) {\ncf.br ^bb1\n^bb1:\nscf.for %i = %n to %n step %n {\nscf.yield\n// done")
+    keys.keyboard.press("ArrowDown")
+    keys.type("\nreturn\n// done")
+    text = keys.saved_text()
+    assert text == SUM_ROWS + SUM + (
+        "func.func @g(%n: index) {\n  cf.br ^bb1\n  ^bb1:\n  scf.for %i = %n to %n step %n {\n"
+        "    scf.yield\n    // done\n  }\n  return\n  // done\n}"
+    )
+    check_valid(text, round_trip=False)
+    keys.expect(keys.editor.errors).to_have_count(0)
+    keys.expect(keys.editor.page.locator(".parameter-hints-widget.visible")).to_have_count(0)
+
+
+def test_formatting_indents_by_two_and_the_loops_stick_to_the_top(typist):
+    def nest(unit):
+        loops = [f"{unit * depth}scf.for %{name} = %n to %n step %n {{" for depth, name in ((1, "row"), (2, "column"))]
+        body = [f"{unit * 3}acme.op"] * 80
+        return "\n".join(
+            ["func.func @f(%n: index) {", *loops, *body, unit * 2 + "}", unit + "}", unit + "return", "}\n"]
+        )
+
+    keys = typist(nest(" " * 6))
+    keys.editor.run("Format Document")
+    keys.editor.wait_until(lambda: keys.saved_text() == nest("  "))
+    keys.editor.page.mouse.wheel(0, -300)
+    keys.expect(keys.editor.page.locator(".sticky-line-content")).to_contain_text(["@f", "%row", "%column"])

@@ -1,0 +1,192 @@
+import lzma
+
+import pytest
+
+from mlird.passes import dump as dump_module
+from mlird.passes import sections
+from mlird.passes.dump import Dump
+from mlird.passes.extract import extract
+from mlird.passes.search import find
+from mlird.passes.wording import outcome
+from mlird.text.diagnostics import Refusal
+from support.dumps import HELPER, LOWERED, ONCE, PIPELINE, TWICE, after, before, dump_of, function, module
+from support.mlir import check_valid
+
+OUTCOMES = ["first sight", "unchanged", "changed, -1 op", "unchanged", "changed", "failed, unchanged"]
+
+
+def outcomes(dump):
+    return [outcome(dump, each) for each in dump.sections]
+
+
+def read(*paths, **options):
+    dump = Dump(list(map(str, paths)), **options)
+    dump.update()
+    return dump
+
+
+def test_each_section_is_compared_with_the_last_sight_of_its_op():
+    dump = dump_of(PIPELINE)
+    assert outcomes(dump) == OUTCOMES
+    assert [(each.name, each.target, each.line) for each in dump.sections[:3]] == [
+        ("Prepare", "builtin.module", 0),
+        ("CSE", "func.func @helper", 14),
+        ("CSE", "func.func @main", 19),
+    ]
+
+
+def test_in_a_before_dump_the_change_belongs_to_the_earlier_pass():
+    dump = dump_of(
+        before("Prepare", module(HELPER, TWICE)),
+        before("CSE", HELPER),
+        before("CSE", TWICE),
+        before("Lower", module(HELPER, ONCE)),
+        before("Finish", module(HELPER, LOWERED)),
+    )
+    assert outcomes(dump) == ["unchanged", "unchanged", "changed, -1 op", "changed", "outcome not shown"]
+
+
+def test_a_pass_with_both_banners_has_its_change_listed_once():
+    dump = dump_of(before("CSE", TWICE), after("CSE", ONCE), before("Lower", ONCE), after("Lower", LOWERED))
+    assert [dump.verdict(each).changed for each in dump.sections] == [False, True, False, True]
+
+
+def test_a_module_at_first_sight_is_compared_by_the_functions_that_were_seen():
+    assert outcomes(dump_of(after("CSE", ONCE), after("Lower", module(HELPER, LOWERED))))[1] == "changed"
+    assert outcomes(dump_of(after("CSE", ONCE), after("Lower", module(HELPER, ONCE))))[1] == "first sight"
+
+
+def test_functions_of_one_name_in_two_modules_are_told_apart():
+    def named(name, op):
+        return module(op).replace("module", f"module @{name}", 1)
+
+    other = function("main", "%0 = acme.one : i32\n%1 = acme.two %0 : i32\nreturn %1 : i32")
+    dump = dump_of(
+        after("Start", module(named("a", TWICE), named("b", other))), after("CSE", ONCE), after("CSE", other)
+    )
+    assert outcomes(dump)[1:] == ["changed, -1 op", "unchanged"]
+
+
+def test_new_numbers_aliases_and_locations_are_no_change():
+    old = "#map = affine_map<(d0) -> (d0)>\n" + function(
+        "f", "%0 = acme.op {m = #map} : i32 loc(#loc1)\nreturn %0 : i32"
+    )
+    new = old.replace("#map", "#map3").replace("%0", "%x").replace("#loc1", '"a.py":1:2')
+    other = old.replace("(d0)>", "(d0 + 1)>")
+    assert outcomes(dump_of(after("A", old), after("B", new), after("C", other)))[1:] == ["unchanged", "changed"]
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda text: text.replace("\n", "\r\n"),
+        lambda text: "\ufeff" + text,
+        lambda text: text.rstrip(),
+        lambda text: text.replace("\n\n// -----//", "\n\n[3/9] naïve log text {\nwarning: slow\n// -----//"),
+    ],
+)
+def test_line_ends_and_log_text_change_nothing(spoil):
+    assert outcomes(dump_of(spoil(PIPELINE))) == OUTCOMES
+
+
+@pytest.mark.parametrize("judging", [False, True])
+def test_a_dump_of_several_chunks_keeps_its_lines(tmp_path, judging):
+    (path := tmp_path / "dump.mlir").write_text(PIPELINE * 700)
+    dump = read(path, judging=judging)
+    assert [each.line for each in dump.sections[::6]] == list(
+        range(0, 700 * PIPELINE.count("\n"), PIPELINE.count("\n"))
+    )
+    assert outcomes(dump)[-5:] == OUTCOMES[1:]
+
+
+def test_a_compressed_dump_is_read(tmp_path):
+    (path := tmp_path / "dump.mlir.xz").write_bytes(lzma.compress(PIPELINE.encode()))
+    assert outcomes(read(path)) == OUTCOMES
+
+
+def test_a_tree_folder_is_read_in_the_order_of_the_passes(tmp_path):
+    files = {
+        "9_prepare.mlir": after("Prepare", module(HELPER, TWICE)),
+        "func_func_main/9_0_cse.mlir": after("CSE", ONCE),
+        "10_lower.mlir": after("Lower", module(HELPER, LOWERED)),
+    }
+    for name, text in files.items():
+        (path := tmp_path / "builtin_module_no-symbol-name" / name).parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text)
+    dump = read(tmp_path)
+    assert [each.name for each in dump.sections] == ["Prepare", "CSE", "Lower"]
+    assert outcomes(dump) == ["first sight", "changed, -1 op", "changed"]
+
+
+def test_files_without_banners_are_phases(tmp_path):
+    for name, op in (("m.1.input.mlir", TWICE), ("m.2.flow.mlir", ONCE), ("m.10.vm.mlir", ONCE)):
+        (tmp_path / name).write_text(module(HELPER, op))
+    dump = read(tmp_path)
+    assert [each.name for each in dump.sections] == ["input", "flow", "vm"]
+    assert outcomes(dump) == ["first sight", "changed, -1 op", "unchanged"]
+
+
+def test_a_growing_dump_ends_as_if_it_were_read_at_once(tmp_path):
+    path = tmp_path / "dump.mlir"
+    dump = Dump([str(path)], judging=True)
+    for size in [*range(0, len(PIPELINE), 37), len(PIPELINE)]:
+        path.write_text(PIPELINE[:size])
+        dump.update()
+        assert outcomes(dump) == outcomes(read(path)), size
+    assert outcomes(dump) == OUTCOMES
+    assert not dump.update()
+
+
+def test_a_dump_that_is_written_anew_is_read_anew(tmp_path):
+    (path := tmp_path / "dump.mlir").write_text(after("Old", TWICE))
+    dump = read(path)
+    path.write_text(PIPELINE)
+    assert dump.update()
+    assert outcomes(dump) == OUTCOMES
+
+
+def test_a_section_that_is_cut_off_has_no_verdict():
+    assert outcomes(dump_of(after("A", TWICE), after("B", ONCE)[:-30])) == ["first sight", "cut off"]
+
+
+def test_find_tells_where_a_name_comes_and_goes():
+    dump = dump_of(PIPELINE)
+
+    def found(text):
+        sightings, vanishes = find(dump, text)
+        return [(each.section.number, each.before, each.after) for each in sightings], vanishes and vanishes.number
+
+    assert found("acme.square") == ([(5, 0, 1)], None)
+    assert found("arith.muli") == ([(1, None, 1), (5, 1, 0)], 5)
+    assert found("arith.addi") == ([(1, None, 2), (3, 2, 1)], None)
+    assert found("arith.add") == ([], None)
+
+
+def test_find_looks_behind_aliases_but_not_into_locations():
+    old = function("f", 'acme.op loc("f16")')
+    new = "!t = tensor<4xf16>\n" + function("f", "acme.op : !t")
+    sightings = find(dump_of(after("A", old), after("B", new)), "f16").sightings
+    assert [(each.section.name, each.before, each.after) for each in sightings] == [("B", 0, 1)]
+
+
+def test_a_shown_function_is_valid_input_with_its_callees():
+    dump = dump_of(PIPELINE)
+    shown, given = (extract(dump, dump.section(3), as_input=each) for each in (False, True))
+    assert "// The pass's flag: --cse\n// Or, nested: --pass-pipeline='builtin.module(func.func(cse))'\n" in shown
+    assert ONCE in shown and TWICE in given
+    check_valid(shown)
+    check_valid(given)
+
+
+def test_what_is_past_a_limit_or_is_no_text_is_refused(monkeypatch, tmp_path):
+    (path := tmp_path / "dump.mlir").write_bytes(b"ML\xefR\0")
+    with pytest.raises(Refusal, match="binary"):
+        read(path)
+    monkeypatch.setattr(dump_module, "MAX_SECTIONS", 2)
+    with pytest.raises(Refusal, match=r"dump\.mlir:20: a dump may have 2 sections"):
+        dump_of(PIPELINE)
+    with open(path, "wb") as stream:
+        stream.write(b"a log line\n" * 1000)
+        stream.truncate(sections.MAX_FILE_SIZE + 1)
+    with pytest.raises(Refusal, match=r"dump\.mlir:1: no banner follows within 256 MiB"):
+        read(path)
