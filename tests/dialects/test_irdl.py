@@ -26,7 +26,7 @@ def test_syntax():
 @pytest.mark.parametrize(
     ("comment", "body"),
     [
-        ("", "irdl.operands(%any) // error: a word"),
+        ("", "irdl.operands(1) // error: a word"),
         ("", "irdl.operands(a: %any, a: %any) // error: 'a' again"),
         ("", "irdl.results(a.b: %any) // error: letters, digits"),
         ("", '%b = irdl.base "a.b" // error: starts with'),

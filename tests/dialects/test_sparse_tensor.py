@@ -82,7 +82,7 @@ def test_encodings():
         ("map = (i) -> (i : compressed(unique))", "expected one of 'nonunique'"),
         ("map = (i, j) -> (i : dense)", "at least 2 levels"),
         ("map = (i) -> (i : dense), posWidth = 12", "a width of"),
-        ("map = (i) -> (i : dense), width = 8", "expected one of 'map'"),
+        ("map = (i) -> (i : dense), posWidht = 8", "expected one of 'map'"),
     ],
 )
 def test_errors_in_encodings(contents, words):

@@ -32,11 +32,12 @@ WORDS = {
     "$TO_ROWS": "scatter_dimension_numbers = #stablehlo.scatter<update_window_dims = [1], inserted_window_dims = [0], "
     "scatter_dims_to_operand_dims = [0], index_vector_dim = 1>",
     "$TF32": "algorithm = <lhs_precision_type = tf32, rhs_precision_type = tf32, accumulation_type = f32, "
-    "lhs_component_count = 1, rhs_component_count = 1, allow_imprecise_accumulation = false, num_primitive_operations",
+    "lhs_component_count = 1, rhs_component_count = 1, num_primitive_operations",
+    "$PRECISE": "allow_imprecise_accumulation = false",
+    "$WHOLE": "operand_tuple_indices = []",
     "$RAGGED": "ragged_dot_dimension_numbers = #chlo.ragged_dot<lhs_contracting_dimensions = [1], "
     "rhs_contracting_dimensions = [1], lhs_ragged_dimensions = [0], rhs_group_dimensions = [0]>",
-    "$ALIAS": "output_operand_aliases = [#stablehlo.output_operand_alias<output_tuple_indices = [], "
-    "operand_tuple_indices = [], operand_index",
+    "$ALIAS": "output_operand_aliases = [#stablehlo.output_operand_alias<output_tuple_indices = [], operand_index",
     "!T": "!stablehlo.token",
     "!Q": "!quant.uniform<i8:f32, 0.5>",
     "!Q_OTHER": "!quant.uniform<i8:f32, 0.25:1>",
@@ -98,7 +99,8 @@ VALID = table("""
 %r = stablehlo.dot %a, %b, precision = [DEFAULT, HIGH] : (f32[2,3], f32[3]) -> f32[2]
 %r = stablehlo.dot_general %a, %b, batching_dims = [0] x [0], contracting_dims = [2] x [1]
     : (f32[7,2,3], f32[7,3,4]) -> f32[7,2,4]
-%r = stablehlo.dot_general %a, %b, contracting_dims = [0] x [0], precision = [DEFAULT, DEFAULT], $TF32 = 3>
+%r = stablehlo.dot_general %a, %b, contracting_dims = [0] x [0], precision = [DEFAULT, DEFAULT], $TF32 = 3,
+    $PRECISE>
     : (f32[3], f32[3]) -> f32[]
 %r = stablehlo.convolution(%a, %k) $NHWC, window = {stride = [2, 2], pad = [[1, 1], [0, 0]], reverse = [false, true]}
     {$UNGROUPED} : (f32[1,8,8,3], f32[3,3,3,4]) -> f32[1,4,3,4]
@@ -119,7 +121,7 @@ VALID = table("""
 %r = stablehlo.tuple %a, %t : tuple<f32[2], !T>
 %r = stablehlo.get_tuple_element %a[1] : (tuple<f32[2], !T>) -> !T
 %r = stablehlo.composite "my.twice" %a {decomposition = @twice} : (f32[2]) -> f32[2]
-%r = stablehlo.custom_call @nowhere(%a) {$ALIAS = 0>]} : (f32[2]) -> f32[2]
+%r = stablehlo.custom_call @nowhere(%a) {$ALIAS = 0, $WHOLE>]} : (f32[2]) -> f32[2]
 %r = stablehlo.after_all %a, %b : !T
 %r = "stablehlo.all_reduce"(%a) <{$PAIR, $CHANNEL, use_global_device_ids}> ($KEEP) : (f32[2]) -> f32[2]
 %r = "stablehlo.all_gather"(%a) <{all_gather_dim = 0 : i64, $PAIR}> : (f32[2]) -> f32[4]
@@ -214,7 +216,7 @@ FAULTY = table("""
 %r = stablehlo.dot_general %a, %b, contracting_dims = [1] x [0] : (f32[2,3], f32[3,5]) -> f32[5,2]
     // error: [2, 5], but found [5, 2] (C12)
 %r = stablehlo.dot_general %a, %b, contracting_dims = [0] x [] : (f32[3], f32[3]) -> f32[3] // error: equally long
-%r = stablehlo.dot_general %a, %b, contracting_dims = [0] x [0], $TF32 = 2> : (f32[3], f32[3]) -> f32[]
+%r = stablehlo.dot_general %a, %b, contracting_dims = [0] x [0], $TF32 = 2, $PRECISE> : (f32[3], f32[3]) -> f32[]
     // error: an algorithm that some hardware has
 %r = stablehlo.convolution(%a, %k) $NHWC, window = {} {$UNGROUPED} : (f32[1,8,3], f32[3,3,4]) -> f32[1,6,4]
     // error: 1 spatial dimensions for the input
@@ -276,8 +278,8 @@ FAULTY = table("""
 stablehlo.custom_call @c() {backend_config = {}} : () -> () // error: 'backend_config' to be a string
 stablehlo.custom_call @c(%a) {operand_layouts = [dense<0> : tensor<2xindex>], result_layouts = []} : (f32[2,3]) -> ()
     // error: to list each dimension once
-%r = stablehlo.custom_call @c(%a) {$ALIAS = 0>]} : (f32[2]) -> f32[3] // error: an alias between equal types
-%r = stablehlo.custom_call @c(%a) {$ALIAS = 1>]} : (f32[2]) -> f32[2] // error: an 'operand_index' below 1
+%r = stablehlo.custom_call @c(%a) {$ALIAS = 0, $WHOLE>]} : (f32[2]) -> f32[3] // error: an alias between equal types
+%r = stablehlo.custom_call @c(%a) {$ALIAS = 1, $WHOLE>]} : (f32[2]) -> f32[2] // error: an 'operand_index' below 1
 %r = stablehlo.custom_call @Pin(%a) : (f32[2]) -> f32[2] // error: take a tensor and give a memref
 
 %r = "stablehlo.all_gather"(%a) <{all_gather_dim = 0 : i64, replica_groups = dense<[[0, 0]]> : i64[1,2]}>

@@ -58,6 +58,8 @@ def check_read_exactly(source):
 
 def check_jaxlib_agrees(valid, faulty):
     """It reads each valid source and our generic form of it as the same IR, and refuses each faulty one."""
+    # jaxlib's context lacks the quant dialect.
+    valid = [source for source in valid if "!quant" not in source]
     printed = [print_generic(source, analyse("").registry) for source in valid]
     answers = read_by_jaxlib([*valid, *printed, *faulty])
     originals, again, refusals = answers[: len(valid)], answers[len(valid) : 2 * len(valid)], answers[2 * len(valid) :]

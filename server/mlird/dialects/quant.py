@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from mlird.dialects.hooks import Hooks
 from mlird.dialects.shared.shapes import clash, sizes_text
 from mlird.ir import types
-from mlird.ir.equality import differ
+from mlird.ir.equality import IDENTITY, differ
 from mlird.ir.form import Form, Unknown
 from mlird.ir.types import DialectType, FloatType, IntegerType, TensorType, Type, element_of
 from mlird.syntax.dialect_parser import DialectParser
@@ -23,6 +24,7 @@ _STORAGE_RANGE = re.compile(rf"<{_STORAGE.pattern} ?<(-?\d{{1,18}}) ?: ?(-?\d{{1
 _SCALE = re.compile(r"(?<![\w.])(\d+\.\d*(?:[eE][-+]?\d+)?)(?: ?: ?0(?=[,}>]))?")
 _NUMBER = re.compile(NUMBER)
 _MAX_STORAGE_WIDTH = 32
+_LARGEST = {"f16": 65504.0, "f32": 3.4028235e38}
 
 
 @dataclass(slots=True)
@@ -66,9 +68,17 @@ def _quantized_type(name: str) -> Callable[[Callable[[DialectParser], Quantizati
             p.expect("<")
             quantization = read(p)
             p.expect(">")
-            return types.dialect_type(name, _printed(p.tidied(start, p.end)), {"quantization": quantization})
+            parameters = {"quantization": quantization} | _identity(quantization)
+            return types.dialect_type(name, _printed(p.tidied(start, p.end)), parameters)
 
     return register
+
+
+def _identity(found: Quantization) -> dict[str, object]:
+    storage, expressed = found.storage, found.expressed
+    if not (storage and expressed and expressed.exact and found.points) or any(not each for each, _ in found.points):
+        return {}
+    return {IDENTITY: (storage.width, found.limits, expressed, found.axis, found.blocks, found.points)}
 
 
 def _printed(body: str) -> str:
@@ -181,6 +191,8 @@ def _scale(p: DialectParser, found: Quantization) -> list[int]:
     start, scale = p.pos, _float(p)
     if scale is not None and scale <= 0:
         p.fail(f"expected a positive scale, but found {scale}", start)
+    if scale is not None and scale > _LARGEST.get(str(found.expressed), sys.float_info.max):
+        p.fail(f"this scale is too large for {found.expressed}", start)
     found.points.append((scale, p.integer() if p.accept(":") else 0))
     return []
 

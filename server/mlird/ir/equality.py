@@ -28,6 +28,9 @@ from mlird.ir.types import (
     VectorType,
 )
 
+IDENTITY = "*identity"
+"""A parameter that a syntax hook may set to a value that is equal for all spellings, and for no other type."""
+
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|\d+(?=x)|(?<=[\d?])x|[\w.$]+|\S')
 _SCALAR_TYPE = re.compile(r"[su]?i[1-9]\d*|b?f(?:16|32|64)|index")
 _PLAIN_NUMBER = re.compile(r"0|[1-9]\d*")
@@ -96,6 +99,8 @@ def _dialect_parts_differ(left: DialectType | DialectAttr, right: DialectType | 
     """Bodies may leave out defaults or reorder fields, but one changed number or scalar type is a real change."""
     if left.name != right.name:
         return True
+    if left.parameters and right.parameters and IDENTITY in left.parameters and IDENTITY in right.parameters:
+        return bool(left.parameters[IDENTITY] != right.parameters[IDENTITY])
     ours, theirs = _TOKEN.findall(left.body), _TOKEN.findall(right.body)
     if len(ours) != len(theirs):
         return False

@@ -5,6 +5,7 @@ A large file of many units keeps only their diagnostics, and the trees of the fe
 
 from __future__ import annotations
 
+import gc
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -39,6 +40,7 @@ LARGE_FILE = 1_000_000
 
 _LEAST_KEPT = 4
 _MOST_KEPT = 500
+_MOST_GARBAGE = 50_000
 _MOST_FADED = 100
 _MOST_STRETCHES = 50
 _PARSING_SHARE = 0.7
@@ -130,6 +132,11 @@ class MlirAnalysis:
         finally:
             self._markers_changed = self._log_changed = False
 
+    def read_only(self, part: Part, text: str) -> None:
+        """In place of a refresh: reads one part, from a text in which some statements are blanked out."""
+        self.chunks = [Chunk(part, 0)]
+        self._keep(self.chunks[0], self._read(text, part))
+
     def chunks_between(self, start: int, end: int) -> Sequence[Chunk]:
         """Those that overlap or touch a range."""
         return self.chunks[self._index_at(start) : bisect_right(self.chunks, end, key=start_of)]
@@ -191,7 +198,7 @@ class MlirAnalysis:
 
     def _may_move_log(self, start: int, before: str, after: str) -> bool:
         if self._damage is None and self.chunks[self._index_at(start)].role is Role.SOURCE:
-            return logs.has_log(after, 0, len(after))
+            return logs.has_log(with_line_feeds(after), 0, len(after))
         return logs.may_shape_output(before) or logs.may_shape_output(after)
 
     def _repair(self, damage: Damage, pause: Pause | None) -> None:
@@ -303,6 +310,9 @@ class MlirAnalysis:
         checker = self._read(text, part, pause, library)
         summary = use(self._summarizer(checker))
         dismantle(checker.unit)
+        # Compiled closures are cycles, and the collector is off while a large file is read.
+        if gc.get_count()[0] > _MOST_GARBAGE:
+            gc.collect(0)
         return summary
 
     def _checker_of(self, chunk: Chunk) -> Checker:

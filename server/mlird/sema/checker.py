@@ -11,6 +11,7 @@ from mlird.ir.failures import own_failure
 from mlird.ir.form import Finding, Form, Kind, MarkKind, Unknown
 from mlird.ir.tree import Block, Op, Region, Unit
 from mlird.sema import structure
+from mlird.sema.annotations import check_annotations
 from mlird.sema.conformance import check_form
 from mlird.sema.context import Context
 from mlird.sema.names import index_values
@@ -24,9 +25,10 @@ from mlird.sema.value_checks import (
     names_are_plainly_fine,
     outer_scopes,
 )
+from mlird.text.diagnostics import Severity
 
 _OPS_PER_SLICE = 512
-_CHECKED_MARKS = (MarkKind.FAULT, MarkKind.LOCATION_ALIAS)
+_CHECKED_MARKS = (MarkKind.FAULT, MarkKind.LOCATION_ALIAS, MarkKind.ANNOTATION)
 
 
 class Checker:
@@ -121,6 +123,8 @@ class Checker:
         before = len(problems)
         if form.marks or form.kind is Kind.ALIAS:
             problems += structure.check_marks(op, self.unit)
+            if all(problem.severity is not Severity.ERROR for problem in problems[before:]):
+                before = len(problems)
         # A wrong type or a faulty literal would set off further rules, but is one mistake.
         if form.verdict and not misused and len(problems) == before:
             problems += [problem_of(op, finding) for finding in form.verdict]
@@ -128,13 +132,17 @@ class Checker:
             problems.append(problem)
         if op.regions or (form.generic and form.definition and form.definition.regions):
             problems += structure.check_regions(op)
-        if form.certain and form.definition and not (misused or form.verdict) and len(problems) == before:
-            problems += self._run_context_rules(op, form.definition)
+        if not (misused or form.verdict or form.broken) and len(problems) == before:
+            rules = _rules(form.definition)[1] if form.certain and form.definition else ()
+            if form.marks and any(mark.kind is MarkKind.ANNOTATION for mark in form.marks):
+                rules = [*rules, check_annotations]
+            if rules:
+                problems += self._run_context_rules(op, rules)
         return problems
 
-    def _run_context_rules(self, op: Op, definition: OpDef) -> list[Problem]:
+    def _run_context_rules(self, op: Op, rules: Sequence[ContextRule]) -> list[Problem]:
         context, found = self._context, None
-        for each in _rules(definition)[1]:
+        for each in rules:
             try:
                 found = each(op, context)
                 if found and op.form.has_unread_clause and _wording(found) != _wording(each(_twin(op), context)):
@@ -151,7 +159,7 @@ class Checker:
             for name in self._watched[op]:
                 self.watchers.setdefault(name, set()).add(op)
         if isinstance(found, str):
-            return [Problem("op-rule", _with_reference(f"'{op.name}' {found}", definition), op)]
+            return [Problem("op-rule", _with_reference(f"'{op.name}' {found}", op.form.definition), op)]
         return [found] if found else []
 
     def _unwatch(self, op: Op) -> None:
@@ -197,8 +205,8 @@ def reference_of(definition: OpDef) -> str | None:
     return find(definition.name) if find else None
 
 
-def _with_reference(message: str, definition: OpDef) -> str:
-    address = reference_of(definition)
+def _with_reference(message: str, definition: OpDef | None) -> str:
+    address = definition and reference_of(definition)
     return f"{message}; see {address}" if address else message
 
 

@@ -87,8 +87,14 @@ def resolve(op: Op, slot: int) -> Value | None:
     argument = declared_argument(op, slot)
     if argument is None:
         return value_named(op, name, form.numbers.get(slot, 0) if form.numbers else 0)
+    return meaning_of(op, argument)
+
+
+def meaning_of(op: Op, argument: Argument) -> Value:
+    """Of a name in the op's text that declares, or may declare, this argument."""
+    name = argument.name
     owner = _in_scope_at(op, name) if argument.tentative else None
-    if owner is None and not argument.certain and form.kind is Kind.OP:
+    if owner is None and not argument.certain and op.form.kind is Kind.OP:
         # An op's text may name its own argument again, as in a clause that refers to it.
         owner = argument.block.region.values.get(name)
         owner = owner if isinstance(owner, Argument) and owner.holder is op else None
@@ -97,11 +103,18 @@ def resolve(op: Op, slot: int) -> Value | None:
 
 def declared_argument(op: Op, slot: int) -> Argument | None:
     """The argument that the name in a slot declares, or may declare."""
+    return next((each for block in _declared_blocks(op) for each in block.arguments if each.slot == slot), None)
+
+
+def declared_arguments(op: Op) -> dict[int, Argument]:
+    """Likewise for all slots at once."""
+    return {each.slot: each for block in reversed(_declared_blocks(op)) for each in block.arguments}
+
+
+def _declared_blocks(op: Op) -> list[Block]:
     if op.form.kind is Kind.LABEL:
-        blocks = [op.block] if op.block else []
-    else:
-        blocks = [region.blocks[0] for region in op.regions if region.blocks and not region.blocks[0].label]
-    return next((each for block in blocks for each in block.arguments if each.slot == slot), None)
+        return [op.block] if op.block else []
+    return [region.blocks[0] for region in op.regions if region.blocks and not region.blocks[0].label]
 
 
 def operand_value(op: Op, index: int) -> Value | None:

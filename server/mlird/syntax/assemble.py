@@ -27,6 +27,9 @@ class _Plan:
     sources: dict[str, list[tuple[str, Derivation | None]]]
     """For each group, the groups and attributes that its type follows from."""
     infer: hooks.Inference | None
+    operand_bounds: list[int]
+    result_bounds: list[int]
+    """With one value in each group, as most ops have. Their forms share these."""
 
 
 def assemble(p: OpParser) -> list[Region]:
@@ -48,7 +51,8 @@ def assemble(p: OpParser) -> list[Region]:
         operands += slots
         operand_types += types
         bounds.append(len(operands))
-    form.operands, form.operand_types, form.operand_bounds = operands, operand_types, bounds
+    form.operands, form.operand_types = operands, operand_types
+    form.operand_bounds = plan.operand_bounds if bounds == plan.operand_bounds else bounds
     if ALL_OPERANDS in uses:
         form.operands, form.operand_bounds = uses[ALL_OPERANDS], None
         form.operand_types = typed.get(ALL_OPERANDS, [None] * len(form.operands))
@@ -124,7 +128,8 @@ def _assemble_results(p: OpParser, plan: _Plan) -> None:
             fits = fits and (group.arity is Arity.VARIADIC or (group.arity is Arity.OPTIONAL and not types))
         result_types += types or ()
         bounds.append(len(result_types))
-    form.result_types, form.result_bounds = result_types, bounds if fits else None
+    form.result_types = result_types
+    form.result_bounds = plan.result_bounds if bounds == plan.result_bounds else bounds if fits else None
     if open_ended or None in result_types:
         _infer_results(form, definition, plan, open_ended)
 
@@ -185,4 +190,5 @@ def _plan(definition: OpDef) -> _Plan:
     for names in sets:
         for name in names:
             sources.setdefault(name, []).extend((other, None) for other in names if other != name)
-    return _Plan(sources, definition.hooks.one(hooks.INFERENCE))
+    operands, results = (list(range(len(groups) + 1)) for groups in (definition.operands, definition.results))
+    return _Plan(sources, definition.hooks.one(hooks.INFERENCE), operands, results)

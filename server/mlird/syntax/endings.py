@@ -59,6 +59,8 @@ def finish(p: OpParser, regions: Sequence[Region] = ()) -> Op:
     form = p.form
     if p.marks:
         form.marks = p.marks
+    if not form.attributes:
+        form.attributes = p.source.no_attributes
     op = Op(form, form.names, p.origin, p.end - p.origin, None)
     if regions:
         attach(op, regions)

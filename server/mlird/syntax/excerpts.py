@@ -6,7 +6,7 @@ import re
 from bisect import bisect_left, bisect_right
 from typing import NamedTuple
 
-from mlird.syntax.patterns import BARE_ID, BLANK, COMMENT, LABEL, OPEN_STRING, STATEMENT_START, SUFFIX_ID
+from mlird.syntax.patterns import BARE_ID, BLANK, LABEL, NOT_CODE, STATEMENT_START, SUFFIX_ID
 from mlird.syntax.skimming import blanked
 
 Span = tuple[int, int]
@@ -15,23 +15,21 @@ _SMALL = 40_000
 """A statement of up to this many characters is kept whole."""
 _MOST_KEPT = 300_000
 _MOST_SEARCHES = 400
-_BRACE = re.compile(rf'[^{{}}"/]*+(?:([{{}}])|{OPEN_STRING}|{COMMENT}|/|\Z)')
 _STATEMENT = re.compile(rf"[ \t]*+(?:{STATEMENT_START.pattern}|{LABEL}|module\b)")
 _FUNCTION = re.compile(rf"{BLANK}[\w.]*func\b")
-_COMMENT_LINE = re.compile(r"[ \t]*+//")
 _NAME = re.compile(rf"[%#!]{SUFFIX_ID}|@{BARE_ID}")
-_ALIAS_DEFINITION = re.compile(rf"\n[ \t]*+([#!]{SUFFIX_ID})[ \t]*+=")
+_ALIAS_DEFINITION = re.compile(rf"\n\ufeff?[ \t]*+([#!]{SUFFIX_ID})[ \t]*+=")
 
 
 class Excerpt(NamedTuple):
     text: str
-    """As long as the unit's, and with the same lines."""
+    """As long as the unit's."""
     whole: Span
     """The stretch around the place from which nothing is left out."""
 
 
 def excerpt_of(text: str, start: int, end: int, small: int = _SMALL) -> Excerpt | None:
-    """None if the braces don't balance, or if too much would have to be kept."""
+    """None if the braces don't balance or are laid out oddly, or if too much would have to be kept."""
     pairs = _brace_pairs(text)
     return None if pairs is None else _Cutter(text, pairs, (start, end), small).excerpt()
 
@@ -39,13 +37,15 @@ def excerpt_of(text: str, start: int, end: int, small: int = _SMALL) -> Excerpt 
 def _brace_pairs(text: str) -> list[Span] | None:
     """In the order of their closing braces."""
     opened, pairs = [], []
-    for match in _BRACE.finditer(text):
-        if match[1] == "{":
-            opened.append(match.end() - 1)
-        elif match[1]:
-            if not opened:
-                return None
-            pairs.append((opened.pop(), match.end() - 1))
+    code = NOT_CODE.sub(lambda match: " " * len(match[0]), text) if '"' in text or "//" in text else text
+    # A search for one plain character is many times as fast as one for either of two.
+    for offset in sorted(match.start() for brace in ("[{]", "[}]") for match in re.finditer(brace, code)):
+        if code[offset] == "{":
+            opened.append(offset)
+        elif opened:
+            pairs.append((opened.pop(), offset))
+        else:
+            return None
     return None if opened else pairs
 
 
@@ -68,9 +68,11 @@ class _Cutter:
 
     def excerpt(self) -> Excerpt | None:
         text = self.text
+        if any(text[opener + 1 : self._line_end(opener)].strip() for opener, _ in self.spine):
+            return None
         whole = self._statement(self.focus[0])[0], self._statement(self.focus[1])[1]
         frame = [self._statement(brace) for brace in self.cuts]
-        self.kept.update([whole, *frame, (0, self._line_end(0))])
+        self.kept.update([whole, *frame])
         pending, seen, searches = [(whole, "%@#!"), *((each, "@#!") for each in frame)], set[str](), 0
         is_function = _FUNCTION.match(text, whole[0]) and self._statement(self.focus[0]) == whole
         while pending:
@@ -97,7 +99,9 @@ class _Cutter:
         text = self.text
         if name[0] in "#!":
             if self._aliases is None:
-                self._aliases = {each[1]: each.start(1) for each in reversed([*_ALIAS_DEFINITION.finditer(text)])}
+                self._aliases = {}
+                for each in _ALIAS_DEFINITION.finditer(f"\n{text}"):
+                    self._aliases.setdefault(each[1], each.start(1) - 1)
             return [self._statement(self._aliases[name])] if name in self._aliases else []
         found = []
         for match in re.finditer(rf"{re.escape(name)}(?![\w$.])", text):
@@ -113,15 +117,13 @@ class _Cutter:
         return self.solid[index] if index >= 0 and offset <= self.solid[index][1] else None
 
     def _statement(self, offset: int) -> Span:
-        """Whole lines, with the comments above them. Of an op with a large region, only up to or from its brace."""
+        """Whole lines. Of an op with a large region, only up to or from its brace."""
         text, index = self.text, bisect_left(self.cuts, offset)
         low = self._line_end(self.cuts[index - 1]) + 1 if index else 0
         high = self._line_end(self.cuts[index]) if index < len(self.cuts) else len(text)
         start = self._line_start(offset)
         while start > low and not (self._starts_statement(start) or self._closes_spine(start)):
             start = self._line_start((self._solid_at(start) or (start - 1,))[0])
-        while start > low and _COMMENT_LINE.match(text, self._line_start(start - 1)):
-            start = self._line_start(start - 1)
         end = self._line_end(offset)
         while end < high and not (self._starts_statement(end + 1) or self._closes_spine(end + 1)):
             if any(start <= opener < end for opener, _ in self.spine):
@@ -130,7 +132,9 @@ class _Cutter:
         return start, end
 
     def _starts_statement(self, line: int) -> bool:
-        return self._solid_at(line) is None and _STATEMENT.match(self.text, line) is not None
+        if self._solid_at(line) is not None or self.text[max(line - 80, 0) : line].rstrip().endswith(("=", ",")):
+            return False
+        return _STATEMENT.match(self.text, line) is not None
 
     def _closes_spine(self, line: int) -> bool:
         return any(line <= closer and not self.text[line:closer].strip() for _, closer in self._closers_on(line))

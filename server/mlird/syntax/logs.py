@@ -28,10 +28,10 @@ _SIGN = (
     r"|(?:Processing|Legalizing) operation : '|error: |[IWEF]\d{4} \d\d:\d\d:"
 )
 _SIGN_HERE = re.compile(_SIGN)
-_LATER_SIGN = re.compile(rf"[\r\n](?![ \t\r\n}}])(?:{_SIGN})")
+_LATER_SIGN = re.compile(rf"\n(?![ \t\r\n}}])(?:{_SIGN})")
 
 # A line in the first column, or an indented one after a blank line.
-_NEXT_LINE = re.compile(r"\n(?:(?P<gap>(?:[ \t\r]*+\n)++)(?=[^\r\n])|(?=[^ \t\r\n]))")
+_NEXT_LINE = re.compile(r"\n(?:(?P<gap>(?:[ \t\r]*+\n)++)(?=[^\r\n]|\Z)|(?=[^ \t\r\n]))")
 _CARET = rf"{COLOURS}[ \t~]*+\^[ ~]*+{COLOURS}(?![^\r\n])"
 _CARET_LINE = re.compile(rf"\n{_CARET}")
 _SHAPES_OUTPUT = re.compile(rf"^(?![ \t]++[^\s])|^{_CARET}", re.MULTILINE)
@@ -53,7 +53,7 @@ class Stretch(NamedTuple):
 
 
 def has_log(text: str, start: int, end: int) -> bool:
-    """Whether whole lines of text are certain to be a compiler's output."""
+    """Whether whole lines of text are certain to be a compiler's output. Each must end with a line feed."""
     return bool(_SIGN_HERE.match(text, start, end) or _LATER_SIGN.search(text, start, end))
 
 

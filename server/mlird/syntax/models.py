@@ -10,7 +10,7 @@ from mlird.ir.tree import Argument, Op, Setting
 from mlird.syntax.aliases import AliasScope
 from mlird.syntax.source import Source
 
-_MOST_MODELS = 30_000
+_MOST_MODELS = 15_000
 
 
 class Model:

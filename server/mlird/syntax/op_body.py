@@ -114,17 +114,20 @@ def _after_error(p: OpParser, read: OpSyntax | None, error: ParseError) -> Op:
     if read is not None and p.definition.bundled:
         skipper = Skipper(p, lambda each: _read_body(each, read))
         attempt, reach = skipper.best_attempt(error), skipper.reach
+    # The values in a clause may be declarations, or have their types among the op's. Only the reader allows for that.
+    has_values = attempt is not None and any(clause.has_values for clause in attempt.clauses)
     if attempt and attempt.error is None and _has_lost_brace(attempt):
-        attempt = None
-    if attempt and attempt.error is None and not any(clause.has_values for clause in attempt.clauses):
+        attempt, has_values = None, False
+    if attempt and attempt.error and has_values and not attempt.error.message.startswith("expected a type for each"):
+        attempt, has_values = None, False
+    if attempt and attempt.error is None and not has_values:
         return _without_clauses(p, attempt, reach)
     again = p.again()
     again.form.shareable = False
     if attempt:
         note_clauses(attempt, again, p.text[origin:reach])
         p.source.lookaheads.append((origin, reach))
-    # The values in a clause may be declarations, or have their types among the op's. Only the reader allows for that.
-    if attempt is None or not any(clause.has_values for clause in attempt.clauses):
+    if not has_values:
         later = attempt.error if attempt else None
         record(again, later.moved(origin) if later else error, reach)
     return finish(again, read_unknown(again))

@@ -164,7 +164,11 @@ class _Compiler:
         if field is None or field.enum is None:
             return self._needs_cpp()
         enum = field.enum
-        return lambda p: (field.optional and not p.at_enum(enum)) or p.set_enum(name, *p.enum(enum))
+
+        def read(p: OpParser) -> None:
+            p.set_enum(name, *p.enum(enum))
+
+        return _when(methodcaller("at_enum", enum), read) if field.optional else read
 
     def _variable(self, name: str) -> Step:
         if name in self.operands or name == ALL_OPERANDS:

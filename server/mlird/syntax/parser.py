@@ -25,6 +25,7 @@ from mlird.text.limits import MAX_NESTING
 # After any of these, the op on the line before has certainly ended, whatever its syntax.
 _BEFORE_STATEMENT = re.compile(rf"{BLANK}(?=\}}|{LABEL}|{STATEMENT_START.pattern})")
 _LONGEST_SHARED_LINE = 600
+_MOST_MODELS = 5_000
 _OPS_PER_SLICE = 128
 _NEVER = 2**62
 
@@ -129,6 +130,8 @@ class Parser(Scanner):
                     models[key] = model = Model(op, line_end - brace)
                 else:
                     continue
+                if len(models) > _MOST_MODELS:
+                    models.clear()
                 if library:
                     library.add(setting.dialect, key, model, self.source.aliases)
 

@@ -119,7 +119,7 @@ class Scanner:
         text, pos = self.text, self.pos
         end = pos + len(token)
         # Most tokens stand between single spaces, which needs no regex.
-        if text.startswith(token, pos) and text[end : end + 2] in _SPACE_BEFORE_TOKEN:
+        if text.startswith(token, pos) and text[end : end + 2] in _SPACE_BEFORE_TOKEN and pos != self.watched:
             self.end, self.pos = end, end + 1
         elif not self.accept(token):
             self.expected(f"'{token}'", word=token[0].isalpha() or token == "{")

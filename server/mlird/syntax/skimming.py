@@ -34,7 +34,7 @@ def functions_in(text: str) -> Iterator[Function]:
             return
         line_end = text.find("\n", body_end + 1)
         end = len(text) if line_end < 0 else line_end
-        if brace_balance(text[position:body_end]) == 0 == brace_balance(text[header.start() : end]):
+        if brace_balance(text[position:body_end]) == 0 == brace_balance(header[0] + text[body_end:end]):
             yield Function(header.end(1), position, body_end, end, header[2], header[3], len(header[1]))
         position = end
 
@@ -48,10 +48,12 @@ def without_bodies(text: str, registry: Registry) -> str | None:
 
 
 def blanked(text: str, stretches: Iterable[tuple[int, int]]) -> str:
-    """Offsets and lines after each stretch stay as they are. The stretches are in order, and end at a line's end."""
+    """With a comment line of the same length for each stretch. Nothing is skipped faster."""
     parts, position = [], 0
     for start, end in stretches:
-        breaks = text.count("\n", start, end)
-        parts += [text[position:start], " " * (end - start - breaks), "\n" * breaks]
+        parts += [
+            text[position:start],
+            "\n//".ljust(end - start - 1) + "\n" if end - start > 3 else " " * (end - start),
+        ]
         position = end
     return "".join([*parts, text[position:]])

@@ -82,6 +82,7 @@ class Skipper:
         return best
 
     def _candidates(self, skipped: Sequence[Clause], failure: int) -> Iterator[Clause]:
+        fields = self.first.definition.fields
         for start in clause_starts(self._parser(skipped), failure):
 
             def reader(start: int = start) -> OpParser:
@@ -96,11 +97,13 @@ class Skipper:
             wanted: list[str] | None = None
             for clause in clauses_at(reader):
                 self.reach = max(self.reach, self.first.origin + clause.end)
-                if clause.end <= failure or (clause.is_bare and (p.on_new_line() or comma is not None)):
+                if clause.end <= failure or (clause.is_bare and p.on_new_line()):
                     continue
                 wanted = self._wanted_at(skipped, start) if wanted is None else wanted
-                if not is_slip(clause, p.definition, wanted):
-                    yield from _with_commas(clause, comma, p.text)
+                is_entry = p.text.rfind("{", 0, start) > p.text.rfind("}", 0, start)
+                is_entry = is_entry and not fields.keys().isdisjoint(clause.keys)
+                if not is_entry and not is_slip(clause, p.definition, wanted):
+                    yield from _with_commas(clause, None if clause.is_bare else comma, p.text)
 
     def _wanted_at(self, skipped: Sequence[Clause], position: int) -> list[str]:
         attempt = self._attempt(skipped, position)
@@ -164,6 +167,8 @@ def note_clauses(attempt: Attempt, into: OpParser, text: str) -> None:
 def _may_be_clause(p: OpParser, error: ParseError) -> bool:
     """The op's own syntax stopped at the next token, not that of a type or an attribute."""
     is_here = error.start == p.pos or (error.end == p.end and p.column() > p.indent)
+    # No compiler prints a last clause on a line of its own, and an op that has lost its first line looks like one.
+    is_here = is_here and not (p.on_new_line() and error.message.startswith("expected the end"))
     return is_here and error.code == "syntax" and p.depth <= p.setting.depth and not p.form.broken
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from mlird.ir.attributes import Attribute
 from mlird.ir.definitions import OpDef
 from mlird.ir.form import Finding
 from mlird.ir.registry import Registry
@@ -20,7 +21,8 @@ class Source:
         """For printing: long literals are copied after all, and unknown dialects' text is not tidied."""
         self.lookaheads: list[tuple[int, int]] = []
         """The start of each op that failed to parse, and how far the attempt had read."""
-        # The rest only saves time.
+        # The rest only saves time and memory.
+        self.no_attributes: dict[str, Attribute] = {}
         self.simple_types: dict[str, Type] = dict(SCALARS)
         self.syntaxes: dict[str, tuple[OpDef, Callable[..., None]]] = {}
         self.missing_ops: dict[tuple[str, str, bool], Finding | None] = {}

@@ -30,11 +30,11 @@ def judge_missing_op(registry: Registry, name: str, written: str, is_generic: bo
         return Finding("unlisted-op", message, severity=Severity.WARNING, suggestion=new)
     if dialect is None:
         return judge_dialect(registry, "", name, registry.op)
-    guess = nearest(name, dialect.ops, 2 if len(name) - len(dialect.name) > _LONG_NAME else 1)
+    # The intrinsics of a target are many, alike, and added with each chip.
+    is_long = len(name) - len(dialect.name) > _LONG_NAME and not (dialect.name in _TARGETS and _DIGITS.search(name))
+    guess = nearest(name, dialect.ops, 2 if is_long else 1)
     # Sizes in a name tell real ops apart, and new ones appear with each version.
     is_typo = guess and _DIGITS.sub("", guess) != _DIGITS.sub("", name) and not is_of_other_version(name)
-    # The intrinsics of a target are many, alike, and added with each chip.
-    is_typo = is_typo and not (dialect.name in _TARGETS and _DIGITS.search(name) and name.count(".") > 2)
     if is_typo and not (is_generic and dialect.allows_unknown_ops):
         return Finding("unknown-op", f"there is no op '{name}'; did you mean '{guess}'?", suggestion=guess)
     if dialect.extensible:

@@ -45,10 +45,10 @@ _TOKEN = re.compile(
 _LINE_BREAK = re.compile(r"[\n\r]")
 
 
-def scan(text: str, piece: Piece) -> Iterator[Token]:
-    """The tokens from the start of `piece` to the end of the input, which is the last of them."""
+def scan(text: str, piece: Piece, line: int = 0) -> Iterator[Token]:
+    """The tokens from the start of `piece`, or of a later line, to the end of the input, which is the last of them."""
     origin = piece.start
-    for match in _TOKEN.finditer(text, origin):
+    for match in _TOKEN.finditer(text, max(origin, line)):
         group = match.lastgroup or "END"
         start, end = match.span(group)
         word = match[group]
@@ -60,8 +60,8 @@ def scan(text: str, piece: Piece) -> Iterator[Token]:
             return
 
 
-def tokens_of(text: str, piece: Piece) -> Iterator[Token]:
-    for token in scan(text, piece):
+def tokens_of(text: str, piece: Piece, line: int = 0) -> Iterator[Token]:
+    for token in scan(text, piece, line):
         if token.finish > piece.length or token.type == "END":
             return
         yield token

@@ -160,13 +160,13 @@ def span(first: Node, last: Node) -> tuple[Piece, int, int]:
     return first.piece, first.begin, last.finish
 
 
-def walk(root: Node) -> Iterator[Node]:
+def walk(root: Node, *, into_literals: bool = True) -> Iterator[Node]:
     """`root` and all nodes below it, in no particular order."""
     pending = [root]
     while pending:
         node = pending.pop()
         yield node
-        if not isinstance(node, Token):
+        if not isinstance(node, Token) and (into_literals or not isinstance(node, TensorLiteral)):
             pending += node.children()
 
 

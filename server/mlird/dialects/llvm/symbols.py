@@ -267,7 +267,13 @@ def structors_are_listed_alike(op: Op, context: Context) -> str | Problem | None
     for each in form.attribute("data", ArrayAttr).elements:
         if not isinstance(each, SymbolRefAttr | DialectAttr | UnknownAttr):
             return f"expects a symbol or #llvm.zero in 'data', but found {each.short_text}"
-    return next(filter(None, (check_symbol(op, context, each, "llvm.func") for each in functions)), None)
+    for each in functions:
+        found = find_referent(op, context, each, "llvm.func", noun="function")
+        if isinstance(found, Problem):
+            return found
+        if not any(region.blocks for region in found.regions):
+            return f"expects {each.text} to have a body"
+    return None
 
 
 @hooks.context_rule("llvm.comdat")

@@ -1,6 +1,6 @@
 """Small analyses that stand in for that of a large file while it is first read.
 
-Each is of the file's text with what a request does not need blanked out, so its offsets and lines are the file's.
+Each has the file's buffer, but the tree of only what a request needs.
 """
 
 from __future__ import annotations
@@ -12,6 +12,7 @@ from mlird.ir.registry import Registry
 from mlird.ir.tree import Op
 from mlird.sema.analysis import MlirAnalysis
 from mlird.sema.names import region_of, resolve
+from mlird.sema.symbols import surely_defines_symbol
 from mlird.syntax.excerpts import Span, excerpt_of
 from mlird.syntax.markers import Part, splitting_of
 from mlird.syntax.skimming import without_bodies
@@ -28,14 +29,16 @@ def preview(buffer: Buffer, registry: Registry, span: Span | None, **sizes: int)
     part = _part_around(text, span or (0, len(text)), directives)
     if part is None:
         return None
+    analysis = MlirAnalysis(buffer, registry)
     if span is None:
-        skeleton = without_bodies(text, registry)
-        return _analysis(skeleton, registry) if skeleton and not part.banner else None
+        skeleton = None if part.banner else without_bodies(text, registry)
+        if skeleton is not None:
+            analysis.read_only(part, skeleton)
+        return analysis if skeleton else None
     found = excerpt_of(text[part.start : part.end], span[0] - part.start, span[1] - part.start, **sizes)
     if found is None:
         return None
-    lines = text.count("\n", 0, part.start)
-    analysis = _analysis("".join((" " * (part.start - lines), "\n" * lines, found.text)), registry)
+    analysis.read_only(part, found.text)
     whole = part.start + found.whole[0], part.start + found.whole[1]
     return analysis if _is_settled(analysis, span, whole) else None
 
@@ -47,27 +50,23 @@ def _part_around(text: str, span: Span, directives: Directives) -> Part | None:
             end, before_banner = marker.start(), bool(marker["banner"])
             break
         start = marker.start()
-    parts = (each for each in splitting.parts(text[start:end], before_banner) if each.end > each.start)
-    part = next(parts, None)
-    # A part that follows log text would be read otherwise without it.
-    if part is None or not part.role.is_mlir or span[1] > start + part.end:
-        return None
-    return part._replace(start=start, end=start + part.end)
-
-
-def _analysis(text: str, registry: Registry) -> MlirAnalysis:
-    analysis = MlirAnalysis(Buffer(text), registry)
-    analysis.refresh()
-    return analysis
+    for part in splitting.parts(text[start:end], before_banner):
+        if start + part.start <= span[0] < start + part.end and span[1] <= start + part.end and part.role.is_mlir:
+            return part._replace(start=start + part.start, end=start + part.end)
+    return None
 
 
 def _is_settled(analysis: MlirAnalysis, span: Span, whole: Span) -> bool:
     """Nothing that was left out can change what the names in the span mean."""
+    if any(op.form.broken for op in analysis.unit_at(span[0]).root.walk()):
+        return False
     name = name_at(analysis, span[0]) if span[0] == span[1] else None
     if name and name.role in (Role.SYMBOL, Role.ALIAS, Role.BLOCK):
         declaration = declaration_of(analysis, name)
         region = declaration and declaration.op.block and declaration.op.block.region
-        return bool(region and (name.role is not Role.BLOCK or whole[0] <= region.offset))
+        if declaration and name.role is Role.SYMBOL:
+            return surely_defines_symbol(declaration.op)
+        return bool(region and (name.role is Role.ALIAS or whole[0] <= region.offset))
     ops = [op for op, offset in ops_between(analysis, *span) if offset >= whole[0]] or [analysis.op_at(span[0])]
     return all(op.block is not None and _are_values_settled(op, whole) for op in ops)
 
@@ -78,4 +77,4 @@ def _are_values_settled(op: Op, whole: Span) -> bool:
         # A type that is not certain is looked for among all the uses.
         if value is None or not ((value.type and value.type.exact) or whole[0] <= region_of(value.owner).offset):
             return False
-    return not op.form.broken
+    return True

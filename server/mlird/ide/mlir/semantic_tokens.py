@@ -11,7 +11,7 @@ from mlird.ide.results import Token, TokenKind, TokenModifier
 from mlird.ir.form import Kind, Mark, MarkKind
 from mlird.ir.tree import Argument, Op
 from mlird.sema.analysis import MlirAnalysis
-from mlird.sema.names import find_owner, resolve
+from mlird.sema.names import declared_arguments, find_owner, meaning_of
 from mlird.syntax.patterns import NOT_CODE
 
 _DECLARATION, _PLAIN = int(TokenModifier.DECLARATION), int(TokenModifier.NONE)
@@ -27,7 +27,7 @@ _UP_TO_TYPE = re.compile(rf"(?:{_OTHER})*+({_TYPE})?", re.ASCII)
 def semantic_tokens(analysis: MlirAnalysis, start: int, end: int) -> list[Token]:
     tokens = list(_builtin_types(analysis, start, end))
     for op, base in ops_between(analysis, start, end):
-        _add_names(tokens, op, base)
+        _add_names(tokens, op, base, start, end)
     tokens.sort()
     disjoint, reached = [], 0
     for token in tokens:
@@ -45,13 +45,16 @@ def _builtin_types(analysis: MlirAnalysis, start: int, end: int) -> Iterator[Tok
             yield from [(base + each.start(1), base + each.end(), kind, modifier) for each in matches if each[1]]
 
 
-def _add_names(tokens: list[Token], op: Op, base: int) -> None:
-    form, position = op.form, base
-    results, declares = len(form.result_counts), bool(op.regions) or form.kind is Kind.LABEL
+def _add_names(tokens: list[Token], op: Op, base: int, low: int, high: int) -> None:
+    form, position, results = op.form, base, len(op.form.result_counts)
+    declared = declared_arguments(op) if op.regions or form.kind is Kind.LABEL else {}
     for slot, (spot, name, first) in enumerate(zip(form.spots, op.names, form.names, strict=True)):
+        if not low - len(name) < position + spot < high:
+            position += len(name) - len(first)
+            continue
         if slot < results:
             kind, modifier = _VARIABLE, _DECLARATION
-        elif declares and (value := resolve(op, slot)) and value.holder is op and value.slot == slot:
+        elif slot in declared and (value := meaning_of(op, declared[slot])).holder is op and value.slot == slot:
             kind, modifier = _PARAMETER, _DECLARATION
         else:
             kind, modifier = _PARAMETER if type(find_owner(op, name)) is Argument else _VARIABLE, _PLAIN

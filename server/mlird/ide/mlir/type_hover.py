@@ -108,6 +108,6 @@ def _read_type(analysis: MlirAnalysis, text: str, offset: int) -> tuple[Type, in
     """The type that the text starts with, and its length."""
     parser = type_reader(analysis, text, offset)
     try:
-        return parser.type(), parser.end
+        return (parser.type(), parser.end) if parser.at_type() else None
     except (ParseError, Unsupported, TooDeep):
         return None

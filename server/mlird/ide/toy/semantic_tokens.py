@@ -25,7 +25,9 @@ def semantic_tokens(analysis: ToyAnalysis, start: int, end: int) -> list[Token]:
     found: list[Token] = [(*comment, TokenKind.COMMENT, TokenModifier.NONE) for comment in comments]
     for piece in pieces_in(analysis, start, end):
         found += _names(analysis, piece)
-        for token in tokens_of(text, piece):
+        for token in tokens_of(text, piece, buffer.line_start(start)):
+            if token.start >= end:
+                break
             if token.type in _LEXICAL_KINDS:
                 found.append((token.start, token.end, _LEXICAL_KINDS[token.type], TokenModifier.NONE))
     return sorted(token for token in found if token[0] < end and token[1] > start)
@@ -35,7 +37,7 @@ def _names(analysis: ToyAnalysis, piece: tree.Piece) -> Iterator[Token]:
     definition = analysis.definition_at(piece.node.start)
     if definition is None:
         return
-    for node in tree.walk(piece.node):
+    for node in tree.walk(piece.node, into_literals=False):
         if isinstance(node, tree.Call) and node.callee.text in BUILTINS:
             yield node.callee.start, node.callee.end, TokenKind.FUNCTION, TokenModifier.DEFAULT_LIBRARY
         elif isinstance(node, tree.Token) and (symbol := definition.names.get(node)):

@@ -1,0 +1,57 @@
+"""Compiles the hottest modules with mypyc, where there is a C compiler. All else is in pyproject.toml.
+
+Editable installs are pure Python, and so is any other if MLIRD_PURE_PYTHON is set or compiling fails.
+"""
+
+import os
+import shutil
+import sys
+import sysconfig
+
+from setuptools import setup
+
+# The classes of the parser inherit from each other, so their modules must be compiled together.
+COMPILED = {
+    "ir": "attributes equality form predicates registry tree",
+    "syntax": "scanner source builtin_types builtin_attributes locations opaque dialect_parser op_parser op_format "
+    "assemble endings op_head op_body statements models parser reader literals",
+    "sema": "checker conformance context names structure symbols traits value_checks",
+    "dialects": "scf",
+    "dialects/shared": "functions index_lists loops matching slices",
+}
+
+# pip would first fail to find a dependency, and not say why.
+if sys.version_info < (3, 11):  # noqa: UP036
+    sys.exit("mlird needs Python 3.11 or later. `uv tool install --python 3.11 .` fetches one and installs mlird.")
+
+
+def can_compile():
+    compiler = (os.environ.get("CC") or sysconfig.get_config_var("CC") or "").partition(" ")[0]
+    has_headers = os.path.exists(os.path.join(sysconfig.get_path("include"), "Python.h"))
+    wanted = not os.environ.get("MLIRD_PURE_PYTHON") and sys.implementation.name == "cpython"
+    return wanted and has_headers and shutil.which(compiler) is not None
+
+
+def build(compiled):
+    # setuptools would pack whatever an earlier build left here, deleted modules too.
+    shutil.rmtree("build", ignore_errors=True)
+    if not compiled:
+        return setup()
+    from mypyc.build import mypycify
+
+    paths = [f"server/mlird/{package}/{module}.py" for package, names in COMPILED.items() for module in names.split()]
+    options = ["--ignore-missing-imports", "--follow-imports=silent", f"--cache-dir={os.devnull}"]
+    # -O1 compiles in half the time of -O3, and runs as fast.
+    return setup(ext_modules=mypycify([*options, *paths], opt_level="1", debug_level="0", group_name="mlird._compiled"))
+
+
+if "bdist_wheel" not in sys.argv:
+    setup()
+elif not can_compile():
+    build(compiled=False)
+else:
+    try:
+        build(compiled=True)
+    except SystemExit as failure:
+        print(f"mlird: building without compiled modules, because: {failure}", file=sys.stderr)
+        build(compiled=False)
