@@ -23,7 +23,7 @@ function pip(...args) {
 /** Builds from a copy, because setuptools would add what earlier builds left in the checkout. */
 function buildWheel(scratch) {
   const source = path.join(scratch, "source");
-  const inputs = /^(server|pyproject\.toml|README\.md|LICENSE.*)$/;
+  const inputs = /^(server|pyproject\.toml|setup\.py|README\.md|NOTICES\.md)$/;
   for (const name of fs.readdirSync(project).filter((name) => inputs.test(name))) {
     fs.cpSync(path.join(project, name), path.join(source, name), {
       recursive: true,
@@ -48,7 +48,10 @@ function bundleServer(wheel) {
 }
 
 fs.rmSync(dist, { recursive: true, force: true });
-await build({
+for (const name of ["CHANGELOG.md", "NOTICES.md"]) {
+  fs.copyFileSync(path.join(project, name), path.join(client, name));
+}
+const { metafile } = await build({
   entryPoints: [path.join(client, "src/extension.ts")],
   outfile: path.join(dist, "extension.js"),
   bundle: true,
@@ -56,7 +59,17 @@ await build({
   platform: "node",
   target: "node20",
   external: ["vscode"],
+  metafile: true,
 });
+// Their licences ask that their text goes with the code.
+const folders = Object.keys(metafile.inputs).map((file) => /^.*node_modules\/[^/]+/.exec(file)?.[0]);
+const licences = [...new Set(folders.filter(Boolean))].sort().flatMap((folder) =>
+  fs
+    .readdirSync(folder)
+    .filter((name) => /^licen[cs]e/i.test(name))
+    .map((name) => `${path.basename(folder)}\n\n${fs.readFileSync(path.join(folder, name), "utf8")}`),
+);
+fs.writeFileSync(path.join(dist, "licences.txt"), licences.join("\n\n"));
 const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "mlird-"));
 try {
   bundleServer(buildWheel(scratch));

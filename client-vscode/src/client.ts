@@ -1,5 +1,5 @@
 import { setTimeout as delay } from "node:timers/promises";
-import { CloseAction, ErrorHandler, LanguageClient } from "vscode-languageclient/node";
+import { CloseAction, ErrorHandler, InitializeParams, LanguageClient } from "vscode-languageclient/node";
 
 const START_GRACE_MS = 10_000;
 
@@ -10,6 +10,13 @@ const START_GRACE_MS = 10_000;
 export class Client extends LanguageClient {
   private hasRun = false;
   private starting: Promise<void> | undefined;
+  /** Called when the server has ended so often that the library gives up. */
+  onGivenUp = () => {};
+
+  protected override fillInitializeParams(params: InitializeParams): void {
+    super.fillInitializeParams(params);
+    params.capabilities.experimental = { mlirdStatus: true };
+  }
 
   override async start(): Promise<void> {
     this.starting = super.start();
@@ -34,7 +41,14 @@ export class Client extends LanguageClient {
     const usual = super.createDefaultErrorHandler(maxRestartCount);
     return {
       error: (...args) => usual.error(...args),
-      closed: () => (this.hasRun ? usual.closed() : { action: CloseAction.DoNotRestart }),
+      closed: async () => {
+        const result = this.hasRun ? await usual.closed() : { action: CloseAction.DoNotRestart };
+        if (this.hasRun && result.action === CloseAction.DoNotRestart) {
+          this.onGivenUp();
+          return { ...result, handled: true };
+        }
+        return result;
+      },
     };
   }
 }

@@ -1,18 +1,30 @@
 import * as vscode from "vscode";
+import { registerBytecode } from "./bytecode";
+import { LitTests } from "./litTests";
+import { PassesView } from "./passesView";
 import { Server } from "./server";
+import { showOpsFromLine } from "./sources";
+import { Status } from "./status";
 import { ToyView } from "./toyView";
 
 let server: Server | undefined;
 
 export function activate(context: vscode.ExtensionContext): void {
   const output = vscode.window.createOutputChannel("mlird", { log: true });
-  const started = new Server(context.asAbsolutePath("dist/server"), output);
+  const status = new Status();
+  const started = new Server(context.asAbsolutePath("dist/server"), output, status);
+  void started.restart();
   const toyView = new ToyView(started);
   server = started;
 
   context.subscriptions.push(
     output,
+    status,
     toyView,
+    new PassesView(started),
+    new LitTests(started),
+    registerBytecode(started),
+    vscode.commands.registerTextEditorCommand("mlird.showOpsFromLine", (at) => void showOpsFromLine(started, at)),
     vscode.commands.registerCommand("mlird.showMlir", (uri?: vscode.Uri) => toyView.show(uri, false)),
     vscode.commands.registerCommand("mlird.showMlirWithShapes", (uri?: vscode.Uri) => toyView.show(uri, true)),
     vscode.commands.registerCommand("mlird.restart", () => started.restart()),
@@ -20,7 +32,6 @@ export function activate(context: vscode.ExtensionContext): void {
     vscode.workspace.onDidChangeConfiguration((change) => started.applySettings(change)),
     vscode.workspace.onDidGrantWorkspaceTrust(() => started.restart()),
   );
-  void started.restart();
 }
 
 export function deactivate(): Promise<void> | undefined {

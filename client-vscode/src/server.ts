@@ -3,11 +3,17 @@ import { DidChangeConfigurationNotification, ExecuteCommandRequest } from "vscod
 import { Client } from "./client";
 import { Launch, LaunchError, planLaunch } from "./launch";
 import { provideCompletionItem } from "./snippets";
+import { chosenPython } from "./sources";
+import { ServerStatus, Status } from "./status";
 
 /** The one server process of this window, for both languages and all workspace folders. */
 export class Server {
   private readonly started = new vscode.EventEmitter<void>();
   readonly onDidStart = this.started.event;
+
+  /** Set by the views that take the place of what the server would do. */
+  redirectDefinition = (_document: vscode.TextDocument, _at: vscode.Position, found: vscode.Location[]) => found;
+  showPass = async (_dump: string, _number: number) => {};
 
   private client: Client | undefined;
   /** The last queued restart. Restarts take turns, so that two servers never run at once. */
@@ -16,11 +22,13 @@ export class Server {
   constructor(
     private readonly bundle: string,
     private readonly output: vscode.LogOutputChannel,
+    private readonly status: Status,
   ) {}
 
   restart(): Promise<void> {
     this.turn = this.turn
       .then(async () => {
+        this.status.starting();
         await this.stop();
         this.start(await this.plan());
       })
@@ -46,12 +54,17 @@ export class Server {
     }
   }
 
-  async execute(command: string, ...args: unknown[]): Promise<unknown> {
+  async execute<T>(command: string, ...args: unknown[]): Promise<T> {
     await this.turn;
     if (!this.client) {
       throw new Error("The mlird server is not running.");
     }
     return this.client.sendRequest(ExecuteCommandRequest.type, { command, arguments: args });
+  }
+
+  /** Of a range in a command's result. */
+  range({ start, end }: vscode.Range): vscode.Range {
+    return new vscode.Range(start.line, start.character, end.line, end.character);
   }
 
   private plan(): Promise<Launch> {
@@ -71,12 +84,21 @@ export class Server {
   private start(launch: Launch): void {
     this.output.info(`Starting ${[launch.command, ...launch.args].join(" ")}`);
     const client = new Client("mlird", "mlird", launch, {
-      documentSelector: [{ language: "mlir" }, { language: "toy" }],
+      documentSelector: [{ language: "mlir" }, { language: "toy" }, { scheme: "file", pattern: "**/*.td" }],
       initializationOptions: serverSettings,
       initializationFailedHandler: () => false,
-      middleware: { provideCompletionItem },
+      middleware: {
+        provideCompletionItem,
+        provideDefinition: async (document, at, token, next) =>
+          this.redirectDefinition(document, at, ((await next(document, at, token)) ?? []) as vscode.Location[]),
+        executeCommand: (command, args, next) =>
+          command === "mlird.showPassDiff" ? this.showPass(args[0], args[1]) : next(command, args),
+        workspace: { configuration: ({ items }) => items.map(serverSettings) },
+      },
       outputChannel: this.output,
     });
+    client.onNotification("mlird/status", (state: ServerStatus) => this.status.running(state));
+    client.onGivenUp = () => void this.report(new Crashed("The mlird server keeps crashing. Its output says why."));
     this.client = client;
     // Not awaited: a command that never answers must not hold up the restart that replaces it.
     client.start().then(
@@ -92,18 +114,37 @@ export class Server {
 
   private async report(error: unknown): Promise<void> {
     const known = error instanceof LaunchError;
-    const message = known ? error.message : "The mlird server did not start. Its output says why.";
+    const crashed = error instanceof Crashed;
+    const message = known || crashed ? error.message : "The mlird server did not start. Its output says why.";
     this.output.error(known ? message : String(error));
-    const choice = await vscode.window.showErrorMessage(message, "Open Settings", "Show Output");
+    this.status.stopped(message);
+    const choice = await vscode.window.showErrorMessage(message, crashed ? "Restart" : "Open Settings", "Show Output");
     if (choice === "Open Settings") {
-      await vscode.commands.executeCommand("workbench.action.openSettings", known ? error.setting : "mlird");
+      await openSettings(known ? error.setting : "mlird.serverCommand");
+    } else if (choice === "Restart") {
+      await this.restart();
     } else if (choice === "Show Output") {
       this.output.show();
     }
   }
 }
 
+class Crashed extends Error {}
+
+export function reasonOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** Where the setting has its value. In a remote window, the user's own tab lacks the settings that name programs. */
+function openSettings(query: string): Thenable<unknown> {
+  const isOfWorkspace = vscode.workspace.getConfiguration().inspect(query)?.workspaceValue !== undefined;
+  const scope = isOfWorkspace ? "Workspace" : vscode.env.remoteName ? "Remote" : "";
+  return vscode.commands.executeCommand(`workbench.action.open${scope}Settings`, { query });
+}
+
 /** `trusted` comes last, so that a workspace cannot grant itself trust with a setting of that name. */
 function serverSettings(): object {
-  return { ...vscode.workspace.getConfiguration().get<object>("mlird"), trusted: vscode.workspace.isTrusted };
+  const settings = vscode.workspace.getConfiguration().get<{ pythonEnvironment?: string }>("mlird");
+  const pythonEnvironment = settings?.pythonEnvironment || chosenPython();
+  return { ...settings, pythonEnvironment, trusted: vscode.workspace.isTrusted };
 }

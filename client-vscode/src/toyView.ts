@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { Server } from "./server";
+import { reasonOf, Server } from "./server";
 import { VirtualDocuments } from "./virtualDocuments";
 
 const SCHEME = "mlird-toy";
@@ -10,19 +10,37 @@ interface Subject {
   inferShapes: boolean;
 }
 
+interface Emitted {
+  text: string;
+  /** For each line, the part of the program that it comes from. Empty while the view is out of date. */
+  origins: (vscode.Range | undefined)[];
+}
+
 /** Read-only MLIR documents that follow the Toy documents they are emitted from. */
 export class ToyView implements vscode.Disposable {
   private readonly views = new VirtualDocuments(SCHEME, (view) => this.emit(view));
-  private readonly lastGood = new Map<string, string>();
+  private readonly emitted = new Map<string, Emitted>();
+  private readonly counterpart = vscode.window.createTextEditorDecorationType({
+    backgroundColor: new vscode.ThemeColor("editor.findMatchHighlightBackground"),
+  });
   private readonly subscriptions: vscode.Disposable;
 
   constructor(private readonly server: Server) {
+    const files = vscode.workspace.createFileSystemWatcher("**/*.toy", false, true, false);
     this.subscriptions = vscode.Disposable.from(
       this.views,
+      this.counterpart,
+      files,
+      files.onDidCreate((uri) => this.refresh(uri)),
+      files.onDidDelete((uri) => this.refresh(uri)),
+      vscode.workspace.onDidDeleteFiles(() => this.refresh()),
+      vscode.workspace.onDidRenameFiles(({ files }) => files.forEach((each) => this.follow(each.oldUri, each.newUri))),
       vscode.workspace.onDidChangeTextDocument(({ document }) => this.refresh(document.uri)),
-      vscode.workspace.onDidCloseTextDocument(({ uri }) => this.lastGood.delete(uri.toString())),
+      vscode.workspace.onDidCloseTextDocument((closed) => this.closed(closed)),
+      vscode.window.onDidChangeTextEditorSelection(({ textEditor }) => this.highlight(textEditor)),
       server.onDidStart(() => this.refresh()),
     );
+    server.redirectDefinition = (document, at, found) => this.definition(document, at, found);
   }
 
   async show(clicked: vscode.Uri | undefined, inferShapes: boolean): Promise<void> {
@@ -31,17 +49,7 @@ export class ToyView implements vscode.Disposable {
       void vscode.window.showInformationMessage("Open a Toy file first, then run Show MLIR.");
       return;
     }
-    const subject: Subject = { source: toy.uri.toString(), inferShapes };
-    const view = vscode.Uri.from({
-      scheme: SCHEME,
-      path: toy.uri.path + (inferShapes ? ".shapes.mlir" : ".mlir"),
-      query: JSON.stringify(subject),
-    });
-    await vscode.window.showTextDocument(view, {
-      viewColumn: vscode.ViewColumn.Beside,
-      preserveFocus: true,
-      preview: false,
-    });
+    await open(toy.uri, inferShapes, vscode.ViewColumn.Beside);
   }
 
   dispose(): void {
@@ -51,16 +59,16 @@ export class ToyView implements vscode.Disposable {
   private async emit(view: vscode.Uri): Promise<string> {
     const { source, inferShapes } = subjectOf(view);
     try {
-      // The server knows only open documents, and a restored view may come before its source.
-      await vscode.workspace.openTextDocument(vscode.Uri.parse(source));
-      const ir = String(await this.server.execute("mlird.emitToy", source, { inferShapes }));
-      this.lastGood.set(view.toString(), ir);
-      return ir;
+      await openSource(vscode.Uri.parse(source));
+      const found = await this.server.execute<Emitted>("mlird.toyView", source, { inferShapes });
+      const origins = found.origins.map((each) => (each ? this.server.range(each) : undefined));
+      this.emitted.set(view.toString(), { text: found.text, origins });
+      return found.text;
     } catch (error) {
-      const stale = this.lastGood.get(view.toString());
+      const stale = this.emitted.get(view.toString());
+      stale?.origins.splice(0);
       const heading = stale === undefined ? "No MLIR yet" : "Out of date";
-      const reason = error instanceof Error ? error.message : String(error);
-      return `${heading}: ${reason.trimEnd()}`.replace(/^/gm, "// ") + `\n${stale ?? ""}`;
+      return `${heading}: ${reasonOf(error).trimEnd()}`.replace(/^/gm, "// ") + `\n${stale?.text ?? ""}`;
     }
   }
 
@@ -72,6 +80,82 @@ export class ToyView implements vscode.Disposable {
       }
     }
   }
+
+  /** Replaces the views of a file, or of the files in a folder, that has moved. */
+  private async follow(from: vscode.Uri, to: vscode.Uri): Promise<void> {
+    for (const tab of vscode.window.tabGroups.all.flatMap((group) => group.tabs)) {
+      const view = tab.input instanceof vscode.TabInputText && tab.input.uri;
+      const subject = view && view.scheme === SCHEME && subjectOf(view);
+      if (subject && `${subject.source}/`.startsWith(`${from}/`)) {
+        const moved = vscode.Uri.parse(to + subject.source.slice(from.toString().length));
+        await open(moved, subject.inferShapes, tab.group.viewColumn);
+        await vscode.window.tabGroups.close(tab, true);
+      }
+    }
+  }
+
+  /** Saving an untitled document closes it, and opens a file in its place. */
+  private async closed(document: vscode.TextDocument): Promise<void> {
+    this.emitted.delete(document.uri.toString());
+    if (document.isUntitled && document.languageId === "toy") {
+      const saved = vscode.workspace.textDocuments.findLast(
+        (each) => each.languageId === "toy" && !each.isUntitled && each.getText() === document.getText(),
+      );
+      await (saved ? this.follow(document.uri, saved.uri) : this.refresh(document.uri));
+    }
+  }
+
+  /** Marks, on the other side, what the cursor is on. */
+  private highlight({ document, selection }: vscode.TextEditor): void {
+    for (const editor of vscode.window.visibleTextEditors) {
+      const [view, toy] = document.uri.scheme === SCHEME ? [document, editor.document] : [editor.document, document];
+      const isPair = view.uri.scheme === SCHEME && subjectOf(view.uri).source === toy.uri.toString();
+      const origins = isPair ? (this.emitted.get(view.uri.toString())?.origins ?? []) : [];
+      const marked =
+        view === document
+          ? origins.slice(selection.active.line, selection.active.line + 1).filter((each) => each !== undefined)
+          : innermost(origins, selection.active).map((line) => view.lineAt(Math.min(line, view.lineCount - 1)).range);
+      editor.setDecorations(this.counterpart, marked);
+      if (marked[0]) {
+        editor.revealRange(marked[0]);
+      }
+    }
+  }
+
+  /** Values and symbols are defined in the view. Anything else leads to the program. */
+  private definition(document: vscode.TextDocument, at: vscode.Position, found: vscode.Location[]): vscode.Location[] {
+    const origin = this.emitted.get(document.uri.toString())?.origins[at.line];
+    const isLocal = found.some(({ uri, range }) => uri.scheme === SCHEME && !range.contains(at));
+    return origin && !isLocal ? [new vscode.Location(vscode.Uri.parse(subjectOf(document.uri).source), origin)] : found;
+  }
+}
+
+/** The lines whose origin is the smallest that holds a position. */
+function innermost(origins: Emitted["origins"], at: vscode.Position): number[] {
+  const around = origins.filter((each) => each !== undefined).filter((each) => each.contains(at));
+  const smallest = around.find((each) => around.every((other) => other.contains(each)));
+  return origins.flatMap((each, line) => (smallest && each?.isEqual(smallest) ? [line] : []));
+}
+
+function open(source: vscode.Uri, inferShapes: boolean, viewColumn: vscode.ViewColumn): Thenable<unknown> {
+  const subject: Subject = { source: source.toString(), inferShapes };
+  const path = source.path + (inferShapes ? ".shapes.mlir" : ".mlir");
+  const view = vscode.Uri.from({ scheme: SCHEME, path, query: JSON.stringify(subject) });
+  return vscode.window.showTextDocument(view, { viewColumn, preserveFocus: true, preview: false });
+}
+
+/** The server knows only open documents, and a restored view may come before its source. */
+async function openSource(source: vscode.Uri): Promise<void> {
+  const isOpen = vscode.workspace.textDocuments.some(({ uri }) => uri.toString() === source.toString());
+  if (source.scheme === "untitled" && !isOpen) {
+    throw new Error("the untitled program was closed. Run Show MLIR on a Toy file.");
+  }
+  if (source.scheme !== "untitled") {
+    await vscode.workspace.fs.stat(source).then(undefined, () => {
+      throw new Error(`${vscode.workspace.asRelativePath(source)} was deleted or moved.`);
+    });
+  }
+  await vscode.workspace.openTextDocument(source);
 }
 
 function subjectOf(view: vscode.Uri): Subject {

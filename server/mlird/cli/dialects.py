@@ -10,6 +10,7 @@ from typing import Any
 
 from mlird.cli import report
 from mlird.cli.projects import has_wrong_config, learn_projects, notice_as_json
+from mlird.ir.glossary import Glossary
 from mlird.workspace import cache
 from mlird.workspace.project import Workspace
 
@@ -23,7 +24,7 @@ def dialects(name: str, workspace: Workspace, *, as_json: bool) -> int:
         return 2
     file = path / "any file" if path.is_dir() else path
     notices = learn_projects(workspace, [file])
-    rows = _remembered_rows(workspace, file)
+    rows = _with_packages(_remembered_rows(workspace, file), workspace.bindings_for(file), workspace.without)
     if as_json:
         print(json.dumps({"dialects": rows, "notices": list(map(notice_as_json, notices))}, indent=2))
     else:
@@ -33,6 +34,16 @@ def dialects(name: str, workspace: Workspace, *, as_json: bool) -> int:
                 report.printable(f"{row['name']:{width}}  {row['ops']:>5}  {row['knownSyntax']:>12}  {row['origin']}")
             )
     return 2 if has_wrong_config(notices) else 0
+
+
+def _with_packages(rows: list[dict[str, Any]], glossary: Glossary, without: frozenset[str]) -> list[dict[str, Any]]:
+    known = {row["name"] for row in rows} | without
+    listed = [
+        {"name": name, "origin": f"{glossary.origin(name)} (names only)", "ops": len(names), "knownSyntax": 0}
+        for name in sorted(glossary.dialects())
+        if name not in known and (names := glossary.names(name))
+    ]
+    return rows + listed
 
 
 def _remembered_rows(workspace: Workspace, file: Path) -> list[dict[str, Any]]:

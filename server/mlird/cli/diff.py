@@ -33,7 +33,7 @@ def diff(arguments: argparse.Namespace) -> int:
         is_terminal = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
         is_coloured = arguments.color == "always" or (arguments.color == "auto" and is_terminal)
         lines = [(_BOLD, f"--- {titles[0]}"), (_BOLD, f"+++ {titles[1]}")]
-        lines += [(_COLOURS.get(line[0], ""), line) for hunk in hunks for line in (_header(hunk), *hunk.lines)]
+        lines += [(_COLOURS.get(line[0], ""), line) for hunk in hunks for line in (hunk.header, *hunk.lines)]
         for colour, line in lines:
             print(f"\x1b[{colour}m{printable(line)}\x1b[m" if colour and is_coloured else printable(line))
     return int(found.differs)
@@ -70,14 +70,6 @@ def _of_pass(names: list[str], number: int) -> tuple[Diff, list[str]]:
 def _place(dump: Dump, picture: Picture) -> str:
     section = dump.sections[picture[0].section]
     return f"{section.source.name} (section {section.number})"
-
-
-def _header(hunk: Hunk) -> str:
-    def extent(line: int, count: int) -> str:
-        return f"{line + bool(count)},{count}"
-
-    old, new = extent(hunk.old_line, hunk.count(REMOVED)), extent(hunk.new_line, hunk.count(ADDED))
-    return f"@@ -{old} +{new} @@{hunk.symbol and ' @'}{hunk.symbol}"
 
 
 def _as_json(hunk: Hunk) -> dict[str, object]:

@@ -5,16 +5,13 @@ from __future__ import annotations
 import gc
 import logging
 import os
-import shutil
 import sys
-import tempfile
 from codecs import BOM_UTF8
 from collections.abc import Iterator, Sequence
 from functools import partial
-from pathlib import Path
 
 from mlird.cli import report
-from mlird.cli.inputs import STANDARD_INPUT, Unusable, display_name, document_of, path_of, read_source
+from mlird.cli.inputs import STANDARD_INPUT, Unusable, display_name, document_of, path_of, read_source, rewrite
 from mlird.cli.progress import ProgressLine
 from mlird.cli.projects import has_wrong_config, learn_projects
 from mlird.cli.selection import Selection
@@ -75,7 +72,7 @@ def _format_file(
     elif name == STANDARD_INPUT and not only_check:
         sys.stdout.buffer.write(new)
     elif new != old:
-        _replace(name, old, new)
+        rewrite(name, old, new)
     return new != old
 
 
@@ -94,27 +91,6 @@ def _formatted(document: Document) -> str:
         pieces += [text[position : edit.start], edit.text]
         position = edit.end
     return "".join([*pieces, text[position:]])
-
-
-def _replace(name: str, old: bytes, new: bytes) -> None:
-    """A reader sees the old text or the new, never a part. A link stays a link."""
-    path = Path(name).resolve()
-    if not path.is_file():
-        raise Unusable("can't be rewritten: this is not a file; '-' formats standard input")
-    if not os.access(path, os.W_OK):
-        raise Unusable("can't be rewritten: it is read-only")
-    try:
-        with tempfile.TemporaryDirectory(prefix=".mlird-", dir=path.parent) as folder:
-            with open(draft := Path(folder, "draft"), "wb") as stream:
-                stream.write(new)
-                stream.flush()
-                os.fsync(stream.fileno())
-            shutil.copymode(path, draft)
-            if path.read_bytes() != old:
-                raise Unusable("is not rewritten: it changed while it was being formatted")
-            draft.replace(path)
-    except OSError as error:
-        raise Unusable(f"can't be rewritten: {error.strerror}") from None
 
 
 def _diff(name: str, old: bytes, new: bytes) -> Iterator[bytes]:

@@ -6,7 +6,7 @@ import argparse
 import io
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from mlird import __version__
@@ -59,13 +59,18 @@ def _workspace(options: dict[str, Any]) -> Workspace:
         last: str = ["", *values(name)][-1]
         return os.path.abspath(last) if os.path.dirname(last) else last
 
-    choices = Choices(program("tblgen"), tuple(map(os.path.abspath, values("include"))), program("opt_tool"))
+    python = os.path.abspath(values("python_environment")[-1]) if values("python_environment") else ""
+    choices = Choices(program("tblgen"), tuple(map(os.path.abspath, values("include"))), program("opt_tool"), python)
     return Workspace(frozenset(values("without")), trusted=any(values("trust")), choices=choices)
 
 
 def _run(arguments: argparse.Namespace, workspace: Workspace) -> int:
     if arguments.command in DUMP_COMMANDS:
         return run_dump_command(arguments)
+    if arguments.command in ("test", "checks"):
+        from mlird.cli import lit_tests
+
+        return (lit_tests.test if arguments.command == "test" else lit_tests.checks)(arguments, workspace)
     if arguments.command == "dialects":
         from mlird.cli.dialects import dialects
 
@@ -136,7 +141,22 @@ def _parser() -> argparse.ArgumentParser:
             "--language", choices=["mlir", "toy"], help="by default the extension decides, or else MLIR"
         )
     add_dump_commands(add_command)
+    _add_test_commands(add_command)
     return parser
+
+
+def _add_test_commands(add_command: Callable[[str, str], argparse.ArgumentParser]) -> None:
+    test = add_command("test", "run lit tests; needs --trust")
+    summary = "a test, a folder to search, or FILE:LINE for the '// -----' chunk that holds that line"
+    test.add_argument("paths", nargs="+", metavar="PATH", help=summary)
+    test.add_argument("--verbose", action="store_true", help="also print the commands and output of failed tests")
+    test.add_argument("--format", choices=["text", "json"], default="text", help="the form of the report")
+    checks = add_command("checks", "write a test's CHECK lines from its actual output; needs --trust")
+    checks.add_argument("file", metavar="FILE", help="a test, or FILE:LINE for the function at that line")
+    checks.add_argument("--write", action="store_true", help="change the file, instead of printing the result")
+    for command in (test, checks):
+        summary = "the time limit for one test; by default 'test-timeout' in mlird.toml, or else 60"
+        command.add_argument("--timeout", type=float, metavar="SECONDS", help=summary)
 
 
 def _add_shared_options(parser: argparse.ArgumentParser, prefix: str) -> None:
@@ -145,6 +165,7 @@ def _add_shared_options(parser: argparse.ArgumentParser, prefix: str) -> None:
         ("without", "DIALECT", "treat this dialect as unknown; may be repeated"),
         ("include", "FOLDER", "an include folder for the project's .td files; may be repeated"),
         ("tblgen", "PROGRAM", "the llvm-tblgen that reads the project's .td files"),
+        ("python-environment", "FOLDER", "the environment whose packages tell of dialects; by default the active one"),
         ("opt-tool", "PROGRAM", "the project's *-opt tool, to verify each MLIR file as well"),
     ):
         destination = prefix + name.replace("-", "_")

@@ -12,7 +12,7 @@ from mlird.cli import report
 from mlird.cli.progress import ProgressLine
 from mlird.text.buffer import Buffer
 from mlird.text.diagnostics import Severity
-from mlird.workspace.learning import configure, learn
+from mlird.workspace.learning import about_unknown_dialect, configure, learn
 from mlird.workspace.notices import CONFIG, MISSING_TOOL, Notice
 from mlird.workspace.programs import Unavailable
 from mlird.workspace.project import Workspace
@@ -37,16 +37,10 @@ def learn_projects(
             if not quiet or has_wrong_config([notice]):
                 _tell(notice, notices)
     if with_dialects and workspace.without and not quiet:
-        for name in sorted(workspace.without - _dialect_names(workspace)):
-            _tell(Notice(CONFIG, f"--without changes nothing, because there is no dialect '{name}'"), notices)
+        for name in sorted(workspace.without):
+            if complaint := about_unknown_dialect(name, workspace.projects.values()):
+                _tell(Notice(CONFIG, f"--without changes nothing, because {complaint}"), notices)
     return notices
-
-
-def _dialect_names(workspace: Workspace) -> set[str]:
-    from mlird.dialects.bundled import bundled_registry
-
-    learned = (part for project in workspace.projects.values() for parts in project.parts.values() for part in parts)
-    return {*bundled_registry().loaders, *(part.dialect for part in learned)}
 
 
 def find_opt_tools(workspace: Workspace, notices: list[Notice]) -> dict[Path | None, str]:
@@ -55,7 +49,7 @@ def find_opt_tools(workspace: Workspace, notices: list[Notice]) -> dict[Path | N
     found = {}
     for root, by_project in (named | ({} if workspace.default_root else {None: ""})).items():
         try:
-            if program := workspace.programs(root or Path.cwd()).chosen(workspace.choices.opt_tool, by_project):
+            if program := workspace.programs(root or Path.cwd()).opt_tool(workspace.choices.opt_tool, by_project):
                 found[root] = program
         except Unavailable as cause:
             _tell(Notice(MISSING_TOOL, str(cause)), notices)

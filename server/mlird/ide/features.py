@@ -31,6 +31,8 @@ class Features(Generic[A]):
     signature_help: Callable[[A, int], results.SignatureHelp | None]
     inlay_hints: Callable[[A, int, int], Sequence[results.InlayHint]]
     outline: Callable[[A], Sequence[results.OutlineSymbol]]
+    symbols: Callable[[A, int], Sequence[results.OutlineSymbol]]
+    """The outline of all that a name at the cursor can refer to."""
     folding: Callable[[A, int, int], Sequence[results.Fold]]
     """Those that start in the range."""
     selection: Callable[[A, int], Sequence[results.Span]]
@@ -43,6 +45,13 @@ class Features(Generic[A]):
     on_type: Callable[[A, int], Sequence[results.TextEdit]] = lambda analysis, offset: ()
     """What to mend after a key."""
     links: Callable[[A, int, int], Sequence[results.Link]] = lambda analysis, start, end: ()
+    shared_name: Callable[[A, int], str | None] = lambda analysis, offset: None
+    """That of the op, type or attribute at the cursor, which means the same in other files."""
+    origins: Callable[[A, int], Sequence[results.Frame]] = lambda analysis, offset: ()
+    source_hints: Callable[[A, int, int], Sequence[results.InlayHint]] = lambda analysis, start, end: ()
+    tool_flag: Callable[[A, int], tuple[str, int, int] | None] = lambda analysis, offset: None
+    """In a RUN line: the tool that the flag at the cursor is for, and where that flag stands."""
+    is_dump: Callable[[A], bool] = lambda analysis: False
     preview: Callable[[Document, tuple[int, int] | None], A | None] = lambda document, span: None
     """A quick analysis that is right within a range, or with none in its outline. The document has none yet."""
     lenses: Sequence[Callable[[A, Document], Iterable[results.Lens]]] = ()

@@ -29,6 +29,14 @@ class FileLocation:
     column: int = 0
 
 
+class Frame(NamedTuple):
+    """One step of the source location that an op came from."""
+
+    place: FileLocation | None
+    names: tuple[str, ...] = ()
+    is_caller: bool = False
+
+
 @dataclass(frozen=True, slots=True)
 class TextEdit:
     start: int

@@ -5,13 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 
 from mlird.ir.definitions import Dialect, OpDef, ParametricDef
+from mlird.ir.glossary import Glossary
 
 
 class Registry:
     """Loads each dialect when a file first names it."""
 
-    def __init__(self, loaders: Mapping[str, Callable[[], Dialect]]) -> None:
+    def __init__(self, loaders: Mapping[str, Callable[[], Dialect]], glossary: Glossary | None = None) -> None:
         self.loaders = loaders
+        self.glossary = glossary or Glossary()
         self._dialects: dict[str, Dialect] = {}
         self._ops: dict[str, OpDef] = {}
 

@@ -34,6 +34,8 @@ class Capabilities:
         self.fades = types.DiagnosticTag.Unnecessary in find(f"{diagnostics}.tag_support.value_set")
         self.related_information = bool(find(f"{diagnostics}.related_information"))
         self.progress = bool(find("window.work_done_progress"))
+        self.shows_documents = bool(find("window.show_document.support"))
+        self.shows_status = isinstance(declared.experimental, dict) and declared.experimental.get("mlirdStatus") is True
         self.applies_edits = bool(find("workspace.apply_edit"))
         self.gives_settings = bool(find("workspace.configuration"))
         self.refreshes_hints = bool(find("workspace.inlay_hint.refresh_support"))
@@ -47,6 +49,7 @@ class Settings:
     without: frozenset[str] = frozenset()
     inlay_hints: bool = True
     choices: Choices = field(default_factory=Choices)
+    source_hints: bool = False
 
 
 def read_settings(values: object) -> tuple[Settings, list[str]]:
@@ -64,5 +67,6 @@ def read_settings(values: object) -> tuple[Settings, list[str]]:
     without = frozenset(read("without", list[str](), "a list of dialect names"))
     inlay_hints = read("inlayHints", True, "true or false")
     includes = tuple(read("includes", list[str](), "a list of folders"))
-    choices = Choices(read("tblgen", "", "a program"), includes, read("optTool", "", "a program"))
-    return Settings(without, inlay_hints, choices), complaints
+    python = read("pythonEnvironment", "", "a folder or an interpreter")
+    choices = Choices(read("tblgen", "", "a program"), includes, read("optTool", "", "a program"), python)
+    return Settings(without, inlay_hints, choices, read("sourceHints", False, "true or false")), complaints

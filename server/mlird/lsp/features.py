@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Sequence
 from dataclasses import replace
 from functools import partial
 from string import ascii_letters, digits
@@ -10,6 +10,10 @@ from string import ascii_letters, digits
 from lsprotocol import types
 
 from mlird.ide import results
+from mlird.ide.frames import stack_text
+from mlird.ide.markdown import paragraphs
+from mlird.ide.project_search import examples
+from mlird.lsp import dumps
 from mlird.lsp.outline import encode_outline
 from mlird.lsp.protocol import EncodedJson
 from mlird.lsp.routes import Query, Routes
@@ -28,12 +32,22 @@ automatic = partial(routes.document_feature, is_automatic=True)
 
 
 @asked(types.TEXT_DOCUMENT_HOVER, early=True)
-def hover(query: Query, params: types.HoverParams) -> types.Hover | None:
-    found = query.features.hover(query.analysis, query.offset(params.position))
-    server, document = query.server, query.document
-    if found and document.language is Language.MLIR and server.projects.is_new(server.project.root_of(document.path)):
-        found = replace(found, markdown=f"{_IMPORTING}\n\n{found.markdown}")
-    return query.hover(found) if found else None
+def hover(query: Query, params: types.HoverParams) -> Awaitable[types.Hover | None] | types.Hover | None:
+    offset, server, document, features = query.offset(params.position), query.server, query.document, query.features
+    if flag := features.tool_flag(query.analysis, offset):
+        from mlird.lsp import run_lines
+
+        return run_lines.hover(query, *flag)
+    found = features.hover(query.analysis, offset)
+    stack = stack_text(features.origins(query.analysis, offset), query.find_file)
+    if found is None:
+        return query.hover(results.Hover(offset, offset, stack)) if stack else None
+    is_new = document.language is Language.MLIR and server.projects.is_new(server.project.root_of(document.path))
+    name = features.shared_name(query.analysis, offset) if server.index.entries else None
+    # The manual's text below the rule may be long.
+    head, rule, manual = found.markdown.partition("\n\n---\n\n")
+    used = name and examples(name, server.index.entries, document.path)
+    return query.hover(replace(found, markdown=paragraphs(_IMPORTING * is_new, head, stack, used) + rule + manual))
 
 
 @asked(types.TEXT_DOCUMENT_DEFINITION, early=True)
@@ -41,10 +55,11 @@ def definition(query: Query, params: types.DefinitionParams) -> list[types.Locat
     return query.definitions(query.features.definition(query.analysis, query.offset(params.position)))
 
 
-@asked(types.TEXT_DOCUMENT_REFERENCES)
-def references(query: Query, params: types.ReferenceParams) -> list[types.Location]:
-    found = query.features.references(query.analysis, query.offset(params.position))
-    return query.locations(each for each in found if params.context.include_declaration or not each.is_declaration)
+@asked(types.TEXT_DOCUMENT_DECLARATION)
+def declaration(query: Query, params: types.DeclarationParams) -> list[types.Location]:
+    offset = query.offset(params.position)
+    places = dict.fromkeys(each.place for each in query.features.origins(query.analysis, offset) if each.place)
+    return query.definitions(places) or query.definitions(query.features.definition(query.analysis, offset))
 
 
 @automatic(types.TEXT_DOCUMENT_DOCUMENT_HIGHLIGHT)
@@ -69,7 +84,11 @@ def rename(query: Query, params: types.RenameParams) -> types.WorkspaceEdit | No
 
 
 @asked(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(trigger_characters=["%", "^", "@", "#", "!", "."]))
-def completion(query: Query, params: types.CompletionParams) -> types.CompletionList:
+def completion(query: Query, params: types.CompletionParams) -> Awaitable[types.CompletionList] | types.CompletionList:
+    if flag := query.features.tool_flag(query.analysis, query.offset(params.position)):
+        from mlird.lsp import run_lines
+
+        return run_lines.completion(query, *flag)
     return query.completions(query.features.completion(query.analysis, query.offset(params.position)))
 
 
@@ -81,8 +100,13 @@ def signature_help(query: Query, params: types.SignatureHelpParams) -> types.Sig
 
 @automatic(types.TEXT_DOCUMENT_INLAY_HINT)
 def inlay_hints(query: Query, params: types.InlayHintParams) -> Sliced | Sequence[types.InlayHint]:
-    source = partial(query.features.inlay_hints, query.analysis)
-    return encode_hints(source, query.offsets(params.range), query) if query.server.settings.inlay_hints else []
+    features, settings = query.features, query.server.settings
+    sources = [features.inlay_hints] * settings.inlay_hints + [features.source_hints] * settings.source_hints
+
+    def hints(start: int, end: int) -> list[results.InlayHint]:
+        return [hint for source in sources for hint in source(query.analysis, start, end)]
+
+    return encode_hints(hints, query.offsets(params.range), query) if sources else []
 
 
 @automatic(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL, early=True)
@@ -121,7 +145,9 @@ def links(query: Query, params: types.DocumentLinkParams) -> Sliced:
 
 
 @automatic(types.TEXT_DOCUMENT_CODE_LENS)
-def lenses(query: Query, params: types.CodeLensParams) -> list[types.CodeLens]:
+def lenses(query: Query, params: types.CodeLensParams) -> Awaitable[list[types.CodeLens]] | list[types.CodeLens]:
+    if query.features.is_dump(query.analysis):
+        return dumps.lenses(query)
     found = [lens for source in query.features.lenses for lens in source(query.analysis, query.document)]
     return [types.CodeLens(span, query.command(lens)) for lens, span in zip(found, query.ranges(found), strict=True)]
 

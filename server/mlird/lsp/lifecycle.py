@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import asyncio
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 
 from lsprotocol import types
@@ -13,6 +15,9 @@ from mlird.lsp.routes import Routes
 from mlird.lsp.server import Server
 from mlird.workspace.config import CONFIG_NAME
 from mlird.workspace.survey import COMPILE_COMMANDS
+
+_INDEX_DELAY_SECONDS = 1
+_INDEX_INTERVAL_SECONDS = 60
 
 routes = Routes()
 
@@ -38,6 +43,9 @@ def initialized(server: Server, params: types.InitializedParams) -> None:
     for folder in server.project.folders:
         server.projects.need(folder)
     server.spawn(_pull_settings(server))
+    server.spawn(_keep_index(server))
+    server.status.is_wanted = server.client.shows_status
+    server.status.send()
 
 
 @routes.feature(types.WORKSPACE_DID_CHANGE_CONFIGURATION)
@@ -65,6 +73,16 @@ def notice_files(server: Server, changed: tuple[Path, ...]) -> None:
         _regroup(server, server.project.folders)
 
 
+async def _keep_index(server: Server) -> None:
+    """For the examples in hovers. A search brings the index up to date itself."""
+    await asyncio.sleep(_INDEX_DELAY_SECONDS)
+    while True:
+        while server.scheduler.has_work:
+            await asyncio.sleep(_INDEX_DELAY_SECONDS)
+        await server.in_thread(partial(server.index.refresh, server.indexed_roots()))
+        await asyncio.sleep(_INDEX_INTERVAL_SECONDS)
+
+
 async def _pull_settings(server: Server) -> None:
     if server.client.gives_settings:
         asked = types.ConfigurationParams([types.ConfigurationItem(section="mlird")])
@@ -79,12 +97,16 @@ def _apply_settings(server: Server, values: object) -> None:
     server.settings, complaints = read_settings(values)
     workspace.without = server.settings.without | server.launch_settings.without
     workspace.choices = server.settings.choices.over(server.launch_settings.choices)
-    for complaint in complaints:
-        server.tell(complaint)
+    server.status.report("settings", complaints)
     if server.settings.choices != before.choices:
+        server.forget_verdicts(server.scheduler.lanes.values())
         server.projects.refresh_all()
     if server.scheduler.lanes and server.settings != before:
-        server.reanalyse(server.scheduler.lanes.values() if workspace.without != without else ())
+        server.status.report("without", server.unknown_dialects())
+        is_other = workspace.without != without or server.settings.choices.python != before.choices.python
+        for lane in server.scheduler.lanes.values():
+            lane.document.views.pop("hints", None)
+        server.reanalyse(server.scheduler.lanes.values() if is_other else ())
 
 
 def _regroup(server: Server, folders: tuple[Path, ...]) -> None:

@@ -25,6 +25,7 @@ class ProjectReporter:
         self._published: dict[Path, list[Notice]] = {}
 
     def import_advanced(self, root: Path, fraction: float) -> None:
+        self._server.status.send()
         if self._server.client.progress:
             title = f"Importing the dialects of {root.name}"
             self._progress.setdefault(root, Progress(self._server, title)).report(fraction)
@@ -38,19 +39,22 @@ class ProjectReporter:
         lanes = [lane for lane, its_root in self._server.roots().items() if its_root == root]
         if lanes and has_new_definitions:
             self._server.reanalyse(lanes)
+        self._server.forget_verdicts(lanes)
         for lane in lanes:
             lane.publish_again()
 
     def _publish_notices(self) -> None:
-        located = defaultdict(list)
+        located, problems = defaultdict(list), []
         projects = self._server.project.projects.values()
         for notice in dict.fromkeys(each for project in projects for each in project.notices):
             if notice.path is None:
-                self._server.tell_once(notice.message)
+                problems.append(notice.message)
                 continue
             located[notice.path].append(notice)
             if notice.code == CONFIG and notice.severity is Severity.ERROR:
-                self._server.tell_once(f"{notice.path}:{notice.line + 1}:{notice.column + 1}: {notice.message}")
+                problems.append(f"{notice.message} ({notice.path.name}, line {notice.line + 1})")
+        self._server.status.report("projects", problems)
+        self._server.status.report("without", self._server.unknown_dialects())
         for path in {*located, *self._published}:
             if located.get(path) != self._published.get(path):
                 items = [self._diagnostic(notice) for notice in located.get(path, ())]

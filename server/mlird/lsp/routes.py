@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable
-from functools import partial
+from functools import partial, wraps
 from types import GeneratorType
 from typing import Any, TypeVar, get_type_hints
 
@@ -66,7 +66,14 @@ class Routes:
         """pygls's `command`: the handler gets the server and the arguments, each as the type that it declares."""
 
         def declare(handler: _Handler) -> _Handler:
-            self._commands.append((name, handler))
+            @wraps(handler)
+            async def handle(*arguments: Any, **named: Any) -> object:
+                try:
+                    return await handler(*arguments, **named)
+                except Refusal as refusal:
+                    raise RequestFailed(refusal.message) from None
+
+            self._commands.append((name, handle))
             return handler
 
         return declare

@@ -9,9 +9,9 @@ import threading
 from collections import deque
 from collections.abc import Callable, Coroutine, Iterable
 from concurrent import futures
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
-from typing import BinaryIO, TypeVar
+from typing import TYPE_CHECKING, BinaryIO, TypeVar
 
 from lsprotocol import types
 from pygls import io_
@@ -27,11 +27,17 @@ from mlird.lsp.projects import ProjectReporter
 from mlird.lsp.protocol import Protocol, strict_converter
 from mlird.lsp.publication import encode_publication
 from mlird.lsp.scheduler import Scheduler
+from mlird.lsp.status import Status
 from mlird.lsp.transport import Input
 from mlird.workspace.analysis import Language
 from mlird.workspace.following import Follower
+from mlird.workspace.index import Index
+from mlird.workspace.learning import about_unknown_dialect
 from mlird.workspace.project import Workspace
 from mlird.workspace.threads import start_deep_thread
+
+if TYPE_CHECKING:
+    from mlird.ide.dumps import Dumps
 
 logger = logging.getLogger(__name__)
 
@@ -51,7 +57,7 @@ class Server(LanguageServer):
         # pygls's own text store splits lines wrongly, and copies the whole text at each edit.
         for method in (types.TEXT_DOCUMENT_DID_OPEN, types.TEXT_DOCUMENT_DID_CHANGE, types.TEXT_DOCUMENT_DID_CLOSE):
             del self.protocol.fm.builtin_features[method]
-        self.project = workspace
+        self.project, workspace.in_editor = workspace, True
         self.client = Capabilities(types.ClientCapabilities())
         self.settings = Settings()
         self.launch_settings = Settings(workspace.without, choices=workspace.choices)
@@ -60,7 +66,14 @@ class Server(LanguageServer):
         self._inbox: deque[object] = deque()
         self._tasks: set[asyncio.Task[None]] = set()
         self._threads: dict[futures.Future[object], threading.Event] = {}
-        self._told: set[str] = set()
+        self.status = Status(self)
+        self.index = Index()
+
+    @cached_property
+    def dumps(self) -> Dumps:
+        from mlird.ide.dumps import Dumps
+
+        return Dumps()
 
     def start_io(self, stdin: BinaryIO | None = None, stdout: BinaryIO | None = None) -> None:
         """Serves until pygls raises `SystemExit`.
@@ -136,10 +149,22 @@ class Server(LanguageServer):
     def tell(self, message: str, kind: types.MessageType = types.MessageType.Warning) -> None:
         self.window_show_message(types.ShowMessageParams(kind, f"mlird: {message}"))
 
-    def tell_once(self, message: str) -> None:
-        if message not in self._told:
-            self._told.add(message)
-            self.tell(message)
+    def forget_verdicts(self, lanes: Iterable[Lane]) -> None:
+        """Those of the `*-opt` tool, which may be another one now, or none."""
+        for lane in lanes:
+            if self.project.opt_findings.pop(lane.document.path, None) or lane.document.reports.pop("tool", None):
+                lane.publish_again()
+        self.status.tool = ""
+        self.status.report("tool", [])
+
+    def unknown_dialects(self) -> list[str]:
+        """A complaint about each that the settings leave out, once all projects are known."""
+        names, projects = () if self.projects.is_busy else sorted(self.settings.without), self.project.projects.values()
+        complaints = filter(None, (about_unknown_dialect(name, projects) for name in names))
+        return [f"{each} (see the setting 'mlird.without')" for each in complaints]
+
+    def indexed_roots(self) -> list[Path]:
+        return list(self.project.folders or filter(None, dict.fromkeys(self.roots().values())))
 
     def publish(self, lane: Lane) -> None:
         may_wait = not lane.is_edited and lane.document.language is Language.MLIR

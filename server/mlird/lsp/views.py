@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import sys
 from collections.abc import Callable, Generator, Sequence
 from functools import cache
 from typing import Any
@@ -16,8 +15,6 @@ from mlird.text.sections import Sections
 Json = dict[str, Any]
 Sliced = Generator[None, None, EncodedJson]
 
-# Editors ask after every edit, so a dump gets only its first links. Go to definition follows the rest.
-_ENOUGH_LINKS = 2_000
 # No other JSON has a raw control character.
 _LINE = "\x01"
 _LINE_KEYS = frozenset({"line", "startLine", "endLine"})
@@ -93,7 +90,7 @@ def encode_links(source: Callable[[int, int], Sequence[Link]], to: Converter) ->
             if (path := find_file(link.target.path))
         ], end
 
-    return _encode_view(to, "links", (0, len(to.document.buffer)), read, _ENOUGH_LINKS)
+    return _encode_view(to, "links", (0, len(to.document.buffer)), read)
 
 
 def _position(line: int, column: int) -> Json:
@@ -105,11 +102,10 @@ def _encode_view(
     feature: str,
     span: tuple[int, int],
     read: Callable[[int, int], tuple[Sequence[Json], int]],
-    enough: int = sys.maxsize,
 ) -> Sliced:
     """Yields after each section that it had to read, so that an edit never waits for a whole large file.
 
-    `read` gives the items that start in a range, and how far they reach. Reading stops once there are `enough` items.
+    `read` gives the items that start in a range, and how far they reach.
     """
     buffer = converter.document.buffer
 
@@ -117,13 +113,10 @@ def _encode_view(
         items, reach = read(start, end)
         return MovableItems(items, buffer.line_of(start)), reach
 
-    parts, count = [], 0
+    parts = []
     for section, is_new in converter.document.views.setdefault(feature, Sections()).over(buffer, *span, read_section):
         if section.answer.count:
             parts.append(section.answer.at(buffer.line_of(section.start)))
-            count += section.answer.count
-        if count >= enough:
-            break
         if is_new:
             yield
     return EncodedJson(f"[{','.join(parts)}]")

@@ -31,6 +31,12 @@ class Hunk:
     lines: list[str]
     """Each starts with its mark."""
 
+    @property
+    def header(self) -> str:
+        old, new = self.count(REMOVED), self.count(ADDED)
+        extents = f"-{self.old_line + bool(old)},{old} +{self.new_line + bool(new)},{new}"
+        return f"@@ {extents} @@{self.symbol and ' @'}{self.symbol}"
+
     def count(self, mark: str) -> int:
         """The lines of one side."""
         return sum(line[0] in (SAME, mark) for line in self.lines)

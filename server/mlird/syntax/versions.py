@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from mlird.ir.form import Finding
+from mlird.ir.glossary import Glossary
 from mlird.ir.registry import Registry
 from mlird.syntax.dialect_typos import judge_dialect
 from mlird.syntax.history import is_of_other_version, new_name_of
@@ -29,7 +30,7 @@ def judge_missing_op(registry: Registry, name: str, written: str, is_generic: bo
         message = f"'{name}' is an older name, so it is not verified; the op is now '{new}'"
         return Finding("unlisted-op", message, severity=Severity.WARNING, suggestion=new)
     if dialect is None:
-        return judge_dialect(registry, "", name, registry.op)
+        return _judge_by_glossary(registry.glossary, name) or judge_dialect(registry, "", name, registry.op)
     # The intrinsics of a target are many, alike, and added with each chip.
     is_long = len(name) - len(dialect.name) > _LONG_NAME and not (dialect.name in _TARGETS and _DIGITS.search(name))
     guess = nearest(name, dialect.ops, 2 if is_long else 1)
@@ -41,6 +42,17 @@ def judge_missing_op(registry: Registry, name: str, written: str, is_generic: bo
         return None
     message = f"'{name}' is not an op of the '{dialect.name}' dialect in {dialect.origin}, so it is not verified"
     return Finding("unlisted-op", message, severity=Severity.WARNING, suggestion=nearest(name, dialect.ops, 3))
+
+
+def _judge_by_glossary(glossary: Glossary, name: str) -> Finding | None:
+    """A warning, since the list may lack ops."""
+    dialect = name.partition(".")[0]
+    names = glossary.names(dialect)
+    guess = None if name in names else nearest(name, names, 1)
+    if guess is None or _DIGITS.sub("", guess) == _DIGITS.sub("", name):
+        return None
+    message = f"{glossary.origin(dialect)} lists no op '{name}'; did you mean '{guess}'?"
+    return Finding("unlisted-op", message, severity=Severity.WARNING, suggestion=guess)
 
 
 def _judge_bare_name(registry: Registry, name: str, written: str) -> Finding | None:

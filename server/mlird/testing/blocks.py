@@ -12,8 +12,8 @@ from typing import NamedTuple
 from mlird.ide.results import Span
 from mlird.ir.registry import Registry
 from mlird.sema.analysis import MlirAnalysis
+from mlird.syntax.chunks import chunks_of
 from mlird.syntax.markers import MARKER
-from mlird.testing.chunks import chunks_of
 from mlird.testing.functions import Function, functions_between
 from mlird.testing.naming import Names
 from mlird.testing.patterns import Line, Patterns
@@ -70,7 +70,7 @@ class Blocks:
 
     def pairs(self) -> list[Pair]:
         """One for each chunk if the output has as many, and else one for all."""
-        buffer, chunks = self.output.buffer, chunks_of(self._source.directives)
+        buffer, chunks = self.output.buffer, [Span(*each) for each in chunks_of(self._source.directives)]
         parts = [Span(*each) for each in pairwise([0, *(start for start, _ in buffer.finditer(_DASHES)), len(buffer)])]
         if len(parts) == len(chunks):
             return list(map(Pair, chunks, parts))

@@ -83,7 +83,7 @@ def check_edits(
 
 
 def edited(text: str, edits: Sequence[TextEdit]) -> str:
-    pieces, position = [], 0
+    pieces, position = list[str](), 0
     for edit in edits:
         pieces += text[position : edit.start], edit.text
         position = edit.end

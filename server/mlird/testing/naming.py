@@ -81,7 +81,7 @@ class Names:
     def _declaration(self, offset: int, text: str) -> Name | None:
         if text[0] in "#!":
             alias = self._output.unit_at(offset).aliases.get(text)
-            return alias and Name(Role.ALIAS, alias.op, None, offset, offset + len(text))
+            return Name(Role.ALIAS, alias.op, None, offset, offset + len(text)) if alias else None
         op = self._output.op_at(offset)
         if op not in self._read:
             self._read[op] = {each.start: each for each in names_in(op)} if op.block else {}

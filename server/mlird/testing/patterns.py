@@ -71,7 +71,7 @@ class Patterns:
 
     def _reuses(self, mentions: list[Mention]) -> set[int]:
         """FileCheck matches a variable on the line that defines it by a back reference, of which it has only nine."""
-        cuts, fresh, seen = set(), set(), set(self.variables)
+        cuts, fresh, seen = set[int](), set[Hashable](), set(self.variables)
         for mention in mentions:
             if mention.key in fresh:
                 cuts.add(mention.start)

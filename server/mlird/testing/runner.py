@@ -6,6 +6,7 @@ import json
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 import threading
@@ -71,11 +72,18 @@ class Runner:
         if path is None:
             raise Refusal("only a test that is saved in a file can run")
         root = workspace.root_of(path) or path.parent
-        if workspace.programs(root if path.is_relative_to(root) else path.parent).untrusted:
-            raise Refusal("RUN lines are the folder's own programs; trust the workspace in the editor, or pass --trust")
+        programs = workspace.programs(root if path.is_relative_to(root) else path.parent)
+        if programs.untrusted:
+            raise Refusal(f"RUN lines are the folder's own programs, so they are not run; {programs.how_to_trust}")
         project = workspace.project_of(path)
         config = project.config if project else Config()
         return Runner(path, root, config, workspace.choices.opt_tool or config.opt_tool, timeout or config.test_timeout)
+
+    def find_program(self, name: str) -> str | None:
+        """As a RUN line would."""
+        folders = setting_for(self.path, self.root, self.config, self.opt_tool).folders
+        path = os.pathsep.join([*folders, *filter(os.path.isabs, os.get_exec_path())])
+        return shutil.which(name, path=path) or dict(stand_ins([name], folders)).get(name)
 
     def run(
         self, test: Directives, chunk: Span | None = None, stop: threading.Event | None = None, *, record: bool = False
@@ -88,8 +96,9 @@ class Runner:
             copy = self._prepare(scratch, test, chunk, record)
             with open(scratch / "log", "wb") as log:
                 command = [sys.executable, "-P", str(_HERE / "driver.py"), name]
-                streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
-                exit_status = run_child(command, self.timeout, stop, cwd=scratch, **streams)
+                exit_status = run_child(
+                    command, self.timeout, stop, cwd=scratch, stdin=subprocess.DEVNULL, stdout=log, stderr=log
+                )
             if exit_status is None:
                 message = f"the test did not finish in {self.timeout:g} s; 'test-timeout' in mlird.toml sets the limit"
                 return Outcome(Status.FAILED, [on_run_line(test, message)])

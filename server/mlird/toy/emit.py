@@ -17,18 +17,25 @@ from mlird.toy.types import UNRANKED, StructType, Type, layout, spell
 # Structs that nest each other twice over double in size with each line, and the dialect spells them out in full.
 _MAX_STRUCT_LEAVES = 100_000
 
+Line = tuple[str, tree.Node | None]
+"""Of IR, with the part of the program that it comes from."""
+
 
 def emit(analysis: ToyAnalysis, *, infer_shapes: bool = False, debuginfo: bool = False, path: str = "-") -> str:
     """The module's text. Raises `Refusal` at the program's first error."""
+    return "".join(f"{text}\n" for text, _ in emit_lines(analysis, infer_shapes, path if debuginfo else None))
+
+
+def emit_lines(analysis: ToyAnalysis, infer_shapes: bool, path: str | None = None) -> list[Line]:
+    """With a path, each op has its location."""
     for diagnostic in analysis.diagnostics():
         if diagnostic.severity is Severity.ERROR:
             raise Refusal(diagnostic.message, diagnostic.start, diagnostic.end)
-    locations = _Locations(analysis.buffer.text, path) if debuginfo else None
-    lines = ["module {"]
+    locations = _Locations(analysis.buffer.text, path) if path is not None else None
+    lines: list[Line] = [("module {", None)]
     for copy in _specialized(analysis) if infer_shapes else _as_written(analysis):
         lines += _FunctionPrinter(copy, locations).lines()
-    lines.append("} loc(unknown)" if debuginfo else "}")
-    return "\n".join(lines) + "\n"
+    return [*lines, ("} loc(unknown)" if locations else "}", None)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,7 +94,7 @@ class _FunctionPrinter:
         self._locations = locations
         self._names: dict[Op, str] = {}
 
-    def lines(self) -> Iterator[str]:
+    def lines(self) -> Iterator[Line]:
         function, names = self._copy.function, self._names
         at_def = self._location(function.header)
         parameters = [parameter.value for parameter in function.parameters]
@@ -95,7 +102,7 @@ class _FunctionPrinter:
         signature = ", ".join(f"{names[op]}: {self._type(op)}{at_def}" for op in parameters)
         result = f" -> {self._type(function.result)}" if function.result else ""
         visibility = "" if self._copy.name == "main" else "private "
-        yield f"  toy.func {visibility}@{self._copy.name}({signature}){result} {{"
+        yield f"  toy.func {visibility}@{self._copy.name}({signature}){result} {{", function.header
         results = 0
         for op in function.ops[len(parameters) :]:
             if op.kind is Kind.EXPECT_STRUCT:
@@ -107,10 +114,10 @@ class _FunctionPrinter:
                 results += 1
                 text = f"{names[op]} = {text}"
             # toyc places a binary operation at its right operand.
-            yield f"    {text}{self._location(op.node.right if isinstance(op.node, tree.Binary) else op.node)}"
+            yield f"    {text}{self._location(op.node.right if isinstance(op.node, tree.Binary) else op.node)}", op.node
         returned = f" {self._typed(function.result)}" if function.result else ""
-        yield f"    toy.return{returned}{self._location(function.exit or function.header)}"
-        yield f"  }}{at_def}"
+        yield f"    toy.return{returned}{self._location(function.exit or function.header)}", function.exit
+        yield f"  }}{at_def}", None
 
     def _operation(self, op: Op) -> str:
         if op.kind is Kind.PRINT:

@@ -55,6 +55,13 @@ def store(key: str, value: object) -> None:
         os.replace(stream.name, _folder() / f"{key}.entry")
 
 
+def scratch_file(name: str, text: str) -> Path:
+    """For an editor to show."""
+    (folder := _folder() / "shown").mkdir(parents=True, exist_ok=True)
+    (folder / name).write_text(text, "utf-8", "replace")
+    return folder / name
+
+
 def prune() -> None:
     with contextlib.suppress(OSError, RuntimeError):
         for path in _folder().iterdir():

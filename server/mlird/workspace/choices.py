@@ -12,6 +12,9 @@ class Choices:
     tblgen: str = ""
     includes: tuple[str, ...] = ()
     opt_tool: str = ""
+    python: str = ""
+    """The Python environment whose packages tell of dialects: its folder, or its interpreter."""
 
     def over(self, other: Choices) -> Choices:
-        return Choices(self.tblgen or other.tblgen, self.includes + other.includes, self.opt_tool or other.opt_tool)
+        programs = self.opt_tool or other.opt_tool, self.python or other.python
+        return Choices(self.tblgen or other.tblgen, self.includes + other.includes, *programs)

@@ -12,7 +12,7 @@ from typing import Any
 
 from mlird.text.diagnostics import Severity
 from mlird.text.spelling import nearest
-from mlird.workspace.notices import CONFIG, OPT_TOOL, OPT_TOOL_FAILED, Notice
+from mlird.workspace.notices import CONFIG, MISSING_TOOL, OPT_TOOL, OPT_TOOL_FAILED, Notice
 
 CONFIG_NAME = "mlird.toml"
 
@@ -35,6 +35,8 @@ class Config:
     opt_tool: str = ""
     opt_arguments: tuple[str, ...] = ("--split-input-file", "--allow-unregistered-dialect")
     opt_timeout: float = 10
+    build_folder: str = ""
+    test_timeout: float = 60
     severity: Mapping[str, Severity | None] = field(default_factory=dict)
     """None turns a code off."""
 
@@ -60,6 +62,14 @@ def read_config(root: Path) -> tuple[Config | None, list[Notice]]:
         return None, reader.notices
 
 
+def notice_on(root: Path, key: str, word: str, message: str) -> Notice:
+    """A warning on a key of the file, or on a word in its value."""
+    path = root / CONFIG_NAME
+    reader = _Reader(path, path.read_text("utf-8-sig", "replace") if os.path.isfile(path) else "")
+    reader.warn(message, key, word)
+    return reader.notices[0]
+
+
 def absolute(name: str, root: Path) -> str:
     return os.path.normpath(root / os.path.expanduser(name))
 
@@ -81,13 +91,15 @@ class _Reader:
             "opt-tool": self._string,
             "opt-arguments": self._strings,
             "opt-timeout": self._seconds,
+            "build-folder": self._string,
+            "test-timeout": self._seconds,
             "severity": self._severities,
         }
         values = {}
         for key, value in table.items():
             if key not in readers:
                 # Only a warning, since a later release may know it.
-                self._warn(f"there is no key '{key}'{_guess(key, readers)}", key)
+                self.warn(f"there is no key '{key}'{_guess(key, readers)}", key)
             elif (found := readers[key](key, value)) is not None:
                 values[key.replace("-", "_")] = found
         return Config(**values)
@@ -114,7 +126,7 @@ class _Reader:
         folders = {name: absolute(name, self.path.parent) for name in self._strings(key, value) or ()}
         for name, folder in folders.items():
             if not os.path.isdir(folder):
-                self._warn(f"there is no folder '{name}'", key, name)
+                self.warn(f"there is no folder '{name}'", key, name)
         return tuple(folders.values())
 
     def _td_files(self, key: str, value: Any) -> tuple[str, ...] | None:
@@ -125,7 +137,7 @@ class _Reader:
             found = self._matches(pattern) + self._matches(f"{pattern}/**/*.td")
             found = [path for path in found if path.endswith(".td") and os.path.isfile(path)]
             if not found:
-                self._warn(f"no .td file matches '{pattern}'", key, pattern)
+                self.warn(f"no .td file matches '{pattern}'", key, pattern)
             files += found
         return tuple(dict.fromkeys(files))
 
@@ -142,8 +154,10 @@ class _Reader:
             return None
         known, severities = _known_codes(), {}
         for code, name in value.items():
-            if code not in known:
-                self._warn(f"there is no diagnostic code '{code}'{_guess(code, known)}", key, code)
+            if code.replace("-", "_") in Config.__slots__:
+                self.warn(f"'{code}' is ignored under [severity]; move it above that line", key, code)
+            elif code not in known:
+                self.warn(f"there is no diagnostic code '{code}'{_guess(code, known)}", key, code)
             elif isinstance(name, str) and name in _SEVERITIES:
                 severities[code] = _SEVERITIES[name]
             else:
@@ -153,7 +167,7 @@ class _Reader:
     def _expected(self, key: str, wanted: str, found: Any) -> None:
         self.report_at(*self._place(key), f"'{key}' must be {wanted}, but is {found!r:.60}", Severity.ERROR)
 
-    def _warn(self, message: str, *words: str) -> None:
+    def warn(self, message: str, *words: str) -> None:
         self.report_at(*self._place(*words), message, Severity.WARNING)
 
     def report_at(self, line: int, column: int, message: str, severity: Severity) -> None:
@@ -182,4 +196,4 @@ def _known_codes() -> set[str]:
     from mlird.sema import codes as mlir
     from mlird.toy import codes as toy
 
-    return {*mlir.CODES, *toy.CODES, *lit.CODES, OPT_TOOL, OPT_TOOL_FAILED}
+    return {*mlir.CODES, *toy.CODES, *lit.CODES, MISSING_TOOL, OPT_TOOL, OPT_TOOL_FAILED}

@@ -69,6 +69,10 @@ class Follower:
         if wait and futures.wait([run.outcome], run.started + _BLOCKING_SECONDS - time.monotonic()).done:
             self._finish(run)
 
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._runs)
+
     def is_awaited(self, root: Path | None) -> bool:
         """Whether the project's first import is under way, and still worth waiting for."""
         return root in self._runs and self.is_new(root) and not self._runs[root].is_overdue

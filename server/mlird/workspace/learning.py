@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from mlird.ods.upstream import digest, mlir_include_folders
+from mlird.text.spelling import nearest
 from mlird.workspace.choices import Choices
-from mlird.workspace.config import CONFIG_NAME, Config, absolute, read_config
+from mlird.workspace.config import CONFIG_NAME, Config, absolute, notice_on, read_config
 from mlird.workspace.notices import CONFIG, MISSING_TOOL, Notice
 from mlird.workspace.programs import Programs, Unavailable
 from mlird.workspace.survey import MAX_FOLDERS, Survey, survey
@@ -61,6 +62,26 @@ def learn(
     report: Callable[[float], None] = lambda _: None,
 ) -> Project:
     """Where something has broken since `earlier`, what was known then is kept."""
+    project = _learn(programs, choices, earlier, report)
+    notices = [
+        notice_on(project.root, "without", name, complaint)
+        for name in project.config.without
+        if (complaint := about_unknown_dialect(name, [project]))
+    ]
+    return replace(project, notices=(*project.notices, *notices))
+
+
+def about_unknown_dialect(name: str, projects: Iterable[Project]) -> str | None:
+    """None if there is a dialect of that name."""
+    from mlird.dialects.bundled import bundled_registry
+
+    learnt = (part.dialect for project in projects for parts in project.parts.values() for part in parts)
+    names = {*bundled_registry().loaders, *learnt}
+    guess = nearest(name, names)
+    return None if name in names else f"there is no dialect '{name}'" + (f"; did you mean '{guess}'?" if guess else "")
+
+
+def _learn(programs: Programs, choices: Choices, earlier: Project | None, report: Callable[[float], None]) -> Project:
     root = programs.root
     config, notices = read_config(root)
     config = config or (earlier.config if earlier else Config())

@@ -30,6 +30,15 @@ def toy_view(document: Document, name: str, *, infer_shapes: bool = False) -> st
         raise Refusal(f"line {line}: {refusal.message}", refusal.start, refusal.end) from None
 
 
+def toy_origins(document: Document, *, infer_shapes: bool = False) -> list[tuple[int, int] | None]:
+    """For each line of the view, the stretch of the program that it comes from."""
+    from mlird.toy.analysis import ToyAnalysis
+    from mlird.toy.emit import emit_lines
+
+    lines = emit_lines(document.analysis, infer_shapes) if isinstance(document.analysis, ToyAnalysis) else []
+    return [(node.start, node.end) if node else None for _, node in lines]
+
+
 def generic_form(document: Document, name: str, *, debuginfo: bool = False) -> str:
     """The generic form of either language. An MLIR document need not be refreshed."""
     from mlird.dialects.bundled import bundled_registry

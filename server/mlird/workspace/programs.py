@@ -12,7 +12,6 @@ from mlird.workspace.config import CONFIG_NAME, absolute
 
 _TBLGEN = re.compile(r"llvm-tblgen(?:-?\d+)?(?:\.exe)?")
 _VERSION = re.compile(r"(?:tblgen|llvm)[-@/]?(\d+)")
-_HOW_TO_TRUST = "trust the workspace in the editor, or pass --trust"
 
 
 class Unavailable(Exception):
@@ -24,6 +23,19 @@ class Programs:
     root: Path
     untrusted: tuple[Path, ...]
     """No program in these folders may run. Empty if the project is trusted."""
+    in_editor: bool = False
+
+    @property
+    def how_to_trust(self) -> str:
+        return "trust the workspace in the editor" if self.in_editor else "pass --trust to allow it"
+
+    def opt_tool(self, by_user: str, by_project: str) -> str | None:
+        try:
+            return self.chosen(by_user, by_project)
+        except Unavailable as cause:
+            by_option = "the setting 'mlird.optTool'" if self.in_editor else "--opt-tool"
+            where = by_option if by_user else f"'opt-tool' in {self.root / CONFIG_NAME}"
+            raise Unavailable(f"{cause} (see {where})") from None
 
     def chosen(self, by_user: str, by_project: str) -> str | None:
         """The program that the user's setting names, or else `mlird.toml`."""
@@ -31,13 +43,13 @@ class Programs:
         if not name:
             return None
         if not by_user and self.untrusted:
-            raise Unavailable(f"'{name}' is not run, because {CONFIG_NAME} names it; {_HOW_TO_TRUST}")
+            raise Unavailable(f"'{name}' is not run, because {CONFIG_NAME} names it; {self.how_to_trust}")
         paths = [absolute(name, self.root)] if os.path.dirname(name) else [os.path.join(f, name) for f in _path()]
         found = [each for path in paths for each in (path, f"{path}.exe") if _is_program(each)]
         if not found:
             raise Unavailable(f"there is no program '{name}'")
         if not (allowed := list(filter(self._may_run, found))):
-            raise Unavailable(f"'{name}' is not run, because it lies in the workspace; {_HOW_TO_TRUST}")
+            raise Unavailable(f"'{name}' is not run, because it lies in the workspace; {self.how_to_trust}")
         return allowed[0]
 
     def find_tblgen(self, mlir: str, builds: Sequence[str], installed: Sequence[Path]) -> str | None:

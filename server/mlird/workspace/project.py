@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from dataclasses import dataclass, field, replace
+from functools import partial
 from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,7 +17,9 @@ from mlird.workspace.analysis import Analysis, Language
 from mlird.workspace.choices import Choices as Choices
 
 if TYPE_CHECKING:
+    from mlird.ir.definitions import Dialect
     from mlird.ir.registry import Registry
+    from mlird.workspace.bindings import Bindings
     from mlird.workspace.learning import Project
     from mlird.workspace.opt_tool import Verdict
     from mlird.workspace.overlay import Overlay
@@ -34,6 +37,7 @@ class Workspace:
     folders: tuple[Path, ...] = ()
     """The editor's; none on the command line."""
     trusted: bool = False
+    in_editor: bool = False
     choices: Choices = field(default_factory=Choices)
     default_root: Path | None = None
     """The project of files that lie in none."""
@@ -42,6 +46,7 @@ class Workspace:
     opt_findings: dict[Path | None, Verdict] = field(default_factory=dict)
     """What the project's own tool said of a file's present text."""
     _overlays: dict[Path, Overlay] = field(default_factory=dict)
+    _bindings: dict[tuple[Path | None, str], Bindings] = field(default_factory=dict)
     _roots: dict[Path, Path | None] = field(default_factory=dict)
 
     def root_of(self, path: Path | None) -> Path | None:
@@ -61,7 +66,7 @@ class Workspace:
         from mlird.workspace.programs import Programs
 
         is_covered = not self.folders or any(map(root.is_relative_to, self.folders))
-        return Programs(root, () if self.trusted and is_covered else (root, *self.folders))
+        return Programs(root, () if self.trusted and is_covered else (root, *self.folders), self.in_editor)
 
     def adopt(self, project: Project) -> bool:
         """Tells whether the project's files must be read again."""
@@ -79,7 +84,26 @@ class Workspace:
         root = self.root_of(path) if self.projects else None
         return self.projects.get(root) if root else None
 
+    def own_dialects(self, path: Path | None) -> list[str]:
+        project = self.project_of(path)
+        return sorted({part.dialect for parts in project.parts.values() for part in parts}) if project else []
+
+    def bindings_for(self, path: Path | None) -> Bindings:
+        from mlird.workspace.bindings import Bindings
+        from mlird.workspace.environments import packages_for
+
+        key = self.root_of(path), self.choices.python
+        if key not in self._bindings:
+            self._bindings[key] = Bindings(partial(packages_for, *key))
+        return self._bindings[key]
+
     def registry_for(self, path: Path | None) -> Registry:
+        from mlird.ir.registry import Registry
+
+        defined = self._definitions_for(path)
+        return Registry({name: partial(_loaded, defined, name) for name in defined.loaders}, self.bindings_for(path))
+
+    def _definitions_for(self, path: Path | None) -> Registry:
         from mlird.dialects.bundled import bundled_registry
 
         project = self.project_of(path)
@@ -125,6 +149,12 @@ class Workspace:
             if os.path.isabs(candidate) and os.path.isfile(candidate):
                 return Path(candidate)
         return None
+
+
+def _loaded(registry: Registry, name: str) -> Dialect:
+    dialect = registry.dialect(name)
+    assert dialect is not None
+    return dialect
 
 
 def _capped(diagnostics: list[Diagnostic]) -> list[Diagnostic]:

@@ -6,9 +6,11 @@ import glob
 import os
 import re
 from collections import deque
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from mlird.ods.upstream import holds_mlir
+from mlird.workspace.analysis import EXTENSIONS
 from mlird.workspace.config import CONFIG_NAME
 
 COMPILE_COMMANDS = "tablegen_compile_commands.yml"
@@ -76,6 +78,21 @@ def survey(root: str, excluded: frozenset[str] = frozenset()) -> Survey:
     for paths in (found.files, found.other_projects, found.compile_commands):
         paths.sort()
     return found
+
+
+def sources_in(root: str) -> Iterator[str]:
+    """The files of our languages, but for those in builds, environments and other projects."""
+    pending = deque([root])
+    for _ in range(MAX_FOLDERS):
+        if not pending:
+            return
+        entries = _entries(folder := pending.popleft())
+        is_build = not _BUILD_MARKS.isdisjoint(entries) and "CMakeLists.txt" not in entries
+        for name, entry in () if folder != root and (is_build or ".git" in entries) else entries.items():
+            if name[0] != "." and entry.is_dir(follow_symlinks=False):
+                pending += [] if _BUILD_NAME.fullmatch(name) else [entry.path]
+            elif name[0] != "." and name.endswith(tuple(EXTENSIONS)) and entry.is_file():
+                yield entry.path
 
 
 def read_compile_commands(paths: list[str]) -> dict[str, list[str]]:

@@ -7,9 +7,10 @@ from pathlib import Path
 from mlird.ide.mlir import members
 from mlird.ide.mlir.cursor import Role, declaration_of, definition_named, name_at
 from mlird.ide.mlir.links import location_of
+from mlird.ide.mlir.manual import own_documentation
+from mlird.ide.mlir.sections import last_sight
 from mlird.ide.results import FileLocation, Span
 from mlird.ir.form import Mark
-from mlird.ods.documentation import documentation_of
 from mlird.ods.places import line_of_record
 from mlird.sema.analysis import MlirAnalysis
 
@@ -21,10 +22,16 @@ def definition(analysis: MlirAnalysis, offset: int) -> list[Span | FileLocation]
     if name.role is Role.FILE and isinstance(name.part, Mark):
         return [location_of(name.part)]
     if declared := definition_named(analysis, name):
-        found = documentation_of(declared)
+        found = own_documentation(declared, analysis.registry.glossary)
         if found is None or found.path is None:
             return []
+        if found.path.endswith(".py"):
+            return [FileLocation(found.path, found.line)]
         mnemonic = declared.name.partition(".")[2]
         return [FileLocation(found.path, line_of_record(Path(found.path), declared.record, mnemonic, found.line))]
+    if name.role is Role.OP and (listed := analysis.registry.glossary.op(name.text)):
+        return [FileLocation(listed.documentation.path or "", listed.documentation.line)]
     declaration = declaration_of(analysis, name)
+    if declaration is None and name.role is Role.SYMBOL:
+        return list(filter(None, [last_sight(analysis, name.start, name.text[1:])]))
     return [Span(declaration.start, declaration.end)] if declaration else []

@@ -1,6 +1,9 @@
 """The features of MLIR."""
 
 from mlird.ide.features import Features
+from mlird.ide.lit import patterns
+from mlird.ide.lit.features import with_directives
+from mlird.ide.mlir import origins, sections
 from mlird.ide.mlir.completion import completion
 from mlird.ide.mlir.definition import definition
 from mlird.ide.mlir.folding import folding
@@ -10,16 +13,16 @@ from mlird.ide.mlir.hover import hover
 from mlird.ide.mlir.inlay_hints import inlay_hints
 from mlird.ide.mlir.links import links
 from mlird.ide.mlir.on_type import on_type
-from mlird.ide.mlir.outline import outline
+from mlird.ide.mlir.outline import contents, outline
 from mlird.ide.mlir.previews import preview
 from mlird.ide.mlir.quick_fixes import quick_fixes
-from mlird.ide.mlir.references import references
+from mlird.ide.mlir.references import references, shared_name
 from mlird.ide.mlir.rename import prepare_rename, rename
 from mlird.ide.mlir.selection import selection
 from mlird.ide.mlir.semantic_tokens import semantic_tokens
 from mlird.ide.mlir.signature_help import signature_help
 
-MLIR = Features(
+_PLAIN = Features(
     completion=completion,
     definition=definition,
     folding=folding,
@@ -32,12 +35,21 @@ MLIR = Features(
     outline=outline,
     preview=lambda document, span: preview(document.buffer, document.workspace.registry_for(document.path), span),
     quick_fixes=quick_fixes,
-    references=references,
+    references=lambda analysis, offset: origins.location_references(analysis, offset) or references(analysis, offset),
     prepare_rename=prepare_rename,
     rename=rename,
     selection=selection,
     semantic_tokens=semantic_tokens,
     signature_help=signature_help,
-    lenses=(),
-    actions=(),
+    symbols=lambda analysis, offset: contents(analysis.unit_at(offset)),
+    shared_name=shared_name,
+    origins=origins.origins,
+    source_hints=origins.source_hints,
+    is_dump=sections.is_dump,
+    actions=(sections.actions,),
+)
+MLIR = with_directives(
+    _PLAIN,
+    lambda analysis, row, offset: patterns.hover(analysis.directives, analysis.registry, row, offset),
+    lambda analysis, row, offset: patterns.completion(analysis.directives, analysis.registry, row, offset),
 )

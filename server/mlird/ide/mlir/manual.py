@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib.resources import files
 from typing import Any
 
 from mlird.ide.markdown import authored, escape, paragraphs
-from mlird.ir.definitions import Arity, Field, Group, OpDef, ParametricDef
+from mlird.ir.definitions import Arity, Documentation, Field, Group, OpDef, ParametricDef
+from mlird.ir.glossary import Glossary, ListedOp
 from mlird.ods.documentation import documentation_of, unindented
 from mlird.sema.checker import reference_of
 
@@ -69,8 +70,24 @@ def summary(definition: OpDef | ParametricDef) -> str:
     return f"{theirs.removesuffix('.')}. {ours}" if ours and " operation" in theirs else theirs or ours
 
 
-def description(definition: OpDef | ParametricDef) -> str:
-    found = documentation_of(definition)
+def listed_signature(op: ListedOp) -> str:
+    parts = [f"{op.name}({', '.join(op.operands)})", f"{{{', '.join(op.attributes)}}}" if op.attributes else ""]
+    parts += [f"{name} {{…}}" for name in op.regions] + [f"-> {', '.join(op.results)}" if op.results else ""]
+    return " ".join(filter(None, parts))
+
+
+def own_documentation(definition: OpDef | ParametricDef, glossary: Glossary) -> Documentation | None:
+    """From the files on the user's machine: a `.td` file, or else the op's Python class."""
+    if found := documentation_of(definition):
+        return found
+    if definition.source and (path := glossary.installed_source(definition.source)):
+        return documentation_of(replace(definition, source=path))
+    listed = glossary.op(definition.name) if isinstance(definition, OpDef) else None
+    return listed.documentation if listed else None
+
+
+def description(definition: OpDef | ParametricDef, glossary: Glossary | None = None) -> str:
+    found = own_documentation(definition, glossary or Glossary())
     return paragraphs(authored(unindented(found.description)) if found else None, _link(definition))
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from mlird.ide.markdown import code_block, escape, inline_code, paragraphs, shorten, shorten_constants
+from mlird.ide.markdown import authored, code_block, escape, inline_code, paragraphs, shorten, shorten_constants
 from mlird.ide.mlir import describe, manual
 from mlird.ir.definitions import Group, OpDef
 from mlird.ir.form import Unknown
@@ -34,7 +34,7 @@ def op_hover(analysis: MlirAnalysis, op: Op) -> str:
         return _undefined(analysis, op)
     traits = [inline_code(trait.removeprefix("Is")) for trait in _TELLING_TRAITS if trait in definition.traits]
     parents = " or ".join(map(inline_code, definition.parents))
-    description = manual.description(definition)
+    description = manual.description(definition, analysis.registry.glossary)
     return paragraphs(
         code_block(manual.signature(definition)),
         manual.summary(definition),
@@ -50,6 +50,11 @@ def op_hover(analysis: MlirAnalysis, op: Op) -> str:
 
 def _undefined(analysis: MlirAnalysis, op: Op) -> str:
     dialect = analysis.registry.dialect(dialect_of(op.form))
+    if listed := analysis.registry.glossary.op(op.name):
+        source = f"*From {escape(listed.origin)}, which gives no rules, so the op is not verified.*"
+        return paragraphs(
+            code_block(manual.listed_signature(listed)), authored(listed.documentation.description), source
+        )
     if dialect and dialect.partial:
         reason = f"Only a part of the {inline_code(dialect.name)} dialect could be imported, and this op is not in it"
     elif dialect:

@@ -53,8 +53,11 @@ def ops(analysis: MlirAnalysis, start: OpStart, typed: str, offset: int) -> Iter
             if found.name == default:
                 yield from _forms(definition, definition.name.partition(".")[2], start, max(rank, 1), registry)
             yield from _forms(definition, definition.name, start, rank, registry)
+    listed = registry.glossary.names(dialect) if dot and dialect not in registry.loaders else ()
+    for name in listed:
+        yield CompletionItem(name, CompletionKind.FUNCTION, registry.glossary.origin(dialect) or "", rank=1)
     for name in nearby:
-        if name.partition(".")[0] not in registry.loaders:
+        if name.partition(".")[0] not in registry.loaders and name not in listed:
             yield CompletionItem(name, CompletionKind.FUNCTION, "used nearby", rank=1)
 
 

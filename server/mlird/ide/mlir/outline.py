@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from itertools import count
+
 from mlird.ide.markdown import shorten
 from mlird.ide.mlir.describe import function_type
+from mlird.ide.mlir.sections import has_banner, title_of
 from mlird.ide.results import OutlineSymbol, SymbolKind
 from mlird.ir.attributes import LocationAttr, name_text
 from mlird.ir.form import Kind
@@ -19,24 +22,30 @@ def outline(analysis: MlirAnalysis) -> list[OutlineSymbol]:
     is_shallow = analysis.is_large and len(analysis.chunks) > _MOST_READ
     chunks = [each for each in analysis.chunks if each.banner or _has_ops(analysis, each, is_shallow)]
     if len(chunks) == 1 and not chunks[0].banner:
-        return _contents(analysis.unit_of(chunks[0]))
-    return [_chunk(analysis, chunk, number, is_shallow) for number, chunk in enumerate(chunks, 1)]
+        return contents(analysis.unit_of(chunks[0]))
+    sections = dict(zip((each for each in analysis.chunks if has_banner(analysis, each)), count(1)))
+    entries = []
+    for number, chunk in enumerate(chunks, 1):
+        title = title_of(analysis, chunk, sections[chunk]) if chunk in sections else None
+        title = title or (chunk.banner or "").removeprefix("IR Dump").strip() or f"Chunk {number}"
+        entries.append(_chunk(analysis, chunk, title, is_shallow))
+    return entries
 
 
 def _has_ops(analysis: MlirAnalysis, chunk: Chunk, is_shallow: bool) -> bool:
     return chunk.role.is_mlir and chunk.end > chunk.start if is_shallow else bool(analysis.unit_of(chunk).ops)
 
 
-def _chunk(analysis: MlirAnalysis, chunk: Chunk, number: int, is_shallow: bool) -> OutlineSymbol:
-    title, buffer = (chunk.banner or "").removeprefix("IR Dump").strip() or f"Chunk {number}", analysis.buffer
+def _chunk(analysis: MlirAnalysis, chunk: Chunk, title: str, is_shallow: bool) -> OutlineSymbol:
+    buffer = analysis.buffer
     # A cursor at the end of a range counts as inside it, so the range stops short of the next marker.
     end = chunk.end if chunk is analysis.chunks[-1] else min(buffer.line_end(chunk.end - 1), chunk.end - 1)
     name_end = min(buffer.line_end(chunk.start), end)
-    contents = [] if is_shallow else _contents(analysis.unit_of(chunk))
-    return OutlineSymbol(title, SymbolKind.NAMESPACE, chunk.start, end, chunk.start, name_end, "", contents)
+    children = [] if is_shallow else contents(analysis.unit_of(chunk))
+    return OutlineSymbol(title, SymbolKind.NAMESPACE, chunk.start, end, chunk.start, name_end, "", children)
 
 
-def _contents(unit: Unit) -> list[OutlineSymbol]:
+def contents(unit: Unit) -> list[OutlineSymbol]:
     symbols = _inside(unit.root, unit.start)
     for name, alias in unit.aliases.items():
         if not isinstance(alias.value, LocationAttr):

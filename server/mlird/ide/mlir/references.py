@@ -3,10 +3,15 @@
 from __future__ import annotations
 
 from mlird.ide.mlir import members
-from mlird.ide.mlir.cursor import declaration_of, name_at, number_width, written_number
+from mlird.ide.mlir.cursor import Role, declaration_of, name_at, number_width, written_number
 from mlird.ide.mlir.search import EVERYWHERE, occurrences
 from mlird.ide.results import Reference
 from mlird.sema.analysis import MlirAnalysis
+
+
+def shared_name(analysis: MlirAnalysis, offset: int) -> str | None:
+    name = name_at(analysis, offset)
+    return name.text if name and name.role in (Role.OP, Role.DIALECT_NAME) and "." in name.text else None
 
 
 def references(analysis: MlirAnalysis, offset: int, within: tuple[int, int] = EVERYWHERE) -> list[Reference]:

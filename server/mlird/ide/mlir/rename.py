@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from mlird.ide.lit.patterns import symbol_edits
 from mlird.ide.mlir.cursor import Name, Role, bare_parameters, declaration_of, name_at
 from mlird.ide.mlir.rename_checks import conflict, doubt
 from mlird.ide.mlir.search import occurrences
@@ -42,7 +43,11 @@ def rename(analysis: MlirAnalysis, offset: int, new_name: str) -> list[TextEdit]
         reason = conflict(analysis, declaration, uses, new)
     if reason:
         raise Refusal(reason, name.start, name.end)
-    return [_edit(analysis.buffer, each, new) for each in uses]
+    edits = [_edit(analysis.buffer, each, new) for each in uses]
+    if name.role is Role.SYMBOL:
+        unit = analysis.unit_at(name.start)
+        edits += symbol_edits(analysis.directives, unit.start, unit.end, name.text[1:], new[1:])
+    return edits
 
 
 def _certain_uses(analysis: MlirAnalysis, name: Name) -> tuple[Name, list[Name]]:

@@ -1,6 +1,7 @@
 """The features of Toy."""
 
 from mlird.ide.features import Features
+from mlird.ide.lit.features import with_directives
 from mlird.ide.toy.completion import completion
 from mlird.ide.toy.definition import definition
 from mlird.ide.toy.folding import folding
@@ -16,7 +17,7 @@ from mlird.ide.toy.selection import selection
 from mlird.ide.toy.semantic_tokens import semantic_tokens
 from mlird.ide.toy.signature_help import signature_help
 
-TOY = Features(
+_PLAIN = Features(
     completion=completion,
     definition=definition,
     folding=folding,
@@ -25,6 +26,7 @@ TOY = Features(
     hover=hover,
     inlay_hints=inlay_hints,
     outline=outline,
+    symbols=lambda analysis, offset: outline(analysis),
     quick_fixes=quick_fixes,
     references=references,
     prepare_rename=prepare_rename,
@@ -33,3 +35,4 @@ TOY = Features(
     semantic_tokens=semantic_tokens,
     signature_help=signature_help,
 )
+TOY = with_directives(_PLAIN)

@@ -1,0 +1,1 @@
+"""Decodes MLIR bytecode to generic text."""

@@ -1,0 +1,159 @@
+"""`mlird test` and `mlird checks`."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import os
+import sys
+import threading
+from codecs import BOM_UTF8
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
+
+from mlird.cli import report
+from mlird.cli.inputs import Unusable, document_of, path_of, read_source, rewrite
+from mlird.cli.projects import has_wrong_config, learn_projects
+from mlird.cli.selection import select_files
+from mlird.directives.table import Directives
+from mlird.ide.results import Span
+from mlird.testing.checks import edited
+from mlird.testing.chunks import chunk_at
+from mlird.testing.jobs import CheckWriter, directives_of
+from mlird.testing.runner import Outcome, Runner, Status
+from mlird.text.diagnostics import Refusal
+from mlird.text.plurals import counted
+from mlird.workspace.document import FILE_TOO_LARGE, Document
+from mlird.workspace.project import Workspace
+from mlird.workspace.threads import call_deep
+
+
+class _Test(NamedTuple):
+    name: str
+    directives: Directives
+    runner: Runner
+    chunk: Span | None
+
+    @property
+    def title(self) -> str:
+        return f"{self.name}:{self.directives.buffer.line_of(self.chunk.start) + 1}" if self.chunk else self.name
+
+
+def test(arguments: argparse.Namespace, workspace: Workspace) -> int:
+    places, failures = [], []
+    for path, line in map(_place, arguments.paths):
+        selection = select_files([path], [])
+        places += [(name, line, not os.path.isdir(path)) for name in selection.names]
+        failures += selection.failures
+    if has_wrong_config(learn_projects(workspace, [path_of(name) for name, _, _ in places], with_dialects=False)):
+        return 2
+    tests = []
+    for name, line, is_named in dict.fromkeys(places):
+        try:
+            _, document = _read(name, workspace)
+            directives = directives_of(document)
+            if is_named or directives.is_test:
+                chunk = None if line is None else chunk_at(directives, _offset(document, line))
+                runner = Runner.for_file(workspace, document.path, arguments.timeout)
+                tests.append(_Test(name, directives, runner, chunk))
+        except Unusable as cause:
+            failures.append((name, str(cause)))
+        except Refusal as refusal:
+            report.tell_failure(name, refusal.message)
+            return 2
+    for failure in failures or ([] if tests else [(arguments.paths[0], "no file here has a RUN line")]):
+        report.tell_failure(*failure)
+    counts = Counter(outcome.status for outcome in _run(tests, arguments))
+    summary = ", ".join(f"{counts[each]} {each}" for each in Status if counts[each] or each is Status.FAILED)
+    print(f"{counted(len(tests), 'test')}: {summary}", file=sys.stderr)
+    return 2 if failures or counts[Status.BROKEN] or not tests else int(bool(counts[Status.FAILED]))
+
+
+def _run(tests: list[_Test], arguments: argparse.Namespace) -> list[Outcome]:
+    stop, outcomes = threading.Event(), []
+    pool = ThreadPoolExecutor(os.cpu_count())
+    try:
+        runs = pool.map(lambda each: each.runner.run(each.directives, each.chunk, stop), tests)
+        for each, outcome in zip(tests, runs, strict=True):
+            outcomes.append(outcome)
+            if arguments.format == "text":
+                _print(each, outcome, arguments.verbose)
+    finally:
+        stop.set()
+        pool.shutdown(cancel_futures=True)
+    if arguments.format == "json":
+        print(json.dumps({"tests": list(map(_as_json, tests, outcomes))}, indent=2))
+    return outcomes
+
+
+def _print(test: _Test, outcome: Outcome, is_verbose: bool) -> None:
+    print(report.printable(f"{outcome.status}: {test.title}{outcome.remark and f' ({outcome.remark})'}"))
+    for each in outcome.failures:
+        sys.stdout.write(
+            report.located(test.name, test.directives.buffer, each.start, each.end, f"error: {each.message}")
+        )
+        if each.actual:
+            print(report.printable(f"note: nearest line of the output: {each.actual}"))
+    if is_verbose and outcome.failures:
+        print(*map(report.printable, outcome.log.splitlines()), sep="\n")
+    sys.stdout.flush()
+
+
+def _as_json(test: _Test, outcome: Outcome) -> dict[str, object]:
+    places = test.directives.buffer.positions(each.start for each in outcome.failures)
+    failures = [
+        {"line": line + 1, "column": column + 1, "message": each.message, "actual": each.actual}
+        for each, (line, column) in zip(outcome.failures, places, strict=True)
+    ]
+    return {"file": test.name, "status": outcome.status, "remark": outcome.remark, "failures": failures}
+
+
+def checks(arguments: argparse.Namespace, workspace: Workspace) -> int:
+    name, line = _place(arguments.file)
+    if has_wrong_config(learn_projects(workspace, [path_of(name)], quiet=True)):
+        return 2
+    try:
+        old, document = _read(name, workspace)
+        runner = Runner.for_file(workspace, document.path, arguments.timeout)
+    except (Unusable, Refusal) as cause:
+        report.tell_failure(name, str(cause))
+        return 2
+    try:
+        writer = CheckWriter(document, runner, None if line is None else _offset(document, line))
+        text = edited(document.buffer.text, call_deep(writer.edits))
+        new = BOM_UTF8 * old.startswith(BOM_UTF8) + text.encode(errors="surrogateescape")
+        if not arguments.write:
+            sys.stdout.buffer.write(new)
+        elif new != old:
+            rewrite(name, old, new)
+    except Unusable as cause:
+        report.tell_failure(name, str(cause))
+        return 2
+    except Refusal as refusal:
+        heading = f"error: {refusal.message}; nothing is written"
+        sys.stderr.write(report.located(name, document.buffer, refusal.start, refusal.end, heading))
+        return 1
+    return 0
+
+
+def _place(argument: str) -> tuple[str, int | None]:
+    """`FILE`, `FILE:LINE` or `FILE:LINE:COLUMN`. The line counts from 0."""
+    name, numbers = argument, list[int]()
+    while len(numbers) < 2 and not os.path.exists(name) and (parts := name.rpartition(":"))[2].isdecimal() and parts[0]:
+        name = parts[0]
+        numbers.append(int(parts[2][:18]))
+    return name, numbers[-1] - 1 if numbers else None
+
+
+def _offset(document: Document, line: int) -> int:
+    if not 0 <= line < document.buffer.line_count:
+        raise Unusable(f"there is no line {line + 1}")
+    return document.buffer.line_offset(line)
+
+
+def _read(name: str, workspace: Workspace) -> tuple[bytes, Document]:
+    content = read_source(name)
+    if content is None:
+        raise Unusable(FILE_TOO_LARGE.message)
+    return content, document_of(name, content, workspace, None)

@@ -1,0 +1,1 @@
+"""The features of a lit test's directives, in either language."""

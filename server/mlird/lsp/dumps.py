@@ -1,0 +1,119 @@
+"""The commands and lenses of pass dumps, and the way from a source line to its ops."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable, Generator
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from lsprotocol import types
+
+from mlird.ide.results import FileLocation
+from mlird.lsp.convert import path_of
+from mlird.lsp.routes import Query, Routes, in_turn
+from mlird.lsp.server import Server
+from mlird.text.diagnostics import Refusal
+from mlird.workspace import cache
+from mlird.workspace.analysis import Language
+
+if TYPE_CHECKING:
+    from mlird.ide.dumps import Subject
+
+_GO_TO_LINE = "mlird.goToLine"
+_SHOW_DIFF = "mlird.showPassDiff"
+_QUIET_SECONDS = 0.5
+
+routes = Routes()
+
+
+async def _ask(server: Server, uri: str, question: Callable[..., Any], *arguments: object) -> Any:
+    """Of the editor's text if the user has changed it, or there is no file."""
+    from mlird.ide.dumps import Subject
+
+    lane, path = server.scheduler.lanes.get(uri), path_of(uri) if uri.startswith("file:") else None
+    subject: Subject
+    if lane and (lane.is_edited or not (path and path.is_file())):
+        subject = await lane.ask(lambda: Subject(str(path or uri), (id(lane), lane.version), lane.document.buffer.text))
+    elif path:
+        subject = Subject(str(path))
+    else:
+        raise Refusal(f"{uri} is neither open nor a file")
+    return await server.in_thread(partial(question, subject, *arguments))
+
+
+async def lenses(query: Query) -> list[types.CodeLens]:
+    uri, found = query.uri, list[types.CodeLens]()
+    # The editor cancels this while the user goes on typing.
+    await asyncio.sleep(_QUIET_SECONDS * query.lane.is_edited)
+    for each in await _ask(query.server, uri, query.server.dumps.lenses):
+        commands = [(f"{each.number}: {each.outcome}", _SHOW_DIFF if each.has_diff else "", each.number)]
+        commands += [("previous change", _GO_TO_LINE, each.previous), ("next change", _GO_TO_LINE, each.next)]
+        found += [
+            types.CodeLens(_line(each.line), types.Command(title, name, arguments=[uri, number]))
+            for title, name, number in commands
+            if number is not None
+        ]
+    return found
+
+
+@routes.command("mlird.passes")
+async def passes(server: Server, uri: str, text: str) -> dict[str, Any]:
+    return {"sections": await _ask(server, uri, server.dumps.passes, text)}
+
+
+@routes.command("mlird.passPanes")
+async def panes(server: Server, uri: str, number: int) -> Any:
+    return await _ask(server, uri, server.dumps.panes, number)
+
+
+@routes.command(_SHOW_DIFF)
+async def show_diff(server: Server, uri: str, number: int) -> None:
+    path = cache.scratch_file(f"pass-{number}.diff", await _ask(server, uri, server.dumps.unified_diff, number))
+    await go_to_line(server, path.as_uri(), 0)
+
+
+@routes.command(_GO_TO_LINE)
+async def go_to_line(server: Server, uri: str, line: int) -> None:
+    if not server.client.shows_documents:
+        raise Refusal(f"this editor can't be asked to show a place; it is line {line + 1} of {path_of(uri) or uri}")
+    await server.window_show_document_async(types.ShowDocumentParams(uri, take_focus=True, selection=_line(line)))
+
+
+@routes.command("mlird.traceOp")
+async def trace_op(server: Server, uri: str, line: int) -> None:
+    path = path_of(uri)
+    phrase, file, first = await _ask(server, uri, server.dumps.birth, path and str(path), line)
+    server.tell(f"this op is {phrase}", types.MessageType.Info)
+    if server.client.shows_documents:
+        await go_to_line(server, uri if file in (uri, str(path)) else Path(file).as_uri(), first)
+
+
+@routes.command("mlird.opsFromSource")
+async def ops_from_source(server: Server, uri: str, line: int) -> list[types.Location]:
+    """In all open MLIR documents."""
+    from mlird.ide.mlir.origins import ops_from
+
+    source = path_of(uri) or Path(uri)
+
+    def search(query: Query) -> Generator[None, None, list[types.Location]]:
+        def is_wanted(place: FileLocation) -> bool:
+            return place.line == line and (query.find_file(place.path) or source) == source and is_alike(place.path)
+
+        found = []
+        for chunk in query.analysis.chunks if query.document.analysis else ():
+            if any(source.name in piece for _, piece in query.document.buffer.pieces(chunk.start, chunk.end)):
+                found += query.locations(ops_from(query.analysis.unit_of(chunk), is_wanted))
+                yield
+        return found
+
+    def is_alike(name: str) -> bool:
+        return name.replace("\\", "/").rpartition("/")[2] == source.name
+
+    lanes = [each for each in server.scheduler.lanes.values() if each.document.language is Language.MLIR]
+    return [place for lane in lanes for place in await in_turn(server, lane.uri, search)]
+
+
+def _line(number: int) -> types.Range:
+    return types.Range(types.Position(number, 0), types.Position(number, 0))

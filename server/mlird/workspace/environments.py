@@ -1,0 +1,56 @@
+"""Finds what the packages of the user's Python environment hold for MLIR. It reads their files, and runs none."""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+_SITE_FOLDERS = ("lib/python3*/site-packages", "Lib/site-packages")
+_OF_INTEREST = re.compile(r"^([^,\n]*(?:_ops_gen\.py|_tpu_gen\.py|\.td|(?:bin|Scripts)/[\w-]+-opt(?:\.exe)?)),", re.M)
+
+
+@dataclass(slots=True)
+class Package:
+    title: str
+    """Its name and version."""
+    op_modules: list[Path] = field(default_factory=list)
+    td_files: list[Path] = field(default_factory=list)
+    opt_tools: list[Path] = field(default_factory=list)
+
+
+def packages_for(root: Path | None, chosen: str) -> list[Package]:
+    """Of the first environment that has any: the editor's choice, the active one, the project's, or mlird's own."""
+    for prefix in _prefixes(root, chosen):
+        folders = [folder for pattern in _SITE_FOLDERS for folder in prefix.glob(pattern)]
+        records = sorted(record for folder in folders for record in folder.glob("*.dist-info/RECORD"))
+        if found := list(filter(None, map(_package, records))):
+            return found
+    return []
+
+
+def _prefixes(root: Path | None, chosen: str) -> Iterator[Path]:
+    if chosen:
+        path = (root or Path.cwd()) / os.path.expanduser(chosen)
+        # An interpreter lies in the environment's `bin` or `Scripts`, or at its top.
+        yield from [path] if path.is_dir() else list(path.parents)[:2]
+    yield from map(Path, filter(None, map(os.environ.get, ("VIRTUAL_ENV", "CONDA_PREFIX"))))
+    yield from (root / name for name in (".venv", "venv", "env")) if root else ()
+    yield Path(sys.prefix)
+
+
+def _package(record: Path) -> Package | None:
+    try:
+        text = record.read_text("utf-8", "replace")
+    except OSError:
+        return None
+    if not any(clue in text for clue in ("_gen.py,", ".td,", "-opt")):
+        return None
+    package = Package(record.parent.name.removesuffix(".dist-info").replace("-", " "))
+    for name in _OF_INTEREST.findall(text):
+        path = Path(os.path.normpath(record.parents[1] / name))
+        {".py": package.op_modules, ".td": package.td_files}.get(path.suffix, package.opt_tools).append(path)
+    return package if package.op_modules or package.td_files else None
