@@ -93,7 +93,7 @@ def test_mlir_with_and_without_a_dialect(mlird):
 @pytest.mark.parametrize("name", ["toyy", "toy,func"])
 def test_leaving_out_a_dialect_that_is_not_there_is_a_warning(mlird, name):
     done = mlird("check", "--without", name, "--without", "arith", "-")
-    assert (done.returncode, re.findall("no dialect '(.*)'", done.stderr)) == (0, [name])
+    assert (done.returncode, re.findall("no dialect '(.*?)'", done.stderr)) == (0, [name])
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX shell")

@@ -102,4 +102,6 @@ def test_saving_the_configuration(root):
         save(client, path, "\nwithout = 1")
         [shown] = client.diagnostics(path.as_uri(), None)
         assert (shown["code"], shown["range"]["start"]) == ("config", position(1, 0))
-        assert "mlird.toml:2:1: 'without' must be" in client.wait_for_method("window/showMessage")["message"]
+        assert client.wait_for_method("window/showMessage")["message"] == (
+            "mlird: 'without' must be a list of strings, but is 1 (mlird.toml, line 2)"
+        )

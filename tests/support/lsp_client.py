@@ -110,6 +110,12 @@ class LspClient:
     def send_feature(self, feature, uri, **params):
         return self.send_request(f"textDocument/{feature}", {"textDocument": {"uri": uri}, **params})
 
+    def command(self, name, *arguments):
+        return self.result(self.send_command(name, *arguments))
+
+    def send_command(self, name, *arguments):
+        return self.send_request("workspace/executeCommand", {"command": name, "arguments": arguments})
+
     def request(self, method, params=None):
         return self.result(self.send_request(method, params))
 

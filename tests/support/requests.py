@@ -1,5 +1,6 @@
 """Asks a document for every feature through the server's own handlers, with no process in between."""
 
+import inspect
 import json
 import logging
 from contextlib import contextmanager, suppress
@@ -24,7 +25,7 @@ from support.lsp_client import RICH_CAPABILITIES, position, span
 HANDLERS = {
     "hover": features.hover,
     "definition": features.definition,
-    "references": features.references,
+    "declaration": features.declaration,
     "documentHighlight": features.highlights,
     "prepareRename": features.prepare_rename,
     "rename": features.rename,
@@ -75,6 +76,9 @@ def ask(handler, document, **params):
             sections += 1
         except StopIteration as end:
             answer = end.value
+    if inspect.iscoroutine(answer):
+        # It waits for a thread or a tool, as a dump's lenses do. The tests of a real server cover those.
+        return answer.close(), sections
     return json.loads(answer if isinstance(answer, EncodedJson) else json.dumps(JSON.unstructure(answer))), sections
 
 
@@ -86,6 +90,9 @@ def ask_everything(document, offset):
     for method, handler in HANDLERS.items():
         with suppress(Refusal):
             answers[method], _ = ask(handler, document, position=cursor, positions=[cursor])
+    if document.analysis:
+        # Its handler needs the server's loop, to search the project.
+        answers["references"] = JSON.unstructure(query.locations(query.features.references(query.analysis, offset)))
     return answers
 
 

@@ -116,6 +116,7 @@ FEATURES = {
     ),
     "inlay_hints": lambda analysis, start, end: [results.InlayHint(analysis.word_at(start)[1], ": word")],
     "outline": outline,
+    "symbols": lambda analysis, at: outline(analysis),
     "folding": lambda analysis, start, end: [results.Fold(start, end, keep_last_line=True), results.Fold(0, 1)],
     "selection": lambda analysis, at: [results.Span(*analysis.word_at(at)[:2]), results.Span(0, len(analysis.buffer))],
     "semantic_tokens": lambda analysis, start, end: [

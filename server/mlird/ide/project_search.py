@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 _MOST_USES = 10_000
 _MOST_SYMBOLS = 500
 _MOST_EXAMPLES = 3
+_DIRECTIVE = re.compile(r"[/\s]*[A-Z][\w-]*(?:\{LITERAL\})?:")
 _DEF = re.compile(r"\s*def\s+(\w+)")
 
 
@@ -46,12 +47,12 @@ def wanted(name: str, registry: Registry) -> Wanted:
 
 
 def uses(what: Wanted, entries: Mapping[Path, Entry], texts: Mapping[Path, str], encoding: Encoding) -> list[Use]:
-    """Those in IR, then those in comments. `texts` has the files that are open."""
+    """Those in IR, then those in directives. `texts` has the files that are open."""
     dialect, _, short = what.name.partition(".")
     spelling = rf"{re.escape(dialect)}[.<]" if dialect[0] in "!#" else rf"{re.escape(dialect)}\."
     # The look behind follows the first word, since a pattern that starts with text is found far faster.
     pattern = re.compile(rf"{spelling}(?<![\w$.%@^#!-].{{{len(dialect) + 1}}}){re.escape(short)}(?![\w$.])")
-    in_ir, in_comments = list[Use](), list[Use]()
+    in_ir, in_checks = list[Use](), list[Use]()
     for path, entry in sorted(entries.items()):
         has_short = bool(what.holders) and short in entry.names
         if (what.name in entry.names or has_short) and len(in_ir) < _MOST_USES:
@@ -61,9 +62,10 @@ def uses(what: Wanted, entries: Mapping[Path, Entry], texts: Mapping[Path, str],
                 spans = sorted([*spans, *_short_uses(text, what)]) if has_short else spans
                 places = iter(Buffer(text).positions([offset for span in spans for offset in span], encoding))
                 for (start, _), first, last in zip(spans, places, places, strict=True):
-                    is_comment = "//" in text[text.rfind("\n", 0, start) + 1 : start]
-                    (in_comments if is_comment else in_ir).append(Use(path, first, last))
-    return [*in_ir, *in_comments][:_MOST_USES]
+                    _, slashes, comment = text[text.rfind("\n", 0, start) + 1 : start].partition("//")
+                    if not slashes or _DIRECTIVE.match(comment):
+                        (in_checks if slashes else in_ir).append(Use(path, first, last))
+    return [*in_ir, *in_checks][:_MOST_USES]
 
 
 def _short_uses(text: str, what: Wanted) -> Iterator[tuple[int, int]]:

@@ -39,7 +39,7 @@ def test_outline_of_chunks_dumps_unknown_dialects_and_broken_functions():
     assert tree(outline(analyse(source))) == [
         ("Chunk 1", ["@a"]),
         ("Chunk 2", ["@broken"]),
-        ("After CSE (cse)", [("module", ["@c"])]),
+        ("1 After CSE module", [("module", ["@c"])]),
     ]
 
 

@@ -1,9 +1,8 @@
 """The features of MLIR."""
 
 from mlird.ide.features import Features
-from mlird.ide.lit import patterns
 from mlird.ide.lit.features import with_directives
-from mlird.ide.mlir import origins, sections
+from mlird.ide.mlir import check_patterns, origins, sections
 from mlird.ide.mlir.completion import completion
 from mlird.ide.mlir.definition import definition
 from mlird.ide.mlir.folding import folding
@@ -50,6 +49,6 @@ _PLAIN = Features(
 )
 MLIR = with_directives(
     _PLAIN,
-    lambda analysis, row, offset: patterns.hover(analysis.directives, analysis.registry, row, offset),
-    lambda analysis, row, offset: patterns.completion(analysis.directives, analysis.registry, row, offset),
+    lambda analysis, row, offset: check_patterns.hover(analysis.directives, analysis.registry, row, offset),
+    lambda analysis, row, offset: check_patterns.completion(analysis.directives, analysis.registry, row, offset),
 )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from mlird.ide.lit.patterns import symbol_edits
+from mlird.ide.mlir.check_patterns import symbol_edits
 from mlird.ide.mlir.cursor import Name, Role, bare_parameters, declaration_of, name_at
 from mlird.ide.mlir.rename_checks import conflict, doubt
 from mlird.ide.mlir.search import occurrences

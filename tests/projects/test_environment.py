@@ -1,0 +1,68 @@
+"""What mlird learns from the packages of a Python environment."""
+
+import pytest
+
+from support.lsp_client import LspClient, position
+from support.projects import program, write
+
+SITE = ".venv/lib/python3.11/site-packages"
+BINDINGS = '''\
+raise SystemExit("this file must never run")
+class _Dialect(_ods_ir.Dialect):
+  DIALECT_NAMESPACE = "acme"
+
+@_ods_cext.register_operation(_Dialect)
+class SquareOp(_ods_ir.OpView):
+  r"""Multiplies a number by itself."""
+
+  OPERATION_NAME = "acme.square"
+
+  @builtins.property
+  def base(self):
+    return self.operation.operands[0]
+
+  @builtins.property
+  def power(self):
+    return self.operation.results[0]
+'''
+USES = "func.func @f(%a: i32) {\n  %0 = acme.square %a : i32\n  %1 = acme.sqaure %a : i32\n  return\n}\n"
+
+
+@pytest.fixture(autouse=True)
+def package(root, monkeypatch):
+    for name in ("VIRTUAL_ENV", "CONDA_PREFIX"):
+        monkeypatch.delenv(name, raising=False)
+    record = "acme/_acme_ops_gen.py,,\n../../../bin/acme-opt,,\n"
+    write(
+        root, {f"{SITE}/acme/_acme_ops_gen.py": BINDINGS, f"{SITE}/acme-1.2.dist-info/RECORD": record, "a.mlir": USES}
+    )
+
+
+def test_the_command_line_names_the_origin_and_finds_no_error(mlird):
+    assert "acme 1.2" in next(line for line in mlird("dialects").stdout.splitlines() if line.startswith("acme"))
+    done = mlird("check", "a.mlir")
+    assert (done.returncode, "did you mean 'acme.square'" in done.stdout) == (0, True)
+
+
+def test_hover_completion_and_definition(root):
+    with LspClient() as client:
+        client.initialize(rootUri=root.as_uri())
+        uri, cursor = client.open((root / "a.mlir").as_uri(), USES), position(1, 13)
+        hover = client.ask("hover", uri, position=cursor)["contents"]["value"]
+        assert all(each in hover for each in ("Multiplies a number by itself.", "base", "power", "acme 1.2"))
+        assert "acme.square" in [each["label"] for each in client.ask("completion", uri, position=cursor)["items"]]
+        [place] = client.ask("definition", uri, position=cursor)
+        assert (place["uri"].rpartition("/")[2], place["range"]["start"]["line"]) == ("_acme_ops_gen.py", 5)
+
+
+def test_its_tool_is_offered_once(root):
+    (root / ".venv/bin").mkdir()
+    program(root / ".venv/bin/acme-opt", "sys.exit('<stdin>:3:8: error: no such op')")
+    for is_first in (True, False):
+        with LspClient() as client:
+            client.replies["window/showMessageRequest"] = {"title": "Use it"}
+            client.initialize(rootUri=root.as_uri(), initializationOptions={"trusted": True})
+            uri = client.open((root / "a.mlir").as_uri(), USES)
+            client.notify("textDocument/didSave", {"textDocument": {"uri": uri}})
+            client.wait_for_method("textDocument/publishDiagnostics", lambda each: "no such op" in str(each))
+            assert any(each.get("method") == "window/showMessageRequest" for each in client.unclaimed) == is_first
