@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.lone_ops import in_function
+from support.lone_ops import in_function, table
 from support.mlir import analyse, check_error, errors, errors_of, type_of
 from support.xla import check_jaxlib_agrees, check_read_exactly, needs_jaxlib, spelled_out
 
@@ -55,10 +55,6 @@ def source_of(line):
     for word in sorted(WORDS, key=len, reverse=True):
         op = op.replace(word, spelled_out(WORDS[word]))
     return CALLEE + in_function(op + marker + words)
-
-
-def table(text):
-    return [line for line in text.replace("\n    ", " ").splitlines() if line]
 
 
 VALID = table("""

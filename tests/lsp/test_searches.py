@@ -20,7 +20,8 @@ func.func @top() {
 FILES = {
     "a.mlir": CALLS,
     "check.mlir": "// RUN: mlir-opt %s | FileCheck %s\n// CHECK: func.call @x\n",
-    "sub/generic.mlir": '// func.call in prose\n"func.call"() <{callee = @x}> : () -> ()\nmemref.global @table : memref<f32>\n',
+    "sub/generic.mlir": '// func.call in prose\n"func.call"() <{callee = @x}> : () -> ()\n'
+    "memref.global @table : memref<f32>\n",
     "b.toy": "def leaf() { return; }\ndef main() {\n  leaf();\n}\n",
 }
 

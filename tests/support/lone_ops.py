@@ -23,6 +23,11 @@ def in_functions(lines):
     return "".join(in_function(op, f"f{number}") for number, op in enumerate(lines.strip().splitlines()))
 
 
+def table(text):
+    """Its rows. An indented line continues the one before."""
+    return [line for line in text.replace("\n    ", " ").splitlines() if line]
+
+
 def each_line(lines):
     """Runs a test once for each `op // error: words`."""
     ops = lines.strip().splitlines()

@@ -115,6 +115,10 @@ class Hooks:
         """Gives the lines, in generic form, of a region that the custom syntax leaves out. It may raise `Unknown`."""
         return self.add(rules.IMPLIED_REGION, ops)
 
+    def implied_holder(self, op: str, holder: str) -> None:
+        """In generic form, its operands and all regions but the first belong to a `holder` in its second region."""
+        self.declared.append(Hook(rules.IMPLIED_HOLDER, op, holder))
+
     def implied_terminator(self, *ops: str) -> Decorator[rules.ImpliedTerminator]:
         """Gives the lines of the terminator that the custom syntax adds, where that is more than a bare op."""
         return self.add(rules.IMPLIED_TERMINATOR, ops)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import json
 import re
+import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -24,6 +25,13 @@ _DOWNSTREAM = {
     "sdy": "Shardy of August 2026",
     "stablehlo": "StableHLO 1.20",
 }
+_TRITON_ORIGIN = "Triton 3.9"
+_TRITON_EFFECTS = "triton/Dialect/TritonGPU/IR/TritonGPUMemoryEffects.td"
+TRITON_SOURCES = {
+    "tt": "triton/Dialect/Triton/IR/TritonOps.td",
+    "ttg": "triton/Dialect/TritonGPU/IR/TritonGPUOps.td",
+    "ttng": "triton/Dialect/TritonNvidiaGPU/IR/TritonNvidiaGPUOps.td",
+}
 
 
 def main() -> None:
@@ -31,21 +39,23 @@ def main() -> None:
     parser.add_argument("include", type=Path, help="the folder that holds mlir/IR/OpBase.td")
     parser.add_argument("--tblgen", default=f"llvm-tblgen-{MLIR_VERSION}", help="default: %(default)s")
     parser.add_argument("--only", nargs="+", choices=_DOWNSTREAM, help="write just these dialects of other projects")
+    parser.add_argument("--triton", type=Path, help="write just Triton's dialects, from its wheel's include folder")
     options = parser.parse_args()
     include = options.include.absolute()
     try:
-        files = (
-            downstream_files(options.only, include, options.tblgen)
-            if options.only
-            else catalog_files(include, options.tblgen)
-        )
+        if options.triton:
+            files = triton_files(options.triton.absolute(), include, options.tblgen)
+        elif options.only:
+            files = downstream_files(options.only, include, options.tblgen)
+        else:
+            files = catalog_files(include, options.tblgen)
     except TableGenError as error:
         parser.exit(2, f"{error}\n")
     for name, text in files.items():
         (CATALOG / name).write_text(text, "utf-8", newline="\n")
-    if not options.only:
+    if not options.only and not options.triton:
         for stale in CATALOG.glob("*.json"):
-            if stale.name not in files:
+            if stale.name not in files and stale.stem not in TRITON_SOURCES:
                 stale.unlink()
         CATALOG_SOURCES.write_text(source_digests(include), "utf-8", newline="\n")
     print(f"wrote {len(files)} dialects to {CATALOG}")
@@ -75,6 +85,29 @@ def downstream_files(names: Iterable[str], include: Path, tblgen: str) -> dict[s
         data = import_dialects([records], root=include)[name]
         files[f"{name}.json"] = _one_row_a_line({"origin": _DOWNSTREAM[name], "downstream": True} | data)
     return files
+
+
+def triton_files(wheel_include: Path, include: Path, tblgen: str) -> dict[str, str]:
+    with tempfile.TemporaryDirectory() as scratch:
+        # Its resources take a second argument, which MLIR 22's lack and the catalog has no use for.
+        effects = Path(scratch, _TRITON_EFFECTS)
+        effects.parent.mkdir(parents=True)
+        effects.write_text(re.sub(r",\s*\[\{.*?\}\]", "", (wheel_include / _TRITON_EFFECTS).read_text(), flags=re.S))
+        folders = [Path(scratch), wheel_include, include]
+        runs = [run_tablegen(tblgen, wheel_include / path, folders) for path in TRITON_SOURCES.values()]
+    dialects = import_dialects(runs, root=include)
+    _unfold_partitions(dialects["ttg"]["ops"])
+    return {
+        f"{name}.json": _one_row_a_line({"origin": _TRITON_ORIGIN, "downstream": True} | dialects[name])
+        for name in TRITON_SOURCES
+    }
+
+
+def _unfold_partitions(ops: Data) -> None:
+    """The text of `ttg.warp_specialize` holds the operands and the regions of an op that its parser puts inside it."""
+    outer, inner = ops["ttg.warp_specialize"], ops["ttg.warp_specialize.partitions"]
+    outer["operands"], outer["regions"][1:] = inner["operands"], inner["regions"]
+    ops["ttg.warp_return"]["parents"].insert(0, "ttg.warp_specialize")
 
 
 def source_digests(include: Path) -> str:

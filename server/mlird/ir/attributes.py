@@ -43,6 +43,11 @@ class Attribute:
         return self.text
 
     @property
+    def is_exact(self) -> bool:
+        """Whether it is known that no other text spells this attribute."""
+        return False
+
+    @property
     def is_default_in_memref(self) -> bool:
         """Whether a memref type with this layout or memory space equals one without."""
         return False
@@ -250,10 +255,16 @@ class DialectAttr(Attribute):
     parameters: Mapping[str, Any] | None = None
     """The parts of the body by name, if its syntax is known. An enum's value is its keywords, joined by `|`."""
     type: Type | None = None
+    exact: bool = False
+    """The body is in the one form that the dialect prints."""
 
     @property
     def text(self) -> str:
         return f"#{dialect_text(self.name, self.body)}{_type_suffix(self.type)}"
+
+    @property
+    def is_exact(self) -> bool:
+        return self.exact
 
 
 def type_of(attribute: Attribute | None) -> Type | None:

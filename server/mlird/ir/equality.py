@@ -66,6 +66,8 @@ def attributes_differ(left: Attribute | None, right: Attribute | None) -> bool:
     if left == right or isinstance(left, UnknownAttr) or isinstance(right, UnknownAttr):
         return False
     if isinstance(left, DialectAttr) and isinstance(right, DialectAttr):
+        if left.exact and right.exact:
+            return left.text != right.text
         # A dialect's own parser may accept two mnemonics for one attribute.
         synonyms = left.name != right.name and left.name.partition(".")[0] == right.name.partition(".")[0]
         return not (synonyms and None in (left.parameters, right.parameters)) and _dialect_parts_differ(left, right)

@@ -195,6 +195,7 @@ FUNCTIONS: Final[dict[str, Callable[..., Any]]] = {
     "tensor": _on(tuple, Type, does=lambda shape, of: types.tensor(shape, of) if _is_shape(shape) else None),
     "tensor_like": _on(MemRefType, does=lambda memref: types.tensor(memref.shape, memref.element)),
     "with_element": _on(ShapedType, Type, does=lambda shaped, of: shaped.with_element(of)),
+    "with_scalar": _on(Type, Type, does=lambda old, of: old.with_element(of) if isinstance(old, ShapedType) else of),
     "with_size": _on(VectorType, int, int, does=_with_size),
     "drop_size": _on(VectorType, int, does=_with_size),
     "scale_element": _on(VectorType, int, does=_scale_element),

@@ -183,7 +183,8 @@ def tensor(shape: Sequence[int] | None, element: Type, encoding: Attribute | Non
     if encoding is None:
         fresh = TensorType(f"tensor<{shape_text(shape)}{element.text}>", element.exact)
     else:
-        fresh = TensorType(f"tensor<{shape_text(shape)}{element.text}, {encoding.text}>", False)
+        exact = element.exact and encoding.is_exact
+        fresh = TensorType(f"tensor<{shape_text(shape)}{element.text}, {encoding.text}>", exact)
     fresh.shape, fresh.element, fresh.encoding = None if shape is None else tuple(shape), element, encoding
     return _intern(fresh, element, encoding)
 

@@ -16,7 +16,8 @@ from mlird.ods.vocabulary import TRANSFORMERS
 
 # Projects name these without including their records.
 _COMMON_OPS = {"ModuleOp": "builtin.module", "func::FuncOp": "func.func"}
-_EQUALITY = re.compile(r"\((?:!get\w+\(\) \|\| )*(?:std::equal_to<>\(\)|(?:::)?llvm::equal)\(")
+_IS_ABSENT = r"!get\w+\(\)|\(\$_op\.getOperands\(\)\.size\(\) <= \d\)"
+_EQUALITY = re.compile(rf"\((?:(?:{_IS_ABSENT}) \|\| )*(?:std::equal_to<>\(\)|(?:::)?llvm::equal)\(")
 
 
 def import_op(op: Record, fields: FieldImporter) -> Data:

@@ -166,6 +166,8 @@ class Translator:
                 return applied("repeat", count, item)
             case _, [subject] if (test := self._look_up(vocabulary.FUNCTION_TESTS, name)) is not None:
                 return about(subject, test)
+            case _, [subject] if (derived := self._look_up(vocabulary.TYPE_FUNCTIONS, name)) is not None:
+                return about(subject, derived)
             case "getGetValueTypeOpValueType", [subject]:
                 is_range = about(subject, ["is_dialect", "!pdl.range"])
                 value = ["dialect_type", "pdl.value", True]

@@ -224,6 +224,13 @@ TRANSFORMERS: Final[dict[str, Tree]] = {
 }
 """The `TypesMatchWith` records and classes whose C++ is more than an expression."""
 
+_SCALAR = ["element_or_self", SELF]
+TYPE_FUNCTIONS: Final[dict[str, Tree]] = {
+    "getPointeeType": ["with_scalar", SELF, ["parameter", _SCALAR, ["text", "pointeeType"]]],
+    "getPointerTypeSameShape": ["with_scalar", SELF, ["wrapped", ["text", "tt.ptr"], ["text", "pointeeType"], _SCALAR]],
+}
+"""Functions of one type that give another. These are Triton's."""
+
 FUNCTIONS: Final = {
     "getElementTypeOrSelf": "element_or_self", "getI1SameShape": "booleans_like",
     "spirv::getUnaryOpResultType": "booleans_like", "getTensorTypeFromMemRefType": "tensor_like",

@@ -15,7 +15,7 @@ from mlird.ir.registry import Registry
 from mlird.ir.tree import Block, Op, Region, Unit, real_ops
 from mlird.sema.analysis import MlirAnalysis
 from mlird.sema.names import block_named, value_named
-from mlird.sema.rules import IMPLIED_REGION, IMPLIED_TERMINATOR
+from mlird.sema.rules import IMPLIED_HOLDER, IMPLIED_REGION, IMPLIED_TERMINATOR
 from mlird.syntax.patterns import SUFFIX_ID
 from mlird.text.buffer import Buffer
 from mlird.text.diagnostics import Refusal, Severity
@@ -47,7 +47,7 @@ def _refuse(op: Op, reason: str) -> Refusal:
     return Refusal(f"can't give the generic form of '{op.name}': {reason}", *op.span())
 
 
-def _head_and_tail(op: Op, names: Sequence[str]) -> tuple[str, str]:
+def _head_and_tail(op: Op, names: Sequence[str], with_operands: bool = True) -> tuple[str, str]:
     """What stands before and after the regions."""
     form = op.form
     if not form.certain:
@@ -55,12 +55,11 @@ def _head_and_tail(op: Op, names: Sequence[str]) -> tuple[str, str]:
     if form.has_unread_clause:
         raise _refuse(op, "it has a clause that mlird does not know")
     try:
-        signature = types.function(known(form.operand_types), known(form.result_types))
+        signature = types.function(known(form.operand_types) if with_operands else [], known(form.result_types))
     except Unknown:
         raise _refuse(op, "the type of an operand or a result is not known") from None
     results = [name + f":{many}" * (many > 1) for name, many in zip(names, form.result_counts, strict=False)]
-    numbers = form.numbers or {}
-    operands = [names[slot] + (f"#{numbers[slot]}" if slot in numbers else "") for slot in form.operands]
+    operands = _operands(form, names) if with_operands else []
     head = f"{', '.join(results)}{' = ' * bool(results)}{quoted(form.name)}({', '.join(operands)})"
     if form.successors:
         head += f"[{', '.join(mark.value for mark in form.successors)}]"
@@ -71,6 +70,11 @@ def _head_and_tail(op: Op, names: Sequence[str]) -> tuple[str, str]:
     if properties is not None:
         head += f" <{properties.text}>"
     return head, f"{f' {DictionaryAttr(attributes).text}' if attributes else ''} : {signature.text}"
+
+
+def _operands(form: Form, names: Sequence[str]) -> list[str]:
+    numbers = form.numbers or {}
+    return [names[slot] + (f"#{numbers[slot]}" if slot in numbers else "") for slot in form.operands]
 
 
 def _split_attributes(form: Form) -> tuple[Attribute | None, dict[str, Attribute]]:
@@ -139,22 +143,34 @@ class _Printer:
         return f" loc({own or f'{quoted(self.path)}:{line + 1}:{column + 1}'})"
 
     def _op(self, op: Op, indent: str, results: str = "") -> None:
-        head, tail = _head_and_tail(op, [self._renamed.get(name, name) for name in op.names])
-        head = results + head
-        tail += self._location(op.form.location, op.span()[0])
+        form, names = op.form, [self._renamed.get(name, name) for name in op.names]
+        holder = form.definition.hooks.one(IMPLIED_HOLDER) if form.definition and not form.generic else None
+        head, tail = _head_and_tail(op, names, with_operands=not holder)
+        head, place = results + head, self._location(form.location, op.span()[0])
         if not op.regions:
-            self.lines.append(indent + head + tail)
+            self.lines.append(indent + head + tail + place)
             return
-        for index, region in enumerate(op.regions):
+        self._regions(head, op.regions[:1] if holder else op.regions, indent)
+        if holder:
+            inner, held = indent + _INDENT, op.regions[1:]
+            inner_head = f"{quoted(holder)}({', '.join(_operands(form, names))})"
+            self.lines.append(f"{indent}}}, {{")
+            self._regions(inner_head, held, inner)
+            signature = types.function(known(form.operand_types), [])
+            self.lines.append(f"{inner}{'})' if held else inner_head} : {signature.text}{place}")
+        self.lines.append(f"{indent}}}){tail}{place}")
+
+    def _regions(self, head: str, regions: Sequence[Region], indent: str) -> None:
+        """Leaves the last one open."""
+        for index, region in enumerate(regions):
             self.lines.append(f"{indent}}}, {{" if index else f"{indent}{head} ({{")
             outside = self._renamed
             self._renamed = outside | {name: next(self._fresh_names) for name in _hiding_names(region)}
             try:
                 self._region(region, indent)
             except Unknown:
-                raise _refuse(op, "what its custom syntax leaves out is not known") from None
+                raise _refuse(region.op, "what its custom syntax leaves out is not known") from None
             self._renamed = outside
-        self.lines.append(f"{indent}}}){tail}")
 
     def _region(self, region: Region, indent: str) -> None:
         op, blocks = region.op, region.blocks

@@ -25,4 +25,5 @@ CONTEXT_RULE: Final[HookKind[ContextRule]] = HookKind("context rule", Subject.OP
 REFERENCE: Final[HookKind[Callable[[str], str | None]]] = HookKind("reference", Subject.DIALECT)
 OWN_TERMINATOR_CHECK: Final[HookKind[bool]] = HookKind("terminator check", Subject.OP)
 IMPLIED_REGION: Final[HookKind[ImpliedRegion]] = HookKind("implied region", Subject.OP)
+IMPLIED_HOLDER: Final[HookKind[str]] = HookKind("implied holder", Subject.OP)
 IMPLIED_TERMINATOR: Final[HookKind[ImpliedTerminator]] = HookKind("implied terminator", Subject.OP)

@@ -18,7 +18,7 @@ from mlird.syntax.op_head import identify, read_head, read_on_after_broken_head
 from mlird.syntax.op_parser import OpParser
 from mlird.syntax.reader import read_unknown
 from mlird.syntax.scanner import ParseError, TooDeep, Unsupported
-from mlird.syntax.skipping import Attempt, Skipper, note_clauses
+from mlird.syntax.skipping import Attempt, Skipper, addition_of_a_fork, note_clauses
 from mlird.syntax.versions import judge_missing_op
 from mlird.text.diagnostics import Severity
 from mlird.text.plurals import counted
@@ -127,7 +127,10 @@ def _after_error(p: OpParser, read: OpSyntax | None, error: ParseError) -> Op:
     if attempt:
         note_clauses(attempt, again, p.text[origin:reach])
         p.source.lookaheads.append((origin, reach))
-    if not has_values:
+    if not attempt and read is not None and (addition := addition_of_a_fork(p, error)):
+        again.mark(MarkKind.FAULT, *addition)
+        p.source.lookaheads.append((origin, max(reach, addition[1])))
+    elif not has_values:
         later = attempt.error if attempt else None
         record(again, later.moved(origin) if later else error, reach)
     return finish(again, read_unknown(again))

@@ -6,6 +6,7 @@ need to know of them, and ops that have none cost nothing.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -19,6 +20,7 @@ from mlird.text.diagnostics import Severity
 
 _WINDOW = 2_000
 _MOST_ATTEMPTS = 24
+_ADDITION = re.compile(r"->|(?:, *)?([A-Za-z_]\w*) *= *(?=%)")
 
 
 @dataclass(slots=True)
@@ -162,6 +164,19 @@ def note_clauses(attempt: Attempt, into: OpParser, text: str) -> None:
         for field in definition.fields.values():
             if not field.optional:
                 form.attributes.setdefault(field.name, UnknownAttr("?"))
+
+
+def addition_of_a_fork(p: OpParser, error: ParseError) -> tuple[int, int, Finding] | None:
+    """Forks of a downstream dialect give its ops a result or a named operand more, which changes their types too."""
+    definition, match = p.definition, _ADDITION.match(p.text, error.start)
+    dialect = p.registry.dialect(definition.dialect)
+    if not (match and dialect and dialect.downstream and _may_be_clause(p, error)):
+        return None
+    if is_slip(Clause(*match.span(), [match[1]]), definition, ()) if match[1] else definition.results:
+        return None
+    what = f"operand '{match[1]}'" if match[1] else "result"
+    message = f"'{definition.name}' has no {what} in {dialect.origin}; it may be a fork's, so this is not verified"
+    return *match.span(), Finding("unlisted-syntax", message, severity=Severity.WARNING)
 
 
 def _may_be_clause(p: OpParser, error: ParseError) -> bool:
