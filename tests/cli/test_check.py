@@ -52,7 +52,7 @@ def test_a_folder_is_reported_in_order_and_each_file_once(mlird):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (b"ML\xefR\x0d\x00", "MLIR bytecode"),
+        (b"ML\xefR\x0d\x00", "bytecode is damaged"),
         (b"\x7fELF\x00\x01", "a binary file"),
     ],
 )

@@ -122,8 +122,8 @@ FAULTY = table("""
 %r = ttg.local_alloc : () -> !ttg.memdesc<4xf32, $FLAT> // error: must be mutable
 %r = ttg.local_load %a : !ttg.memdesc<256xf32, $FLAT> -> tensor<128xf32, $LINE> // error: shape [256]
 ttg.local_store %a, %b : tensor<128xf32, $LINE> -> !ttg.memdesc<128xf32, $FLAT> // error: writes to 'dst'
-ttg.local_scatter %b[%i], %a {axis = 0 : i32} : !ttg.memdesc<128xf32, $FLAT>, tensor<128xi32, $LINE>,
-    tensor<128xf32, $LINE> // error: writes to 'dst'
+%r = ttg.local_atomic_scatter_rmw fadd, %b[%i], %a {axis = 0 : i32} : (!ttg.memdesc<128xf32, $FLAT>,
+    tensor<128xf32, $LINE>, tensor<128xi32, $LINE>) -> tensor<128xf32, $LINE> // error: writes to 'dst'
 %t = ttg.async_copy_global_to_local %p, %b : tensor<128x!tt.ptr<f32>, $LINE> -> <128xf32, $FLAT>
     // error: writes to 'result'
 %r = ttg.memdesc_index %a[%i] : !ttg.memdesc<2x8xf32, $FLAT> -> !ttg.memdesc<4xf32, $FLAT> // error: shape [8]

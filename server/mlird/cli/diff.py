@@ -7,7 +7,7 @@ import os
 import sys
 
 from mlird.cli.dumps import print_json, read_dump
-from mlird.cli.inputs import Unusable, display_name, read_source
+from mlird.cli.inputs import Unusable, display_name, read_decoded
 from mlird.cli.report import printable
 from mlird.passes.diff import ADDED, REMOVED, Diff, Hunk
 from mlird.passes.dump import Dump
@@ -17,14 +17,17 @@ from mlird.passes.sections import Picture
 from mlird.passes.wording import outcome
 from mlird.text.diagnostics import Refusal
 from mlird.text.limits import MAX_FILE_SIZE
+from mlird.workspace.project import Workspace
 
 _BOLD = "1"
 _COLOURS = {REMOVED: "31", ADDED: "32", "@": "36"}
 
 
-def diff(arguments: argparse.Namespace) -> int:
+def diff(arguments: argparse.Namespace, workspace: Workspace) -> int:
     found, titles = (
-        _of_files(arguments.dump) if arguments.section is None else _of_pass(arguments.dump, arguments.section)
+        _of_files(arguments.dump, workspace)
+        if arguments.section is None
+        else _of_pass(arguments.dump, arguments.section)
     )
     hunks = found.hunks(max(arguments.unified, 0))
     if arguments.format == "json":
@@ -39,13 +42,13 @@ def diff(arguments: argparse.Namespace) -> int:
     return int(found.differs)
 
 
-def _of_files(names: list[str]) -> tuple[Diff, list[str]]:
+def _of_files(names: list[str], workspace: Workspace) -> tuple[Diff, list[str]]:
     if len(names) != 2:
         raise Refusal("diff takes two files, or a dump and --section N")
     reader, listings = LineReader(), []
     for name in names:
         try:
-            content = read_source(name)
+            content = read_decoded(name, workspace)
         except Unusable as cause:
             raise Refusal(f"{display_name(name)}: {cause}") from None
         if content is None:

@@ -6,6 +6,10 @@ import argparse
 import gc
 import sys
 from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from mlird.workspace.project import Workspace
 
 DUMP_COMMANDS = ("passes", "diff", "trace")
 
@@ -37,7 +41,7 @@ def add_dump_commands(add_command: Callable[[str, str], argparse.ArgumentParser]
         command.add_argument("--format", choices=["text", "json"], default="text", help="the form of the report")
 
 
-def run_dump_command(arguments: argparse.Namespace) -> int:
+def run_dump_command(arguments: argparse.Namespace, workspace: Workspace) -> int:
     from mlird.cli import diff, passes, trace
     from mlird.cli.report import printable
     from mlird.text.diagnostics import Refusal
@@ -47,7 +51,7 @@ def run_dump_command(arguments: argparse.Namespace) -> int:
     gc.set_threshold(100_000, 50, 100)
     try:
         if arguments.command == "diff":
-            return diff.diff(arguments)
+            return diff.diff(arguments, workspace)
         (trace.print_trace if arguments.command == "trace" else passes.passes)(arguments)
     except Refusal as refusal:
         print(printable(f"mlird: {refusal.message}"), file=sys.stderr)

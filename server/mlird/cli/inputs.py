@@ -7,6 +7,8 @@ import shutil
 import tempfile
 from pathlib import Path
 
+from mlird.bytecode.container import MAGIC
+from mlird.text.diagnostics import Refusal
 from mlird.text.limits import MAX_FILE_SIZE
 from mlird.workspace.analysis import language_of
 from mlird.workspace.document import FILE_TOO_LARGE, Document
@@ -14,7 +16,6 @@ from mlird.workspace.project import Workspace
 
 STANDARD_INPUT = "-"
 
-_BYTECODE_MAGIC = b"ML\xefR"
 _BINARY_PROBE_SIZE = 8192
 
 
@@ -30,9 +31,30 @@ def path_of(name: str) -> Path | None:
     return None if name == STANDARD_INPUT else Path(os.path.abspath(name))
 
 
-def read_document(name: str, workspace: Workspace, language_id: str | None) -> Document:
+class _Bytecode(Unusable):
+    def __init__(self, content: bytes | None) -> None:
+        """With no content, it is left on the disk."""
+        super().__init__("this is MLIR bytecode, not text; 'mlird generic' decodes it")
+        self.content = content
+
+
+def read_document(name: str, workspace: Workspace, language_id: str | None, keeps_weights: bool = False) -> Document:
     """The document is not refreshed yet, and has an `obstacle` if the file is too large."""
-    return document_of(name, read_source(name), workspace, language_id)
+    return document_of(name, read_decoded(name, workspace, keeps_weights), workspace, language_id)
+
+
+def read_decoded(name: str, workspace: Workspace, keeps_weights: bool = False) -> bytes | None:
+    """Like `read_source`, but bytecode gives its text."""
+    try:
+        return read_source(name)
+    except _Bytecode as found:
+        from mlird.workspace.bytecode import mapped, text_of_bytecode
+
+        try:
+            data = mapped(name) if found.content is None else memoryview(found.content)
+            return text_of_bytecode(data, path_of(name), workspace, keeps_weights).encode(errors="surrogateescape")
+        except Refusal as refusal:
+            raise Unusable(refusal.message) from None
 
 
 def document_of(name: str, content: bytes | None, workspace: Workspace, language_id: str | None) -> Document:
@@ -49,6 +71,9 @@ def read_source(name: str) -> bytes | None:
     is_file = name != STANDARD_INPUT
     try:
         if is_file and os.path.isfile(name):
+            with open(name, "rb") as stream:
+                if stream.read(len(MAGIC)) == MAGIC:
+                    raise _Bytecode(None)
             content = Path(name).read_bytes() if os.path.getsize(name) <= MAX_FILE_SIZE else None
         else:
             # A stream has no size to ask for.
@@ -58,8 +83,8 @@ def read_source(name: str) -> bytes | None:
         raise Unusable(f"can't be read: {error.strerror}") from None
     if content is None or len(content) > MAX_FILE_SIZE:
         return None
-    if content.startswith(_BYTECODE_MAGIC):
-        raise Unusable("this is MLIR bytecode, and mlird reads text; 'mlir-opt' converts it")
+    if content.startswith(MAGIC):
+        raise _Bytecode(content)
     if b"\0" in content[:_BINARY_PROBE_SIZE]:
         raise Unusable("this is a binary file, not UTF-8 text")
     return content

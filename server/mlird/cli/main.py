@@ -66,7 +66,7 @@ def _workspace(options: dict[str, Any]) -> Workspace:
 
 def _run(arguments: argparse.Namespace, workspace: Workspace) -> int:
     if arguments.command in DUMP_COMMANDS:
-        return run_dump_command(arguments)
+        return run_dump_command(arguments, workspace)
     if arguments.command in ("test", "checks"):
         from mlird.cli import lit_tests
 

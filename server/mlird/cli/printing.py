@@ -45,7 +45,7 @@ def _print(name: str, workspace: Workspace, language_id: str | None, render: Cal
 
     gc.disable()
     try:
-        document = read_document(name, workspace, language_id)
+        document = read_document(name, workspace, language_id, keeps_weights=True)
         text = call_deep(analyse_and_render)
     except Unusable as cause:
         return _fail(name, str(cause))

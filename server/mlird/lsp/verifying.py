@@ -11,9 +11,9 @@ from lsprotocol import types
 from mlird.lsp.lane import Lane
 from mlird.lsp.server import Server
 from mlird.text.diagnostics import Diagnostic, Severity
-from mlird.workspace import cache
 from mlird.workspace.config import Config
 from mlird.workspace.notices import MISSING_TOOL
+from mlird.workspace.offers import offer_for
 from mlird.workspace.programs import Unavailable
 
 _USE, _NEVER = "Use it", "No"
@@ -30,8 +30,7 @@ async def verify(server: Server, lane: Lane, path: Path) -> None:
         lane.report("tool", [Diagnostic(0, 0, MISSING_TOOL, f"not verified by a tool: {cause}", Severity.WARNING)])
         return
     status.report("tool", [])
-    if program is None and not programs.untrusted:
-        program = await _offered_tool(server, path)
+    program = program or await offered_tool(server, path)
     if program is not None:
         from mlird.workspace import opt_tool
 
@@ -43,24 +42,22 @@ async def verify(server: Server, lane: Lane, path: Path) -> None:
         lane.publish_again()
 
 
-async def _offered_tool(server: Server, path: Path) -> str | None:
+async def offered_tool(server: Server, path: Path) -> str | None:
     """That of the Python environment, if the user has said yes. The question comes once for a project and a tool."""
-    tools = [each for package in server.project.bindings_for(path).packages for each in package.opt_tools]
-    tool = next((each for each in tools if each.is_file()), None)
-    if tool is None:
+    is_trusted = not server.project.programs(server.project.root_of(path) or path.parent).untrusted
+    offer = offer_for(server.project, path) if is_trusted else None
+    if offer is None:
         return None
-    key = cache.key_of(["offer", str(server.project.root_of(path)), str(tool)])
-    if (answer := cache.load(key)) is None:
-        cache.store(key, _NEVER)
-        question = f"mlird: your Python environment has {tool.name}. Verify each saved file with it too?"
+
+    async def ask() -> None:
+        question = f"mlird: your Python environment has {offer.tool.name}. Verify and decode files with it too?"
         choices = [types.MessageActionItem(each) for each in (_USE, _NEVER)]
+        params = types.ShowMessageRequestParams(types.MessageType.Info, question, choices)
+        chosen = await server.window_show_message_request_async(params)
+        offer.store(chosen is not None and chosen.title == _USE)
 
-        async def ask() -> None:
-            params = types.ShowMessageRequestParams(types.MessageType.Info, question, choices)
-            if chosen := await server.window_show_message_request_async(params):
-                cache.store(key, chosen.title)
-
+    if offer.answer is None:
+        offer.store(False)
         # An edit cancels the run, but must not lose the answer.
         await asyncio.shield(server.spawn(ask()))
-        answer = cache.load(key)
-    return str(tool) if answer == _USE else None
+    return str(offer.tool) if offer.answer else None

@@ -83,7 +83,7 @@ def store_fills_the_tile(form: Form) -> str | None:
     return check_same_tile(form, "src", "dst") or check_writable(form, "dst")
 
 
-@hooks.rule("ttg.local_scatter", "ttg.local_atomic_scatter_rmw")
+@hooks.rule("ttg.local_atomic_scatter_rmw")
 def scatter_fits_its_buffer(form: Form) -> str | None:
     shape = tile_of(form.type("values")).shape
     return (
