@@ -57,7 +57,8 @@ def test_updating_one_function_touches_nothing_else(mlird, tmp_path, ending):
 
 
 @needs_filecheck
-def test_nothing_is_written_when_the_tool_fails(mlird, tmp_path):
-    broken = STALE.replace("arith.negf", "arith.nope")
+@pytest.mark.parametrize("change", [("arith.negf", "arith.nope"), ("%negated : f32", "%negated : f32 // CHECK: ret")])
+def test_nothing_is_written_when_the_tool_fails_or_a_line_of_ir_would_change(mlird, tmp_path, change):
+    broken = STALE.replace(*change)
     done = mlird("checks", "--trust", "--write", "a.mlir", files={"a.mlir": broken})
     assert (done.returncode, (tmp_path / "a.mlir").read_text()) == (1, broken)

@@ -64,3 +64,11 @@ def vscode(code_server, browser, tmp_path, request):
 
     with ExitStack() as cleanup:
         yield open_file
+
+
+@pytest.fixture
+def expect(vscode):
+    """Playwright's waiting assertions. Imported late, since Playwright is optional."""
+    from playwright.sync_api import expect
+
+    return expect

@@ -6,13 +6,13 @@ import subprocess
 import sys
 from pathlib import Path
 
-SCRIPT = Path(__file__).with_name("neovim.lua")
+from support.dumps import PIPELINE, line_of
 
 
-def visit(nvim, file, text, pattern):
+def visit(nvim, file, text, *arguments, script="neovim.lua"):
     file.write_text(text, encoding="utf-8")
     finished = subprocess.run(
-        [nvim, "--clean", "--headless", "-n", "-l", SCRIPT, sys.executable, file, pattern],
+        [nvim, "--clean", "--headless", "-n", "-l", Path(__file__).with_name(script), sys.executable, file, *arguments],
         env=os.environ | {"XDG_STATE_HOME": str(file.parent), "XDG_CACHE_HOME": str(file.parent)},
         capture_output=True,
         encoding="utf-8",
@@ -43,3 +43,12 @@ def test_toy_after_non_ascii_text(nvim, tmp_path):
     assert seen["errors"] == ["missing"]
     assert "tensor<2xf64>" in seen["hover"]
     assert seen["definition"] == [3, 6]
+
+
+def test_a_pass_dump(nvim, tmp_path):
+    seen = visit(nvim, tmp_path / "dump.mlir", PIPELINE, script="neovim_dump.lua")
+    assert seen["outline"][1:3] == ["2 After CSE @helper", "3 After CSE @main"]
+    assert seen["next_change"] == line_of(PIPELINE, "After CSE", 1) + 1
+    assert seen["callee"] == line_of(PIPELINE, "func @helper", 1) + 1
+    assert seen["birth"] == line_of(PIPELINE, "acme.square") + 1
+    assert [line.split()[3] for line in seen["diff"][2:] if line[0] in "+-"] == ["arith.muli", "acme.square"]

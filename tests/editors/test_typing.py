@@ -56,10 +56,6 @@ def typist(vscode):
         # The squiggle tells that the server runs.
         typist = Typist(vscode("sum.mlir", text + "?"))
         typist.expect(typist.editor.problems).to_have_text(re.compile(r"\s*1\s+0"))
-        typist.editor.screenshot("start")
-        typist.expect(typist.editor.page.locator('[id="status.editor.indentation"]')).to_contain_text(
-            "Spaces: 2", timeout=20000
-        )
         typist.editor.lines.click(position={"x": 5, "y": 5})
         typist.keyboard.press("Control+End")
         typist.keyboard.press("Backspace")

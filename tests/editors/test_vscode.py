@@ -2,8 +2,10 @@
 
 import os
 import re
+import shutil
 import sys
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -27,14 +29,6 @@ def main() {
 }
 """
 BROKEN_TOY = TOY.replace("print(flipped);", "print(flipped);\n  print(missing);")
-
-
-@pytest.fixture
-def expect(vscode):
-    """Playwright's waiting assertions. Imported late, since Playwright is optional."""
-    from playwright.sync_api import expect
-
-    return expect
 
 
 def check_only_error(editor, expect, line, text):
@@ -147,6 +141,43 @@ def test_toy_view_follows_edits_and_outlives_errors(vscode, expect):
     expect(editor.problems).to_have_attribute("aria-label", re.compile("No Problems"))
 
 
+def test_toy_view_links_both_sides_and_follows_its_file(vscode, expect):
+    editor = vscode("flip.toy", TOY)
+    editor.page.get_by_role("button", name="Show MLIR").click()
+    expect(editor.beside).to_contain_text("toy.transpose")
+    marks = editor.page.locator('.view-overlays [class*="TextEditorDecorationType"]')
+    editor.click("var flipped", "transpose")
+    expect(marks).to_have_count(1)
+    editor.beside.get_by_text("toy.print").click()
+    editor.page.keyboard.press("F12")
+    editor.expect_cursor(5, 3)
+
+    editor.page.reload()
+    expect(editor.beside).to_contain_text("toy.transpose")
+    editor.page.get_by_role("treeitem", name="flip.toy").click()
+    editor.page.keyboard.press("F2")
+    editor.page.keyboard.type("turn\n")
+    expect(editor.page.get_by_role("tab", name="turn.toy.mlir")).to_be_visible()
+    editor.file.with_name("turn.toy").unlink()
+    expect(editor.beside).to_contain_text("turn.toy was deleted or moved")
+
+
+def test_toy_view_follows_an_untitled_program_to_its_file(vscode, expect):
+    editor = vscode("flip.toy", TOY)
+    editor.run("File: New Untitled Text File")
+    editor.run("Change Language Mode")
+    editor.answer("Toy")
+    editor.page.keyboard.insert_text("def main() { print([7]); }")
+    editor.run("mlird: Show MLIR")
+    expect(editor.beside).to_contain_text("7.0")
+    editor.page.keyboard.press("Control+s")
+    editor.answer(str(editor.file.with_name("saved.toy")))
+    expect(editor.page.get_by_role("tab", name="saved.toy.mlir")).to_be_visible()
+    editor.type_at_end("def main", " # more")
+    expect(editor.beside).not_to_contain_text("Out of date")
+    expect(editor.beside).to_contain_text("7.0")
+
+
 def test_a_setting_applies_without_a_restart(vscode, expect):
     editor = vscode("flip.toy", TOY)
     expect(editor.lines).to_contain_text("3x2")
@@ -157,8 +188,42 @@ def test_missing_python_is_explained_and_can_be_corrected(vscode, expect):
     editor = vscode("flip.toy", BROKEN_TOY, settings={"mlird.python": "/absent/python"})
     expect(editor.notifications).to_contain_text('cannot run "/absent/python". Correct the setting mlird.python')
     editor.screenshot("missing-python")
+    editor.notifications.get_by_role("button", name="Open Settings").click()
+    expect(editor.page.locator('.settings-editor [data-key="mlird.python"]')).to_be_visible()
+    editor.page.keyboard.press("Control+w")
     editor.reconfigure({"mlird.python": sys.executable}, editor.errors.count)
     expect(editor.errors).to_have_count(1)
+    expect(editor.notifications.locator(".notification-toast")).to_have_count(0)
+
+
+def test_a_server_that_keeps_crashing_offers_a_restart(vscode, expect, tmp_path):
+    script = 'if [ -e "$1" ]; then exec "$0" -P -m mlird; fi; exec timeout -s KILL 3 "$0" -P -m mlird'
+    command = ["sh", "-c", script, sys.executable, str(tmp_path / "mended")]
+    editor = vscode("flip.toy", BROKEN_TOY, settings={"mlird.serverCommand": command})
+    expect(editor.notifications).to_contain_text("keeps crashing")
+    (tmp_path / "mended").touch()
+    editor.notifications.get_by_role("button", name="Restart").click()
+    editor.type_at_end("print(missing);", " print(absent);")
+    expect(editor.errors).to_have_count(2)
+
+
+def test_the_status_item_names_a_missing_tool(vscode, expect, tmp_path):
+    projects.write(tmp_path / "project", {"mlird.toml": 'opt-tool = "acme-opt"\n'})
+    editor = vscode("blend.mlir", MLIR)
+    expect(editor.errors).to_have_count(1)
+    editor.type_at_end("return %sum", " ")
+    editor.page.keyboard.press("Control+s")
+    status = editor.page.locator('[id="status.languageStatus"] a')
+    expect(status).to_have_attribute("aria-label", re.compile("no program 'acme-opt'.*'opt-tool'"))
+
+
+def test_bytecode_opens_as_text_with_all_features(vscode, expect, tmp_path):
+    (tmp_path / "project").mkdir()
+    shutil.copy(Path(__file__).parents[2] / "fixtures/sampler.mlirbc", tmp_path / "project")
+    editor = vscode("blend.mlir", MLIR)
+    expect(editor.errors).to_have_count(1)
+    editor.page.get_by_role("treeitem", name="sampler.mlirbc").click()
+    expect(editor.hover('"arith.constant"', "%2")).to_contain_text("i32")
 
 
 def test_a_server_that_dies_at_once_gets_one_message(vscode, expect):

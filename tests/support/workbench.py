@@ -10,7 +10,7 @@ from urllib.parse import urlencode, urlsplit
 from playwright.sync_api import expect
 
 # Only a failing test waits this long.
-PATIENCE_MS = 120_000
+PATIENCE_MS = int(os.environ.get("MLIRD_PATIENCE_MS", 120_000))
 expect.set_options(timeout=PATIENCE_MS)
 
 # The rectangle of the last occurrence of a text in a line, whose characters are spread over many elements.
@@ -71,6 +71,18 @@ class Workbench:
         self.page.keyboard.press("F1")
         self.page.locator(".quick-input-box input").fill(f">{command}")
         self.page.locator(".quick-input-list .label-name", has_text=re.compile(f"^{re.escape(command)}$")).click()
+
+    def answer(self, text):
+        """Fills in the box that a command has opened, and accepts."""
+        box = self.page.locator(".quick-input-box input")
+        expect(box).not_to_have_value(re.compile("^>"))
+        self.page.wait_for_timeout(500)
+        box.fill(text)
+        self.page.wait_for_timeout(500)
+        box.press("Enter")
+
+    def lens(self, title):
+        return self.page.locator(".codelens-decoration a", has_text=title).first
 
     def box(self, line, text):
         """Where `text` is on the screen, in the line that contains `line`."""

@@ -126,7 +126,10 @@ def _removals(source: Source, span: Span, prefixes: list[str]) -> Iterator[TextE
         if row.check and row.check.is_live and row.check.prefix in prefixes and not row.keyword:
             is_comment = 0 <= row.comment < row.check.start
             head = row.text[: row.comment if is_comment else row.check.start].rstrip()
-            # After code or prose, only the directive goes.
+            if head and is_comment:
+                message = "this directive shares its line with code, which is never changed; move it or remove it"
+                raise Refusal(message, base + row.check.start, base + row.check.end)
+            # After prose, only the directive goes.
             if is_comment and row.text[row.comment : row.check.start].strip("/# \t"):
                 head = row.text[: row.check.start].rstrip()
             end = base + len(row.text) if head else buffer.line_offset(buffer.line_of(base) + 1)

@@ -1,0 +1,62 @@
+"""Debugging a pipeline and working on a test, in real VS Code."""
+
+from support.dumps import PIPELINE
+from support.lit import STALE, needs_filecheck
+
+
+def test_finding_the_pass_that_brings_in_an_op(vscode, expect):
+    editor = vscode("dump.mlir", PIPELINE)
+    expect(editor.lens("next change")).to_be_visible()
+    editor.run("mlird: Show Passes of This File")
+    passes = editor.page.get_by_role("tree", name="Passes").get_by_role("treeitem")
+    expect(passes).to_contain_text(["3 CSE", "5 Lower", "6 Finish"])
+
+    editor.run("mlird: Find Passes That Add or Remove...")
+    editor.answer("acme.square")
+    expect(passes).to_have_count(1)
+    passes.click()
+    old, new = (editor.page.locator(f".monaco-diff-editor .editor.{side}") for side in ("original", "modified"))
+    expect(new).to_contain_text("%1 = acme.square %0")
+    expect(editor.page.locator(".monaco-diff-editor")).to_contain_text("%1 = arith.muli %0, %0")
+
+    editor.run("mlird: Find Passes That Add or Remove...")
+    editor.answer("")
+    expect(passes).to_have_count(3)
+    new.get_by_text("arith.addi").click()
+    editor.run("Show or Focus Hover")
+    expect(editor.page.locator(".monaco-hover:visible").first).to_contain_text("lhs")
+    editor.page.keyboard.press("Escape")
+    editor.page.keyboard.press("Alt+[")
+    expect(editor.page.get_by_role("tab", name="3 CSE @main")).to_be_visible()
+    expect(old).to_contain_text("arith.addi")
+    editor.screenshot("passes")
+
+
+@needs_filecheck
+def test_a_failing_test_is_run_updated_and_passes(vscode, expect):
+    editor = vscode("cse.mlir", STALE)
+    editor.lens("Run test").click()
+    expect(editor.errors).to_have_count(1)
+    squiggle, directive = editor.error_box(), editor.box("arith.subf", "CHECK")
+    assert squiggle["top"] < directive["y"] + directive["height"] / 2 < squiggle["bottom"]
+
+    editor.click("arith.negf", "negf")
+    editor.run("mlird: Show Test Output")
+    expect(editor.beside).to_contain_text("%0 = arith.negf %arg0")
+    editor.run("View: Toggle Primary Side Bar Visibility")
+    editor.screenshot("lit-test")
+
+    editor.lens("Update CHECK lines").click()
+    expect(editor.lines).to_contain_text("%[[SQUARE:.+]] = arith.muli")
+    editor.lens("Run test").click()
+    expect(editor.notifications).to_contain_text("the test passed")
+    expect(editor.errors).to_have_count(0)
+
+
+@needs_filecheck
+def test_the_test_explorer_runs_each_file(vscode, expect):
+    editor = vscode("cse.mlir", STALE)
+    expect(editor.lens("Run test")).to_be_visible()
+    editor.run("Test: Run All Tests")
+    editor.run("Testing: Focus on Test Explorer View")
+    expect(editor.page.get_by_role("treeitem", name="cse.mlir (Failed)").first).to_be_visible()
