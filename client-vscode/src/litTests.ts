@@ -58,8 +58,11 @@ export class LitTests implements vscode.Disposable {
   }
 
   private async run(request: vscode.TestRunRequest, stop: vscode.CancellationToken): Promise<void> {
+    if (!request.include?.length) {
+      await this.listFiles();
+    }
     const run = this.controller.createTestRun(request);
-    const all = request.include ?? [...this.controller.items].map(([, item]) => item);
+    const all = request.include?.length ? request.include : [...this.controller.items].map(([, item]) => item);
     const items = all.filter((item) => !request.exclude?.includes(item));
     items.forEach((item) => run.enqueued(item));
     for (const item of items) {

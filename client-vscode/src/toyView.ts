@@ -20,6 +20,8 @@ interface Emitted {
 export class ToyView implements vscode.Disposable {
   private readonly views = new VirtualDocuments(SCHEME, (view) => this.emit(view));
   private readonly emitted = new Map<string, Emitted>();
+  /** The last text of each untitled program. Saving one empties it before it is closed. */
+  private readonly drafts = new Map<string, string>();
   private readonly counterpart = vscode.window.createTextEditorDecorationType({
     backgroundColor: new vscode.ThemeColor("editor.findMatchHighlightBackground"),
   });
@@ -59,7 +61,10 @@ export class ToyView implements vscode.Disposable {
   private async emit(view: vscode.Uri): Promise<string> {
     const { source, inferShapes } = subjectOf(view);
     try {
-      await openSource(vscode.Uri.parse(source));
+      const program = await openSource(vscode.Uri.parse(source));
+      if (program.isUntitled && program.getText()) {
+        this.drafts.set(source, program.getText().trim());
+      }
       const found = await this.server.execute<Emitted>("mlird.toyView", source, { inferShapes });
       const origins = found.origins.map((each) => (each ? this.server.range(each) : undefined));
       this.emitted.set(view.toString(), { text: found.text, origins });
@@ -97,9 +102,10 @@ export class ToyView implements vscode.Disposable {
   /** Saving an untitled document closes it, and opens a file in its place. */
   private async closed(document: vscode.TextDocument): Promise<void> {
     this.emitted.delete(document.uri.toString());
-    if (document.isUntitled && document.languageId === "toy") {
+    const draft = this.drafts.get(document.uri.toString());
+    if (this.drafts.delete(document.uri.toString())) {
       const saved = vscode.workspace.textDocuments.findLast(
-        (each) => each.languageId === "toy" && !each.isUntitled && each.getText() === document.getText(),
+        (each) => each.languageId === "toy" && !each.isUntitled && each.getText().trim() === draft,
       );
       await (saved ? this.follow(document.uri, saved.uri) : this.refresh(document.uri));
     }
@@ -145,17 +151,16 @@ function open(source: vscode.Uri, inferShapes: boolean, viewColumn: vscode.ViewC
 }
 
 /** The server knows only open documents, and a restored view may come before its source. */
-async function openSource(source: vscode.Uri): Promise<void> {
-  const isOpen = vscode.workspace.textDocuments.some(({ uri }) => uri.toString() === source.toString());
-  if (source.scheme === "untitled" && !isOpen) {
-    throw new Error("the untitled program was closed. Run Show MLIR on a Toy file.");
+async function openSource(source: vscode.Uri): Promise<vscode.TextDocument> {
+  if (source.scheme === "untitled") {
+    // Opening it would make a new one.
+    const draft = vscode.workspace.textDocuments.find(({ uri }) => uri.toString() === source.toString());
+    return draft ?? Promise.reject(new Error("the untitled program was closed. Run Show MLIR on a Toy file."));
   }
-  if (source.scheme !== "untitled") {
-    await vscode.workspace.fs.stat(source).then(undefined, () => {
-      throw new Error(`${vscode.workspace.asRelativePath(source)} was deleted or moved.`);
-    });
-  }
-  await vscode.workspace.openTextDocument(source);
+  await vscode.workspace.fs.stat(source).then(undefined, () => {
+    throw new Error(`${vscode.workspace.asRelativePath(source)} was deleted or moved.`);
+  });
+  return vscode.workspace.openTextDocument(source);
 }
 
 function subjectOf(view: vscode.Uri): Subject {

@@ -5,7 +5,7 @@ from support.lit import STALE, needs_filecheck
 
 
 def test_finding_the_pass_that_brings_in_an_op(vscode, expect):
-    editor = vscode("dump.mlir", PIPELINE)
+    editor = vscode("dump.mlir", PIPELINE, settings={"diffEditor.useInlineViewWhenSpaceIsLimited": False})
     expect(editor.lens("next change")).to_be_visible()
     editor.run("mlird: Show Passes of This File")
     passes = editor.page.get_by_role("tree", name="Passes").get_by_role("treeitem")
@@ -27,7 +27,7 @@ def test_finding_the_pass_that_brings_in_an_op(vscode, expect):
     expect(editor.page.locator(".monaco-hover:visible").first).to_contain_text("lhs")
     editor.page.keyboard.press("Escape")
     editor.page.keyboard.press("Alt+[")
-    expect(editor.page.get_by_role("tab", name="3 CSE @main")).to_be_visible()
+    expect(editor.page.get_by_role("tab", name="3 CSE func.func @main")).to_be_visible()
     expect(old).to_contain_text("arith.addi")
     editor.screenshot("passes")
 

@@ -50,6 +50,12 @@ class Workbench:
         self.page.goto(url + "?" + urlencode({"folder": self.file.parent, "payload": json.dumps(payload)}))
         self.lines.wait_for()
 
+    def reload(self):
+        # An address that names a file would open that, in place of the editors from before.
+        self.page.evaluate("history.replaceState(null, '', location.href.replace(/&payload=.*/, ''))")
+        with self.page.expect_navigation():
+            self.run("Developer: Reload Window")
+
     def configure(self, settings):
         """Replaces the workspace's settings."""
         folder = self.file.parent / ".vscode"

@@ -165,7 +165,10 @@ def path_of(uri: str) -> Path | None:
         path = to_fs_path(uri)
     except ValueError:
         return None
-    return Path(path) if path else None
+    if not path:
+        return None
+    # VS Code writes a drive letter in lower case, and Windows in upper; paths are also compared as strings.
+    return Path(path[0].upper() + path[1:] if path[1:2] == ":" else path)
 
 
 def file_name(uri: str) -> str:

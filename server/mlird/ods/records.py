@@ -39,13 +39,17 @@ def run_tablegen(executable: str, path: Path, includes: Sequence[Path], timeout:
             if done.returncode:
                 said = done.stderr.decode(errors="replace").strip()
                 raise TableGenError(said or f"{executable} exited with status {done.returncode} on {path}")
-            # The paths are absolute and not escaped, so only a space before a root separates two.
-            listed = re.split(r" (?=/|[A-Za-z]:[\\/])", dependencies.read_text("utf-8").strip())[1:]
+            listed = listed_files(dependencies.read_text("utf-8"))
             return Records(json.loads(output.read_bytes()), [Path(os.path.abspath(each)) for each in (path, *listed)])
         except subprocess.TimeoutExpired:
             raise TableGenError(f"{executable} did not finish {path} in {timeout:g} s") from None
         except (OSError, ValueError) as error:
             raise TableGenError(f"could not run {executable} on {path}: {error}") from error
+
+
+def listed_files(rule: str) -> list[str]:
+    """Of a Makefile rule that escapes no spaces. Each starts at the root, a drive or a Windows share."""
+    return re.split(r" (?=/|\\\\|[A-Za-z]:[\\/])", rule.strip())[1:]
 
 
 class Records:

@@ -35,8 +35,12 @@ def with_bare_enums(p: OpParser) -> None:
             p.attributes[name] = p.attribute()
 
     p.uses[ALL_OPERANDS] = p.separated(p.operand)
-    if p.at("{"):
-        p.bracketed("{", entry)
+    if p.accept("{"):
+        # Unlike a dictionary, this list may end in a comma.
+        while not p.accept("}"):
+            entry()
+            if not p.at("}"):
+                p.expect(",")
     p.expect(":")
     signature = p.function_type()
     p.typed[ALL_OPERANDS], p.typed[ALL_RESULTS] = signature.inputs, signature.results
