@@ -14,7 +14,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const status = new Status();
   const started = new Server(context.asAbsolutePath("dist/server"), output, status);
   void started.restart();
-  const toyView = new ToyView(started);
+  const toyView = new ToyView(started, context.workspaceState);
   server = started;
 
   context.subscriptions.push(

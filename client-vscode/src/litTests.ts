@@ -100,7 +100,7 @@ export class LitTests implements vscode.Disposable {
     });
   }
 
-  /** A view that a reload has restored runs nothing until it is asked to. */
+  /** A view that a link has opened runs nothing. */
   private async output(view: vscode.Uri): Promise<string> {
     const line = this.shownLines.get(view.query);
     return line === undefined

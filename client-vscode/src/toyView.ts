@@ -4,10 +4,14 @@ import { VirtualDocuments } from "./virtualDocuments";
 
 const SCHEME = "mlird-toy";
 
-/** What a view shows. It travels in the query of the view's URI, so that views survive a window reload. */
+/** What a view shows. It travels in the query of the view's URI. */
 interface Subject {
   source: string;
   inferShapes: boolean;
+}
+
+interface OpenView extends Subject {
+  column: vscode.ViewColumn;
 }
 
 interface Emitted {
@@ -27,7 +31,14 @@ export class ToyView implements vscode.Disposable {
   });
   private readonly subscriptions: vscode.Disposable;
 
-  constructor(private readonly server: Server) {
+  constructor(
+    private readonly server: Server,
+    memory: vscode.Memento,
+  ) {
+    // VS Code restores no computed document when the window is reloaded.
+    for (const { source, inferShapes, column } of memory.get<OpenView[]>(SCHEME, [])) {
+      void open(vscode.Uri.parse(source), inferShapes, column);
+    }
     const files = vscode.workspace.createFileSystemWatcher("**/*.toy", false, true, false);
     this.subscriptions = vscode.Disposable.from(
       this.views,
@@ -40,6 +51,7 @@ export class ToyView implements vscode.Disposable {
       vscode.workspace.onDidChangeTextDocument(({ document }) => this.refresh(document.uri)),
       vscode.workspace.onDidCloseTextDocument((closed) => this.closed(closed)),
       vscode.window.onDidChangeTextEditorSelection(({ textEditor }) => this.highlight(textEditor)),
+      vscode.window.tabGroups.onDidChangeTabs(() => memory.update(SCHEME, openViews().map(({ tab, ...rest }) => rest))),
       server.onDidStart(() => this.refresh()),
     );
     server.redirectDefinition = (document, at, found) => this.definition(document, at, found);
@@ -88,12 +100,9 @@ export class ToyView implements vscode.Disposable {
 
   /** Replaces the views of a file, or of the files in a folder, that has moved. */
   private async follow(from: vscode.Uri, to: vscode.Uri): Promise<void> {
-    for (const tab of vscode.window.tabGroups.all.flatMap((group) => group.tabs)) {
-      const view = tab.input instanceof vscode.TabInputText && tab.input.uri;
-      const subject = view && view.scheme === SCHEME && subjectOf(view);
-      if (subject && `${subject.source}/`.startsWith(`${from}/`)) {
-        const moved = vscode.Uri.parse(to + subject.source.slice(from.toString().length));
-        await open(moved, subject.inferShapes, tab.group.viewColumn);
+    for (const { source, inferShapes, column, tab } of openViews()) {
+      if (`${source}/`.startsWith(`${from}/`)) {
+        await open(vscode.Uri.parse(to + source.slice(from.toString().length)), inferShapes, column);
         await vscode.window.tabGroups.close(tab, true);
       }
     }
@@ -141,6 +150,16 @@ function innermost(origins: Emitted["origins"], at: vscode.Position): number[] {
   const around = origins.filter((each) => each !== undefined).filter((each) => each.contains(at));
   const smallest = around.find((each) => around.every((other) => other.contains(each)));
   return origins.flatMap((each, line) => (smallest && each?.isEqual(smallest) ? [line] : []));
+}
+
+function openViews(): (OpenView & { tab: vscode.Tab })[] {
+  return vscode.window.tabGroups.all.flatMap(({ tabs, viewColumn }) =>
+    tabs.flatMap((tab) =>
+      tab.input instanceof vscode.TabInputText && tab.input.uri.scheme === SCHEME
+        ? [{ ...subjectOf(tab.input.uri), column: viewColumn, tab }]
+        : [],
+    ),
+  );
 }
 
 function open(source: vscode.Uri, inferShapes: boolean, viewColumn: vscode.ViewColumn): Thenable<unknown> {

@@ -206,8 +206,3 @@ def test_mistakes(source, old, new, words):
 )
 def test_mistakes_in_programs(source, mistake):
     check_error(with_mistake(source, *mistake))
-
-
-def test_a_list_with_bare_enums_may_end_in_a_comma():
-    op = "%r = tosa.clamp %a {min_val = 0.0 : f32, max_val = 1.0 : f32, } : (tensor<2xf32>) -> tensor<2xf32>"
-    check_valid(f"func.func @f(%a: tensor<2xf32>) {{\n  {op}\n  return\n}}")

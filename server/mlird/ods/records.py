@@ -39,8 +39,8 @@ def run_tablegen(executable: str, path: Path, includes: Sequence[Path], timeout:
             if done.returncode:
                 said = done.stderr.decode(errors="replace").strip()
                 raise TableGenError(said or f"{executable} exited with status {done.returncode} on {path}")
-            listed = listed_files(dependencies.read_text("utf-8"))
-            return Records(json.loads(output.read_bytes()), [Path(os.path.abspath(each)) for each in (path, *listed)])
+            listed = [str(path), *listed_files(dependencies.read_text("utf-8"))]
+            return Records(json.loads(output.read_bytes()), [Path(os.path.abspath(each)) for each in listed])
         except subprocess.TimeoutExpired:
             raise TableGenError(f"{executable} did not finish {path} in {timeout:g} s") from None
         except (OSError, ValueError) as error:

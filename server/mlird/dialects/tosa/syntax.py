@@ -35,12 +35,8 @@ def with_bare_enums(p: OpParser) -> None:
             p.attributes[name] = p.attribute()
 
     p.uses[ALL_OPERANDS] = p.separated(p.operand)
-    if p.accept("{"):
-        # Unlike a dictionary, this list may end in a comma.
-        while not p.accept("}"):
-            entry()
-            if not p.at("}"):
-                p.expect(",")
+    if p.at("{"):
+        p.bracketed("{", entry)
     p.expect(":")
     signature = p.function_type()
     p.typed[ALL_OPERANDS], p.typed[ALL_RESULTS] = signature.inputs, signature.results
