@@ -229,3 +229,7 @@ def test_newer_formats_of_a_project(tmp_path):
     assert codes(workspace, "acme.a fast unit <{n = 1}> {t = #acme.tile<depth = 3, sizes = 1, 2>}") == []
     assert codes(workspace, "acme.a slow unit <n = 1>") == ["syntax"]
     assert codes(workspace, "acme.a fast unit <m = 1>") == ["syntax"]
+
+
+def test_an_address_space_of_a_newer_version_is_no_error():
+    assert errors("func.func private @f(memref<4xf32, #gpu.address_space<constant>>)") == []

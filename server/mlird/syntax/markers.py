@@ -67,8 +67,9 @@ class Splitting:
 
 def _marker_starts(text: str, prefix: str) -> Iterator[int]:
     """Where the prefix starts a comment or a line. `find` is many times as fast as a search for MARKER."""
-    position = 0
-    while (found := text.find(prefix, position)) >= 0:
+    # One character is found faster still, and a file of weights may lack it.
+    position = text.find(prefix[0])
+    while position >= 0 and (found := text.find(prefix, position)) >= 0:
         line = text.rfind("\n", 0, found) + 1
         start = found - 3 if prefix[0] == "*" and text.endswith("// ", line, found) else found
         if text[start] == "*":

@@ -19,11 +19,14 @@ from mlird.syntax.skimming import without_bodies
 from mlird.syntax.units import with_line_feeds
 from mlird.text.buffer import Buffer
 
+_LONG_LINE = 2_000
+"""A file with such lines on average is mostly weights, and is read sooner than it is cut."""
+
 
 def preview(buffer: Buffer, registry: Registry, span: Span | None, **sizes: int) -> MlirAnalysis | None:
     """One that reads the same as the whole file within a span; with no span, in its outline. None if there is none."""
     directives = Directives(buffer)
-    if directives.is_test:
+    if directives.is_test or len(buffer) > _LONG_LINE * buffer.line_count:
         return None
     text = with_line_feeds(buffer.text)
     part = _part_around(text, span or (0, len(text)), directives)
