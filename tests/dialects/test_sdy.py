@@ -4,7 +4,7 @@ import pytest
 
 from mlird.ide.mlir.features import MLIR
 from support.lone_ops import table
-from support.mlir import at_cursor, check_error
+from support.mlir import at_cursor, check_error, errors
 from support.xla import check_jaxlib_agrees, check_read_exactly, needs_jaxlib, spelled_out
 
 START = """\
@@ -120,3 +120,8 @@ def test_an_axis_has_a_definition_references_and_completion():
 def test_hover_explains_products(op, explained):
     text = MLIR.hover(*at_cursor(source_of(f"%r = stablehlo.$0{op}"))).markdown
     assert [each for each in explained if each not in text] == [], text
+
+
+def test_stablehlos_stand_in_for_a_mesh_is_no_error():
+    assert errors('"sdy.mesh"() {sym_name = "m", stablehlo.mesh = {axes = []}} : () -> ()') == []
+    assert [code for _, code, _ in errors('"sdy.mesh"() {sym_name = "m"} : () -> ()')] == ["missing-attribute"]

@@ -80,6 +80,9 @@ def _counts(form: Form, definition: OpDef, plan: _Plan) -> list[Finding]:
     for field in plan.required:
         if field.name in form.attributes or not readable:
             continue
+        # A tool that lacks the dialect takes a generic stand-in, which has the attribute under the tool's own prefix.
+        if form.generic and any(key.endswith(f".{field.name}") for key in form.attributes):
+            continue
         # Custom syntax implies the sizes of inner lists.
         if form.generic or all(group.sizes_attribute != field.name for group in plan.nested):
             message = f"needs the attribute '{field.name}' ({field.constraint.summary})"
