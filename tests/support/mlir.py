@@ -25,7 +25,9 @@ needs_oracle = pytest.mark.skipif(ORACLE is None, reason="needs mlir-opt-22")
 
 
 def analyse(source, without=(), registry=None):
-    analysis = MlirAnalysis(Buffer(dedent(source).lstrip("\n")), registry or bundled_registry(frozenset(without)))
+    # Since Python 3.14, dedent also takes the CR from an empty line.
+    text = source if "\r" in source else dedent(source)
+    analysis = MlirAnalysis(Buffer(text.lstrip("\n")), registry or bundled_registry(frozenset(without)))
     analysis.refresh()
     return analysis
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from mlird.passes.history import History
 from mlird.passes.printed import Layout, heading_at, layout_of, layout_of_file
 from mlird.passes.sameness import verdict_on
-from mlird.passes.sections import Change, Section, Verdict, cut
+from mlird.passes.sections import BeforeAndAfter, Section, Verdict, cut
 from mlird.passes.sources import Source, files_of, open_source
 from mlird.passes.texts import Texts
 from mlird.text.diagnostics import Refusal
@@ -62,7 +62,7 @@ class Dump:
         source = next((each for each, _ in self._stamps if os.path.abspath(each.name) == path), None)
         return next((each for each in reversed(self.sections) if each.source is source and each.line <= line), None)
 
-    def change_listed_later(self, section: Section) -> Change | None:
+    def change_listed_later(self, section: Section) -> BeforeAndAfter | None:
         """That of a "Before" section whose pass has an "After" section too."""
         if not section.is_before or section.verdict is None:
             return None

@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from mlird.passes.printed import SYMBOL, Extent
-from mlird.passes.sections import Change, Picture, Piece, Section, Verdict
+from mlird.passes.sections import BeforeAndAfter, Picture, Piece, Section, Verdict
 from mlird.passes.texts import Texts
 
 _Key = tuple[str, str]
@@ -66,14 +66,14 @@ class History:
         sight = _Op(heading.key, piece)
         op = self._find(section, sight)
         if op is not None:
-            section.links = (Change(self._picture(op), (piece,)),)
+            section.links = (BeforeAndAfter(self._picture(op), (piece,)),)
             if not section.is_before:
                 section.change = section.links[0]
         pairs = self._absorb(section, sight, op)
         if op is None and pairs and not section.is_before:
             # It is new to the dump, but ops inside it are not.
             patches = [(found.place, link.old) for (_, found), link in zip(pairs, section.links, strict=True)]
-            section.change, section.is_partial = Change(_spliced(piece, patches), (piece,)), True
+            section.change, section.is_partial = BeforeAndAfter(_spliced(piece, patches), (piece,)), True
         if op is not None:
             self._answer(op, section)
             if any(_waiting_inside(op)):
@@ -94,7 +94,7 @@ class History:
         for op in self._modules:
             if op.waiting and op.seen:
                 patches = [(each.place, (each.first,)) for each in _first_seen(op) if each.first]
-                op.waiting.change = Change((op.piece,), _spliced(op.piece, patches))
+                op.waiting.change = BeforeAndAfter((op.piece,), _spliced(op.piece, patches))
                 op.waiting.is_partial, op.waiting.verdict = True, None
 
     def _find(self, section: Section, sight: _Op) -> _Op | None:
@@ -219,7 +219,7 @@ class History:
                 inside.setdefault(each.key, []).append(each)
             for loose in [each for each in self._loose if each is not op and each.key in inside]:
                 found = self._closest(loose, inside[loose.key])
-                section.links += (Change(self._picture(loose), (found.piece._replace(shift=-found.indent),)),)
+                section.links += (BeforeAndAfter(self._picture(loose), (found.piece._replace(shift=-found.indent),)),)
                 pairs.append((loose, found))
                 self._unregister(loose)
         return pairs
@@ -264,7 +264,7 @@ class History:
                     patches.append((each.place, (firsts[each],)))
                 else:
                     pending += each.inner or ()
-            old.waiting.change = Change((old.waiting.piece,), _spliced(new.piece, patches, -new.indent))
+            old.waiting.change = BeforeAndAfter((old.waiting.piece,), _spliced(new.piece, patches, -new.indent))
             old.waiting.is_partial, old.waiting.verdict = False, None
             settled.append(old.waiting)
         return settled

@@ -11,13 +11,13 @@ from operator import ne
 from mlird.passes.lines import same_shape
 from mlird.passes.listing import Listing
 from mlird.passes.printed import count_lines
-from mlird.passes.sections import Change, Picture, Piece, Verdict
+from mlird.passes.sections import BeforeAndAfter, Picture, Piece, Verdict
 from mlird.passes.texts import Texts
 
 _DEFINITION = re.compile(r"^[#!][^ ]++ = (?!loc\()[^\r\n]*+", re.MULTILINE)
 
 
-def verdict_on(texts: Texts, change: Change) -> Verdict:
+def verdict_on(texts: Texts, change: BeforeAndAfter) -> Verdict:
     old, new = change
     same_aliases = _same_aliases(texts, old[0], new[0])
     if same_aliases and len(old) == len(new) == 1 and _same_bytes(texts, old[0], new[0]):
@@ -50,7 +50,7 @@ def _same_aliases(texts: Texts, old: Piece, new: Piece) -> bool:
     return _DEFINITION.findall(ours) == _DEFINITION.findall(theirs)
 
 
-def _lines_differ(texts: Texts, change: Change, same_aliases: bool) -> bool | None:
+def _lines_differ(texts: Texts, change: BeforeAndAfter, same_aliases: bool) -> bool | None:
     """Stops at the first line that settles it. None if it takes the values behind the names to tell."""
     old, new = change
     for picture in change:

@@ -36,7 +36,7 @@ Picture = tuple[Piece, ...]
 """An op at one moment: its last sight, in which later sights of the ops inside it stand for the earlier ones."""
 
 
-class Change(NamedTuple):
+class BeforeAndAfter(NamedTuple):
     old: Picture
     new: Picture
 
@@ -63,9 +63,9 @@ class Section:
     layout: Layout | None = None
     heading: Heading | None = None
     """Of the op that it shows."""
-    links: tuple[Change, ...] = ()
+    links: tuple[BeforeAndAfter, ...] = ()
     """From the last sight of that op, or of ops inside it, to this one."""
-    change: Change | None = None
+    change: BeforeAndAfter | None = None
     """What its pass did."""
     is_partial: bool = False
     """The dump shows only some of its op on the other side of the pass."""

@@ -14,7 +14,7 @@ from mlird.passes.listing import NONE, Listing
 from mlird.passes.matching import Matching
 from mlird.passes.printed import Extent
 from mlird.passes.sameness import are_same
-from mlird.passes.sections import Change, Picture, Piece, Section
+from mlird.passes.sections import BeforeAndAfter, Picture, Piece, Section
 from mlird.passes.symbols import last_sight, symbols_named
 from mlird.text.diagnostics import Refusal
 
@@ -111,7 +111,7 @@ class _Tracer:
         self._dump, self._sections, self._texts = dump, dump.sections, dump.texts
         self._listings: dict[Picture, Listing] = {}
         self._lines: dict[Piece, range] = {}
-        self._links_from: dict[int, list[tuple[Section, Change]]] = {}
+        self._links_from: dict[int, list[tuple[Section, BeforeAndAfter]]] = {}
         for section in dump.sections:
             for link in section.links:
                 for index in {piece.section for piece in link.old}:
@@ -128,15 +128,15 @@ class _Tracer:
                     return self._step(listing, row.head)
         raise Refusal(f"{section.source.name}:{line + 1}: there is no op on this line")
 
-    def link_into(self, step: Step) -> Change | None:
+    def link_into(self, step: Step) -> BeforeAndAfter | None:
         # Those of inner ops come last, and know more.
         return next((link for link in reversed(step.section.links) if self._holds(link.new, step)), None)
 
-    def link_from(self, step: Step) -> tuple[Section, Change] | None:
+    def link_from(self, step: Step) -> tuple[Section, BeforeAndAfter] | None:
         links = self._links_from.get(step.section.index, ())
         return next(((section, link) for section, link in links if self._holds(link.old, step)), None)
 
-    def maker(self, link: Change, step: Step) -> Section | None:
+    def maker(self, link: BeforeAndAfter, step: Step) -> Section | None:
         """In a "Before" dump, the pass that last ran on the op's function."""
         function = self._function_around(step)
         old = (function and self._function_in(link.old, function)) or link.old[0]
@@ -151,7 +151,7 @@ class _Tracer:
                 return section
         return None
 
-    def cross(self, link: Change, step: Step, *, forwards: bool) -> _Crossing:
+    def cross(self, link: BeforeAndAfter, step: Step, *, forwards: bool) -> _Crossing:
         """Within the op's function if that settles it, since a module may be far larger."""
         here, there = link if forwards else link[::-1]
         function = self._function_around(step)
@@ -182,7 +182,7 @@ class _Tracer:
         following = self._sections[old.section + 1]
         return [piece for symbol in sorted(lost) if (piece := last_sight(self._dump, following, symbol))]
 
-    def _callers(self, link: Change, callee: Extent) -> list[Piece]:
+    def _callers(self, link: BeforeAndAfter, callee: Extent) -> list[Piece]:
         """The functions that called it once, at the last sight of the module, and now don't."""
         module, symbol, found = link.old[0].section, callee.heading.symbol, []
         for caller in self._functions(module):
