@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import { registerBytecode } from "./bytecode";
+import { applyIndentationOnce } from "./indentation";
 import { LitTests } from "./litTests";
 import { PassesView } from "./passesView";
 import { Server } from "./server";
@@ -10,6 +11,7 @@ import { ToyView } from "./toyView";
 let server: Server | undefined;
 
 export function activate(context: vscode.ExtensionContext): void {
+  applyIndentationOnce(context.globalState);
   const output = vscode.window.createOutputChannel("mlird", { log: true });
   const status = new Status();
   const started = new Server(context.asAbsolutePath("dist/server"), output, status);

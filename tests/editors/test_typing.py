@@ -114,6 +114,7 @@ def test_formatting_indents_by_two_and_the_loops_stick_to_the_top(typist):
 
     keys = typist(nest(" " * 6))
     keys.editor.run("Format Document")
-    keys.editor.wait_until(lambda: keys.saved_text() == nest("  "))
+    keys.expect(keys.editor.page.locator(".view-line", has_text=re.compile(r"^\s{2}return$"))).to_have_count(1)
+    assert keys.saved_text() == nest("  ")
     keys.editor.page.mouse.wheel(0, -300)
     keys.expect(keys.editor.page.locator(".sticky-line-content")).to_contain_text(["@f", "%row", "%column"])
