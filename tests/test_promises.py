@@ -5,7 +5,9 @@ import subprocess
 
 import pytest
 
+from mlird.directives.codes import CODES as LIT_CODES
 from mlird.sema.codes import CODES
+from mlird.text.diagnostics import Severity
 from mlird.toy.codes import CODES as TOY_CODES
 from mlird.workspace.config import read_config
 from support.lsp_client import MLIRD, LspClient
@@ -22,7 +24,12 @@ unreachable-block nesting-too-deep toy-syntax toy-ragged-literal toy-unknown-var
 toy-unknown-struct toy-unknown-member toy-redefinition toy-member-access toy-member-shape toy-subtraction toy-recursion
 toy-argument-count toy-no-value toy-type-mismatch toy-shape-mismatch toy-element-count toy-size-too-large
 toy-earlier-chapter toy-duplicate-member toy-unreachable toy-odd-number toy-builtin-name toy-main-signature
-toy-ignored-text
+toy-ignored-text opt-tool opt-tool-failed
+"""
+CODES_OF_0_2 = """
+compiler-message misspelt-dialect missing-tool test-failed filecheck-misspelt filecheck-missing-colon
+filecheck-inactive-prefix filecheck-unused-prefix filecheck-undefined-variable filecheck-invalid-variable
+filecheck-unclosed filecheck-empty-pattern filecheck-no-previous filecheck-label-variable
 """
 CONFIG_VERSION_1 = """\
 td-files = ["td/*.td"]
@@ -48,8 +55,19 @@ def mlird(tmp_path):
     return lambda line: subprocess.run([*MLIRD, *line.split()], cwd=tmp_path, capture_output=True, text=True, input="")
 
 
-def test_every_code_remains():
-    assert set(CODES_OF_0_1.split()) <= CODES.keys() | TOY_CODES.keys()
+@pytest.mark.parametrize("level", ["error", "warning", "information", "hint", "off"])
+def test_every_code_is_a_key_under_severity(tmp_path, level):
+    codes = {*CODES_OF_0_1.split(), *CODES_OF_0_2.split(), *CODES, *TOY_CODES, *LIT_CODES}
+    write(tmp_path, {"mlird.toml": "[severity]\n" + "".join(f'{code} = "{level}"\n' for code in codes)})
+    config, notices = read_config(tmp_path)
+    assert notices == []
+    assert config.severity == dict.fromkeys(codes, None if level == "off" else Severity[level.upper()])
+
+
+def test_the_keys_that_0_2_added_to_mlird_toml(tmp_path):
+    write(tmp_path, {"mlird.toml": 'exclude = ["old"]\nbuild-folder = "out"\ntest-timeout = 5\n'})
+    config, notices = read_config(tmp_path)
+    assert (config.exclude, config.build_folder, config.test_timeout, notices) == (("old",), "out", 5, [])
 
 
 def test_version_1_of_mlird_toml_opens_whole(tmp_path):

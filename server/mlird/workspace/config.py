@@ -154,12 +154,14 @@ class _Reader:
             return None
         known, severities = _known_codes(), {}
         for code, name in value.items():
-            if code.replace("-", "_") in Config.__slots__:
+            is_level = isinstance(name, str) and name in _SEVERITIES
+            # `opt-tool` is both a code and a key, so only its value tells which is meant.
+            if code in known and is_level:
+                severities[code] = _SEVERITIES[name]
+            elif code.replace("-", "_") in Config.__slots__:
                 self.warn(f"'{code}' is ignored under [severity]; move it above that line", key, code)
             elif code not in known:
                 self.warn(f"there is no diagnostic code '{code}'{_guess(code, known)}", key, code)
-            elif isinstance(name, str) and name in _SEVERITIES:
-                severities[code] = _SEVERITIES[name]
             else:
                 self._expected(code, f"one of {', '.join(map(repr, _SEVERITIES))}", name)
         return severities
