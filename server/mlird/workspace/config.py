@@ -29,6 +29,8 @@ class Config:
     td_exclude: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     """Patterns as they are written: a command matches them against its files, and need not search for more."""
+    indent: str | None = None
+    """One level of indentation. None if each file keeps its own."""
     includes: tuple[str, ...] = ()
     without: tuple[str, ...] = ()
     tblgen: str = ""
@@ -85,6 +87,7 @@ class _Reader:
             "td-files": self._td_files,
             "td-exclude": self._excluded,
             "exclude": self._strings,
+            "indent": self._indent,
             "includes": self._folders,
             "without": self._strings,
             "tblgen": self._string,
@@ -120,6 +123,14 @@ class _Reader:
         if type(value) in (int, float) and 0 < value <= 3600:
             return float(value)
         self._expected(key, "a number of seconds, above 0 and up to 3600", value)
+        return None
+
+    def _indent(self, key: str, value: Any) -> str | None:
+        if value == "tab":
+            return "\t"
+        if type(value) is int and 1 <= value <= 8:
+            return " " * value
+        self._expected(key, "a number of spaces from 1 to 8, or 'tab'", value)
         return None
 
     def _folders(self, key: str, value: Any) -> tuple[str, ...]:
