@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from mlird.cli import report
-from mlird.cli.inputs import STANDARD_INPUT, Unusable, display_name, document_of, path_of, read_source, rewrite
+from mlird.cli.inputs import STANDARD_INPUT, Unusable, display_name, document_of, path_of, read_source
 from mlird.cli.progress import ProgressLine
 from mlird.cli.projects import has_wrong_config, learn_projects
 from mlird.cli.selection import Selection
@@ -23,6 +23,7 @@ from mlird.workspace.analysis import Language, language_of
 from mlird.workspace.document import Document
 from mlird.workspace.project import Workspace
 from mlird.workspace.threads import call_deep
+from mlird.workspace.writing import Change, Unwritable, write_files
 
 _CONTEXT_LINES = 3
 
@@ -39,7 +40,7 @@ def format_files(selection: Selection, workspace: Workspace, language_id: str | 
         try:
             changed += _format_file(name, workspace, language_id, only_check, progress)
             done += 1
-        except Unusable as cause:
+        except (Unusable, Unwritable) as cause:
             progress.clear()
             report.tell_failure(display_name(name), str(cause))
             failures += 1
@@ -71,8 +72,8 @@ def _format_file(
         sys.stdout.buffer.flush()
     elif name == STANDARD_INPUT and not only_check:
         sys.stdout.buffer.write(new)
-    elif new != old:
-        rewrite(name, old, new)
+    else:
+        write_files(Change(name, old, new))
     return new != old
 
 

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import os
-import shutil
-import tempfile
 from pathlib import Path
 
 from mlird.bytecode.container import MAGIC
@@ -88,24 +86,3 @@ def read_source(name: str) -> bytes | None:
     if b"\0" in content[:_BINARY_PROBE_SIZE]:
         raise Unusable("this is a binary file, not UTF-8 text")
     return content
-
-
-def rewrite(name: str, old: bytes, new: bytes) -> None:
-    """A reader sees the old text or the new, never a part. A link stays a link."""
-    path = Path(name).resolve()
-    if not path.is_file():
-        raise Unusable("can't be rewritten: this is not a file")
-    if not os.access(path, os.W_OK):
-        raise Unusable("can't be rewritten: it is read-only")
-    try:
-        with tempfile.TemporaryDirectory(prefix=".mlird-", dir=path.parent) as folder:
-            with open(draft := Path(folder, "draft"), "wb") as stream:
-                stream.write(new)
-                stream.flush()
-                os.fsync(stream.fileno())
-            shutil.copymode(path, draft)
-            if path.read_bytes() != old:
-                raise Unusable("is not rewritten: it changed while it was being worked on")
-            draft.replace(path)
-    except OSError as error:
-        raise Unusable(f"can't be rewritten: {error.strerror}") from None

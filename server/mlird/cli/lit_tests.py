@@ -13,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 from mlird.cli import report
-from mlird.cli.inputs import Unusable, document_of, path_of, read_source, rewrite
+from mlird.cli.inputs import Unusable, document_of, path_of, read_source
 from mlird.cli.projects import has_wrong_config, learn_projects
 from mlird.cli.selection import select_files
 from mlird.directives.table import Directives
@@ -27,6 +27,7 @@ from mlird.text.plurals import counted
 from mlird.workspace.document import FILE_TOO_LARGE, Document
 from mlird.workspace.project import Workspace
 from mlird.workspace.threads import call_deep
+from mlird.workspace.writing import Change, Unwritable, write_files
 
 
 class _Test(NamedTuple):
@@ -125,9 +126,9 @@ def checks(arguments: argparse.Namespace, workspace: Workspace) -> int:
         new = BOM_UTF8 * old.startswith(BOM_UTF8) + text.encode(errors="surrogateescape")
         if not arguments.write:
             sys.stdout.buffer.write(new)
-        elif new != old:
-            rewrite(name, old, new)
-    except Unusable as cause:
+        else:
+            write_files(Change(name, old, new))
+    except (Unusable, Unwritable) as cause:
         report.tell_failure(name, str(cause))
         return 2
     except Refusal as refusal:
