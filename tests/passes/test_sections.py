@@ -1,3 +1,4 @@
+import gzip
 import lzma
 
 import pytest
@@ -137,12 +138,17 @@ def test_a_growing_dump_ends_as_if_it_were_read_at_once(tmp_path):
     assert not dump.update()
 
 
-def test_a_dump_that_is_written_anew_is_read_anew(tmp_path):
-    (path := tmp_path / "dump.mlir").write_text(after("Old", TWICE))
+@pytest.mark.parametrize(("name", "pack"), [("dump.mlir", bytes), ("dump.mlir.gz", gzip.compress)])
+def test_a_dump_that_is_written_anew_is_read_anew(tmp_path, name, pack):
+    (path := tmp_path / name).write_bytes(pack(after("Old", TWICE).encode()))
     dump = read(path)
-    path.write_text(PIPELINE)
+    path.write_bytes(pack(PIPELINE.encode()))
     assert dump.update()
     assert outcomes(dump) == OUTCOMES
+    assert not dump.update()
+    path.unlink()
+    with pytest.raises(Refusal, match="can't be read"):
+        dump.update()
 
 
 def test_a_section_that_is_cut_off_has_no_verdict():

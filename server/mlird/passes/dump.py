@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 
 from mlird.passes.history import History
 from mlird.passes.printed import Layout, heading_at, layout_of, layout_of_file
@@ -27,7 +27,7 @@ class Dump:
     def __init__(self, inputs: Sequence[str | Source], *, judging: bool = False) -> None:
         """Each input is a file, a folder, or text. With `judging`, verdicts are given while the text is in memory."""
         self._inputs, self._judging = inputs, judging
-        self._opened: dict[str, Source] = {}
+        self._opened: dict[str, tuple[Hashable, Source]] = {}
         self._restart()
 
     def _restart(self) -> None:
@@ -80,12 +80,18 @@ class Dump:
         for each in self._inputs:
             if isinstance(each, Source):
                 sources.append(each)
-                continue
-            for name in files_of([each]):
-                if name not in self._opened:
-                    self._opened[name] = open_source(name)
-                sources.append(self._opened[name])
+            else:
+                sources += map(self._source, files_of([each]))
         return sources
+
+    def _source(self, name: str) -> Source:
+        """A packed file is read into a copy, which must be made again when the file is written anew."""
+        version = _version_of(name)
+        known, source = self._opened.get(name, (None, None))
+        if source is None or (known != version and not source.is_on_disk):
+            source = open_source(name)
+            self._opened[name] = version, source
+        return source
 
     def _has_only_grown(self, stamps: list[tuple[Source, tuple[int, int]]]) -> bool:
         """A compiler that runs again writes the same file anew."""
@@ -153,3 +159,11 @@ class Dump:
         if not section.has_banner:
             return layout_of_file(text)
         return layout_of(text) if section.banner else None
+
+
+def _version_of(name: str) -> Hashable:
+    """None for a pipe, which can be read only once."""
+    if not os.path.isfile(name):
+        return None
+    status = os.stat(name)
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
