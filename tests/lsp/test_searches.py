@@ -66,6 +66,18 @@ def test_uses_from_the_definition_in_a_td_file(client, tmp_path):
     assert "a.b" in [each["name"] for each in client.request("workspace/symbol", {"query": "a.b"})]
 
 
+@needs_llvm
+def test_records_of_one_name_lead_each_to_its_own_op(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / ".cache"))
+    uses = '"a.add"() : () -> ()\n"b.add"() : () -> ()\n'
+    write(tmp_path, {"a/Ops.td": dialect("a", op("add")), "b/Ops.td": dialect("b", op("add")), "use.mlir": uses})
+    with LspClient() as client:
+        client.initialize(rootUri=tmp_path.as_uri())
+        client.diagnostics(client.open((tmp_path / "use.mlir").as_uri(), uses))
+        found = [references(client, (tmp_path / name / "Ops.td").as_uri(), 2, 5) for name in "ab"]
+    assert found == [[("use.mlir", 0)], [("use.mlir", 1)]]
+
+
 def test_workspace_symbols(client):
     def found(query):
         return places(each["location"] for each in client.request("workspace/symbol", {"query": query}))

@@ -120,13 +120,18 @@ def kind_of(symbol: Symbol) -> SymbolKind:
 
 
 def name_defined_at(path: Path, line: int, registry: Registry, dialects: Collection[str]) -> str | None:
-    """With its sigil, of the `def` on a line of a `.td` file."""
+    """With its sigil, of the `def` on a line of a `.td` file. Other files may have records of the same name."""
     with suppress(OSError), open(path, encoding="utf-8-sig", errors="replace") as lines:
         record = _DEF.match(next(islice(lines, line, None), ""))
         for dialect in filter(None, map(registry.dialect, dialects)) if record else ():
             tables: list[Mapping[str, OpDef | ParametricDef]] = [dialect.ops, dialect.types, dialect.attributes]
             for sigil, table in zip(("", "!", "#"), tables, strict=True):
                 for name, each in table.items():
-                    if record and each.record == record[1]:
+                    if record and each.record == record[1] and _is_defined_in(path, each):
                         return sigil + name
     return None
+
+
+def _is_defined_in(path: Path, definition: OpDef | ParametricDef) -> bool:
+    source = definition.documentation and definition.documentation.path
+    return bool(source and Path(source).resolve() == path.resolve())
