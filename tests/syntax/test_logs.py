@@ -8,8 +8,8 @@ import pytest
 from mlird.ide.mlir.formatting import formatting
 from mlird.ide.mlir.links import links
 from mlird.ide.results import FileLocation, FormattingOptions
-from mlird.ir.tree import Role
-from mlird.syntax.banners import Banner, read_banner
+from mlird.skeleton.banners import Banner, read_banner
+from mlird.skeleton.roles import Role
 from mlird.text.diagnostics import Severity
 from support.mlir import ORACLE, analyse, errors, needs_oracle
 from support.snapshots import fresh, random_edit, snapshot

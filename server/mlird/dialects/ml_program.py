@@ -15,8 +15,8 @@ from mlird.ir.tree import Op
 from mlird.sema.context import Context, declared_here
 from mlird.sema.problems import Problem
 from mlird.sema.symbols import symbol_scopes
+from mlird.skeleton.patterns import VISIBILITIES
 from mlird.syntax.op_parser import OpParser
-from mlird.syntax.patterns import VISIBILITIES
 
 hooks = Hooks()
 

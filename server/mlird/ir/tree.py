@@ -5,12 +5,12 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from enum import Enum
 from operator import attrgetter
 
 from mlird.ir.attributes import Attribute
 from mlird.ir.form import Form, Kind, Mark
 from mlird.ir.types import Type
+from mlird.skeleton.roles import Role
 
 start_of = attrgetter("start")
 
@@ -185,25 +185,6 @@ class Alias:
     value: Type | Attribute
     weight: int
     """About how long its text is, once the aliases in it are expanded."""
-
-
-class Role(Enum):
-    """What a unit's text is."""
-
-    SOURCE = "source"
-    """IR that fills the space between two markers."""
-    OUTPUT = "output"
-    """IR after a banner or beside log text."""
-    FRAGMENT = "fragment"
-    """IR that a log quotes or cuts short. It may be anything, so it gets no diagnostics."""
-    LOG = "log"
-    FOREIGN = "foreign"
-    """A part of a test file in another language."""
-
-    @property
-    def is_mlir(self) -> bool:
-        """Other text is not read."""
-        return self not in (Role.LOG, Role.FOREIGN)
 
 
 @dataclass(slots=True, eq=False)

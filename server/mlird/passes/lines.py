@@ -9,7 +9,7 @@ from hashlib import blake2b
 from typing import NamedTuple
 
 from mlird.passes.printed import BARE_OPS, SYMBOL
-from mlird.syntax.patterns import BARE_ID, DOTTED_ID, OPEN_STRING, SUFFIX_ID
+from mlird.skeleton.patterns import BARE_ID, DOTTED_ID, OPEN_STRING, SUFFIX_ID
 
 LABEL = "^"
 

@@ -12,7 +12,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from mlird.passes.lines import LABEL, Aliases, Line, LineReader
-from mlird.syntax.patterns import NOT_CODE
+from mlird.skeleton.patterns import NOT_CODE
 
 NONE = -1
 

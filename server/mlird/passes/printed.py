@@ -9,9 +9,9 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from mlird.ir.tree import Role
-from mlird.syntax.logs import stretches
-from mlird.syntax.patterns import STRING
+from mlird.skeleton.logs import stretches
+from mlird.skeleton.patterns import STRING
+from mlird.skeleton.roles import Role
 
 SYMBOL = rf"(?:[\w$.-]++|{STRING})"
 BARE_OPS = r"(?:return|call\w*+|module|func|yield|assign|for|if|switch|verbatim|rewrite|replace|erase)\b"

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from mlird.passes.printed import Heading, Layout, count_lines
 from mlird.passes.sources import Source
-from mlird.syntax.banners import BANNER, Banner, read_banner
+from mlird.skeleton.banners import BANNER, Banner, read_banner
 from mlird.text.diagnostics import Refusal
 from mlird.text.limits import MAX_FILE_SIZE
 

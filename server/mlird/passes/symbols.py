@@ -8,7 +8,7 @@ from itertools import chain
 from mlird.passes.dump import Dump
 from mlird.passes.printed import SYMBOL, Extent
 from mlird.passes.sections import Piece, Section
-from mlird.syntax.patterns import OPEN_STRING
+from mlird.skeleton.patterns import OPEN_STRING
 
 _REFERENCE = re.compile(rf"{OPEN_STRING}|(?<!:)@({SYMBOL})")
 

@@ -11,8 +11,8 @@ from mlird.ir.types import INDEX, FloatType, IntegerType, Type
 from mlird.sema.names import find_owner
 from mlird.sema.op_guesses import Fit, guess_ops
 from mlird.sema.trials import Change, Trials
+from mlird.skeleton.patterns import BARE_ID
 from mlird.syntax.literals import NUMBER, number_misfit
-from mlird.syntax.patterns import BARE_ID
 from mlird.text.diagnostics import Diagnostic
 from mlird.text.spelling import nearest
 

@@ -14,7 +14,7 @@ from itertools import islice
 
 from mlird.directives.table import Directives
 from mlird.ir.registry import Registry
-from mlird.ir.tree import Op, Role, Unit, start_of
+from mlird.ir.tree import Op, Unit, start_of
 from mlird.sema import advice, unused
 from mlird.sema.checker import Checker
 from mlird.sema.problems import Problem
@@ -23,7 +23,8 @@ from mlird.sema.repeats import Repeats
 from mlird.sema.report import locate
 from mlird.sema.summary import Summarizer, Summary
 from mlird.sema.trials import Trials
-from mlird.syntax import logs
+from mlird.skeleton import logs
+from mlird.skeleton.roles import Role
 from mlird.syntax.alias_users import AliasUsers
 from mlird.syntax.damage import Damage, damage_of
 from mlird.syntax.markers import MARKER, Part, Splitting, splitting_of

@@ -16,7 +16,7 @@ from mlird.ir.tree import Block, Op, Region, Unit, real_ops
 from mlird.sema.analysis import MlirAnalysis
 from mlird.sema.names import block_named, value_named
 from mlird.sema.rules import IMPLIED_HOLDER, IMPLIED_REGION, IMPLIED_TERMINATOR
-from mlird.syntax.patterns import SUFFIX_ID
+from mlird.skeleton.patterns import SUFFIX_ID
 from mlird.text.buffer import Buffer
 from mlird.text.diagnostics import Refusal, Severity
 

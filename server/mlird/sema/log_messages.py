@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
-from mlird.syntax.logs import COLOURS, MESSAGE
+from mlird.skeleton.logs import COLOURS, MESSAGE
 from mlird.text.buffer import Buffer
 from mlird.text.diagnostics import Diagnostic, Related, Severity
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Set
 
 from mlird.ir.tree import Op, Unit
-from mlird.syntax.patterns import VALUE_NAME
+from mlird.skeleton.patterns import VALUE_NAME
 from mlird.text.buffer import Buffer
 
 # A pattern for more names than this is slower than a look at every name.

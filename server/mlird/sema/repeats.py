@@ -7,8 +7,8 @@ from collections import Counter
 from collections.abc import Callable, Hashable
 
 from mlird.sema.summary import NOTHING, Summarizer, Summary
+from mlird.skeleton.patterns import BARE_ID
 from mlird.syntax.markers import Part
-from mlird.syntax.patterns import BARE_ID
 from mlird.syntax.skimming import Function, blanked, functions_in
 
 _SYMBOL = re.compile(rf"@{BARE_ID}")

@@ -10,12 +10,13 @@ from mlird.directives import expectations
 from mlird.directives.table import Directives
 from mlird.ir.form import Kind
 from mlird.ir.registry import Registry
-from mlird.ir.tree import Op, Region, Role, Unit
+from mlird.ir.tree import Op, Region, Unit
 from mlird.sema import distinct, unused
 from mlird.sema.checker import Checker, dialect_of
 from mlird.sema.log_messages import log_messages
 from mlird.sema.problems import Problem
 from mlird.sema.report import locate
+from mlird.skeleton.roles import Role
 from mlird.text.buffer import Buffer
 from mlird.text.diagnostics import Diagnostic, Severity
 

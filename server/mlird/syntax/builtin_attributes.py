@@ -24,10 +24,10 @@ from mlird.ir.attributes import (
 )
 from mlird.ir.form import MarkKind
 from mlird.ir.types import DYNAMIC, F64, I64, NONE, DialectType, FloatType, IntegerType, ShapedType, Type
+from mlird.skeleton.patterns import STRING
 from mlird.syntax import affine
 from mlird.syntax.literals import LONG_LITERAL, NUMBER, Misfit, check_dense, check_hex, check_sparse, number_misfit
 from mlird.syntax.locations import optional_location
-from mlird.syntax.patterns import STRING
 from mlird.syntax.scanner import ParseError, Scanner, TooDeep, integer_value
 from mlird.syntax.terms import Terms
 from mlird.text.limits import MAX_NESTING

@@ -10,11 +10,11 @@ from mlird.ir.attributes import UNIT, Attribute
 from mlird.ir.definitions import OpDef, Spelling, per_definition
 from mlird.ir.form import Mark
 from mlird.ir.formats import Literal, flattened
+from mlird.skeleton.patterns import BARE_ID, STRING, SUFFIX_ID
 from mlird.syntax.builtin_attributes import ATTRIBUTE_WORDS
 from mlird.syntax.builtin_types import starts_type
 from mlird.syntax.literals import NUMBER
 from mlird.syntax.op_parser import OpParser
-from mlird.syntax.patterns import BARE_ID, STRING, SUFFIX_ID
 from mlird.syntax.scanner import CLOSERS, ParseError, Unsupported
 from mlird.text.spelling import near_miss
 

@@ -29,13 +29,13 @@ from mlird.ir.types import (
     FunctionType,
     Type,
 )
+from mlird.skeleton.patterns import BARE_ID, BLANK, SUFFIX_ID
 from mlird.syntax import builtin_attributes, builtin_types
 from mlird.syntax.dialect_typos import judge_dialect
 from mlird.syntax.history import is_of_other_version, judge_old_text
 from mlird.syntax.locations import optional_location
 from mlird.syntax.opaque import balanced, tidied
 from mlird.syntax.parameter_format import read_parameters, starts_body
-from mlird.syntax.patterns import BARE_ID, BLANK, SUFFIX_ID
 from mlird.syntax.scanner import OtherVersion, ParseError, Scanner, Unsupported
 from mlird.syntax.source import Source
 from mlird.text.diagnostics import Severity

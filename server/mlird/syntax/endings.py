@@ -6,8 +6,8 @@ import re
 from collections.abc import Callable, Sequence
 
 from mlird.ir.tree import Op, Region
+from mlird.skeleton.patterns import LABEL_START, STATEMENT_START
 from mlird.syntax.op_parser import OpParser
-from mlird.syntax.patterns import LABEL_START, STATEMENT_START
 from mlird.syntax.scanner import ParseError, Scanner, shown
 
 _MAY_START_STATEMENT = re.compile(r'[%^"}A-Za-z_#!]|\{-#|\Z')

@@ -6,7 +6,7 @@ import re
 from bisect import bisect_left, bisect_right
 from typing import NamedTuple
 
-from mlird.syntax.patterns import BARE_ID, BLANK, LABEL, NOT_CODE, STATEMENT_START, SUFFIX_ID
+from mlird.skeleton.patterns import BARE_ID, BLANK, LABEL, NOT_CODE, STATEMENT_START, SUFFIX_ID
 from mlird.syntax.skimming import blanked
 
 Span = tuple[int, int]

@@ -7,7 +7,7 @@ import re
 from itertools import cycle
 
 from mlird.ir.types import I1, I64, INDEX, ComplexType, FloatType, IntegerType, ShapedType, Type, shape_text
-from mlird.syntax.patterns import STRING
+from mlird.skeleton.patterns import STRING
 from mlird.syntax.scanner import integer_value, shown
 from mlird.text.plurals import counted
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from mlird.ir.form import MarkKind
-from mlird.syntax.patterns import SUFFIX_ID
+from mlird.skeleton.patterns import SUFFIX_ID
 from mlird.syntax.pretty_locations import optional_pretty_location
 from mlird.syntax.scanner import Scanner
 from mlird.syntax.terms import Terms

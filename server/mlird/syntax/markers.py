@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from mlird.directives.script import Script
-from mlird.ir.tree import Role
-from mlird.syntax import logs
-from mlird.syntax.banners import BANNER
-from mlird.syntax.patterns import NOT_CODE
+from mlird.skeleton import logs
+from mlird.skeleton.banners import BANNER
+from mlird.skeleton.patterns import NOT_CODE
+from mlird.skeleton.roles import Role
 
 _DASHES = r"// -----[ \t]*+(?=//|[\r\n]|\Z)"
 _FILE = r"//--- (?P<file>[\w./-]++)[ \t]*+(?![^\r\n])"

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
+from mlird.skeleton.patterns import BARE_ID
 from mlird.syntax.literals import LONG_LITERAL
-from mlird.syntax.patterns import BARE_ID
 from mlird.syntax.scanner import Scanner
 from mlird.text.spelling import nearest
 

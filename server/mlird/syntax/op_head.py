@@ -6,8 +6,8 @@ import re
 
 from mlird.ir.form import Kind
 from mlird.ir.tree import Region
+from mlird.skeleton.patterns import ALIAS_NAME, BARE_ID, BLANK, STATEMENT_START, SUFFIX_ID
 from mlird.syntax.op_parser import OpParser
-from mlird.syntax.patterns import ALIAS_NAME, BARE_ID, BLANK, STATEMENT_START, SUFFIX_ID
 from mlird.syntax.reader import read_unknown
 from mlird.syntax.scanner import shown
 

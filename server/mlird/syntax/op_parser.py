@@ -20,9 +20,9 @@ from mlird.ir.formats import Literal, Space
 from mlird.ir.registry import Registry
 from mlird.ir.tree import Argument, Block, Region, Setting
 from mlird.ir.types import F64, I64, NONE, Type, integer
+from mlird.skeleton.patterns import BLANK, STATEMENT_START, SUFFIX_ID
 from mlird.syntax import affine
 from mlird.syntax.dialect_parser import DialectParser
-from mlird.syntax.patterns import BLANK, STATEMENT_START, SUFFIX_ID
 from mlird.syntax.scanner import Scanner, Unsupported
 from mlird.syntax.source import Source
 from mlird.text.plurals import counted

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 
 from mlird.ir.form import MarkKind
+from mlird.skeleton.patterns import BARE_ID, BLANK, OPEN_STRING, STATEMENT_START, STRING, SUFFIX_ID
 from mlird.syntax.aliases import INLINE_WEIGHT, AliasScope
-from mlird.syntax.patterns import BARE_ID, BLANK, OPEN_STRING, STATEMENT_START, STRING, SUFFIX_ID
 from mlird.syntax.scanner import CLOSERS, ParseError, Scanner
 
 _BODY_TOKEN = re.compile(rf"->|[][(){{}}<>\n@]|[#!]{SUFFIX_ID}<?|{OPEN_STRING}|//[^\n]*+")

@@ -11,9 +11,9 @@ from mlird.ir.attributes import AffineMapAttr
 from mlird.ir.definitions import Field, ParametricDef, Spelling
 from mlird.ir.formats import Custom, Directive, Element, Literal, OptionalGroup, Space, Variable, argument_name
 from mlird.ir.hooks import HookKind, Subject
+from mlird.skeleton.patterns import BARE_ID
 from mlird.syntax import affine
 from mlird.syntax.literals import NUMBER
-from mlird.syntax.patterns import BARE_ID
 from mlird.syntax.scanner import OtherVersion, Scanner, Unsupported
 from mlird.syntax.terms import Terms
 from mlird.text.spelling import near_miss

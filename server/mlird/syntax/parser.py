@@ -9,6 +9,7 @@ from enum import Enum
 from mlird.ir.form import Form, Kind
 from mlird.ir.registry import Registry
 from mlird.ir.tree import Block, Op, Region, Setting
+from mlird.skeleton.patterns import BLANK, LABEL, STATEMENT_START, VALUE_NAME
 from mlird.syntax.aliases import AliasScope
 from mlird.syntax.endings import attach, is_stray_brace
 from mlird.syntax.hooks import PLAIN_HEADER
@@ -16,7 +17,6 @@ from mlird.syntax.models import Library, Model
 from mlird.syntax.op_body import Interrupted
 from mlird.syntax.op_format import default_dialect_of
 from mlird.syntax.op_parser import OpParser, declare
-from mlird.syntax.patterns import BLANK, LABEL, STATEMENT_START, VALUE_NAME
 from mlird.syntax.scanner import Scanner, TooDeep, Unsupported
 from mlird.syntax.source import Source
 from mlird.syntax.statements import read_label, read_statement, read_stray_brace

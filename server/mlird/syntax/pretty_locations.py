@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from mlird.ir.form import MarkKind
-from mlird.syntax.patterns import STRING
+from mlird.skeleton.patterns import STRING
 from mlird.syntax.scanner import ParseError, Scanner
 
 _FILE = re.compile(r'(?!//)([^\n"()\[\]{},%=]{1,1000}?):([0-9]{1,10}+):([0-9]{1,10}+)( to [0-9]*+:[0-9]++)?')

@@ -12,9 +12,7 @@ from mlird.ir.form import MarkKind
 from mlird.ir.registry import Registry
 from mlird.ir.tree import Argument, Region
 from mlird.ir.types import FunctionType, Type
-from mlird.syntax.endings import at_body_without_brace, is_stray_brace
-from mlird.syntax.op_parser import OpParser, declare
-from mlird.syntax.patterns import (
+from mlird.skeleton.patterns import (
     BARE_ID,
     BLANK,
     DOTTED_ID,
@@ -25,6 +23,8 @@ from mlird.syntax.patterns import (
     SUFFIX_ID,
     VISIBILITIES,
 )
+from mlird.syntax.endings import at_body_without_brace, is_stray_brace
+from mlird.syntax.op_parser import OpParser, declare
 from mlird.syntax.scanner import CLOSERS, ParseError, TooDeep, Unsupported
 from mlird.text.limits import MAX_NESTING
 

@@ -9,7 +9,7 @@ from typing import Any, NoReturn, TypeVar
 from mlird.ir.attributes import SymbolRefAttr
 from mlird.ir.definitions import EnumDef
 from mlird.ir.form import Finding, Mark, MarkKind
-from mlird.syntax.patterns import BARE_ID, BLANK, LABEL_START, OPEN_STRING, STATEMENT_START, STRING, SUFFIX_ID
+from mlird.skeleton.patterns import BARE_ID, BLANK, LABEL_START, OPEN_STRING, STATEMENT_START, STRING, SUFFIX_ID
 from mlird.text.diagnostics import Severity
 from mlird.text.limits import MAX_NESTING
 

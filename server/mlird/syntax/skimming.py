@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from mlird.ir.registry import Registry
-from mlird.syntax.patterns import BARE_ID
+from mlird.skeleton.patterns import BARE_ID
 from mlird.syntax.units import brace_balance
 
 _HEADER = re.compile(rf"\n( *+)([\w.]*func)(?: \w++)*+ (@{BARE_ID})\([^\n]*\{{\r?(?=\n)")

@@ -8,12 +8,12 @@ from mlird.ir import types
 from mlird.ir.attributes import Attribute, LocationAttr, UnknownAttr
 from mlird.ir.form import Kind
 from mlird.ir.tree import Alias, Argument, Block, Op
+from mlird.skeleton.patterns import ALIAS_NAME, STATEMENT_START, SUFFIX_ID, VALUE_NAME
 from mlird.syntax.aliases import MAX_WEIGHT
 from mlird.syntax.endings import expect_end, finish, record
 from mlird.syntax.metadata import read_metadata
 from mlird.syntax.op_body import read_op
 from mlird.syntax.op_parser import OpParser
-from mlird.syntax.patterns import ALIAS_NAME, STATEMENT_START, SUFFIX_ID, VALUE_NAME
 from mlird.syntax.pretty_locations import optional_pretty_location
 from mlird.syntax.reader import read_unknown
 from mlird.syntax.scanner import ParseError, Unsupported

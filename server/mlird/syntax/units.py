@@ -8,12 +8,12 @@ from collections.abc import Callable
 from mlird.ir.form import Finding, Form, Kind, Mark, MarkKind
 from mlird.ir.registry import Registry
 from mlird.ir.tree import Block, Op, Region, Setting, Unit
+from mlird.skeleton.patterns import NOT_CODE
 from mlird.syntax.aliases import AliasScope
 from mlird.syntax.markers import Part
 from mlird.syntax.models import Library
 from mlird.syntax.op_body import Interrupted
 from mlird.syntax.parser import Parser
-from mlird.syntax.patterns import NOT_CODE
 from mlird.syntax.scanner import TooDeep
 from mlird.text.limits import MAX_NESTING
 

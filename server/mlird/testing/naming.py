@@ -12,7 +12,7 @@ from mlird.ide.mlir.cursor import Name, Role, declaration_of, names_in
 from mlird.ir.form import Kind
 from mlird.ir.tree import Op
 from mlird.sema.analysis import MlirAnalysis
-from mlird.syntax.patterns import OPEN_STRING, SUFFIX_ID, VALUE_NAME
+from mlird.skeleton.patterns import OPEN_STRING, SUFFIX_ID, VALUE_NAME
 from mlird.testing.patterns import Line, Mention
 
 _NAME = re.compile(rf"{OPEN_STRING}|(?<![\w%])[%^#!]({SUFFIX_ID})")

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 
 from mlird.directives.table import Directives
-from mlird.ir.tree import Role
+from mlird.skeleton.patterns import NOT_CODE
+from mlird.skeleton.roles import Role
 from mlird.syntax.markers import MARKER, Part, splitting_of
-from mlird.syntax.patterns import NOT_CODE
 from mlird.syntax.units import with_line_feeds
 
 _SPLIT = "// -----"

@@ -26,8 +26,8 @@ from mlird.sema.context import Context, declared_here, entry_block
 from mlird.sema.problems import Problem
 from mlird.sema.rules import ContextRule
 from mlird.sema.symbols import is_symbol_table
+from mlird.skeleton.patterns import VISIBILITIES
 from mlird.syntax.op_parser import OpParser
-from mlird.syntax.patterns import VISIBILITIES
 from mlird.text.diagnostics import Severity
 from mlird.text.plurals import counted
 

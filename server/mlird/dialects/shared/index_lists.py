@@ -8,8 +8,8 @@ from functools import lru_cache
 from mlird.dialects.hooks import Hooks
 from mlird.ir.attributes import DenseArrayAttr
 from mlird.ir.types import DYNAMIC, I1, I64, Type
+from mlird.skeleton.patterns import BLANK
 from mlird.syntax.op_parser import OpParser
-from mlird.syntax.patterns import BLANK
 
 hooks = Hooks()
 

@@ -10,7 +10,7 @@ from mlird.ide.markdown import code_block, paragraphs
 from mlird.ide.mlir import manual
 from mlird.ide.results import CompletionItem, CompletionKind, Completions, Hover, TextEdit
 from mlird.ir.registry import Registry
-from mlird.syntax.patterns import BARE_ID, DOTTED_ID
+from mlird.skeleton.patterns import BARE_ID, DOTTED_ID
 
 _OP_NAME = re.compile(rf"(?<![\w%@#!^$.]){DOTTED_ID}")
 _TYPED_OP = re.compile(r"(?<![\w%@#!^$.])(\w+)\.[\w.]*\Z")

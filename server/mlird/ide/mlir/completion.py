@@ -16,7 +16,7 @@ from mlird.ide.results import CompletionItem, CompletionKind, Completions
 from mlird.ir.form import Kind
 from mlird.ir.tree import Op
 from mlird.sema.analysis import MlirAnalysis
-from mlird.syntax.patterns import RESULTS, SUFFIX_ID
+from mlird.skeleton.patterns import RESULTS, SUFFIX_ID
 
 # Matched against the reversed line, since a search for a word at the end would try every start.
 _WORD_BACKWARDS = re.compile(r"[0-9]*+#[\w$.-]++%|[\w$.-]*+[%^#!]|[\w$.]*+@?", re.ASCII)

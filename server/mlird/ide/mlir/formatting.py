@@ -14,8 +14,9 @@ from mlird.ide.mlir.search import LONG_LINE, ops_between
 from mlird.ide.mlir.type_hover import type_reader
 from mlird.ide.results import FormattingOptions, TextEdit
 from mlird.ir.form import Kind, MarkKind
-from mlird.ir.tree import Op, Role, Unit
+from mlird.ir.tree import Op, Unit
 from mlird.sema.analysis import MlirAnalysis
+from mlird.skeleton.roles import Role
 from mlird.syntax.scanner import ParseError, Unsupported
 from mlird.text.buffer import Buffer
 

@@ -14,7 +14,7 @@ from mlird.ir.form import Form
 from mlird.ir.tree import Op, start_of
 from mlird.ir.types import FunctionType, Type, UnknownType
 from mlird.sema.analysis import MlirAnalysis
-from mlird.syntax.patterns import NOT_CODE, SUFFIX_ID
+from mlird.skeleton.patterns import NOT_CODE, SUFFIX_ID
 from mlird.syntax.scanner import ParseError, TooDeep, Unsupported
 
 _LONGEST_LABEL = 60

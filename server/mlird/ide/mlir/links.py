@@ -8,9 +8,9 @@ import sys
 from mlird.ide.mlir.search import ops_matching
 from mlird.ide.results import FileLocation, Link
 from mlird.ir.form import Mark, MarkKind
-from mlird.ir.tree import Role
 from mlird.sema.analysis import MlirAnalysis
 from mlird.sema.log_messages import named_places
+from mlird.skeleton.roles import Role
 
 _FILE_AND_LINE = re.compile(r'"[ \t]*+:[ \t]*+[0-9]')
 

@@ -6,7 +6,7 @@ from mlird.ide.mlir.place import REACH, text_before
 from mlird.ir.form import Kind
 from mlird.ir.tree import Op
 from mlird.sema.analysis import MlirAnalysis
-from mlird.syntax.patterns import NOT_CODE
+from mlird.skeleton.patterns import NOT_CODE
 
 # No syntax has this character, so the first fault tells how far the reading got.
 _STOP = "`"

@@ -20,7 +20,7 @@ from mlird.sema.analysis import MlirAnalysis
 from mlird.sema.dominance import dominates, is_ordered
 from mlird.sema.names import result_names, value_named, value_of
 from mlird.sema.symbols import find_symbol, is_symbol_table, symbol_scopes, symbols_in
-from mlird.syntax.patterns import BARE_ID
+from mlird.skeleton.patterns import BARE_ID
 
 Fit = Callable[[Type], bool | None]
 

@@ -9,7 +9,7 @@ from mlird.ide.mlir.place import REACH, line_before, open_brackets, tokens_befor
 from mlird.ir.form import Kind
 from mlird.ir.tree import Op
 from mlird.sema.analysis import MlirAnalysis
-from mlird.syntax.patterns import SUFFIX_ID
+from mlird.skeleton.patterns import SUFFIX_ID
 
 _BEFORE_RESULT = re.compile(rf"[ \t\ufeff]*+(?:%{SUFFIX_ID}(?::[0-9]++)?[ \t]*+,[ \t]*+)*+")
 _ASSIGNED = re.compile(r"[ \t]*+=(?!=)")

@@ -7,7 +7,7 @@ import re
 from mlird.ide.mlir.place import line_before
 from mlird.ide.results import TextEdit
 from mlird.sema.analysis import MlirAnalysis
-from mlird.syntax.patterns import NOT_CODE
+from mlird.skeleton.patterns import NOT_CODE
 
 _TWICE = re.compile(rf"{NOT_CODE.pattern}|(?<![%^@])(?P<sigil>[%^@])(?P=sigil)(?![%^@])")
 

@@ -15,7 +15,7 @@ from mlird.ir.definitions import OpDef
 from mlird.ir.registry import Registry
 from mlird.ir.tree import Region
 from mlird.sema.analysis import MlirAnalysis
-from mlird.syntax.patterns import DOTTED_ID
+from mlird.skeleton.patterns import DOTTED_ID
 
 _OP_NAME = re.compile(rf'(?:^|= )[ \t]*+"?({DOTTED_ID})', re.MULTILINE)
 _SHORTEST_DIALECT_PREFIX = 2

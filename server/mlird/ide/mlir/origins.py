@@ -13,7 +13,7 @@ from mlird.ir.attributes import LocationAttr
 from mlird.ir.form import Kind, Mark
 from mlird.ir.tree import Alias, Argument, Unit
 from mlird.sema.analysis import MlirAnalysis
-from mlird.syntax.patterns import STRING, SUFFIX_ID
+from mlird.skeleton.patterns import STRING, SUFFIX_ID
 from mlird.syntax.scanner import unescape
 
 _PART = re.compile(

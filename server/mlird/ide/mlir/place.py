@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from mlird.ir.tree import Block, Op, Region, start_of
 from mlird.sema.analysis import MlirAnalysis
-from mlird.syntax.patterns import NOT_CODE, SUFFIX_ID
+from mlird.skeleton.patterns import NOT_CODE, SUFFIX_ID
 
 REACH = 2_000
 """How much text around the cursor is looked at."""

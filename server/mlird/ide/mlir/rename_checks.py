@@ -14,7 +14,7 @@ from mlird.ir.tree import Argument, Op, Region, Value
 from mlird.sema.analysis import MlirAnalysis
 from mlird.sema.names import ancestor_in, declared_argument, find_owner, region_of, value_of
 from mlird.sema.symbols import surely_defines_symbol
-from mlird.syntax.patterns import BARE_ID, NOT_CODE, SUFFIX_ID, VISIBILITIES
+from mlird.skeleton.patterns import BARE_ID, NOT_CODE, SUFFIX_ID, VISIBILITIES
 
 _TOKEN = re.compile(
     rf"{NOT_CODE.pattern}|%{SUFFIX_ID}(?:#[0-9]++)?|[\^#!]{SUFFIX_ID}(?!<)|@{BARE_ID}"

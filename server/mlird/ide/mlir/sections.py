@@ -10,7 +10,7 @@ from mlird.ide.results import Action, Span
 from mlird.ir.form import Kind
 from mlird.passes.printed import heading_at
 from mlird.sema.analysis import Chunk, MlirAnalysis
-from mlird.syntax.banners import read_banner
+from mlird.skeleton.banners import read_banner
 from mlird.syntax.markers import MARKER, UNTITLED
 from mlird.workspace.document import Document
 

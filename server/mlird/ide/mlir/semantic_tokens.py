@@ -12,7 +12,7 @@ from mlird.ir.form import Kind, Mark, MarkKind
 from mlird.ir.tree import Argument, Op
 from mlird.sema.analysis import MlirAnalysis
 from mlird.sema.names import declared_arguments, find_owner, meaning_of
-from mlird.syntax.patterns import NOT_CODE
+from mlird.skeleton.patterns import NOT_CODE
 
 _DECLARATION, _PLAIN = int(TokenModifier.DECLARATION), int(TokenModifier.NONE)
 _LIBRARY = int(TokenModifier.DEFAULT_LIBRARY)

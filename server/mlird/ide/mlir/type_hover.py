@@ -13,9 +13,9 @@ from mlird.ir.definitions import ParametricDef
 from mlird.ir.types import Type
 from mlird.sema.analysis import MlirAnalysis
 from mlird.sema.explanations import explain_attribute, explain_type
+from mlird.skeleton.patterns import BARE_ID, NOT_CODE, SUFFIX_ID
 from mlird.syntax.aliases import AliasScope
 from mlird.syntax.dialect_parser import DialectParser
-from mlird.syntax.patterns import BARE_ID, NOT_CODE, SUFFIX_ID
 from mlird.syntax.scanner import ParseError, TooDeep, Unsupported
 from mlird.syntax.source import Source
 from mlird.text.plurals import byte_size, counted

@@ -15,7 +15,7 @@ from mlird.ir.definitions import Field, OpDef, Spelling
 from mlird.ir.registry import Registry
 from mlird.ir.types import FLOAT_WIDTHS
 from mlird.sema.analysis import MlirAnalysis
-from mlird.syntax.patterns import DOTTED_ID
+from mlird.skeleton.patterns import DOTTED_ID
 
 DIALECT = "dialect"
 """The detail of a dialect's item, which is only the start of a name."""

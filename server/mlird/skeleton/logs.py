@@ -8,8 +8,8 @@ from __future__ import annotations
 import re
 from typing import Final, NamedTuple
 
-from mlird.ir.tree import Role
-from mlird.syntax.patterns import DOTTED_ID, GENERIC_NAME, STRING, SUFFIX_ID
+from mlird.skeleton.patterns import DOTTED_ID, GENERIC_NAME, STRING, SUFFIX_ID
+from mlird.skeleton.roles import Role
 
 COLOURS: Final = r"(?:\x1b\[[0-9;]*+[mK])*+"
 MESSAGE: Final = (
