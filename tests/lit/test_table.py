@@ -36,6 +36,20 @@ MISTAKES = [
     ("CHECK_NEXT: a.b", "misspelt", "CHECK_NEXT:", "CHECK-NEXT: a.b"),
     ("CHECK NEXT: a.b", "misspelt", "CHECK NEXT:", "CHECK-NEXT: a.b"),
     ("CHECK-label: f", "misspelt", "CHECK-label:", "CHECK-LABEL: f"),
+    ("CHECk: return %0 : i64", "misspelt", "CHECk:", "CHECK: return %0 : i64"),
+    ("cHECK: return", "misspelt", "cHECK:", "CHECK: return"),
+    ("RUN acme-opt %s --cse", "missing-colon", "RUN", "RUN: acme-opt %s --cse"),
+    ("RUN : not acme-opt < %s", "missing-colon", "RUN :", "RUN: not acme-opt < %s"),
+    ("RNU: acme-opt %s", "misspelt", "RNU:", "RUN: acme-opt %s"),
+    ("Run: acme-opt %s | FileCheck %s", "misspelt", "Run:", "RUN: acme-opt %s | FileCheck %s"),
+    ("expected-eror @+1 {{no}}", "misspelt", "expected-eror", "expected-error @+1 {{no}}"),
+    ("expected_note_re{{no}}", "misspelt", "expected_note_re", "expected-note-re{{no}}"),
+    ("expect-error@below {{no}}", "misspelt", "expect-error", "expected-error@below {{no}}"),
+    ("CHECK: %{{.*?}} = a", "invalid-regex", "{{.*?}}", None),
+    ("CHECK: f{{(}}", "invalid-regex", "{{(}}", None),
+    ("CHECK: %[[B:[z-a]+]]", "invalid-regex", "[[B:[z-a]+]]", None),
+    ("CHECK: {{a|}}", "invalid-regex", "{{a|}}", None),
+    ("CHECK: {{*}}", "invalid-regex", "{{*}}", None),
     ("CHECK-COUNT2: f", "misspelt", "CHECK-COUNT2:", "CHECK-COUNT-2: f"),
     ("CHECK{LITERAL}-SAME: [[0]]", "misspelt", "CHECK{LITERAL}-SAME:", "CHECK-SAME{LITERAL}: [[0]]"),
     ("CHECK-NEXT %0 = a.b", "missing-colon", "CHECK-NEXT", "CHECK-NEXT: %0 = a.b"),
@@ -73,6 +87,10 @@ SOUND = [
     "// TODO: CHECK the other case",
     "// NOTE: see [[the design]] for why this is so",
     "// COM: CHECK: [[UNDEFINED]]",
+    "// RUN this with care.",
+    "// Run: acme-opt %s --help",
+    "// expected-value {{1}} is a form of our own",
+    "// CHECK: {{[[:space:]]*(a|b)?[]-][^]a]{1,2} *}}",
     "// CHECK-DISABLED: a.b",
     "// XCHECK: a.b",
     'a.b "// VERB: path {{0}}"',
@@ -88,7 +106,7 @@ def test_prose_and_sound_patterns_get_nothing(line):
 
 @pytest.mark.skipif(not FILECHECK, reason="needs FileCheck-22")
 def test_filecheck_refuses_just_the_patterns_that_we_call_malformed(tmp_path):
-    malformed = {"invalid-variable", "empty-pattern", "label-variable"}
+    malformed = {"invalid-variable", "empty-pattern", "label-variable", "invalid-regex"}
     lines = [(f"// {line}", True) for line, code, _, _ in MISTAKES if code in malformed]
     for line, is_refused in lines + [(line, False) for line in SOUND]:
         (tmp_path / "t").write_text(f"// CHECK: module\n{line}\n")
@@ -132,6 +150,28 @@ def test_next_needs_a_match_before_it():
 )
 def test_a_call_that_cannot_be_read_silences_the_file(command):
     assert warnings(f"// RUN: {command}\n// CHEKC: [[A]]\n// B-NEXT: c\n") == []
+
+
+@pytest.mark.parametrize("command", ["ACME_ROUND_TRIP", "round_trip", "ACME_CHECK %s"])
+def test_a_bare_word_may_be_a_substitution_that_calls_filecheck(command):
+    assert warnings(f"// RUN: {command}\n// CHECK: a.b\n") == []
+    assert warnings("// RUN: acme-opt %s\n// CHECK: a.b\n") == [("inactive-prefix", "CHECK")]
+
+
+def test_the_filecheck_of_pypi_has_rules_of_its_own():
+    body = "// CHECK-NEXT: dense<[[1, 2], [3, 4]]> {{.*?}}\n// CHECK: [[LOST]]\n"
+    assert warnings(RUN.replace("FileCheck", "filecheck") + body) == [("undefined-variable", "LOST")]
+
+
+def test_a_file_whose_only_run_line_is_dead():
+    assert fixed("// RUN acme-opt %s | FileCheck %s\n") == RUN
+
+
+@pytest.mark.parametrize("marker", ["// ----", "// ---", "//-----"])
+def test_a_short_marker_matters_only_where_the_tool_splits(marker):
+    run = "// RUN: acme-opt %s --split-input-file\n"
+    assert fixed(f"{run}a.b\n{marker}\n") == f"{run}a.b\n// -----\n"
+    assert warnings(f"{run}// A heading\n{marker}\n") == warnings(f"// RUN: acme-opt %s\na.b\n{marker}\n") == []
 
 
 def test_a_substitution_beside_a_call_may_enable_other_prefixes():
@@ -188,7 +228,7 @@ def test_edits_leave_the_table_as_a_fresh_one():
         " --check-prefix=B",
         "",
     ]
-    pieces += ["// expected-error {{x}}", "// CHECK-LABEL: f\n", "\\", '"']
+    pieces += ["// expected-error {{x}}", "// CHECK-LABEL: f\n", "\\", '"', "// RUN a %s", "// ----\n"]
     for seed in range(60):
         rng = random.Random(seed)
         kept = table(f"{RUN}// CHECK: [[A:.*]]\nop\n// CHECK-NEXT: [[A]]\n// B: x\n")

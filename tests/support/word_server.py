@@ -9,6 +9,7 @@ import sys
 import weakref
 from typing import ClassVar
 
+from mlird.directives.table import Directives
 from mlird.ide import languages, results
 from mlird.ide.features import Features
 from mlird.text.diagnostics import Diagnostic, Refusal, Related, Severity
@@ -24,6 +25,7 @@ class WordAnalysis:
 
     def __init__(self, buffer, language, without):
         self.buffer, self.language, self.without = buffer, language, without
+        self.directives = Directives(buffer)
         self.refreshes = 0
         self.alive.add(self)
 

@@ -8,7 +8,7 @@ import os
 import signal
 import sys
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -19,7 +19,6 @@ from mlird.cli.inputs import STANDARD_INPUT, Unusable, display_name, path_of, re
 from mlird.cli.progress import ProgressLine
 from mlird.cli.projects import find_opt_tools, has_wrong_config, learn_projects, notice_as_json
 from mlird.cli.selection import Selection
-from mlird.directives.table import Directives
 from mlird.text.buffer import Buffer
 from mlird.text.diagnostics import INTERNAL_ERROR, Diagnostic, Severity
 from mlird.text.plurals import counted
@@ -143,8 +142,6 @@ class FileChecker:
         diagnostics = document.diagnostics(with_faded=False)
         if diagnostics and diagnostics[0].code == INTERNAL_ERROR and diagnostics[0].end == 0:
             raise Unusable(diagnostics[0].message)
-        if any(each.severity is Severity.ERROR for each in diagnostics) and _is_meant_to_fail(document):
-            diagnostics = list(map(_as_expected, diagnostics))
         found = FileReport(display_name(name))
         found.failure = next((each.message for each in diagnostics if each.code == INTERNAL_ERROR), None)
         found.errors = sum(diagnostic.severity is Severity.ERROR for diagnostic in diagnostics)
@@ -167,16 +164,6 @@ class FileChecker:
 
         project = self.workspace.project_of(document.path)
         return verify(program, project.config if project else Config(), document.buffer.text)
-
-
-def _is_meant_to_fail(document: Document) -> bool:
-    return Directives(document.buffer, "#" if document.language is Language.TOY else "//").script.expects_failure
-
-
-def _as_expected(diagnostic: Diagnostic) -> Diagnostic:
-    if diagnostic.severity is not Severity.ERROR:
-        return diagnostic
-    return replace(diagnostic, severity=Severity.HINT, message=f"this test is meant to fail: {diagnostic.message}")
 
 
 def _check_all(names: list[str], checker: FileChecker, progress: ProgressLine) -> Iterator[FileReport]:

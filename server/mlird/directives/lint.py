@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from mlird.directives import codes
 from mlird.directives.rows import Check, Fault, Fix, Row
 from mlird.directives.script import Call, Script
+from mlird.directives.slips import dead_expectation, dead_marker, dead_run_line
 from mlird.directives.variables import Checks, Place, bindings, visible_at
 from mlird.text.plurals import counted
 from mlird.text.spelling import nearest
@@ -23,8 +24,28 @@ def lint(script: Script, rows: Sequence[Row]) -> list[RowFault]:
     checks = [row.check for row in rows]
     found = [(index, check.faults[0]) for index, check in enumerate(checks) if check and check.faults]
     found += [*_inactive_prefixes(script, rows), *_unused_prefixes(script, rows), *_undefined_variables(script, checks)]
-    found += [fault for call in script.calls for fault in _without_previous(call, checks)]
+    found += [fault for call in script.calls if not call.is_python for fault in _without_previous(call, checks)]
     return list(dict.fromkeys(found))
+
+
+def slips(script: Script, rows: Sequence[Row], starts: Sequence[int]) -> Iterator[RowFault]:
+    """The comments that miss being read by lit or by the tool. These need no knowledge of FileCheck's calls."""
+    is_split = any("split-input-file" in line and "split-input-file=" not in line for line in script.lines)
+    for index, row in enumerate(rows):
+        if row.check and row.check.is_live:
+            continue
+        fault = dead_run_line(row) or dead_expectation(row)
+        if is_split and (marker := dead_marker(row)) and not _underlines(rows, starts, index):
+            fault = marker
+        if fault:
+            yield index, fault
+
+
+def _underlines(rows: Sequence[Row], starts: Sequence[int], index: int) -> bool:
+    """Whether prose stands on the line above."""
+    above = rows[index - 1]
+    is_next = starts[index] - starts[index - 1] - len(above.text) in (1, 2)
+    return index > 0 and is_next and above.comment == 0 and not (above.check or above.keyword or above.expectations)
 
 
 def _inactive_prefixes(script: Script, rows: Sequence[Row]) -> Iterator[RowFault]:
@@ -56,7 +77,7 @@ def _unused_prefixes(script: Script, rows: Sequence[Row]) -> Iterator[RowFault]:
         is_default = call.flags.isdisjoint({"check-prefix", "check-prefixes"})
         if is_default and "implicit-check-not" in call.flags:
             continue
-        if "allow-unused-prefixes" not in call.flags or len(unused) == len(call.prefixes):
+        if not (call.is_python or "allow-unused-prefixes" in call.flags) or len(unused) == len(call.prefixes):
             for prefix in unused:
                 yield from _at_prefix(rows, prefix, is_default)
 
@@ -92,8 +113,9 @@ def _undefined_variables(script: Script, checks: Checks) -> Iterator[RowFault]:
     """The first use of each name."""
     first: dict[str, tuple[Place, Call]] = {}
     for call in script.calls:
+        given = dict(call.defines)
         for use, definition in bindings(call, checks):
-            if definition is None and use.variable.name not in call.defines and _is_sound(checks[use.row]):
+            if definition is None and use.variable.name not in given and _is_sound(checks[use.row]):
                 first.setdefault(use.variable.name, (use, call))
     if not first:
         return

@@ -26,6 +26,7 @@ _ON_PURPOSE = re.compile(
 _PATTERN_SYNTAX = re.compile(r"\{\{|\[\[")
 _CODE = re.compile(r"[%@^#!][\w\"]|[a-z]\.[a-z_]{2}|[{}=<>]|\w\(")
 _RESULT = re.compile(r"\s*%\S+ = ")
+_THREE_WORDS = re.compile(r"(?<!\S)[A-Za-z]++ [a-z]++ [a-z]++(?![\w.<(])")
 _QUOTED = re.compile(r"`[^`]*`")
 _ENGLISH = re.compile(
     r"(?<![^\s(])(?:the|a|an|is|are|was|that|this|these|it|its|we|here|below|above|lines?|directives?|should|must|"
@@ -52,14 +53,19 @@ def near_miss(text: str, comment: int, prefixes: Sequence[str]) -> Check | None:
         return _without_colon(head, ending, rest, prefixes)
     if _ON_PURPOSE.search(word) and not any(word.startswith(each) and _ON_PURPOSE.search(each) for each in prefixes):
         return None
-    if (meant := _meant(word, prefixes)) and (word.isupper() or meant[1] or _is_pattern(rest, strictly=True)):
-        is_own_word = not meant[1] and sorted(word) != sorted(meant[0])
+    if (meant := _meant(word, prefixes)) and (_is_shouted(word) or meant[1] or _is_pattern(rest, strictly=True)):
+        is_own_word = not meant[1] and sorted(word.upper()) != sorted(meant[0].upper())
         return None if is_own_word and not _is_pattern(rest) else _faulty(head, *meant, head.end())
     prefix, suffix = _split(word)
     is_related = "CHECK" in prefix or any(prefix.startswith(f"{each}-") for each in prefixes)
     if prefix.isupper() and (suffix or is_related or (_PATTERN_SYNTAX.search(rest) and _is_pattern(rest))):
         return Check(prefix, suffix, head.start(1), head.end(), is_live=False, is_literal=bool(head[2]))
     return None
+
+
+def _is_shouted(word: str) -> bool:
+    """`CHECk` is a slip of the shift key, but `Check` may start a sentence."""
+    return not word[1:].islower()
 
 
 def _without_colon(head: re.Match[str], ending: str, rest: str, prefixes: Sequence[str]) -> Check | None:
@@ -122,6 +128,11 @@ def _meant_suffix(tail: str) -> str | None:
     if "NOT" in (parts := tail.split("-")) and set(parts) <= set(SUFFIXES):
         return "NOT"
     return nearest(tail, SUFFIXES, limit=1) or next((each for each in SUFFIXES if sorted(each) == sorted(tail)), None)
+
+
+def is_sentence(pattern: str) -> bool:
+    """As a tool's messages are, and its IR is not."""
+    return "error:" in pattern.lower() or bool(_THREE_WORDS.search(pattern) and _ENGLISH.search(pattern))
 
 
 def _is_pattern(rest: str, *, strictly: bool = False) -> bool:

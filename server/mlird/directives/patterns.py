@@ -5,12 +5,14 @@ from __future__ import annotations
 import re
 
 from mlird.directives import codes
+from mlird.directives.regexes import Invalid, atoms_of
 from mlird.directives.rows import Check, Fault, Fix, Variable
 
 NAME = r"\$?[A-Za-z_]\w*+"
 
 # Of three brackets, the first is text.
 _OPENING = re.compile(r"\{\{|\[\[(?!\[)")
+_OPENING_IN_PYTHON = re.compile(r"\{\{|\[\[(?=\$?[#A-Za-z_])")
 _SIMPLE_VARIABLE = re.compile(rf"\[\[({NAME})(?:(:)[^\[\]\\]*+)?\]\]", re.ASCII)
 _VARIABLE = re.compile(rf"({NAME})(?:(:)|$)", re.ASCII)
 _BRACKET = re.compile(r"\\.|[\[\]]")
@@ -27,7 +29,7 @@ def read_pattern(check: Check, text: str) -> None:
     blocks: list[tuple[int, int]] = []
     fault = _emptiness(check, text)
     position = len(text) if check.is_literal else check.end
-    while opening := _OPENING.search(text, position):
+    while opening := (_OPENING_IN_PYTHON if check.is_python else _OPENING).search(text, position):
         start = opening.start()
         if simple := _SIMPLE_VARIABLE.match(text, start):
             variables.append(Variable(simple[1], start + 2, bool(simple[2])))
@@ -37,10 +39,29 @@ def read_pattern(check: Check, text: str) -> None:
         else:
             position, found = _substitution(text, start, variables)
         blocks.append((start, position))
-        fault = fault or found
+        fault = fault or found or (None if check.is_python else _invalid_regex(text, start, position))
     check.variables, check.blocks = tuple(variables), tuple(blocks)
     if check.is_live and (fault := fault or _variable_in_label(check)):
         check.faults = (fault,)
+
+
+def regex_in(text: str, start: int, end: int) -> tuple[int, int] | None:
+    """Where the regular expression of a block is. A use of a variable has none, nor has a numeric block."""
+    if text.startswith("{{", start):
+        return start + 2, end - 2
+    named = _VARIABLE.match(text, start + 2, end - 2)
+    return (named.end(), end - 2) if named and named[2] else None
+
+
+def _invalid_regex(text: str, start: int, end: int) -> Fault | None:
+    try:
+        if text.startswith("{{}}", start):
+            raise Invalid("it is empty")
+        if span := regex_in(text, start, end):
+            atoms_of(text[span[0] : span[1]])
+    except Invalid as cause:
+        return Fault(codes.INVALID_REGEX, f"FileCheck refuses this regular expression: {cause}", start, end)
+    return None
 
 
 def _emptiness(check: Check, text: str) -> Fault | None:
@@ -58,7 +79,7 @@ def _emptiness(check: Check, text: str) -> Fault | None:
 
 
 def _variable_in_label(check: Check) -> Fault | None:
-    if check.suffix != "LABEL":
+    if check.suffix != "LABEL" or check.is_python:
         return None
     # FileCheck lets a label define a numeric variable.
     found = next((each for each in check.variables if not (each.is_numeric and each.is_definition)), None)

@@ -77,6 +77,8 @@ class Check:
     is_live: bool = True
     """FileCheck reads it."""
     is_literal: bool = False
+    is_python: bool = False
+    """Only PyPI's `filecheck` reads it, whose rules differ from LLVM's."""
     variables: tuple[Variable, ...] = ()
     blocks: tuple[tuple[int, int], ...] = ()
     """Each `{{...}}` and `[[...]]`."""

@@ -15,7 +15,8 @@ from mlird.directives.rows import Row
 
 FILECHECK = re.compile(r"(?:.*[/\\])?(?:FileCheck|filecheck)(?:-\d+)?(?:\.exe)?")
 
-_SEPARATORS = frozenset({"|", "|&", "||", "&&", ";"})
+_PIPES = frozenset({"|", "|&"})
+_SEPARATORS = _PIPES | {"||", "&&", ";"}
 _REDIRECTION = re.compile(r"[<>&]+")
 _STREAM_NUMBER = re.compile(r"(?<=\s)\d(?=[<>])")
 _WRAPPER = re.compile(r"not|!|env|--crash|\w+=.*")
@@ -25,12 +26,15 @@ _CONDITIONAL = re.compile(rf"%if\s[^%]*{_INNERMOST}(?:\s*%else\s*{_INNERMOST}|(?
 # All but lit's own substitutions for paths.
 _UNKNOWN = re.compile(r"%(?![/:]?[sStTp](?![\w-])|\{fs-sep\}|basename_t)[A-Za-z_{]|[$`]")
 _OPTION = re.compile(r"--?([\w-]+)(?:=(.*))?", re.DOTALL)
-_DEFINE_OPTION = re.compile(r"#?(?:%[^,]*,)?\s*(\$?\w+)\s*=")
+_DEFINE_OPTION = re.compile(r"#?(?:%[^,]*,)?\s*(\$?\w+)\s*=(.*)")
 _WITH_VALUE = frozenset(
     {"check-prefix", "check-prefixes", "comment-prefixes", "implicit-check-not", "input-file", "D"}
     | {"dump-input", "dump-input-context", "dump-input-filter"}
 )
 _PREFIX = re.compile(r"[A-Za-z0-9][\w-]*", re.ASCII)
+_DISABLING = {"UNSUPPORTED": frozenset({"true", "*"}), "REQUIRES": frozenset({"false", "!true"})}
+# By custom a word in capitals is one of the suite's substitutions, and no program.
+_BARE_SUBSTITUTION = re.compile(r"[A-Z][A-Z0-9_-]+")
 _LONGEST_COMMAND = 100_000
 
 
@@ -42,9 +46,14 @@ class Call:
     """The one that holds its directives."""
     prefixes: tuple[str, ...]
     comment_prefixes: tuple[str, ...] = ("COM", "RUN")
-    defines: frozenset[str] = frozenset()
+    defines: tuple[tuple[str, str], ...] = ()
+    """The name and the value of each `-D`."""
     flags: frozenset[str] = frozenset()
     """The names of its options."""
+    excluded: tuple[str, ...] = ()
+    """The patterns of `--implicit-check-not`."""
+    is_python: bool = False
+    """It is PyPI's `filecheck`, whose rules differ from LLVM's."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +63,8 @@ class Command:
     program: str
     arguments: tuple[str, ...]
     is_negated: bool
+    is_piped: bool
+    """It reads what another prints."""
     ends_pipeline: bool
 
 
@@ -70,6 +81,8 @@ class Script:
     """It runs a script or a substitution of the suite's, which may call FileCheck with other prefixes."""
     always_fails: bool = False
     """It has `XFAIL: *`."""
+    is_disabled: bool = False
+    """It has `UNSUPPORTED: true` or `REQUIRES: false`, so lit never runs it."""
 
     @property
     def prefixes(self) -> tuple[str, ...]:
@@ -91,6 +104,8 @@ def read_script(rows: Iterable[Row]) -> Script:
             script.lines.append(_expanded(value, defined))
         elif keyword == "XFAIL":
             script.always_fails |= "*" in map(str.strip, value.split(","))
+        elif keyword in _DISABLING:
+            script.is_disabled |= not _DISABLING[keyword].isdisjoint(map(str.strip, value.split(",")))
         elif keyword.endswith("DEFINE") and (definition := _DEFINITION.fullmatch(value)):
             defined[definition[1]] = definition[2]
     for line in script.lines:
@@ -110,21 +125,22 @@ def commands_of(line: str) -> Iterator[Command]:
     lexer = shlex.shlex(_STREAM_NUMBER.sub("", line), posix=True, punctuation_chars="|&;<>")
     lexer.whitespace_split, lexer.commenters = True, ""
     words: list[str] = []
-    tokens = iter([*lexer, ";"])
+    tokens, is_piped = iter([*lexer, ";"]), False
     for token in tokens:
         if token in _SEPARATORS:
             wrappers = list(takewhile(_WRAPPER.fullmatch, words))
             if rest := words[len(wrappers) :]:
-                yield Command(rest[0], tuple(rest[1:]), not {"not", "!"}.isdisjoint(wrappers), token not in ("|", "|&"))
-            words = []
+                is_negated = not {"not", "!"}.isdisjoint(wrappers)
+                yield Command(rest[0], tuple(rest[1:]), is_negated, is_piped, token not in _PIPES)
+            words, is_piped = [], token in _PIPES
         elif _REDIRECTION.fullmatch(token):
             next(tokens, None)
         else:
             words.append(token)
 
 
-def read_call(arguments: Sequence[str]) -> Call | None:
-    """None if they are not FileCheck's."""
+def read_call(program: str, arguments: Sequence[str]) -> Call | None:
+    """None if the arguments are not FileCheck's."""
     files: list[str] = []
     options: dict[str, list[str]] = {}
     pending = iter(arguments)
@@ -147,8 +163,15 @@ def read_call(arguments: Sequence[str]) -> Call | None:
     defines = [_DEFINE_OPTION.match(each) for each in options.get("D", ())]
     if len(files) != 1 or not all(map(_PREFIX.fullmatch, prefixes + comments)) or not all(defines):
         return None
-    names = frozenset(each[1] for each in defines if each)
-    return Call(files[0], prefixes or ("CHECK",), comments or ("COM", "RUN"), names, frozenset(options))
+    return Call(
+        files[0],
+        prefixes or ("CHECK",),
+        comments or ("COM", "RUN"),
+        tuple((each[1], each[2]) for each in defines if each),
+        frozenset(options),
+        tuple(options.get("implicit-check-not", ())),
+        is_python=bool(re.search(r"filecheck[^/\\]*$", program)),
+    )
 
 
 def _add_call(script: Script, command: Command) -> None:
@@ -159,9 +182,9 @@ def _add_call(script: Script, command: Command) -> None:
         )
         script.is_readable &= not is_named
         script.may_hide_calls |= command.ends_pipeline and bool(
-            _UNKNOWN.search(command.program) or _runs_a_script(command)
+            _UNKNOWN.search(command.program) or _is_bare_substitution(command) or _runs_a_script(command)
         )
-    elif (call := read_call(command.arguments)) and call.file in ("%s", "%/s"):
+    elif (call := read_call(command.program, command.arguments)) and call.file in ("%s", "%/s"):
         script.calls += [] if call in script.calls else [call]
         script.is_readable &= not command.is_negated
     else:
@@ -170,6 +193,11 @@ def _add_call(script: Script, command: Command) -> None:
 
 def _is_filter(program: str) -> bool:
     return bool(FILECHECK.fullmatch(program)) or program in ("grep", "diff", "cmp", "test", "ls")
+
+
+def _is_bare_substitution(command: Command) -> bool:
+    """A program with no argument would have nothing to test."""
+    return bool(_BARE_SUBSTITUTION.fullmatch(command.program)) or not (command.arguments or command.is_piped)
 
 
 def _runs_a_script(command: Command) -> bool:

@@ -4,25 +4,29 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 
-from mlird.directives.lint import RowFault, lint
+from mlird.directives.lint import RowFault, lint, slips
 from mlird.directives.near_misses import SUFFIX, near_miss
 from mlird.directives.patterns import read_pattern
 from mlird.directives.rows import Check, Fault, Row
-from mlird.directives.script import Script, read_script
+from mlird.directives.script import Call, Script, read_script
+from mlird.directives.slips import dead_expectation, dead_marker, dead_run_line
 from mlird.text.buffer import Buffer
 from mlird.text.diagnostics import Diagnostic, Severity
 
 # A file is a test if a RUN line starts this near its top. Of any other, only `expected-*` comments are read.
 _HEADER = 64 * 1024
+_TOP = 2048
+_NEAR_RUN = re.compile(r"(?<![^\r\n\ufeff])[/#]+[ \t]*+[RrUuNn]{3}\b[^\r\n]*")
 _EXPECTED = re.compile(r"expected-[^\r\n]*")
 
 
 class Directives:
     """Nothing is read until it is asked for. An edit then reads its own lines, and moves the offsets after them."""
 
-    def __init__(self, buffer: Buffer, leader: str = "//") -> None:
+    def __init__(self, buffer: Buffer, leader: str = "//", calls: Sequence[Call] = ()) -> None:
+        """`calls` are those of FileCheck that a run has shown, which know more than the RUN lines tell."""
         self.buffer = buffer
         self.leader = leader
         """What starts a comment."""
@@ -31,6 +35,7 @@ class Directives:
         self._run_line = re.compile(rf"{leader}[ \t]*RUN:")
         # FileCheck needs no comment around a directive, and the other parts of a split file have none of ours.
         self._candidate = re.compile(rf"(?:{leader}|[A-Z][A-Z0-9}}]:)[^\r\n]*")
+        self._calls = calls
         self._is_test: bool | None = None
         self._starts: list[int] = []
         self._rows: list[Row] | None = None
@@ -51,6 +56,8 @@ class Directives:
     def script(self) -> Script:
         if self._script is None:
             self._script = read_script(self._all_rows() if self.is_test else ())
+            if self._calls:
+                self._script.calls, self._script.is_readable = list(self._calls), True
         return self._script
 
     @property
@@ -111,16 +118,22 @@ class Directives:
             self._faults = None
 
     def faults(self) -> list[tuple[int, Fault]]:
-        """Each with the offset of its line. A test whose calls of FileCheck can't all be read has none."""
-        if not self.is_test or not self.script.is_readable:
-            return []
+        """Each with the offset of its line. FileCheck's directives have none unless all its calls can be read."""
+        if not self.is_test:
+            return self._dead_run_lines()
         rows, starts = self.rows, self._starts
         if self._faults is None:
-            self._faults = lint(self.script, rows)
+            self._faults = lint(self.script, rows) if self.script.is_readable else []
+            self._faults += slips(self.script, rows, starts)
         return [(starts[index], fault) for index, fault in self._faults]
 
     def diagnostics(self) -> list[Diagnostic]:
         return [as_diagnostic(base, fault) for base, fault in self.faults()]
+
+    def _dead_run_lines(self) -> list[tuple[int, Fault]]:
+        """A file whose only RUN line is mistyped is no test, so its rows are not read."""
+        rows = ((each.start(), Row(each[0], self.leader)) for each in _NEAR_RUN.finditer(self.buffer.slice(0, _TOP)))
+        return [(base, fault) for base, row in rows if (fault := dead_run_line(row))]
 
     def _keeps_faults(self, low: int, old: list[Row], new: list[Row]) -> bool:
         """Typing in IR, in prose or in the plain text of a pattern changes nothing for the other lines."""
@@ -153,7 +166,8 @@ def as_diagnostic(base: int, fault: Fault) -> Diagnostic:
 def _bearing(row: Row) -> Hashable:
     """All of a row that the faults of other rows depend on."""
     if (check := row.check) is None:
-        return row.text if "check" in row.text.lower() else None
+        is_slip = dead_run_line(row) or dead_expectation(row) or dead_marker(row)
+        return row.text if is_slip or "check" in row.text.lower() else (row.comment == 0, bool(row.expectations))
     names = [(each.name, each.is_definition) for each in check.variables]
     return check.name, check.is_live, bool(check.faults), tuple(names)
 
@@ -165,7 +179,9 @@ class _CheckReader:
         self._prefixes = script.prefixes if script.is_readable else tuple(dict.fromkeys([*script.prefixes, "CHECK"]))
         comments = {"RUN", *(each for call in script.calls for each in call.comment_prefixes)}
         comments |= set() if script.calls else {"COM"}
-        self.vocabulary = self._prefixes, comments
+        of_llvm = {prefix for call in script.calls if not call.is_python for prefix in call.prefixes}
+        self._of_python = {prefix for call in script.calls for prefix in call.prefixes} - of_llvm
+        self.vocabulary = self._prefixes, comments, self._of_python
         names = "|".join(sorted(self._prefixes, key=len, reverse=True)) or "(?!)"
         self._directive = re.compile(
             rf"(?<![\w-])(?:(?:{'|'.join(comments)}):|({names})(?:-({SUFFIX}))?(\{{\s*LITERAL\s*\}})?:)", re.ASCII
@@ -180,5 +196,6 @@ class _CheckReader:
         else:
             check = near_miss(row.text, row.comment, self._prefixes)
         if check:
+            check.is_python = check.prefix in self._of_python
             read_pattern(check, row.text)
         return check

@@ -161,5 +161,7 @@ class Runner:
         """Of the calls that take their directives from the test."""
         calls = scratch / "calls.jsonl"
         records = [json.loads(line) for line in calls.read_text().splitlines()] if calls.exists() else []
-        found = [(read_call(each["arguments"]), each["text"].replace(copy, str(self.path))) for each in records]
+        found = [
+            (read_call("FileCheck", each["arguments"]), each["text"].replace(copy, str(self.path))) for each in records
+        ]
         return [Output(call, text) for call, text in found if call and Path(call.file) == Path(copy)]

@@ -7,6 +7,7 @@ from enum import StrEnum
 from pathlib import PurePath
 from typing import Protocol
 
+from mlird.directives.table import Directives
 from mlird.text.buffer import Buffer
 from mlird.text.diagnostics import Diagnostic
 
@@ -34,6 +35,9 @@ class Analysis(Protocol):
 
     @property
     def buffer(self) -> Buffer: ...
+
+    @property
+    def directives(self) -> Directives: ...
 
     @property
     def changed(self) -> Sequence[tuple[int, int]]:

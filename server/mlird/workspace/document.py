@@ -14,6 +14,7 @@ from mlird.text.diagnostics import INTERNAL_ERROR, Diagnostic, Severity, failure
 from mlird.text.limits import MAX_FILE_SIZE
 from mlird.text.sections import Sections
 from mlird.workspace.analysis import Analysis, Language, Pause
+from mlird.workspace.excuses import excused
 from mlird.workspace.project import Workspace
 
 logger = logging.getLogger(__name__)
@@ -107,7 +108,7 @@ class Document:
             return [self.obstacle] if self.obstacle else []
         try:
             found = [*self.analysis.diagnostics(), *chain.from_iterable(self.reports.values())]
-            return self.workspace.reported(found, self.path, with_faded=with_faded)
+            return excused(self.workspace.reported(found, self.path, with_faded=with_faded), self.analysis.directives)
         except Exception as error:
             logger.exception("could not collect the diagnostics of %s", self.path or "a document")
             return [internal_error(error)]

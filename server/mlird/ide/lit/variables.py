@@ -46,7 +46,7 @@ def hover(table: Directives, place: Place) -> Hover:
     for each in definitions_of(table.script, table.checks, place)[:3]:
         line = table.buffer.line_of(table.start_of(each.row)) + 1
         parts += [f"Captured on line {line}:", code_block(shorten(table.rows[each.row].text.strip(), 300))]
-    is_given = any(name in call.defines for call in table.script.calls)
+    is_given = any(name in dict(call.defines) for call in table.script.calls)
     origin = "A RUN line defines it with `-D`." if is_given else None if parts else "No earlier directive defines it."
     title = f"{'Numeric FileCheck' if place.variable.is_numeric else 'FileCheck'} variable {inline_code(name)}"
     return Hover(*_span(table, place), paragraphs(title, *parts, origin))
@@ -87,7 +87,7 @@ def completion(table: Directives, index: int, offset: int) -> Completions | None
         CompletionItem(each.variable.name, CompletionKind.VARIABLE, shorten(table.rows[each.row].text.strip(), 120))
         for each in visible_at(table.script, table.checks, index, column)
     ]
-    given = sorted({name for call in table.script.calls for name in call.defines})
+    given = sorted({name for call in table.script.calls for name, _ in call.defines})
     items += [CompletionItem(name, CompletionKind.CONSTANT, "from -D") for name in given]
     rest = len(_REST_OF_NAME.match(text, column)[0])  # type: ignore[index]
     return Completions(offset - len(typed[1]), offset + rest, items)

@@ -1,0 +1,64 @@
+"""Errors that a lit test has on purpose, or that its tool never gets to, are hints."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from dataclasses import replace
+from functools import cache
+
+from mlird.directives.codes import CODES
+from mlird.directives.expectations import expected_lines
+from mlird.directives.near_misses import is_sentence
+from mlird.directives.table import Directives
+from mlird.text.diagnostics import Diagnostic, Severity
+
+# xDSL's tool prints its diagnostics under these flags, for directives to match.
+_ASKS_FOR_DIAGNOSTICS = re.compile(r"-(?:verify|parsing)-diagnostics")
+_PIPES_ERRORS = re.compile(r"2>&1|\|&")
+# MLIR reports these as soon as it reads them.
+_OF_THE_PARSER = ("syntax", "unknown-op")
+
+
+def excused(diagnostics: list[Diagnostic], test: Directives) -> list[Diagnostic]:
+    if not any(map(_is_error_in_code, diagnostics)) or not test.is_test:
+        return diagnostics
+    from mlird.syntax.chunks import chunks_of
+
+    chunks = chunks_of(test)
+    first_expected = cache(lambda chunk: min(expected_lines(test, *chunk), default=None))
+    matches_errors = cache(lambda chunk: _matches_errors(test, *chunk))
+
+    def excuse(error: Diagnostic) -> str | None:
+        if test.script.is_disabled:
+            return "lit never runs this test"
+        chunk = chunks[bisect_right(chunks, error.start, key=lambda each: each[0]) - 1]
+        if test.script.expects_failure or matches_errors(chunk):
+            return "this test is meant to fail"
+        line = first_expected(chunk)
+        if line is None or (error.code in _OF_THE_PARSER and test.buffer.line_of(error.start) < line):
+            return None
+        return "the tool may stop at the expected error before it sees this"
+
+    return [
+        replace(each, severity=Severity.HINT, message=f"{reason}: {each.message}")
+        if _is_error_in_code(each) and (reason := excuse(each))
+        else each
+        for each in diagnostics
+    ]
+
+
+def _is_error_in_code(diagnostic: Diagnostic) -> bool:
+    return diagnostic.severity is Severity.ERROR and diagnostic.code not in CODES
+
+
+def _matches_errors(test: Directives, start: int, end: int) -> bool:
+    """Whether FileCheck gets the tool's diagnostics, and a directive between two offsets may be for one."""
+    is_asked = any(map(_ASKS_FOR_DIAGNOSTICS.search, test.script.lines))
+    if not is_asked and not any(map(_PIPES_ERRORS.search, test.script.lines)):
+        return False
+    return any(
+        (is_asked and check.is_python) or is_sentence(row.text[check.end :])
+        for _, row in test.between(start, end)
+        if (check := row.check) and check.is_live and check.suffix not in ("NOT", "LABEL")
+    )
