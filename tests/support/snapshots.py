@@ -22,6 +22,7 @@ def snapshot(analysis):
     for unit in analysis.units:
         for op in unit.root.walk():
             rows.append((op.name, op.offset, op.width, [(r.offset, r.width) for r in op.regions if r.width]))
+            rows.append((op.form.location, op.form.certain, op.successors, sorted(op.form.attributes)))
             for slot in range(len(op.names)):
                 value = resolve(op, slot)
                 rows.append((op.span(slot), value and (value.holder.span(value.slot), str(value.likely_type))))

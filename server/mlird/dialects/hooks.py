@@ -36,7 +36,8 @@ class Hooks:
         return declare
 
     # A syntax hook reads with the methods of its parser and never backtracks. It raises `Unsupported` for text that it
-    # can't judge.
+    # can't judge. Ops with the same lines of their own share what it has read, so it may ask of a region only whether
+    # that is empty or starts with a label.
 
     def syntax(self, *ops: str) -> Decorator[parsing.OpSyntax]:
         """Reads all that follows the name of these ops, but for a trailing location."""
@@ -46,10 +47,6 @@ class Hooks:
         """Chooses the syntax of the dialect's ops that have C++ syntax and no hook of their own."""
         self.declared.append(Hook(parsing.FAMILY_SYNTAX, "", choose))
         return choose
-
-    def plain_header(self, *ops: str) -> None:
-        """Their syntax never looks inside their regions, so those with the same first line can share a form."""
-        self.declared += [Hook(parsing.PLAIN_HEADER, op, True) for op in ops]
 
     def directive(self, *names: str, unlisted: bool = False) -> Callable[[_F], _F]:
         """Reads `custom<name>(...)` in the formats of ops. Pass `unlisted` if only other versions' formats have it.

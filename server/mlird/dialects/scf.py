@@ -34,7 +34,6 @@ _FORALL_RANGE = (("=", "LowerBound"), ("to", "UpperBound"), ("step", "Step"))
 _LOOP_VALUES = "its induction variables and the values that it carries"
 
 hooks.checks_own_terminator("scf.while", "scf.reduce")
-hooks.plain_header("scf.for", "scf.forall", "scf.if", "scf.parallel")
 
 
 @hooks.syntax("scf.for")

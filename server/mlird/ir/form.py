@@ -1,13 +1,10 @@
-"""All that the text of an op says, apart from its value names and its regions.
+"""All that the text of an op says, apart from the names of its values and blocks, and its regions.
 
-Ops on one line whose texts differ only in value names share a form, and with it the verdict on their types. So do
-loops with the same first line. Their `Op`s hold what differs: the value names, the place and the regions.
+Ops whose own lines have the same templates share a form, and with it the verdict on their types. Their `Op`s hold what
+differs: the names, the place and the regions.
 
 Only the parser that makes a form fills it in. Once an `Op` has it, no part may change, nor any list, dictionary or mark
-in it, but for these:
-
-- `verdict` and `plain`, which the checker sets once, from the form alone.
-- The `spots` and `marks` after a region, which an edit inside that region moves. Such a form is never shared.
+in it, but for `verdict` and `plain`, which the checker sets once, from the form alone.
 """
 
 from __future__ import annotations
@@ -55,8 +52,6 @@ class MarkKind(Enum):
     """One part of a reference. The value is the path up to and including this part."""
     SYMBOL_DEFINITION = "symbol definition"
     """The value is the name."""
-    BLOCK = "block"
-    """A successor or a label. The value is the name with its sigil."""
     ALIAS = "alias"
     """A use or a definition. The value is the name with its sigil."""
     LOCATION_ALIAS = "location alias"
@@ -110,16 +105,16 @@ class Finding:
 
 class Form:
     __slots__ = (
-        "attributes", "broken", "certain", "definition", "generic", "has_unread_clause", "implied", "kind", "location",
-        "loose", "marks", "name", "name_end", "name_start", "names", "numbers", "operand_bounds", "operand_types",
-        "operands", "plain", "properties", "repeats", "result_bounds", "result_counts", "result_types", "shareable",
-        "spots", "successors", "symbol", "verdict",
+        "attributes", "bodies", "broken", "certain", "definition", "generic", "has_unread_clause", "implied", "kind",
+        "location", "loose", "marks", "name", "name_end", "name_start", "names", "numbers", "operand_bounds",
+        "operand_types", "operands", "original", "plain", "properties", "repeats", "result_bounds", "result_counts",
+        "result_types", "shareable", "spots", "successors", "symbol", "verdict",
     )  # fmt: skip
 
     def __init__(self, kind: Kind = Kind.OP) -> None:
         self.kind = kind
         self.name = ""
-        """With its dialect, even where the text leaves that out. For labels and aliases, with the sigil."""
+        """With its dialect, even where the text leaves that out. For an alias, with the sigil."""
         self.name_start = 0
         self.name_end = 0
         self.definition: OpDef | None = None
@@ -131,9 +126,11 @@ class Form:
         self.has_unread_clause = False
         """A clause of another version was skipped. It may stand for any attribute that seems absent."""
         self.names: list[str] = []
-        """The `%names` in the text of the form's first op, results first. An index into this is a slot."""
+        """The `%names` and `^names` in the text of the form's first op, results first. An index here is a slot."""
         self.spots: list[int] = []
         """Where each of those starts."""
+        self.bodies: Sequence[tuple[int, int]] = ()
+        """For each region of that op, where its last character stands, and its width."""
         self.numbers: dict[int, int] | None = None
         """For each slot that is written `%name#number`, the number."""
         self.result_counts: Sequence[int] = ()
@@ -156,7 +153,8 @@ class Form:
         """Properties too. Custom syntax stores no `operandSegmentSizes`: the bounds say that."""
         self.properties: Attribute | None = None
         """What the generic form has in `<...>`."""
-        self.successors: Sequence[Mark] = ()
+        self.successors: Sequence[int] = ()
+        """The slot of each."""
         self.marks: Sequence[Mark] = ()
         self.symbol: Mark | None = None
         """The symbol that it defines, or may define if it is not certain."""
@@ -164,6 +162,8 @@ class Form:
         """What its custom syntax says about a region that it leaves out."""
         self.location: str | None = None
         """What its trailing `loc(...)` holds."""
+        self.original: Form | None = None
+        """The form that says the same but for that location."""
         self.verdict: Sequence[Finding] | None = None
         """What the verifier found, once it has looked."""
         self.plain = False
@@ -176,17 +176,33 @@ class Form:
         self.result_counts = counts = other.result_counts
         self.names, self.spots = other.names[: len(counts)], other.spots[: len(counts)]
 
+    def at_location(self, location: str | None, marks: Sequence[Mark]) -> Form:
+        other = self._copy()
+        other.location, other.marks, other.original = location, marks, self.original or self
+        return other
+
     def with_absent_unknown(self) -> Form:
         """A copy in which each declared attribute that is absent might be anything."""
-        twin = Form()
-        twin.copy_head(self)
-        twin.certain, twin.names, twin.spots, twin.numbers = self.certain, self.names, self.spots, self.numbers
-        twin.operands, twin.operand_types, twin.operand_bounds = self.operands, self.operand_types, self.operand_bounds
-        twin.result_types, twin.result_bounds, twin.successors = self.result_types, self.result_bounds, self.successors
-        twin.marks, twin.symbol, twin.implied = self.marks, self.symbol, self.implied
+        twin = self._copy()
         twin.attributes = {name: UnknownAttr("?") for name in (self.definition.fields if self.definition else ())}
         twin.attributes.update(self.attributes)
+        twin.has_unread_clause = False
         return twin
+
+    def _copy(self) -> Form:
+        """It has no verdict."""
+        other = Form(self.kind)
+        other.name, other.name_start, other.name_end = self.name, self.name_start, self.name_end
+        other.definition, other.generic, other.certain = self.definition, self.generic, self.certain
+        other.broken, other.has_unread_clause, other.shareable = self.broken, self.has_unread_clause, self.shareable
+        other.names, other.spots, other.bodies, other.numbers = self.names, self.spots, self.bodies, self.numbers
+        other.operands, other.loose, other.repeats = self.operands, self.loose, self.repeats
+        other.operand_types, other.operand_bounds = self.operand_types, self.operand_bounds
+        other.result_counts, other.result_types = self.result_counts, self.result_types
+        other.result_bounds, other.successors, other.symbol = self.result_bounds, self.successors, self.symbol
+        other.attributes, other.properties, other.implied = self.attributes, self.properties, self.implied
+        other.marks, other.location = self.marks, self.location
+        return other
 
     def has_trait(self, trait: str) -> bool:
         """Whether it is known to have the trait."""

@@ -21,7 +21,7 @@ class Op:
     def __init__(self, form: Form, names: list[str], start: int, width: int, block: Block | None) -> None:
         self.form = form
         self.names = names
-        """The `%name` in each slot of the form."""
+        """The name in each slot of the form. A label's own comes first."""
         self.start = start
         """Counted from the start of its region; for the root of a unit, from the start of the file."""
         self.width = width
@@ -31,7 +31,12 @@ class Op:
 
     @property
     def name(self) -> str:
-        return self.form.name
+        form = self.form
+        return self.names[0] if form.kind is Kind.LABEL and form.name_end else form.name
+
+    @property
+    def successors(self) -> list[str]:
+        return [self.names[slot] for slot in self.form.successors]
 
     @property
     def parent(self) -> Op | None:
@@ -67,11 +72,29 @@ class Op:
 
     def place(self, spot: int) -> int:
         """Converts an offset of the form to one from this op's start."""
-        form = self.form
-        if self.names is form.names:
-            return spot
-        rows = zip(form.spots, self.names, form.names, strict=True)
-        return spot + sum(len(ours) - len(theirs) for start, ours, theirs in rows if start < spot)
+        form, place = self.form, spot
+        if self.names is not form.names:
+            for start, ours, theirs in zip(form.spots, self.names, form.names, strict=True):
+                if start < spot:
+                    place += len(ours) - len(theirs)
+        return place + self._growth_before(spot)
+
+    def places(self) -> list[int]:
+        """Likewise for the name in each slot."""
+        form, shift, found = self.form, 0, []
+        for spot, ours, theirs in zip(form.spots, self.names, form.names, strict=True):
+            found.append(spot + shift + self._growth_before(spot))
+            shift += len(ours) - len(theirs)
+        return found
+
+    def _growth_before(self, spot: int) -> int:
+        """How much wider than the form's its regions are, up to there."""
+        growth = 0
+        if self.regions:
+            for (last, width), region in zip(self.form.bodies, self.regions, strict=False):
+                if spot >= last:
+                    growth += region.width - width
+        return growth
 
     def span(self, part: int | Mark | None = None) -> tuple[int, int]:
         """Where the name in a slot, a mark, or else the op's own name stands in the file."""
@@ -104,7 +127,7 @@ class Argument:
     def named(self, name: str) -> Argument:
         """Its counterpart in another op of the same form."""
         other = Argument(name, self.slot, self.type)
-        other.location = self.location
+        other.location, other.certain, other.tentative = self.location, self.certain, self.tentative
         return other
 
 

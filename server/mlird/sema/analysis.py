@@ -24,13 +24,14 @@ from mlird.sema.report import locate
 from mlird.sema.summary import Summarizer, Summary
 from mlird.sema.trials import Trials
 from mlird.skeleton import logs
+from mlird.skeleton.code import brace_balance
 from mlird.skeleton.roles import Role
 from mlird.syntax.alias_users import AliasUsers
 from mlird.syntax.damage import Damage, damage_of
 from mlird.syntax.markers import MARKER, Part, Splitting, splitting_of
 from mlird.syntax.models import Library
 from mlird.syntax.reparse import Reparser
-from mlird.syntax.units import brace_balance, dismantle, read_unit, with_line_feeds
+from mlird.syntax.units import dismantle, read_unit, with_line_feeds
 from mlird.text.buffer import Buffer
 from mlird.text.diagnostics import Diagnostic, Severity
 
@@ -279,7 +280,7 @@ class MlirAnalysis:
             if pause:
                 pause(0)
         self.chunks[first:last] = chunks
-        library = Library(self.registry) if len(chunks) > 1 else None
+        library = Library(self.registry, self._verbatim) if len(chunks) > 1 else None
         repeats = Repeats(partial(self._read_and_drop, pause, library))
         keeps_trees = not self.is_large or len(chunks) <= _LEAST_KEPT or self._splitting.joins_files
         for chunk in chunks:

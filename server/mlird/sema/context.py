@@ -45,8 +45,8 @@ class Context:
         return [self.value(op, index) for index in range(start, end)]
 
     def successor(self, op: Op, index: int) -> Block:
-        marks = op.form.successors
-        block = block_named(op.block.region, marks[index].value) if op.block and index < len(marks) else None
+        slots = op.form.successors
+        block = block_named(op.block.region, op.names[slots[index]]) if op.block and index < len(slots) else None
         if block is None or (block.label and block.label.form.broken):
             raise Unknown
         return block

@@ -62,7 +62,7 @@ def _head_and_tail(op: Op, names: Sequence[str], with_operands: bool = True) -> 
     operands = _operands(form, names) if with_operands else []
     head = f"{', '.join(results)}{' = ' * bool(results)}{quoted(form.name)}({', '.join(operands)})"
     if form.successors:
-        head += f"[{', '.join(mark.value for mark in form.successors)}]"
+        head += f"[{', '.join(op.successors)}]"
     properties, attributes = _split_attributes(form)
     for name, value in form.attributes.items():
         if isinstance(value, UnknownAttr) and not (value.type or _ALIAS.fullmatch(value.spelling)):

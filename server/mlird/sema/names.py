@@ -143,5 +143,5 @@ def block_named(region: Region, name: str) -> Block | None:
 
 
 def successors_of(block: Block) -> list[Block]:
-    marks = block.ops[-1].form.successors if block.ops else ()
-    return [target for mark in marks if (target := block_named(block.region, mark.value))]
+    names = block.ops[-1].successors if block.ops else []
+    return [target for name in names if (target := block_named(block.region, name))]

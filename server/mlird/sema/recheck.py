@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from mlird.ir.form import Mark
 from mlird.ir.tree import Op, Region, start_of
 from mlird.sema.checker import Checker
 from mlird.sema.context import TABLE_HEADER
@@ -87,7 +86,11 @@ def _forget_suggestions(checker: Checker, removed: Sequence[Op], added: Sequence
     if old != new or any(op.regions for op in (*removed, *added)):
         checker.suggestions.clear()
     elif list(map(result_names, removed)) != list(map(result_names, added)):
-        checker.suggestions = {place: name for place, name in checker.suggestions.items() if isinstance(place[1], Mark)}
+        checker.suggestions = {place: name for place, name in checker.suggestions.items() if not _is_value(*place)}
+
+
+def _is_value(op: Op, part: object) -> bool:
+    return isinstance(part, int) and op.names[part][0] == "%"
 
 
 def _users(checker: Checker, buffer: Buffer, region: Region, names: set[str]) -> list[Op]:
@@ -104,7 +107,7 @@ def _users(checker: Checker, buffer: Buffer, region: Region, names: set[str]) ->
 
 
 def _targets(ops: Sequence[Op]) -> list[str]:
-    return [mark.value for mark in ops[-1].form.successors] if ops else []
+    return ops[-1].successors if ops else []
 
 
 def _update_values(region: Region, removed: Sequence[Op], added: Sequence[Op]) -> set[str]:

@@ -77,8 +77,8 @@ def suggest(problem: Problem) -> str | None:
     op, part = problem.op, problem.part
     if problem.code == "undefined-value" and isinstance(part, int):
         return _nearest(op.names[part], _values_near(op))
-    if problem.code == "undefined-block" and isinstance(part, Mark) and op.block:
-        return _nearest(part.value, (block.label.name for block in op.block.region.blocks if block.label))
+    if problem.code == "undefined-block" and isinstance(part, int) and op.block:
+        return _nearest(op.names[part], (block.label.name for block in op.block.region.blocks if block.label))
     if problem.code == "undefined-symbol" and isinstance(part, Mark):
         *path, written = part.value
         scopes = filter(None, [find_symbol(op, path)]) if path else symbol_scopes(op)

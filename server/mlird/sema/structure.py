@@ -65,13 +65,14 @@ def check_label(label: Op) -> Iterator[Problem]:
 def check_successors(op: Op) -> Iterator[Problem]:
     assert op.block is not None
     region = op.block.region
-    for mark in op.form.successors:
-        target = block_named(region, mark.value)
+    for slot in op.form.successors:
+        name = op.names[slot]
+        target = block_named(region, name)
         if target is None and block_named(region, "") is None and region.closed:
-            message = f"no block '{mark.value}' is defined in this region"
-            yield Problem("undefined-block", message, op, mark, cause=(region, mark.value))
+            message = f"no block '{name}' is defined in this region"
+            yield Problem("undefined-block", message, op, slot, cause=(region, name))
         elif target is region.blocks[0] and op.form.certain:
-            yield Problem("invalid-successor", "no op may branch to the entry block of a region", op, mark)
+            yield Problem("invalid-successor", "no op may branch to the entry block of a region", op, slot)
 
 
 def check_symbol(op: Op) -> Iterator[Problem]:

@@ -9,6 +9,7 @@ from mlird.ir.form import Form, Kind, MarkKind
 from mlird.ir.registry import Registry
 from mlird.ir.tree import Op, Unit
 from mlird.syntax.aliases import AliasScope
+from mlird.syntax.models import Library
 from mlird.syntax.parser import Parser
 from mlird.syntax.scanner import TooDeep
 from mlird.text.buffer import Buffer
@@ -48,7 +49,7 @@ class Trials:
         """Reads this text in the place of the op. `watched` is a place in the text."""
         assert self.op.block is not None
         aliases = AliasScope(self.unit.aliases, self.op.offset - self.unit.start)
-        parser = Parser(text, self.registry, aliases, lambda: 0)
+        parser = Parser(text, Library(self.registry), aliases, lambda: 0)
         parser.watched = watched
         try:
             form = parser.statement(self.op.block.region.setting).form

@@ -42,7 +42,7 @@ def _is_unreachable(label: Op) -> bool:
     if owner.definition is None or owner.broken or label.form.broken or is_reachable(label.block):
         return False
     # A branch with a misspelled target may have been meant for this block.
-    targets = (mark.value for block in region.blocks for op in block.ops[-1:] for mark in op.form.successors)
+    targets = (name for block in region.blocks for op in block.ops[-1:] for name in op.successors)
     return all(block_named(region, target) for target in targets)
 
 

@@ -29,7 +29,7 @@ def is_sealed(region: Region) -> bool:
 def is_looking_out(op: Op) -> bool:
     """Whether a name in its text may mean something beyond the nearest sealed region around it."""
     for name in op.names[len(op.form.result_counts) :]:
-        block = op.block
+        block = op.block if name[0] == "%" else None
         while block is not None:
             region = block.region
             owner = region.values.get(name)

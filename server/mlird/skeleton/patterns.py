@@ -30,6 +30,9 @@ STATEMENT_START: Final = re.compile(
 )
 """Text at the start of a line that can only begin a new op or alias, and never continue one."""
 
+NAME: Final = rf"[%^]{SUFFIX_ID}"
+"""Of a value or a block."""
+ALIAS_USE: Final = r"[#!][A-Za-z_][\w$-]*+(?![.<])"
 ALIAS_NAME: Final = re.compile(rf"[#!]{SUFFIX_ID}")
 LABEL_START: Final = re.compile(LABEL)
 VALUE_NAME: Final = re.compile(rf"(%{SUFFIX_ID})")

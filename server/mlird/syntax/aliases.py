@@ -17,8 +17,8 @@ class AliasScope:
 
     def __init__(self, earlier: Mapping[str, Alias] | None = None, before: int = 0) -> None:
         self.defined: dict[str, Alias] = {}
-        self.missed: set[str] = set()
-        """Names that were asked for in vain."""
+        self.stamp = object()
+        """Another after each definition."""
         self.weight_used = 0
         """The length of the text that the aliases read so far stand for."""
         self._earlier = earlier or {}
@@ -26,11 +26,11 @@ class AliasScope:
 
     def get(self, name: str) -> Alias | None:
         found = self._earlier.get(name)
-        if found is None or not self._is_above(found):
-            found = self.defined.get(name)
-        if found is None:
-            self.missed.add(name)
-        return found
+        return found if found is not None and self._is_above(found) else self.defined.get(name)
+
+    def define(self, name: str, alias: Alias) -> None:
+        self.defined.setdefault(name, alias)
+        self.stamp = object()
 
     def names(self) -> Iterator[str]:
         yield from (name for name, alias in self._earlier.items() if self._is_above(alias))

@@ -60,7 +60,7 @@ def assemble(p: OpParser) -> list[Region]:
 
     if p.successors:
         names = [ALL_SUCCESSORS, *(successor.name for successor in definition.successors)]
-        form.successors = [mark for name in names for mark in p.successors.get(name, ())]
+        form.successors = [slot for name in names for slot in p.successors.get(name, ())]
     regions = p.regions.get(ALL_REGIONS, [])
     for declared in () if ALL_REGIONS in p.regions else definition.regions:
         regions += p.regions.get(declared.name, () if declared.variadic else [Region(_NO_SETTING)])

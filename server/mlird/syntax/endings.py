@@ -63,6 +63,7 @@ def finish(p: OpParser, regions: Sequence[Region] = ()) -> Op:
         form.attributes = p.source.no_attributes
     op = Op(form, form.names, p.origin, p.end - p.origin, None)
     if regions:
+        form.bodies = [(region.start + region.width - 1, region.width) for region in regions]
         attach(op, regions)
     return op
 

@@ -18,6 +18,5 @@ Inference: TypeAlias = Callable[[Form], Sequence[Type | None] | None]
 
 OP_SYNTAX: Final[HookKind[OpSyntax]] = HookKind("syntax", Subject.OP)
 FAMILY_SYNTAX: Final[HookKind[FamilySyntax]] = HookKind("family syntax", Subject.DIALECT)
-PLAIN_HEADER: Final[HookKind[bool]] = HookKind("plain header", Subject.OP)
 DIRECTIVE: Final[HookKind[Directive]] = HookKind("directive", Subject.DIRECTIVE)
 INFERENCE: Final[HookKind[Inference]] = HookKind("inference", Subject.OP)

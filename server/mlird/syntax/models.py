@@ -1,58 +1,106 @@
-"""Lines that differ only in their value names are parsed once: the first is the model of the others."""
+"""Statements with one template are parsed once: the first is the model of the others."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Final
 
-from mlird.ir.form import MarkKind
+from mlird.ir.form import Form, MarkKind
 from mlird.ir.registry import Registry
-from mlird.ir.tree import Argument, Op, Setting
+from mlird.ir.tree import Argument, Block, Op, Region, Setting
+from mlird.skeleton.lines import Line, Templates
 from mlird.syntax.aliases import AliasScope
+from mlird.syntax.endings import attach
+from mlird.syntax.op_parser import declare
 from mlird.syntax.source import Source
 
-_MOST_MODELS = 15_000
+_MOST_MODELS: Final = 20_000
+
+Table = dict[object, "Model"]
+"""By the line, and by its template."""
 
 
 class Model:
-    """It keeps no part of the tree that it was taken from."""
+    """What one line of a statement has shown. It keeps no part of the tree that it was taken from."""
 
-    __slots__ = ("aliases", "arguments", "form", "rest", "settings")
+    __slots__ = ("aliases", "arguments", "bodies", "following", "form", "location", "location_spot", "scope")
 
-    def __init__(self, op: Op, rest: int) -> None:
-        self.form = op.form
-        self.rest = rest
-        """How much of the line follows the op, or the `{` of its region."""
-        self.settings: Sequence[Setting] = ()
-        self.arguments: Sequence[Argument] = ()
+    def __init__(self, form: Form, line: Line) -> None:
+        self.form = form
+        self.location = line.location
+        self.location_spot = 0
+        """Where that starts, as the form counts."""
+        self.following: list[Table] | None = None
+        """If a region opens at the line's end: for each `region_kind`, the lines that have closed it."""
+        self.bodies: Sequence[int | Setting] = ()
+        """For each region, its place among those of the text; or the setting of one that the text leaves out."""
+        self.arguments: Sequence[Sequence[Argument]] = ()
+        """For each region, those that the op's own text declares. A label's are the first."""
         self.aliases: Sequence[tuple[str, object]] = ()
-        """Those that the line names, with what they stood for."""
-        if op.regions:
-            self.settings = [region.setting for region in op.regions]
-            self.arguments = [each.named(each.name) for block in op.regions[0].blocks[:1] for each in block.arguments]
+        """Those that the statement names, with what they stood for."""
+        self.scope: object = None
+        """The `AliasScope.stamp` under which they were last seen to stand for that."""
+
+    def note_aliases(self, aliases: AliasScope) -> None:
+        marks = self.form.marks
+        if marks:
+            self.aliases = [(mark.value, _value(aliases, mark.value)) for mark in marks if mark.kind is MarkKind.ALIAS]
+        self.scope = aliases.stamp
+
+    def holds_under(self, aliases: AliasScope) -> bool:
+        if self.scope is not aliases.stamp:
+            for name, value in self.aliases:
+                if _value(aliases, name) != value:
+                    return False
+            self.scope = aliases.stamp
+        return True
+
+    def op_with(self, names: list[str], bodies: list[Region], start: int, width: int, block: Block) -> Op:
+        """`bodies` are the regions of its text."""
+        op = Op(self.form, names, start, width, block)
+        regions = []
+        for index, body in enumerate(self.bodies):
+            region = Region(body) if isinstance(body, Setting) else bodies[body]
+            declare(region, [each.named(names[each.slot]) for each in self.arguments[index]])
+            regions.append(region)
+        attach(op, regions)
+        return op
+
+
+def region_kind(region: Region) -> int:
+    """All that an op's syntax may learn of a region that it has read: it is empty, starts with a label, or neither."""
+    for block in region.blocks:
+        if block.label is not None:
+            return 1
+        if block.ops:
+            return 2
+    return 0
 
 
 class Library:
-    """The models of all the units of a file that are read in one go."""
+    """The models of all the text that is read in one go."""
 
-    def __init__(self, registry: Registry) -> None:
-        self.source = Source(registry, AliasScope())
-        self._models: dict[tuple[str | None, str], Model] = {}
+    def __init__(self, registry: Registry, verbatim: bool = False) -> None:
+        self.source = Source(registry, AliasScope(), verbatim)
+        self.templates = Templates()
+        self.labels: Table = {}
+        self._tables: dict[str | None, Table] = {}
+        self._count = 0
 
-    def find(self, dialect: str | None, line: str, aliases: AliasScope) -> Model | None:
-        model = self._models.get((dialect, line))
-        if model is not None:
-            for name, value in model.aliases:
-                if _value(aliases, name) != value:
-                    return None
-        return model
+    def table(self, dialect: str | None) -> Table:
+        """For the ops in regions with this default dialect."""
+        found = self._tables.get(dialect)
+        if found is None:
+            found = self._tables[dialect] = {}
+        return found
 
-    def add(self, dialect: str | None, line: str, model: Model, aliases: AliasScope) -> None:
-        if len(self._models) >= _MOST_MODELS:
-            self._models.clear()
-        marks = model.form.marks
-        if not any(mark.kind is MarkKind.FAULT and mark.value.code == "undefined-alias" for mark in marks):
-            model.aliases = [(mark.value, _value(aliases, mark.value)) for mark in marks if mark.kind is MarkKind.ALIAS]
-            self._models[dialect, line] = model
+    def add(self, table: Table, line: Line, model: Model) -> None:
+        self._count += 1
+        if self._count > _MOST_MODELS:
+            self._count = 0
+            for each in (self.labels, *self._tables.values()):
+                each.clear()
+        table[line] = table[line.template] = model
 
 
 def _value(aliases: AliasScope, name: str) -> object:

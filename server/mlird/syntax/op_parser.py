@@ -15,7 +15,7 @@ from typing import Protocol
 from mlird.ir.affine import AffineMap, Dim, Expr, Symbol
 from mlird.ir.attributes import FALSE, TRUE, UNIT, Attribute, DialectAttr, IntegerAttr, StringAttr, TypeAttr
 from mlird.ir.definitions import Field, OpDef, Spelling
-from mlird.ir.form import Form, Mark, MarkKind
+from mlird.ir.form import Form, MarkKind
 from mlird.ir.formats import Literal, Space
 from mlird.ir.registry import Registry
 from mlird.ir.tree import Argument, Block, Region, Setting
@@ -63,7 +63,7 @@ class OpParser(DialectParser):
         self.typed: dict[str, Sequence[Type | None]] = {}
         """The types of each operand or result group. None stands for a type that we can't know."""
         self.regions: dict[str, list[Region]] = {}
-        self.successors: dict[str, list[Mark]] = {}
+        self.successors: dict[str, list[int]] = {}
 
     @property
     def definition(self) -> OpDef:
@@ -173,11 +173,12 @@ class OpParser(DialectParser):
     def at_successor(self) -> bool:
         return self.at("^") and not self.at_statement()
 
-    def block_name(self) -> Mark:
+    def block_name(self) -> int:
+        """`^name`; gives its slot."""
         match = self.take(_BLOCK_NAME)
         if match is None:
             self.expected("a block such as '^name'")
-        return self.mark(MarkKind.BLOCK, *match.span(), match[0])
+        return self.slot(match[0], match.start())
 
     def successor(self, name: str) -> None:
         """`^name` as the declared successor `name`, or as one more of them if that is variadic."""

@@ -200,7 +200,7 @@ class _Reader:
             if brackets and p.text[brackets[-1]] == "<" and (token == ">" or start == p.end):
                 brackets.pop()
         elif first == "^" and len(token) > 1:
-            self.form.successors = [*self.form.successors, p.mark(MarkKind.BLOCK, start, end, token)]
+            self.form.successors = [*self.form.successors, p.slot(token, start)]
         elif first in "#!" and len(token) > 1:
             if "." in token:
                 p.mark(MarkKind.DIALECT_NAME, start, end, token)

@@ -14,13 +14,16 @@ from typing import NamedTuple, NewType
 
 from mlird.ir.registry import Registry
 from mlird.ir.tree import Alias, Block, Op, Region, Setting, Unit, start_of
+from mlird.skeleton.code import brace_balance
 from mlird.syntax.aliases import AliasScope
 from mlird.syntax.damage import Damage
+from mlird.syntax.models import Library
 from mlird.syntax.op_body import Interrupted
-from mlird.syntax.parser import Parser, Stop
+from mlird.syntax.parser import Parser
 from mlird.syntax.reader import opens_region
+from mlird.syntax.recovery import Stop
 from mlird.syntax.scanner import TooDeep
-from mlird.syntax.units import brace_balance, with_line_feeds
+from mlird.syntax.units import with_line_feeds
 from mlird.text.buffer import Buffer
 
 Old = NewType("Old", int)
@@ -216,7 +219,7 @@ class Reparser:
         window = _Window(start, with_line_feeds(buffer.slice(self._in_file(start), end)))
         parser = Parser(
             window.text,
-            self.registry,
+            Library(self.registry),
             AliasScope(unit.aliases, top),
             self._balance,
             progress and (lambda position: progress(self._in_file(window.new(position)))),
@@ -279,7 +282,7 @@ class Reparser:
 
         # A doubt at the run's first op was not raised again, and one at its end was.
         doubts = {place + shift(place) for place in unit.doubts if not start < place <= end or is_reused(place)}
-        unit.doubts = [*doubts.union(place for place in map(window.new, parser.doubts) if place > start)]
+        unit.doubts = [*doubts.union(place for place in map(window.new, parser.recovery.doubts) if place > start)]
         lookaheads = {
             (op + shift(op), reach + shift(op))
             for op, reach in unit.lookaheads
@@ -356,21 +359,8 @@ def _shift_after(block: Block | None, index: int, growth: int) -> None:
         owner = region.op
         region.width += growth
         owner.width += growth
-        _shift_own_text(owner, region, growth)
+        for other in owner.regions:
+            if other.start > region.start:
+                other.start += growth
         block = owner.block
         index = bisect_left(block.ops, owner.start, key=start_of) + 1 if block else 0
-
-
-def _shift_own_text(op: Op, grown: Region, growth: int) -> None:
-    """Ops share a form only if nothing follows their region."""
-    form, brace = op.form, grown.start + grown.width - growth - 1
-    for region in op.regions:
-        if region.start > grown.start:
-            region.start += growth
-    if op.names is not form.names:
-        return
-    form.spots[:] = [spot + growth if spot > grown.start else spot for spot in form.spots]
-    for mark in form.marks:
-        if mark.start >= brace:
-            mark.start += growth
-            mark.end += growth

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from mlird.ir.registry import Registry
+from mlird.skeleton.code import brace_balance
 from mlird.skeleton.patterns import BARE_ID
-from mlird.syntax.units import brace_balance
 
 _HEADER = re.compile(rf"\n( *+)([\w.]*func)(?: \w++)*+ (@{BARE_ID})\([^\n]*\{{\r?(?=\n)")
 

@@ -28,7 +28,9 @@ class Source:
         self.missing_ops: dict[tuple[str, str, bool], Finding | None] = {}
         self.misspellings: dict[tuple[str, str], Finding | None] = {}
 
-    def share(self, other: Source) -> None:
-        """Takes what saves time from the reading of other text with the same registry."""
-        self.simple_types, self.syntaxes = other.simple_types, other.syntaxes
-        self.missing_ops, self.misspellings = other.missing_ops, other.misspellings
+    def with_aliases(self, aliases: AliasScope) -> Source:
+        """For other text with the same registry. It keeps what saves time."""
+        other = Source(self.registry, aliases, self.verbatim)
+        other.simple_types, other.syntaxes = self.simple_types, self.syntaxes
+        other.missing_ops, other.misspellings = self.missing_ops, self.misspellings
+        return other

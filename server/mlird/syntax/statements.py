@@ -38,15 +38,13 @@ def read_label(p: OpParser, block: Block) -> Op:
     p.form.kind = Kind.LABEL
     form, start, depth = p.form, p.pos, p.depth
     try:
-        mark = p.block_name()
-        form.name, form.name_end = mark.value, mark.end
-        p.marks.clear()
+        form.name_end = len(form.names[p.block_name()])
         block.arguments = p.bracketed("(", p.typed_argument) if p.at("(") else []
         p.expect(":")
         form.certain = True
     except ParseError as error:
         record(p, error)
-        p.depth, form.names, form.spots = depth, [], []
+        p.depth, form.names, form.spots = depth, form.names[:1], form.spots[:1]
         end = _REST_OF_LABEL.match(p.text, start).end()  # type: ignore[union-attr]
         for match in VALUE_NAME.finditer(p.text, start, end):
             block.arguments.append(Argument(match[0], p.slot(match[0], match.start())))
@@ -96,7 +94,7 @@ def _alias_definition(p: OpParser) -> Op:
     if value is None or weight > MAX_WEIGHT:
         value = UnknownAttr(name) if name[0] == "#" else types.unknown(name)
     op = finish(p, regions)
-    p.aliases.defined.setdefault(name, Alias(op, value, min(weight, MAX_WEIGHT)))
+    p.aliases.define(name, Alias(op, value, min(weight, MAX_WEIGHT)))
     return op
 
 

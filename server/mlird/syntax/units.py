@@ -8,7 +8,7 @@ from collections.abc import Callable
 from mlird.ir.form import Finding, Form, Kind, Mark, MarkKind
 from mlird.ir.registry import Registry
 from mlird.ir.tree import Block, Op, Region, Setting, Unit
-from mlird.skeleton.patterns import NOT_CODE
+from mlird.skeleton.code import brace_balance
 from mlird.syntax.aliases import AliasScope
 from mlird.syntax.markers import Part
 from mlird.syntax.models import Library
@@ -42,8 +42,7 @@ def read_unit(
         return unit.balance
 
     aliases, in_file = AliasScope(), progress and (lambda position: progress(part.start + position))
-    parser = Parser(text, registry, aliases, balance, in_file, library=library)
-    parser.source.verbatim = verbatim
+    parser = Parser(text, library or Library(registry, verbatim), aliases, balance, in_file)
     try:
         block.ops, _ = parser.ops(block, 0, False)
     except Interrupted as interrupted:
@@ -52,7 +51,7 @@ def read_unit(
         block.ops = [_too_deep(block, error.position if isinstance(error, TooDeep) else parser.pos, len(text))]
         unit.lookaheads = [(0, len(text))]
     else:
-        unit.aliases, unit.doubts, unit.lookaheads = aliases.defined, parser.doubts, parser.source.lookaheads
+        unit.aliases, unit.doubts, unit.lookaheads = aliases.defined, parser.recovery.doubts, parser.source.lookaheads
     return unit, parser.statements_read
 
 
@@ -72,20 +71,6 @@ def dismantle(unit: Unit) -> None:
 def with_line_feeds(text: str) -> str:
     """The parser knows only LF as the end of a line. Offsets stay as they are."""
     return _LONE_RETURN.sub("\n", text) if "\r" in text else text
-
-
-def brace_balance(text: str) -> int:
-    """Opening less closing braces in whole lines of text."""
-    if "{" not in text and "}" not in text:
-        return 0
-    code = NOT_CODE.sub(_unless_unclosed, text) if '"' in text or "//" in text else text
-    return code.count("{") - code.count("}")
-
-
-def _unless_unclosed(match: re.Match[str]) -> str:
-    """The parser reads on after a stray quote, so the braces behind one count."""
-    text, (start, end) = match.string, match.span()
-    return match[0] if text[start] == '"' and (end - start == 1 or text[end - 1] != '"') else ""
 
 
 def _empty_unit(registry: Registry, part: Part) -> Unit:

@@ -66,9 +66,6 @@ def _inputs(p: OpParser, declared: AffineMap | IntegerSet | None) -> list[int]:
     return dims + symbols
 
 
-hooks.plain_header("affine.for")
-
-
 @hooks.syntax("affine.for")
 def for_loop(p: OpParser) -> None:
     """`%i = bound to bound step number iter_args(...) -> types { body } {...}`"""

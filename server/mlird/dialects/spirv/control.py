@@ -117,7 +117,7 @@ def _ends_with(block: Block, name: str) -> bool:
 def _targets(block: Block) -> list[Block]:
     if not block.ops or not sound(block.ops[-1]).form.has_trait("Terminator"):
         raise Unknown
-    found = [block_named(block.region, mark.value) for mark in block.ops[-1].form.successors]
+    found = [block_named(block.region, name) for name in block.ops[-1].successors]
     if None in found:
         raise Unknown
     return [each for each in found if each]

@@ -25,7 +25,6 @@ class Role(Enum):
 
 
 ROLES = {
-    MarkKind.BLOCK: Role.BLOCK,
     MarkKind.SYMBOL: Role.SYMBOL,
     MarkKind.SYMBOL_DEFINITION: Role.SYMBOL,
     MarkKind.ALIAS: Role.ALIAS,
@@ -49,7 +48,7 @@ class Name:
 
     @property
     def value(self) -> Value | None:
-        return resolve(self.op, self.part) if isinstance(self.part, int) else None
+        return resolve(self.op, self.part) if self.role is Role.VALUE and isinstance(self.part, int) else None
 
     @property
     def text(self) -> str:
@@ -83,20 +82,20 @@ def name_at(analysis: MlirAnalysis, offset: int) -> Name | None:
 
 
 def names_in(op: Op, only: Role | None = None, base: int | None = None) -> Iterator[Name]:
-    """Those in the op's own text: values, then marks, then its own name. `base` is the op's offset, if known."""
-    form, base, shift = op.form, op.offset if base is None else base, 0
-    if only in (None, Role.VALUE):
-        for slot, (spot, ours, theirs) in enumerate(zip(form.spots, op.names, form.names, strict=True)):
-            yield Name(Role.VALUE, op, slot, base + spot + shift, base + spot + shift + len(ours))
-            shift += len(ours) - len(theirs)
-        if only:
+    """Those in the op's own text: slots, then marks, then its own name. `base` is the op's offset, if known."""
+    form, base = op.form, op.offset if base is None else base
+    if only in (None, Role.VALUE, Role.BLOCK):
+        for slot, (place, name) in enumerate(zip(op.places(), op.names, strict=True)):
+            own = Role.VALUE if name[0] == "%" else Role.BLOCK
+            if only in (None, own) and (own is Role.VALUE or form.kind is not Kind.LABEL):
+                yield Name(own, op, slot, base + place, base + place + len(name))
+        if only is Role.VALUE:
             return
     for mark in form.marks:
         if (role := ROLES.get(mark.kind)) and only in (None, role):
             yield Name(role, op, mark, base + op.place(mark.start), base + op.place(mark.end))
     if form.name_end and (role := HEAD_ROLES.get(form.kind)) and only in (None, role):
-        start = base + op.place(form.name_start)
-        yield Name(role, op, None, start, start + form.name_end - form.name_start)
+        yield Name(role, op, None, base + op.place(form.name_start), base + op.place(form.name_end))
 
 
 def declaration_of(analysis: MlirAnalysis, name: Name) -> Name | None:

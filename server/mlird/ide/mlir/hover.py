@@ -108,7 +108,9 @@ def _origin(value: Value, several: bool) -> str:
 def _block(analysis: MlirAnalysis, declaration: Name) -> str:
     label, buffer = declaration.op, analysis.buffer
     assert label.block is not None
-    branches = list(islice((each.op for each in occurrences(analysis, declaration) if each.part), _MOST_ROWS + 1))
+    branches = list(
+        islice((each.op for each in occurrences(analysis, declaration) if each.part is not None), _MOST_ROWS + 1)
+    )
     sources = [f"{_block_title(op)} (line {buffer.line_of(op.offset) + 1})" for op in dict.fromkeys(branches)]
     if sources:
         facts = f"Predecessors: {', '.join(sources[:_MOST_ROWS])}{', …' * (len(branches) > _MOST_ROWS)}"

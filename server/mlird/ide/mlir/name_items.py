@@ -170,8 +170,8 @@ def missing_blocks(place: Place) -> Iterator[CompletionItem]:
     """For a new label: those that the region branches to, and that it lacks."""
     blocks = place.region.blocks
     labels = {block.label.name for block in blocks if block.label and block.label is not place.op}
-    marks = (mark for block in blocks for op in block.ops[-3:] if op is not place.op for mark in op.form.successors)
-    for name in dict.fromkeys(mark.value for mark in marks if mark.value not in labels):
+    targets = (name for block in blocks for op in block.ops[-3:] if op is not place.op for name in op.successors)
+    for name in dict.fromkeys(name for name in targets if name not in labels):
         yield CompletionItem(name, CompletionKind.REFERENCE, "not defined yet")
 
 

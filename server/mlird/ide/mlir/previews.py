@@ -76,6 +76,8 @@ def _is_settled(analysis: MlirAnalysis, span: Span, whole: Span) -> bool:
 
 def _are_values_settled(op: Op, whole: Span) -> bool:
     for slot in range(len(op.names)):
+        if op.names[slot][0] == "^":
+            continue
         value = resolve(op, slot)
         # A type that is not certain is looked for among all the uses.
         if value is None or not ((value.type and value.type.exact) or whole[0] <= region_of(value.owner).offset):

@@ -16,8 +16,8 @@ from mlird.skeleton.patterns import NOT_CODE
 
 _DECLARATION, _PLAIN = int(TokenModifier.DECLARATION), int(TokenModifier.NONE)
 _LIBRARY = int(TokenModifier.DEFAULT_LIBRARY)
-_VARIABLE, _PARAMETER = int(TokenKind.VARIABLE), int(TokenKind.PARAMETER)
-_KINDS = {Role.BLOCK: TokenKind.LABEL, Role.SYMBOL: TokenKind.FUNCTION, Role.OP: TokenKind.FUNCTION}
+_VARIABLE, _PARAMETER, _LABEL = int(TokenKind.VARIABLE), int(TokenKind.PARAMETER), int(TokenKind.LABEL)
+_KINDS = {Role.SYMBOL: TokenKind.FUNCTION, Role.OP: TokenKind.FUNCTION}
 # Each match skips all up to the next builtin type, which spares Python a step for every other token.
 _TYPE = r"(?:tensor|memref|vector|complex|tuple)(?=<)|(?:index|[su]?i[0-9]++|[bt]?f[0-9]++(?:E\w++)?)(?![\w$.])"
 _OTHER = rf'[^\w%^#!@"/]++|[%^#!@][\w$.-]*+|[0-9]*+x(?<=[0-9?*\]]x)|(?!{_TYPE})\w[\w$.]*+|{NOT_CODE.pattern}|/'
@@ -46,25 +46,25 @@ def _builtin_types(analysis: MlirAnalysis, start: int, end: int) -> Iterator[Tok
 
 
 def _add_names(tokens: list[Token], op: Op, base: int, low: int, high: int) -> None:
-    form, position, results = op.form, base, len(op.form.result_counts)
+    form, results = op.form, len(op.form.result_counts)
     declared = declared_arguments(op) if op.regions or form.kind is Kind.LABEL else {}
-    for slot, (spot, name, first) in enumerate(zip(form.spots, op.names, form.names, strict=True)):
-        if not low - len(name) < position + spot < high:
-            position += len(name) - len(first)
+    for slot, (place, name) in enumerate(zip(op.places(), op.names, strict=True)):
+        if not low - len(name) < base + place < high:
             continue
         if slot < results:
             kind, modifier = _VARIABLE, _DECLARATION
+        elif name[0] == "^":
+            kind, modifier = _LABEL, _DECLARATION if form.kind is Kind.LABEL else _PLAIN
         elif slot in declared and (value := meaning_of(op, declared[slot])).holder is op and value.slot == slot:
             kind, modifier = _PARAMETER, _DECLARATION
         else:
             kind, modifier = _PARAMETER if type(find_owner(op, name)) is Argument else _VARIABLE, _PLAIN
-        tokens.append((position + spot, position + spot + len(name), kind, modifier))
-        position += len(name) - len(first)
+        tokens.append((base + place, base + place + len(name), kind, modifier))
     for mark in form.marks:
         if mark.kind in ROLES and mark.kind is not MarkKind.FILE:
             modifier = _DECLARATION if mark.kind is MarkKind.SYMBOL_DEFINITION else _PLAIN
             tokens.append((base + op.place(mark.start), base + op.place(mark.end), _mark_kind(mark), modifier))
-    if form.name_end and (role := HEAD_ROLES.get(form.kind)):
+    if form.name_end and form.kind is not Kind.LABEL and (role := HEAD_ROLES.get(form.kind)):
         start = base + op.place(form.name_start) if results else base + form.name_start
         kind, modifier = _KINDS.get(role) or _sigil_kind(form.name), _LIBRARY if role is Role.OP else _DECLARATION
         tokens.append((start, start + form.name_end - form.name_start, kind, modifier))
