@@ -163,3 +163,24 @@ def test_a_conversion_has_one_type_converter():
     converter = "transform.apply_conversion_patterns.memref.memref_to_llvm_type_converter\n"
     check_valid(script(conversion.format("", converter)))
     check_error(script(conversion.format(" // error: but found 2", converter * 2)))
+
+
+@pytest.mark.parametrize(
+    "op",
+    [
+        '%0 = structured.match ops{["a.b"]} in %h : (!transform.any_op) -> !transform.any_op',
+        "%0 = gpu.map_forall_to_blocks %h : (!transform.any_op) -> !transform.any_op",
+        "transform.apply_patterns to %h { apply_patterns.canonicalization } : !transform.any_op",
+    ],
+)
+def test_an_op_with_dots_needs_its_prefix_too(op):
+    check_error(f"""
+        transform.sequence failures(propagate) {{
+        ^bb0(%h: !transform.any_op):
+          {op} // error: needs its dialect here: write 'transform.
+        }}
+    """)
+
+
+def test_another_dialect_may_share_the_rest_of_a_name():
+    assert errors("%0 = param.constant 1 : i32") == []

@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.mlir import check_error, check_valid, errors, type_of
+from support.mlir import analyse, check_error, check_valid, errors, type_of
 
 
 def test_every_part_of_the_generic_form():
@@ -167,3 +167,15 @@ def test_spellings_of_an_unknown_type_are_not_told_apart():
         "acme.use"(%t) : (tensor<2x!acme.ptr<f16>, #acme.short<1>>) -> ()
     """
     assert errors(source) == [(3, "type-mismatch", "%t")]
+
+
+@pytest.mark.parametrize("type", ["memref<4xf32, 1.0>", "memref<*xf32, 2.5 : f16>", "memref<4xf32, strided<[1]>, 0.0>"])
+def test_a_float_is_no_memory_space(type):
+    check_error(f"func.func private @f({type}) // error: not a float")
+
+
+@pytest.mark.parametrize("space", ["[1]", "unit", "i32"])
+def test_newer_versions_take_other_memory_spaces(space):
+    assert [each.code for each in analyse(f"func.func private @f(memref<f32, {space}>)").diagnostics()] == [
+        "unlisted-syntax"
+    ]

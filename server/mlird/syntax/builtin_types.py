@@ -7,7 +7,17 @@ from collections.abc import Callable, Sequence
 from typing import Final, TypeAlias
 
 from mlird.ir import types
-from mlird.ir.attributes import AffineMapAttr, Attribute, DialectAttr, StridedAttr, UnknownAttr
+from mlird.ir.attributes import (
+    AffineMapAttr,
+    Attribute,
+    DialectAttr,
+    DictionaryAttr,
+    FloatAttr,
+    IntegerAttr,
+    StridedAttr,
+    StringAttr,
+    UnknownAttr,
+)
 from mlird.ir.hooks import HookKind, Subject
 from mlird.ir.types import (
     DYNAMIC,
@@ -174,7 +184,18 @@ def _memref(p: Scanner, terms: Terms) -> Type:
             layout = extra
         else:
             space = extra
+            _check_memory_space(p, start, space)
     return types.memref(shape, element, layout, space)
+
+
+def _check_memory_space(p: Scanner, start: int, space: Attribute) -> None:
+    if isinstance(space, IntegerAttr | StringAttr | DictionaryAttr | DialectAttr | UnknownAttr):
+        return
+    message = "a memory space is an integer, a string, a dictionary or a dialect's attribute"
+    if isinstance(space, FloatAttr):
+        p.fail(f"{message}, not a float", start)
+    # Versions after 22 leave the choice to the dialects that use the memref.
+    p.report_other_version(start, p.end, f"{message} in MLIR 22")
 
 
 def _vector(p: Scanner, terms: Terms) -> Type:

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from mlird.ir.attributes import DictionaryAttr
 from mlird.ir.failures import own_failure
-from mlird.ir.form import MarkKind
+from mlird.ir.form import Mark, MarkKind
 from mlird.ir.tree import Op, Region
 from mlird.syntax.assemble import assemble, bound_generic
 from mlird.syntax.endings import expect_end, finish, record
@@ -19,7 +19,7 @@ from mlird.syntax.op_parser import OpParser
 from mlird.syntax.reader import read_unknown
 from mlird.syntax.scanner import ParseError, TooDeep, Unsupported
 from mlird.syntax.skipping import Attempt, Skipper, addition_of_a_fork, note_clauses
-from mlird.syntax.versions import judge_missing_op
+from mlird.syntax.versions import judge_missing_op, judge_unprefixed_transform
 from mlird.text.diagnostics import Severity
 from mlird.text.plurals import counted
 
@@ -38,7 +38,7 @@ def read_op(p: OpParser) -> Op:
         return finish(p, read_on_after_broken_head(p))
     form, read = p.form, _choose_syntax(p, written)
     if read is None and not form.generic:
-        return finish(p, read_unknown(p))
+        return _undefined(p) if form.definition is None else finish(p, read_unknown(p))
     try:
         try:
             return finish(p, _read_body(p, read))
@@ -59,6 +59,14 @@ def read_op(p: OpParser) -> Op:
         again.mark(MarkKind.FAULT, p.origin + form.name_start, again.end, own_failure(form, "read", fault))
         p.source.lookaheads.append((p.origin, p.pos))
     return finish(again, read_unknown(again))
+
+
+def _undefined(p: OpParser) -> Op:
+    op, form = finish(p, read_unknown(p)), p.form
+    if finding := judge_unprefixed_transform(p.registry, form):
+        others = [mark for mark in form.marks if mark.start >= form.name_end]
+        form.marks = [Mark(MarkKind.FAULT, form.name_start, form.name_end, finding), *others]
+    return op
 
 
 def _choose_syntax(p: OpParser, written: str) -> OpSyntax | None:
@@ -164,7 +172,8 @@ def _judge_name(p: OpParser, written: str) -> None:
     if finding := p.source.missing_ops[key]:
         start = p.origin + form.name_start + form.generic
         p.mark(MarkKind.FAULT, start, p.end - form.generic, finding)
-        form.broken = finding.severity is Severity.ERROR
+        # The generic form reads the same whatever its name, which the rest of the file may yet vouch for.
+        form.broken = finding.severity is Severity.ERROR and not form.generic
 
 
 def _refuse_custom_form(p: OpParser) -> None:

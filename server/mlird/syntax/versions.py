@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 
-from mlird.ir.form import Finding
+from mlird.ir.definitions import Dialect
+from mlird.ir.form import Finding, Form, MarkKind
 from mlird.ir.glossary import Glossary
 from mlird.ir.registry import Registry
 from mlird.syntax.dialect_typos import judge_dialect
@@ -14,6 +15,8 @@ from mlird.text.spelling import nearest
 
 _DIGITS = re.compile(r"\d+")
 _LONG_NAME = 14
+_SHORTEST_TYPO = 3
+_HANDLES = ("!transform.", "!pdl.operation")
 _TARGETS = ("nvvm", "rocdl")
 # Old articles and tests write the ops of these dialects with no prefix.
 _ONCE_STANDARD = ("arith", "cf", "math", "memref", "tensor")
@@ -31,17 +34,40 @@ def judge_missing_op(registry: Registry, name: str, written: str, is_generic: bo
         return Finding("unlisted-op", message, severity=Severity.WARNING, suggestion=new)
     if dialect is None:
         return _judge_by_glossary(registry.glossary, name) or judge_dialect(registry, "", name, registry.op)
+    guess = None if is_generic and dialect.allows_unknown_ops else _misspelt_op(dialect, name)
+    # MLIR's own extensions are all in the catalog. What a project adds to a dialect at run time is in no file.
+    if guess and (dialect.bundled or not dialect.extensible):
+        return Finding("unknown-op", f"there is no op '{name}'; did you mean '{guess}'?", suggestion=guess)
+    if dialect.extensible and not guess:
+        return None
+    return unlisted_op(dialect, name, nearest(name, dialect.ops, 3))
+
+
+def unlisted_op(dialect: Dialect, name: str, guess: str | None) -> Finding:
+    message = f"'{name}' is not an op of the '{dialect.name}' dialect in {dialect.origin}, so it is not verified"
+    return Finding("unlisted-op", message, severity=Severity.WARNING, suggestion=guess)
+
+
+def judge_unprefixed_transform(registry: Registry, form: Form) -> Finding | None:
+    """`structured.match` reads as an op of another dialect, so its name alone proves nothing."""
+    names = (mark.value for mark in form.marks if mark.kind is MarkKind.DIALECT_NAME)
+    is_in_script = form.name.startswith("apply_") or any(name.startswith(_HANDLES) for name in names)
+    if not (is_in_script and "." in form.name and registry.op(full := f"transform.{form.name}")):
+        return None
+    return Finding("unknown-op", f"'{form.name}' needs its dialect here: write '{full}'", suggestion=full)
+
+
+def _misspelt_op(dialect: Dialect, name: str) -> str | None:
+    length = len(name) - len(dialect.name) - 1
     # The intrinsics of a target are many, alike, and added with each chip.
-    is_long = len(name) - len(dialect.name) > _LONG_NAME and not (dialect.name in _TARGETS and _DIGITS.search(name))
+    is_long = length >= _LONG_NAME and not (dialect.name in _TARGETS and _DIGITS.search(name))
     guess = nearest(name, dialect.ops, 2 if is_long else 1)
     # Sizes in a name tell real ops apart, and new ones appear with each version.
-    is_typo = guess and _DIGITS.sub("", guess) != _DIGITS.sub("", name) and not is_of_other_version(name)
-    if is_typo and not (is_generic and dialect.allows_unknown_ops):
-        return Finding("unknown-op", f"there is no op '{name}'; did you mean '{guess}'?", suggestion=guess)
-    if dialect.extensible:
+    if guess is None or _DIGITS.sub("", guess) == _DIGITS.sub("", name) or is_of_other_version(name):
         return None
-    message = f"'{name}' is not an op of the '{dialect.name}' dialect in {dialect.origin}, so it is not verified"
-    return Finding("unlisted-op", message, severity=Severity.WARNING, suggestion=nearest(name, dialect.ops, 3))
+    # Short words are near each other by chance, most of all by one other letter: `op` and `or`, `and` and `add`.
+    has_other_letter = len(guess) == len(name) and sorted(guess) != sorted(name)
+    return guess if length + (len(guess) > len(name)) >= _SHORTEST_TYPO + has_other_letter else None
 
 
 def _judge_by_glossary(glossary: Glossary, name: str) -> Finding | None:

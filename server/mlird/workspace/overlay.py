@@ -57,11 +57,18 @@ class Overlay:
             attributes=_chained([each.attributes for each in loaded]),
             partial=any(part.is_partial for part in parts),
         )
+        if own.name == "test":
+            # Tests make up ops in MLIR's own dialect of this name, whichever others a project's files define.
+            own = replace(own, extensible=True, allows_unknown_ops=True)
         base = bundled_registry().dialect(own.name)
-        if base is None or not (parts[0].is_upstream or _is_version_of(own, base)):
+        if base is None:
             return with_hooks(own)
+        # A few ops under a well-known name are mostly a fixture, and the project's files go on using the real dialect.
+        is_sample = 2 * len(own.ops) < len(base.ops) and not base.downstream and own.name != "toy"
+        if not (parts[0].is_upstream or _is_version_of(own, base)):
+            return with_hooks(replace(own, extensible=True) if is_sample else own)
         # Such a project may have any version of the dialect, or include only a part of it.
-        joins = parts[0].is_upstream or base.downstream
+        joins = parts[0].is_upstream or base.downstream or is_sample
         table = base.hooks
 
         def over(ours: Mapping[str, _D], theirs: Mapping[str, _D], subject: Subject) -> Mapping[str, _D]:
