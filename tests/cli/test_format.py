@@ -4,9 +4,9 @@ import subprocess
 
 import pytest
 
-from support.lsp_client import MLIRD
+from support.lsp_client import MLIRD, LspClient, span
 
-RAGGED = b"func.func @f() {\n      // caf\xe9\n\treturn\n }"
+RAGGED = b"func.func @f() {\n      // caf\xe9\n\t return\n }"
 TIDY = b"func.func @f() {\n  // caf\xe9\n  return\n}"
 
 
@@ -66,3 +66,35 @@ def test_a_file_that_is_unusable_or_excluded_stays_and_stops_no_other(mlird, tmp
         done.returncode == 2 and "gone.mlir: can't be read" in done.stderr and "a.mlir: this is a binary" in done.stderr
     )
     assert {name: (tmp_path / name).read_bytes() for name in files} == files | {"b.mlir": TIDY}
+
+
+def test_only_mlir_and_toy_are_written_to(mlird, tmp_path):
+    files = {"tool.py": b"def f():\n    return 1\n", "Makefile": b"all:\n\ttrue\n", "a.txt": RAGGED, "b.MLIR": RAGGED}
+    done = mlird("format", *files, files=files)
+    assert done.returncode == 2 and "tool.py: left alone" in done.stderr and "1 file read: 1 changed" in done.stderr
+    assert {name: (tmp_path / name).read_bytes() for name in files} == files | {"b.MLIR": TIDY}
+    assert mlird("format", "--language", "mlir", "a.txt").returncode == 0
+    assert (tmp_path / "a.txt").read_bytes() == TIDY
+
+
+def test_a_read_only_file_stays(mlird, tmp_path):
+    (tmp_path / "a.mlir").write_bytes(RAGGED)
+    (tmp_path / "a.mlir").chmod(0o444)
+    done = mlird("format", "a.mlir")
+    assert (done.returncode, done.stderr) == (2, "mlird: a.mlir: can't be written: it is read-only\n")
+    assert (tmp_path / "a.mlir").read_bytes() == RAGGED
+
+
+@pytest.mark.parametrize(("config", "step"), [("", "  "), ("indent = 3", "   ")])
+def test_the_editor_and_the_command_agree(mlird, tmp_path, config, step):
+    text = "a.r {\na.b 1\n}\n// -----\na.r {\na.c 1\n"
+    done = mlird("format", "a.mlir", files={"a.mlir": text, "mlird.toml": config})
+    assert (tmp_path / "a.mlir").read_text() == text.replace("a.b", step + "a.b")
+    with LspClient() as client:
+        client.initialize(rootUri=tmp_path.as_uri())
+        uri = client.open((tmp_path / "a.mlir").as_uri(), text)
+        edits = client.ask("formatting", uri, options={"tabSize": 8, "insertSpaces": False})
+        assert edits == [{"range": span(1, 0, 0), "newText": step}]
+        message = "mlird: a.mlir:5: this part is not formatted, because its braces don't match"
+        assert client.wait_for_method("window/showMessage")["message"] == done.stderr.splitlines()[0] == message
+        assert client.command("mlird.indentation", uri) == (step if config else None)

@@ -85,7 +85,7 @@ def test_quick_fixes_and_formatting(words, uri):
     assert fix["edit"] == {"changes": {uri: [{"range": span(0, 0, 3), "newText": "good"}]}}
     assert words.ask("codeAction", uri, range=span(0, 0, 0), context={"diagnostics": [], "only": ["source"]}) == []
     (edit,) = words.ask("formatting", uri, options={"tabSize": 3, "insertSpaces": True})
-    assert edit["newText"] == "   "
+    assert edit["newText"] == "  "
 
 
 def test_lenses_come_from_every_source(words, uri):

@@ -14,7 +14,6 @@ from mlird.ide.mlir.rename import prepare_rename, rename
 from mlird.ide.mlir.selection import selection
 from mlird.ide.mlir.semantic_tokens import semantic_tokens
 from mlird.ide.mlir.signature_help import signature_help
-from mlird.ide.results import FormattingOptions
 from mlird.text.diagnostics import Refusal
 
 SAMPLE = """\
@@ -87,7 +86,7 @@ def ask_whole(analysis):
         assert symbol.name and symbol.start <= symbol.name_start <= symbol.name_end <= symbol.end
         pending += symbol.children
     assert all(0 <= fold.start <= fold.end <= size for fold in folding(analysis))
-    assert all(not buffer.slice(e.start, e.end).strip() for e in formatting(analysis, FormattingOptions()))
+    assert all(not buffer.slice(e.start, e.end).strip() for e in formatting(analysis, "  ", range(len(buffer))).edits)
     inlay_hints(analysis, 0, size)
     links(analysis)
     quick_fixes(analysis, 0, size)

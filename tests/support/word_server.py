@@ -132,7 +132,7 @@ FEATURES = {
         results.QuickFix("Be good", [results.TextEdit(item.start, item.end, "good")], item, is_preferred=True)
         for item in analysis.diagnostics()
     ],
-    "formatting": lambda analysis, options: [results.TextEdit(0, 0, options.indent)],
+    "formatting": lambda analysis, indent, within: results.Formatting([results.TextEdit(0, 0, indent)]),
     "actions": [
         lambda analysis, *_: [results.Action("Sort", "words.sort", [2], "source.sort") for _ in analysis.spans("sort")],
         lambda analysis, *_: [results.Action("Odd", "words.odd", [{1}]) for _ in analysis.spans("unsendable")],

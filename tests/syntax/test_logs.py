@@ -7,7 +7,7 @@ import pytest
 
 from mlird.ide.mlir.formatting import formatting
 from mlird.ide.mlir.links import links
-from mlird.ide.results import FileLocation, FormattingOptions
+from mlird.ide.results import FileLocation
 from mlird.skeleton.banners import Banner, read_banner
 from mlird.skeleton.roles import Role
 from mlird.text.diagnostics import Severity
@@ -47,7 +47,7 @@ def test_log_text_gets_no_error_and_no_new_indent(log, line_end, layout):
     text = layout.format(log=log, banner=BANNER, function=FUNCTION, module=MODULE).replace("\n", line_end)
     analysis = analyse(text)
     assert errors(text) == []
-    assert formatting(analysis, FormattingOptions(2, True)) == []
+    assert formatting(analysis, "  ", range(len(analysis.buffer))).edits == []
     modules = [op for unit in analysis.units if unit.role is Role.OUTPUT for op in unit.ops if op.regions]
     assert len(modules) == layout.count("{module}") + layout.count("{function}")
 

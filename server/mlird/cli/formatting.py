@@ -9,31 +9,36 @@ import sys
 from codecs import BOM_UTF8
 from collections.abc import Iterator, Sequence
 from functools import partial
+from pathlib import PurePath
 
 from mlird.cli import report
 from mlird.cli.inputs import STANDARD_INPUT, Unusable, display_name, document_of, path_of, read_source
 from mlird.cli.progress import ProgressLine
 from mlird.cli.projects import has_wrong_config, learn_projects
 from mlird.cli.selection import Selection
-from mlird.ide.languages import features_of
-from mlird.ide.results import FormattingOptions
+from mlird.ide.formatting import format_document
+from mlird.ide.results import Formatting, TextEdit
 from mlird.text.diagnostics import failure_of
 from mlird.text.plurals import counted
-from mlird.workspace.analysis import Language, language_of
+from mlird.workspace.analysis import EXTENSIONS, Language, language_of
 from mlird.workspace.document import Document
 from mlird.workspace.project import Workspace
 from mlird.workspace.threads import call_deep
 from mlird.workspace.writing import Change, Unwritable, write_files
 
 _CONTEXT_LINES = 3
+_FOREIGN = f"left alone, since its name does not end in {', '.join(EXTENSIONS)}; if it is MLIR or Toy, pass --language"
 
 
 def format_files(selection: Selection, workspace: Workspace, language_id: str | None, *, only_check: bool) -> int:
-    names, failures = selection.names, len(selection.failures)
+    foreign = dict.fromkeys(name for name in selection.names if not language_id and _is_foreign(name))
+    names = [name for name in selection.names if name not in foreign]
+    refused = [*selection.failures, *((name, _FOREIGN) for name in foreign)]
+    failures = len(refused)
     has_mlir = any(language_of(name, language_id) is Language.MLIR for name in names)
     if has_wrong_config(learn_projects(workspace, map(path_of, names), with_dialects=has_mlir)):
         return 2
-    for name, cause in selection.failures:
+    for name, cause in refused:
         report.tell_failure(name, cause)
     progress, changed, done = ProgressLine(len(names), "formatting"), 0, 0
     for name in names:
@@ -52,6 +57,11 @@ def format_files(selection: Selection, workspace: Workspace, language_id: str | 
     return 2 if failures else 1 if changed and only_check else 0
 
 
+def _is_foreign(name: str) -> bool:
+    """Most text can be read as unknown ops, and would lose its indentation."""
+    return name != STANDARD_INPUT and PurePath(name).suffix.lower() not in EXTENSIONS and os.path.exists(name)
+
+
 def _format_file(
     name: str, workspace: Workspace, language_id: str | None, only_check: bool, progress: ProgressLine
 ) -> bool:
@@ -61,9 +71,13 @@ def _format_file(
     # The collector would walk the growing tree again and again.
     gc.disable()
     try:
-        text = call_deep(partial(_formatted, document))
+        edits, obstacles = call_deep(partial(_formatting, document))
     finally:
         gc.enable()
+    for offset, cause in obstacles:
+        progress.clear()
+        report.tell_failure(f"{display_name(name)}:{document.buffer.line_of(offset) + 1}", cause)
+    text = _edited(document.buffer.text, edits)
     assert old is not None
     new = BOM_UTF8 * old.startswith(BOM_UTF8) + text.encode("utf-8", "surrogateescape")
     if only_check and new != old:
@@ -77,17 +91,20 @@ def _format_file(
     return new != old
 
 
-def _formatted(document: Document) -> str:
+def _formatting(document: Document) -> Formatting:
     if document.is_stale:
         document.refresh()
     if document.obstacle:
         raise Unusable(document.obstacle.message)
     try:
-        edits = features_of(document.language).formatting(document.analysis, FormattingOptions())
+        return format_document(document)
     except Exception as error:
         logging.exception("could not format %s", document.path)
         raise Unusable(f"mlird {failure_of(error)}") from None
-    text, pieces, position = document.buffer.text, [], 0
+
+
+def _edited(text: str, edits: Sequence[TextEdit]) -> str:
+    pieces, position = [], 0
     for edit in edits:
         pieces += [text[position : edit.start], edit.text]
         position = edit.end

@@ -40,8 +40,10 @@ class Features(Generic[A]):
     semantic_tokens: Callable[[A, int, int], Sequence[results.Token]]
     """Sorted, disjoint, each within one line."""
     quick_fixes: Callable[[A, int, int], Sequence[results.QuickFix]]
-    formatting: Callable[[A, results.FormattingOptions], Sequence[results.TextEdit]]
-    """Disjoint edits."""
+    formatting: Callable[[A, str, range], results.Formatting]
+    """With one level of indentation, of the lines that start in a range."""
+    own_indent: Callable[[A], str | None] = lambda analysis: None
+    """One level, if the file clearly uses it."""
     on_type: Callable[[A, int], Sequence[results.TextEdit]] = lambda analysis, offset: ()
     """What to mend after a key."""
     links: Callable[[A, int, int], Sequence[results.Link]] = lambda analysis, start, end: ()

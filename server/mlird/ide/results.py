@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum, IntFlag, StrEnum
@@ -257,14 +256,8 @@ class Lens:
     arguments: Sequence[object] = ()
 
 
-@dataclass(frozen=True, slots=True)
-class FormattingOptions:
-    tab_size: int = 2
-    insert_spaces: bool = True
-    within: range = range(sys.maxsize)
-    """Only the lines that start at these offsets change."""
-
-    @property
-    def indent(self) -> str:
-        """One level of indentation."""
-        return " " * self.tab_size if self.insert_spaces else "\t"
+class Formatting(NamedTuple):
+    edits: Sequence[TextEdit]
+    """Disjoint, in the order of the text. Each replaces the blanks at the start of a line."""
+    obstacles: Sequence[tuple[int, str]] = ()
+    """For each part that could not be formatted, where the cause is, and a sentence about it."""

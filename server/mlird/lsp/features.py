@@ -10,10 +10,12 @@ from string import ascii_letters, digits
 from lsprotocol import types
 
 from mlird.ide import results
+from mlird.ide.formatting import format_document, indent_of
 from mlird.ide.frames import stack_text
 from mlird.ide.markdown import paragraphs
 from mlird.ide.project_search import examples
 from mlird.lsp import dumps
+from mlird.lsp.convert import file_name
 from mlird.lsp.outline import encode_outline
 from mlird.lsp.protocol import EncodedJson
 from mlird.lsp.routes import Query, Routes
@@ -23,7 +25,6 @@ from mlird.lsp.views import Sliced, encode_folds, encode_hints, encode_links
 from mlird.workspace.analysis import Language
 
 _APPLY_EDIT = "mlird.applyEdit"
-_MAX_TAB_SIZE = 64
 _IMPORTING = "*mlird is still importing this project's dialects, so it may not know this yet.*"
 
 routes = Routes()
@@ -175,14 +176,27 @@ async def apply_edit(server: Server, edit: types.WorkspaceEdit) -> None:
 
 @asked(types.TEXT_DOCUMENT_FORMATTING)
 def formatting(query: Query, params: types.DocumentFormattingParams) -> list[types.TextEdit]:
-    return query.edits(query.features.formatting(query.analysis, _indentation(params.options)))
+    return _formatted(query, range(len(query.document.buffer)))
 
 
 @asked(types.TEXT_DOCUMENT_RANGE_FORMATTING)
 def range_formatting(query: Query, params: types.DocumentRangeFormattingParams) -> list[types.TextEdit]:
     start, end = query.offsets(params.range)
-    within = range(query.document.buffer.line_start(start), max(end, start + 1))
-    return query.edits(query.features.formatting(query.analysis, replace(_indentation(params.options), within=within)))
+    return _formatted(query, range(query.document.buffer.line_start(start), max(end, start + 1)))
+
+
+def _formatted(query: Query, within: range) -> list[types.TextEdit]:
+    """The editor's tab size has no say, since `mlird format` must give the same result."""
+    edits, obstacles = format_document(query.document, within)
+    for offset, cause in obstacles[:1]:
+        others = f" (and {len(obstacles) - 1:,} more)" * (len(obstacles) > 1)
+        query.server.tell(f"{file_name(query.uri)}:{query.document.buffer.line_of(offset) + 1}: {cause}{others}")
+    return query.edits(edits)
+
+
+@routes.document_command("mlird.indentation")
+def indentation(query: Query) -> str | None:
+    return indent_of(query.document) if query.document.analysis else None
 
 
 # An editor drops the answer to a key if the next comes first, so every key of a name asks again.
@@ -192,7 +206,3 @@ def range_formatting(query: Query, params: types.DocumentRangeFormattingParams) 
 )
 def on_type(query: Query, params: types.DocumentOnTypeFormattingParams) -> list[types.TextEdit]:
     return query.edits(query.features.on_type(query.analysis, query.offset(params.position)))
-
-
-def _indentation(options: types.FormattingOptions) -> results.FormattingOptions:
-    return results.FormattingOptions(min(max(options.tab_size, 1), _MAX_TAB_SIZE), options.insert_spaces)

@@ -1,24 +1,16 @@
-import re
-
 import pytest
 
 from mlird.ide.mlir.folding import folding
-from mlird.ide.mlir.formatting import formatting
 from mlird.ide.mlir.outline import outline
 from mlird.ide.mlir.selection import selection
 from mlird.ide.mlir.semantic_tokens import semantic_tokens
-from mlird.ide.results import FormattingOptions, TokenKind
-from support.mlir import analyse, at_cursor, needs_oracle, run_oracle
-from support.mlir_features import SAMPLE, applied
+from mlird.ide.results import TokenKind
+from support.mlir import analyse, at_cursor
+from support.mlir_features import SAMPLE
 
 
 def tree(symbols):
     return [(each.name, tree(each.children)) if each.children else each.name for each in symbols]
-
-
-def formatted(text, **options):
-    analysis = analyse(text)
-    return applied(analysis.buffer.text, formatting(analysis, FormattingOptions(**options)))
 
 
 def test_outline_nests_symbols():
@@ -84,38 +76,3 @@ def test_tokens():
         "%a/parameter #m/macro ^x/label! a.c/function %b/variable"
     )
     assert semantic_tokens(analysis, text.index("%b"), text.index("^x")) == tokens[6:10]
-
-
-@pytest.mark.parametrize(
-    ("before", "after"),
-    [
-        (
-            "a.r {\n// c\n      a.b 1\n   ^x:\na.c\n// d\n   } {\na.d 1\n}",
-            "a.r {\n  // c\n  a.b 1\n^x:\n  a.c\n  // d\n} {\n  a.d 1\n}",
-        ),
-        ("a.r {\na.b %x,\n    %y\n}", "a.r {\n  a.b %x,\n      %y\n}"),
-        ("a.r {\r\n\t\t\ta.b 1\r\n\r\n}\r\n", "a.r {\r\n  a.b 1\r\n\r\n}\r\n"),
-        ("\ufeff a.r {\ra.b 1\r}", "\ufeffa.r {\r  a.b 1\r}"),
-        ("a.r {\na.b #a.c<x\n y>\n}", "a.r {\n  a.b #a.c<x\n y>\n}"),
-        ("a.r {\n%y = arith.addi %x,\n}", "a.r {\n  %y = arith.addi %x,\n}"),
-        ("a.r {\n      a.b 1\n// -----\na.r {\na.b 1\n}", "a.r {\n      a.b 1\n// -----\na.r {\n  a.b 1\n}"),
-    ],
-)
-def test_formatting(before, after):
-    assert formatted(before) == after
-    assert formatted(after) == after
-
-
-def test_formatting_follows_the_options():
-    assert formatted("a.r {\na.b 1\n}", insert_spaces=False) == "a.r {\n\ta.b 1\n}"
-    assert formatted("a.r {\na.b 1\n}", tab_size=4) == "a.r {\n    a.b 1\n}"
-    assert formatted(SAMPLE) == SAMPLE
-
-
-@needs_oracle
-@pytest.mark.parametrize("indent", ["", "\t   "])
-def test_formatting_leaves_the_ir_unchanged(indent):
-    source = re.sub(r"\n *", f"\n{indent}", SAMPLE + '"a.b"() {x = #acme.text<one\ntwo>} : () -> ()\n')
-    expected = run_oracle(source).stdout
-    assert expected and formatted(source) != source
-    assert run_oracle(formatted(source)).stdout == expected

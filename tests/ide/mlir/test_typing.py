@@ -1,6 +1,5 @@
 from mlird.ide.mlir.formatting import formatting
 from mlird.ide.mlir.hover import hover
-from mlird.ide.results import FormattingOptions
 from mlird.text.limits import MAX_NESTING
 from support.mlir import analyse
 from support.mlir_features import SAMPLE, ask_at, ask_whole
@@ -29,4 +28,4 @@ def test_every_feature_answers_at_the_deepest_nesting():
     ask_at(analysis, offset)
     ask_whole(analysis)
     assert "%x : i1" in hover(analysis, offset).markdown
-    assert max(len(edit.text) for edit in formatting(analysis, FormattingOptions())) == 2 * depth
+    assert max(len(edit.text) for edit in formatting(analysis, "  ", range(len(source))).edits) == 2 * depth

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from mlird.ide.results import FoldKind, FormattingOptions, TokenKind, TokenModifier
+from mlird.ide.results import FoldKind, TokenKind, TokenModifier
 from mlird.ide.toy.folding import folding
 from mlird.ide.toy.formatting import formatting
 from mlird.ide.toy.outline import outline
@@ -33,8 +33,8 @@ def f(Box box,
 """
 
 
-def formatted(text, **options):
-    return applied(text, formatting(analyze(text), FormattingOptions(**options)))
+def formatted(text, indent="  "):
+    return applied(text, formatting(analyze(text), indent, range(len(text))).edits)
 
 
 @pytest.mark.parametrize(
@@ -43,14 +43,11 @@ def formatted(text, **options):
 @pytest.mark.parametrize("indent", ["", "\t   "])
 def test_formatting_restores_the_indentation(tidy, indent):
     assert formatted(re.sub(r"(?m)^(\ufeff?) *(?=[^\s\ufeff])", rf"\1{indent}", tidy)) == tidy
-    assert formatting(analyze(tidy), FormattingOptions()) == []
+    assert formatted(tidy) == tidy
 
 
-def test_formatting_follows_the_options():
-    assert (
-        formatted("def f() {\nprint([[1],\n[2]]);\n}", insert_spaces=False)
-        == "def f() {\n\tprint([[1],\n\t       [2]]);\n}"
-    )
+def test_formatting_with_tabs():
+    assert formatted("def f() {\nprint([[1],\n[2]]);\n}", "\t") == "def f() {\n\tprint([[1],\n\t       [2]]);\n}"
 
 
 def test_outline():

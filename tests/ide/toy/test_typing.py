@@ -6,7 +6,6 @@ from itertools import pairwise
 
 import pytest
 
-from mlird.ide.results import FormattingOptions
 from mlird.ide.toy.completion import completion
 from mlird.ide.toy.definition import definition
 from mlird.ide.toy.folding import folding
@@ -52,11 +51,11 @@ def ask_everything(analysis, offset):
     assert all(left[1] <= right[0] for left, right in pairwise(semantic_tokens(analysis, 0, size)))
     with suppress(Refusal):
         assert emit(analysis, infer_shapes=offset % 2 == 0).startswith("module {")
-    tidy = applied(text, formatting(analysis, FormattingOptions()))
+    tidy = applied(text, formatting(analysis, "  ", range(len(text))).edits)
     assert [line.lstrip(" \t\ufeff") for line in tidy.splitlines()] == [
         line.lstrip(" \t\ufeff") for line in text.splitlines()
     ]
-    assert tidy == text or formatting(analyze(tidy), FormattingOptions()) == []
+    assert tidy == text or formatting(analyze(tidy), "  ", range(len(tidy))).edits == []
 
 
 @pytest.mark.parametrize("path", PROGRAMS, ids=lambda path: path.name)

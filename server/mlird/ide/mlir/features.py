@@ -11,6 +11,7 @@ from mlird.ide.mlir.highlights import highlights
 from mlird.ide.mlir.hover import hover
 from mlird.ide.mlir.inlay_hints import inlay_hints
 from mlird.ide.mlir.links import links
+from mlird.ide.mlir.nesting import own_indent
 from mlird.ide.mlir.on_type import on_type
 from mlird.ide.mlir.outline import contents, outline
 from mlird.ide.mlir.previews import preview
@@ -26,6 +27,7 @@ _PLAIN = Features(
     definition=definition,
     folding=folding,
     formatting=formatting,
+    own_indent=own_indent,
     highlights=highlights,
     hover=hover,
     inlay_hints=inlay_hints,

@@ -10,23 +10,25 @@ from enum import Enum
 from operator import itemgetter
 from typing import NamedTuple
 
-from mlird.ide.mlir.search import LONG_LINE, ops_between
+from mlird.ide.mlir.nesting import INDENT, MARGIN, Nesting, Place, ops_of, own_indent, units_within, written_regions
+from mlird.ide.mlir.search import LONG_LINE
 from mlird.ide.mlir.type_hover import type_reader
-from mlird.ide.results import FormattingOptions, TextEdit
+from mlird.ide.results import Formatting, TextEdit
 from mlird.ir.form import Kind, MarkKind
-from mlird.ir.tree import Op, Unit
+from mlird.ir.tree import Block, Op, Unit
 from mlird.sema.analysis import MlirAnalysis
-from mlird.skeleton.roles import Role
 from mlird.syntax.scanner import ParseError, Unsupported
 from mlird.text.buffer import Buffer
 
-_INDENT = re.compile(r"\ufeff?+([ \t]*+)(?=[^\r\n])")
-_LINE = re.compile(rf"(?:\A|(?<=[\r\n])){_INDENT.pattern}")
+_LINE = re.compile(rf"(?:\A|(?<=[\r\n])){INDENT.pattern}")
+_DATA_ROW = re.compile(r"[\[ ]*+-?\d")
+_TAB_SIZE = 4
+_UNMATCHED = "this part is not formatted, because its braces don't match"
 
 
 class _Rule(Enum):
     NESTED = "nested"
-    """Indented by its depth."""
+    """Indented as its place says."""
     CONTINUED = "continued"
     """Moved as far as the first line of its op."""
     KEPT = "kept"
@@ -37,64 +39,92 @@ class _Stretch(NamedTuple):
 
     start: int
     rule: _Rule
-    depth: int = 0
-    op_start: int = 0
+    place: Place = MARGIN
 
 
-def formatting(analysis: MlirAnalysis, options: FormattingOptions) -> list[TextEdit]:
-    buffer, edits = analysis.buffer, []
-    chunks = analysis.chunks_between(options.within.start, options.within.stop)
-    stretches = [each for chunk in chunks for each in _stretches(analysis, analysis.unit_of(chunk), options.within)]
+def formatting(analysis: MlirAnalysis, indent: str, within: range) -> Formatting:
+    nesting, edits, obstacles = Nesting(analysis.buffer, own_indent(analysis), indent), list[TextEdit](), []
+    for unit in units_within(analysis, within):
+        if (fault := _unmatched_brace(analysis, unit)) is None:
+            edits += _edits(analysis.buffer, unit, _stretches(analysis, unit, nesting), indent, within)
+        else:
+            obstacles.append((fault, _UNMATCHED))
+    return Formatting(edits, obstacles)
+
+
+def _edits(buffer: Buffer, unit: Unit, stretches: list[_Stretch], indent: str, within: range) -> Iterator[TextEdit]:
     starts = [stretch.start for stretch in stretches]
     moved: dict[int, tuple[str, str]] = {}
-    for start, old in _indents(buffer, chunks[0].start, chunks[-1].end):
-        stretch, new = stretches[bisect_right(starts, start + len(old)) - 1], old
-        rule = stretch.rule if start in options.within else _Rule.KEPT
-        if rule is _Rule.NESTED:
-            new = options.indent * stretch.depth
-        elif rule is _Rule.CONTINUED:
-            new = _moved_along(old, *moved[buffer.line_of(stretch.op_start)], options.tab_size)
+    table = None
+    for start, old in _indents(buffer, unit.start, unit.end):
+        text_start, new = start + len(old), old
+        stretch = stretches[bisect_right(starts, text_start) - 1]
+        if start in within and text_start >= unit.start and stretch.rule is not _Rule.KEPT:
+            head, levels, hang = stretch.place
+            head_before, head_after = ("", "") if head is None else moved[buffer.line_of(head)]
+            if stretch.rule is _Rule.NESTED:
+                new = head_after + hang + indent * levels
+            elif len(old) < len(head_before) and _DATA_ROW.match(buffer.slice(text_start, text_start + 32)):
+                # A table of numbers that starts left of its op does so for room, and all of it stays.
+                table = stretch
+            elif stretch is not table:
+                new = _moved_along(old, head_before, head_after)
         moved[buffer.line_of(start)] = old, new
         if new != old:
-            edits.append(TextEdit(start, start + len(old), new))
-    return edits
+            yield TextEdit(start, text_start, new)
 
 
 def _indents(buffer: Buffer, start: int, end: int) -> Iterator[tuple[int, str]]:
     """Of each line that is not blank."""
     for base, piece in buffer.pieces(buffer.line_start(start), end):
-        matches = filter(None, [_INDENT.match(piece)]) if len(piece) > LONG_LINE else _LINE.finditer(piece)
+        matches = filter(None, [INDENT.match(piece)]) if len(piece) > LONG_LINE else _LINE.finditer(piece)
         yield from ((base + match.start(1), match[1]) for match in matches)
 
 
-def _moved_along(indent: str, op_before: str, op_after: str, tab_size: int) -> str:
-    if indent.startswith(op_before):
-        return op_after + indent[len(op_before) :]
-    return op_after + " " * (len(indent.expandtabs(tab_size)) - len(op_before.expandtabs(tab_size)))
+def _moved_along(blanks: str, op_before: str, op_after: str) -> str:
+    if blanks.startswith(op_before):
+        return op_after + blanks[len(op_before) :]
+    return op_after + " " * (len(blanks.expandtabs(_TAB_SIZE)) - len(op_before.expandtabs(_TAB_SIZE)))
 
 
-def _stretches(analysis: MlirAnalysis, unit: Unit, within: range) -> list[_Stretch]:
-    if unit.end <= within.start or within.stop <= unit.start or not unit.is_mlir or unit.role is Role.FRAGMENT:
-        return [_Stretch(unit.start, _Rule.KEPT)]
+def _stretches(analysis: MlirAnalysis, unit: Unit, nesting: Nesting) -> list[_Stretch]:
     found = [_Stretch(unit.start, _Rule.NESTED)]
-    for op, start in ops_between(analysis, unit.start, unit.end - 1):
-        assert op.block is not None
-        # With a brace missing or too many, the nesting is itself a guess from the indentation.
-        if any(not region.closed for region in op.regions) or _is_stray(analysis, op, start):
-            return [_Stretch(unit.start, _Rule.KEPT)]
-        depth = op.block.region.setting.depth
-        continued = _Stretch(start + 1, _Rule.CONTINUED, depth, start)
-        found += [_Stretch(start, _Rule.NESTED, depth - (op.form.kind is Kind.LABEL)), continued]
-        for region in op.regions:
-            if region.width:
-                opener, after = start + region.start, start + region.start + region.width
-                found += [_Stretch(opener + 1, _Rule.NESTED, depth + 1), _Stretch(after - 1, _Rule.NESTED, depth)]
-                found.append(continued._replace(start=after))
+    places: dict[Block | None, tuple[Place, Place]] = {}
+    for op, start in ops_of(analysis, unit):
+        of_label, place = places.get(op.block, (MARGIN, MARGIN))
+        heads = nesting.heads(op, start, place)
+        for head, gap in heads.items():
+            found.append(_Stretch(gap, _Rule.NESTED, of_label if op.form.kind is Kind.LABEL else place))
+            found.append(_Stretch(head + 1, _Rule.CONTINUED, Place(head)))
+        brace, after = MARGIN, start
+        for region in written_regions(op):
+            base = start + region.start
+            head = max(each for each in heads if each <= base)
+            # After `} else {`, a region hangs just where the one before it does.
+            if brace.head != head or analysis.buffer.line_end(after) < base:
+                brace = nesting.brace_place(region, base, head)
+            after = base + region.width
+            places.update((block, nesting.block_places(block, base, brace, place)) for block in region.blocks)
+            inside = places[region.blocks[0]][1] if region.blocks else brace._replace(levels=1)
+            found += [_Stretch(base + 1, _Rule.NESTED, inside), _Stretch(after - 1, _Rule.NESTED, brace)]
+            found.append(_Stretch(after, _Rule.CONTINUED, Place(head)))
         for low, high in _opaque_bodies(analysis, op, start):
-            found += [_Stretch(low, _Rule.KEPT), continued._replace(start=high)]
-        found.append(_Stretch(start + op.width, _Rule.NESTED, depth))
+            head = max(each for each in heads if each <= low)
+            found += [_Stretch(low, _Rule.KEPT), _Stretch(high, _Rule.CONTINUED, Place(head))]
+        found.append(_Stretch(start + op.width, _Rule.NESTED, place))
     # Of the stretches at one offset the last counts: an op's start or a closing brace, before what just ended there.
     return sorted(found, key=itemgetter(0))
+
+
+def _unmatched_brace(analysis: MlirAnalysis, unit: Unit) -> int | None:
+    """With a brace missing or too many, the nesting is itself a guess from the indentation."""
+    for op, start in ops_of(analysis, unit):
+        for region in op.regions:
+            if not region.closed:
+                return start + region.start
+        if _is_stray(analysis, op, start):
+            return start
+    return None
 
 
 def _is_stray(analysis: MlirAnalysis, op: Op, start: int) -> bool:

@@ -5,7 +5,7 @@ from mlird.ide.lit.features import with_directives
 from mlird.ide.toy.completion import completion
 from mlird.ide.toy.definition import definition
 from mlird.ide.toy.folding import folding
-from mlird.ide.toy.formatting import formatting
+from mlird.ide.toy.formatting import formatting, own_indent
 from mlird.ide.toy.highlights import highlights
 from mlird.ide.toy.hover import hover
 from mlird.ide.toy.inlay_hints import inlay_hints
@@ -22,6 +22,7 @@ _PLAIN = Features(
     definition=definition,
     folding=folding,
     formatting=formatting,
+    own_indent=own_indent,
     highlights=highlights,
     hover=hover,
     inlay_hints=inlay_hints,

@@ -6,13 +6,15 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from mlird.ide.results import FormattingOptions, TextEdit
+from mlird.ide.indentation import clear_step
+from mlird.ide.results import Formatting, TextEdit
 from mlird.toy.analysis import ToyAnalysis
 from mlird.toy.lexer import CLOSERS, OPENERS, tokens_of
 from mlird.toy.tree import Context, FunctionHeader, Piece, StructHeader, Token
 
 _INDENT = re.compile(r"(?:\A\ufeff?|(?<=[\n\r]))([ \t]*)(?=[^ \t\n\r\ufeff])")
 _MAX_ALIGNMENT = 80
+_DAMAGED = "the later lines of this statement are not formatted, because it has a syntax error"
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,18 +23,37 @@ class _Bracket:
     closer_indent: str
 
 
-def formatting(analysis: ToyAnalysis, options: FormattingOptions) -> list[TextEdit]:
+def formatting(analysis: ToyAnalysis, unit: str, within: range) -> Formatting:
     text = analysis.buffer.text
     edits = []
     for piece in analysis.pieces:
         gap_start = piece.start
-        for token, indent, comment_indent in _indents(text, piece, options.indent):
+        for token, indent, comment_indent in _indents(text, piece, unit):
             for match in _INDENT.finditer(text, gap_start, token.start + 1):
                 wanted = indent if match.end() == token.start else comment_indent
-                if match[1] != wanted and match.start() in options.within:
+                if match[1] != wanted and match.start() in within:
                     edits.append(TextEdit(*match.span(1), wanted))
             gap_start = token.end
-    return edits
+    return Formatting(edits, [(start, _DAMAGED) for start in _damaged_lines(analysis) if start in within])
+
+
+def own_indent(analysis: ToyAnalysis) -> str | None:
+    def nested() -> Iterator[tuple[str, str]]:
+        text = analysis.buffer.text
+        for piece in analysis.pieces:
+            token, indent, _ = next(_indents(text, piece, " "))
+            if indent and token.starts_line:
+                yield "", text[analysis.buffer.line_start(token.start) : token.start]
+
+    return clear_step(nested())
+
+
+def _damaged_lines(analysis: ToyAnalysis) -> Iterator[int]:
+    """Where each damaged piece of several lines starts."""
+    for piece in analysis.pieces:
+        tokens = list(tokens_of(analysis.buffer.text, piece)) if piece.is_damaged else []
+        if any(token.starts_line for token in tokens[1:]):
+            yield tokens[0].start
 
 
 def _indents(text: str, piece: Piece, unit: str) -> Iterator[tuple[Token, str, str]]:
