@@ -1,4 +1,4 @@
-"""`mlird test` and `mlird checks`."""
+"""`mlird test`."""
 
 from __future__ import annotations
 
@@ -7,27 +7,23 @@ import json
 import os
 import sys
 import threading
-from codecs import BOM_UTF8
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 from mlird.cli import report
-from mlird.cli.inputs import Unusable, document_of, path_of, read_source
+from mlird.cli.inputs import Unusable, path_of
+from mlird.cli.places import offset_of, place_of, read_test
 from mlird.cli.projects import has_wrong_config, learn_projects
 from mlird.cli.selection import select_files
 from mlird.directives.table import Directives
 from mlird.ide.results import Span
-from mlird.testing.checks import edited
 from mlird.testing.chunks import chunk_at
-from mlird.testing.jobs import CheckWriter, directives_of
+from mlird.testing.jobs import directives_of
 from mlird.testing.runner import Outcome, Runner, Status
 from mlird.text.diagnostics import Refusal
 from mlird.text.plurals import counted
-from mlird.workspace.document import FILE_TOO_LARGE, Document
 from mlird.workspace.project import Workspace
-from mlird.workspace.threads import call_deep
-from mlird.workspace.writing import Change, Unwritable, write_files
 
 
 class _Test(NamedTuple):
@@ -43,7 +39,7 @@ class _Test(NamedTuple):
 
 def test(arguments: argparse.Namespace, workspace: Workspace) -> int:
     places, failures = [], []
-    for path, line in map(_place, arguments.paths):
+    for path, line in map(place_of, arguments.paths):
         selection = select_files([path], [])
         places += [(name, line, not os.path.isdir(path)) for name in selection.names]
         failures += selection.failures
@@ -52,10 +48,10 @@ def test(arguments: argparse.Namespace, workspace: Workspace) -> int:
     tests = []
     for name, line, is_named in dict.fromkeys(places):
         try:
-            _, document = _read(name, workspace)
+            _, document = read_test(name, workspace)
             directives = directives_of(document)
             if is_named or directives.is_test:
-                chunk = None if line is None else chunk_at(directives, _offset(document, line))
+                chunk = None if line is None else chunk_at(directives, offset_of(document, line))
                 runner = Runner.for_file(workspace, document.path, arguments.timeout)
                 tests.append(_Test(name, directives, runner, chunk))
         except Unusable as cause:
@@ -108,53 +104,3 @@ def _as_json(test: _Test, outcome: Outcome) -> dict[str, object]:
         for each, (line, column) in zip(outcome.failures, places, strict=True)
     ]
     return {"file": test.name, "status": outcome.status, "remark": outcome.remark, "failures": failures}
-
-
-def checks(arguments: argparse.Namespace, workspace: Workspace) -> int:
-    name, line = _place(arguments.file)
-    if has_wrong_config(learn_projects(workspace, [path_of(name)], quiet=True)):
-        return 2
-    try:
-        old, document = _read(name, workspace)
-        runner = Runner.for_file(workspace, document.path, arguments.timeout)
-    except (Unusable, Refusal) as cause:
-        report.tell_failure(name, str(cause))
-        return 2
-    try:
-        writer = CheckWriter(document, runner, None if line is None else _offset(document, line))
-        text = edited(document.buffer.text, call_deep(writer.edits))
-        new = BOM_UTF8 * old.startswith(BOM_UTF8) + text.encode(errors="surrogateescape")
-        if not arguments.write:
-            sys.stdout.buffer.write(new)
-        else:
-            write_files(Change(name, old, new))
-    except (Unusable, Unwritable) as cause:
-        report.tell_failure(name, str(cause))
-        return 2
-    except Refusal as refusal:
-        heading = f"error: {refusal.message}; nothing is written"
-        sys.stderr.write(report.located(name, document.buffer, refusal.start, refusal.end, heading))
-        return 1
-    return 0
-
-
-def _place(argument: str) -> tuple[str, int | None]:
-    """`FILE`, `FILE:LINE` or `FILE:LINE:COLUMN`. The line counts from 0."""
-    name, numbers = argument, list[int]()
-    while len(numbers) < 2 and not os.path.exists(name) and (parts := name.rpartition(":"))[2].isdecimal() and parts[0]:
-        name = parts[0]
-        numbers.append(int(parts[2][:18]))
-    return name, numbers[-1] - 1 if numbers else None
-
-
-def _offset(document: Document, line: int) -> int:
-    if not 0 <= line < document.buffer.line_count:
-        raise Unusable(f"there is no line {line + 1}")
-    return document.buffer.line_offset(line)
-
-
-def _read(name: str, workspace: Workspace) -> tuple[bytes, Document]:
-    content = read_source(name)
-    if content is None:
-        raise Unusable(FILE_TOO_LARGE.message)
-    return content, document_of(name, content, workspace, None)

@@ -67,10 +67,14 @@ def _workspace(options: dict[str, Any]) -> Workspace:
 def _run(arguments: argparse.Namespace, workspace: Workspace) -> int:
     if arguments.command in DUMP_COMMANDS:
         return run_dump_command(arguments, workspace)
-    if arguments.command in ("test", "checks"):
-        from mlird.cli import lit_tests
+    if arguments.command == "test":
+        from mlird.cli.lit_tests import test
 
-        return (lit_tests.test if arguments.command == "test" else lit_tests.checks)(arguments, workspace)
+        return test(arguments, workspace)
+    if arguments.command == "checks":
+        from mlird.cli.checks import checks
+
+        return checks(arguments, workspace)
     if arguments.command == "dialects":
         from mlird.cli.dialects import dialects
 

@@ -50,21 +50,6 @@ async def test_output(query: Query, line: int | None = None) -> str:
     return output_of(await query.server.in_thread(partial(runner.run, test, chunk, record=True)))
 
 
-@routes.document_command("mlird.updateChecks")
-async def update_checks(query: Query, line: int | None = None) -> None:
-    from mlird.testing.jobs import CheckWriter
-
-    offset = None if line is None else query.document.buffer.line_offset(line)
-    writer, version = CheckWriter(query.document, _prepared(query, None)[0], offset), query.lane.version
-    edits = writer.edits(await query.server.in_thread(writer.run))
-    if query.lane.version != version:
-        raise Refusal("the test was edited while it ran, so nothing is written")
-    if edits:
-        await query.server.workspace_apply_edit_async(types.ApplyWorkspaceEditParams(query.workspace_edit(edits)))
-    else:
-        query.server.tell("the CHECK lines are up to date", types.MessageType.Info)
-
-
 @routes.document_command("mlird.testChunks")
 def test_chunks(query: Query) -> list[dict[str, object]]:
     """With the first symbol of each."""
