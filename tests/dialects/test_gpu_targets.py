@@ -108,7 +108,7 @@ def test_mistakes(line):
 
 @each_line("""
 nvvm.convert.f32x2.to.f6x2 %f, %f : i16 (f8E5M2) // error: f6E2M3FN or f6E3M2FN
-nvvm.barrier number_of_threads = %i // error: needs a barrier's id
+nvvm.barrier #nvvm.reduction<and> // error: a kind of reduction and a predicate
 amdgpu.fat_raw_buffer_cast %m : memref<8xf32> to memref<8xf32> // error: fat_raw_buffer
 amdgpu.gather_to_lds %m[%n], %m[%n] : f32, memref<8xf32>, memref<8xf32> // error: shared memory
 """)

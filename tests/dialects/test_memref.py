@@ -63,7 +63,6 @@ memref.atomic_rmw addi %x, %m[] : (f32, memref<f32>) -> f32 // error: an integer
 memref.generic_atomic_rmw %m[] : memref<f32> { ^bb0(%x: i32): memref.atomic_yield %y : f32 } // error: argument #0
 memref.generic_atomic_rmw %m[] : memref<f32> { ^bb0(%x: f32): memref.atomic_yield %y : i32 } // error: operand #0
 memref.alloca_scope -> (f32) { memref.alloca_scope.return } // error: expects 1 operand
-memref.cast %m : memref<*xf32> to memref<*xf32> // error: both are unranked
 memref.cast %m : memref<4xf32> to memref<4xf32, strided<[2]>> // error: layouts that agree
 memref.cast %m : memref<4xf32> to memref<4xi32> // error: same element type
 memref.memory_space_cast %m : memref<4xf32, 1> to memref<?xf32> // error: only in their memory space
@@ -80,7 +79,6 @@ memref.extract_strided_metadata %m : memref<4xf32> -> memref<f32>, index // erro
 memref.get_global @missing : memref<4xf32> // error: no global '@missing'
 memref.get_global @f : memref<4xf32> // error: it is a 'func.func'
 memref.subview %m[0] [4] [1] : memref<8xf32, affine_map<(i) -> (i floordiv 2)>> to memref<4xf32> // error: have strides
-memref.cast %m : memref<1x4xf32, strided<[9, 1]>> to memref<1x4xf32> // error: layouts that agree
 """
 
 GLOBALS = """

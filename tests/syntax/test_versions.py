@@ -1,22 +1,19 @@
 """Text of other versions of MLIR than the catalog's."""
 
 import re
-import shutil
-import subprocess
 
 import pytest
 
 from mlird.ide.mlir.quick_fixes import quick_fixes
 from mlird.sema.generic import print_generic
-from mlird.syntax.history import _data
+from mlird.syntax.old_forms import _data
 from mlird.text.diagnostics import Refusal, Severity
 from support.mlir import analyse, check_valid, errors, type_of
 from support.mlir_features import applied
 from support.projects import codes, dialect, learnt, needs_llvm, write
 from support.snapshots import check_edits, edits_of
+from support.versions import NEWER, OLDER, accepts, told
 
-NEWER = shutil.which("iree-opt")
-OLDER = shutil.which("mlir-opt-19")
 PARAMETERS = (
     "%a: i32, %f: f32, %i: index, %p: !llvm.ptr, %m: memref<4xf32>, %t: tensor<4xf32>, %v: vector<4xf32>, "
     "%w: vector<2xf32>"
@@ -26,16 +23,6 @@ BANNER = "// -----// IR Dump After Lower (lower) //----- //\n"
 
 def function(*lines):
     return f"func.func @f({PARAMETERS}) {{\n" + "".join(f"  {line}\n" for line in lines) + "  return\n}\n"
-
-
-def told(source):
-    analysis = analyse(source)
-    found = [each for each in analysis.diagnostics() if not each.faded and each.code != "unknown-dialect"]
-    return [(each.severity, each.code, analysis.buffer.slice(each.start, each.end)) for each in found]
-
-
-def accepts(tool, text):
-    return subprocess.run([tool], input=text, capture_output=True, text=True).returncode == 0
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,9 @@ from mlird.dialects.hooks import Hooks
 from mlird.dialects.llvm import types as llvm
 from mlird.ir.attributes import UNIT, DialectAttr
 from mlird.ir.equality import differ
-from mlird.ir.form import Form
+from mlird.ir.form import Finding, Form
 from mlird.ir.types import I1, I32, Type, VectorType
+from mlird.sema.conformance import dropped_rule
 from mlird.syntax.op_parser import OpParser
 from mlird.text.plurals import counted
 
@@ -147,9 +148,9 @@ def matrix_is_in_reachable_memory(form: Form) -> str | None:
 
 
 @hooks.rule("nvvm.barrier")
-def barrier_parts_come_together(form: Form) -> str | None:
+def barrier_parts_come_together(form: Form) -> Finding | str | None:
     if form.count("numberOfThreads") and not form.count("barrierId"):
-        return "has a number of threads, so it needs a barrier's id"
+        return dropped_rule(form, "has a number of threads, so it needs a barrier's id")
     if bool(form.count("reductionPredicate")) != ("reductionOp" in form.attributes):
         return "expects both a kind of reduction and a predicate, or neither"
     return None

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from mlird.ir.attributes import Attribute, DenseArrayAttr, UnknownAttr, type_of
+from mlird.ir.attributes import Attribute, DenseArrayAttr, DialectAttr, DictionaryAttr, UnknownAttr, type_of
 from mlird.ir.definitions import Arity, Field, Group, OpDef, Relation, per_definition
 from mlird.ir.descriptions import listed
 from mlird.ir.equality import differ
-from mlird.ir.form import Finding, Form
+from mlird.ir.form import Finding, Form, integers_in
 from mlird.ir.types import I32, Type
 from mlird.sema.traits import TRAIT_RULES, Mismatch, TraitRule, Value, shown, value_name
+from mlird.syntax.novelties import Pace, is_widened, pace_of
+from mlird.text.diagnostics import Severity
 from mlird.text.plurals import counted
 
 
@@ -20,6 +22,48 @@ def check_form(form: Form) -> list[Finding]:
     definition = form.definition
     if definition is None or not form.certain or form.broken:
         return []
+    findings = _faults(form, definition)
+    if findings and _fits_other_version(form, definition, findings):
+        return [_of_other_version(findings[0])]
+    return findings
+
+
+def dropped_rule(form: Form, message: str) -> Finding:
+    """For a rule of the catalog's version that a newer one lacks. The message continues the op's name."""
+    return _of_other_version(_finding(form, "op-rule", message))
+
+
+def _of_other_version(finding: Finding) -> Finding:
+    message = f"{finding.message}; another version may allow this, so it is not verified"
+    return replace(finding, code="unlisted-syntax", message=message, severity=Severity.WARNING)
+
+
+def _fits_other_version(form: Form, definition: OpDef, findings: Sequence[Finding]) -> bool:
+    pace, code = pace_of(definition), findings[0].code
+    if code in ("operand-type", "result-type", "result-count") and is_widened(definition, _signature(form)):
+        return True
+    if pace is Pace.STEADY:
+        return False
+    if code == "result-count" and pace is Pace.INTRINSICS:
+        return len(form.result_types) == len(definition.results) + 1
+    if code == "operand-count":
+        sizes = form.attributes.get("operandSegmentSizes")
+        if isinstance(sizes, DenseArrayAttr) and len(sizes.values) != len(definition.operands):
+            return sizes.element is I32 and sum(integers_in(sizes)) == len(form.operands)
+    if pace is not Pace.INTRINSICS:
+        return False
+    # An operand that became an attribute, or an attribute that became an enum or got another name.
+    own = [each for each in form.attributes.values() if isinstance(each, DialectAttr) and each.parameters is None]
+    has_other_key = form.properties is not None and not definition.fields.keys() >= _property_names(form)
+    return has_other_key or any(each.name.startswith(f"{definition.dialect}.") for each in own)
+
+
+def _property_names(form: Form) -> set[str]:
+    entries = form.properties.entries if isinstance(form.properties, DictionaryAttr) else ()
+    return {name for name in entries if not name.endswith("SegmentSizes")}
+
+
+def _faults(form: Form, definition: OpDef) -> list[Finding]:
     plan = _plan(definition)
     if findings := _counts(form, definition, plan):
         return findings

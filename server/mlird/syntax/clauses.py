@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from mlird.ir.attributes import UNIT, Attribute
@@ -14,6 +15,7 @@ from mlird.skeleton.patterns import BARE_ID, STRING, SUFFIX_ID
 from mlird.syntax.builtin_attributes import ATTRIBUTE_WORDS
 from mlird.syntax.builtin_types import starts_type
 from mlird.syntax.literals import NUMBER
+from mlird.syntax.novelties import Pace
 from mlird.syntax.op_parser import OpParser
 from mlird.syntax.scanner import CLOSERS, ParseError, Unsupported
 from mlird.text.spelling import near_miss
@@ -38,6 +40,8 @@ class Clause:
     """What it says, if all of that is among the op's declared attributes."""
     marks: list[Mark] = field(default_factory=list)
     has_values: bool = False
+    stand_in: str | None = None
+    """Not a clause, but a part that the op has in another shape: what is read in its place, perhaps nothing."""
 
 
 def clause_starts(p: OpParser, failure: int) -> list[int]:
@@ -62,6 +66,43 @@ def clauses_at(reader: Callable[[], OpParser]) -> Iterator[Clause]:
             clause.marks = p.marks[marks:]
             clause.has_values = any(match[1] for match in _VALUE_NAME.finditer(p.text, start, p.end))
             yield clause
+
+
+def reshaped_parts(p: OpParser, pace: Pace) -> Iterator[Clause]:
+    """The ways in which what `p` stands at may be an added item of a list, or another way to write one of the op's."""
+    text, start = p.text, p.pos
+    is_listed, is_added = text.endswith(",", 0, p.end), p.accept(",") or (pace is Pace.INTRINSICS and p.accept("->"))
+    first = p.peek()
+    with suppress(ParseError, Unsupported):
+        _skip_item(p)
+        if is_added or is_listed:
+            yield Clause(start if is_added else text.rindex(",", 0, start), p.end, [], has_values=True, stand_in="")
+        # Intrinsics trade operands for attributes, and numbers for words. Anywhere else, that is a common mistake.
+        stand_ins = ["[]"] if first == "*" else ["%_", "#_"] if pace is Pace.INTRINSICS else []
+        for each in () if is_added else stand_ins:
+            if (begin := min(start, p.end - len(each))) == start or text[begin].isspace():
+                yield Clause(begin, p.end, [], has_values=True, stand_in=each)
+
+
+def _skip_item(p: OpParser) -> None:
+    """A value, a type, an attribute, `*` with the value that holds a list, or words that may have flags."""
+    if p.accept("*"):
+        if p.at("("):
+            p.balanced()
+        elif p.at_operand():
+            p.operand()
+    elif p.at_operand():
+        p.operand()
+    elif p.at_type():
+        p.type()
+    elif p.at("<") or p.at("["):
+        p.balanced()
+    elif p.at_statement() or not p.take(_SIMPLE_VALUE):
+        raise Unsupported
+    elif p.pos == p.end and p.at("<"):
+        p.balanced()
+    while p.accept("|"):
+        _word(p)
 
 
 def is_slip(clause: Clause, definition: OpDef, wanted: Collection[str]) -> bool:

@@ -19,24 +19,26 @@ from mlird.ir.attributes import (
     DictionaryAttr,
     UnknownAttr,
 )
-from mlird.ir.definitions import ParametricDef
+from mlird.ir.definitions import EnumDef, ParametricDef
 from mlird.ir.form import Finding, MarkKind
 from mlird.ir.hooks import HookKind, Subject
 from mlird.ir.registry import Registry
 from mlird.ir.tree import Alias
 from mlird.ir.types import (
     DYNAMIC,
+    DialectType,
     FunctionType,
     Type,
 )
 from mlird.skeleton.patterns import BARE_ID, BLANK, SUFFIX_ID
 from mlird.syntax import builtin_attributes, builtin_types
 from mlird.syntax.dialect_typos import judge_dialect
-from mlird.syntax.history import is_of_other_version, judge_old_text
 from mlird.syntax.locations import optional_location
+from mlird.syntax.novelties import WrongCase, is_of_other_version, may_be_new_case
+from mlird.syntax.old_forms import judge_old_text
 from mlird.syntax.opaque import balanced, tidied
-from mlird.syntax.parameter_format import read_parameters, starts_body
-from mlird.syntax.scanner import OtherVersion, ParseError, Scanner, Unsupported
+from mlird.syntax.parameter_format import is_bare_enum, read_parameters, starts_body
+from mlird.syntax.scanner import OtherVersion, ParseError, Scanner, Unsupported, shown
 from mlird.syntax.source import Source
 from mlird.text.diagnostics import Severity
 from mlird.text.spelling import nearest
@@ -53,6 +55,7 @@ _ATTRIBUTE_START = re.compile(
 )
 _SIGIL_NAME = re.compile(rf"[#!]{SUFFIX_ID}")
 _MNEMONIC = re.compile(rf"<{BLANK}({BARE_ID})")
+_LATER_FLAG = re.compile(rf"{BLANK}({BARE_ID}){BLANK}(?:\||>|,{BLANK}{BARE_ID}{BLANK}[,>])")
 _DIGITS = re.compile(r"\d+")
 _SHORTEST_GUESS = 3
 _MAX_SUGGESTION_CANDIDATES = 100
@@ -202,6 +205,29 @@ class DialectParser(Scanner):
             self.fail(f"expected an array of {element}", start)
         return found
 
+    def enum(self, enum: EnumDef) -> list[str]:
+        before = self.end
+        try:
+            found = super().enum(enum)
+        except ParseError as error:
+            self.advance(before)
+            raise self._wrong_case(enum, error) from None
+        if enum.separator and self.at(enum.separator) and (flag := _LATER_FLAG.match(self.text, self.pos + 1)):
+            self.advance(flag.start(1))
+            self.case(enum)
+        return found
+
+    def case(self, enum: EnumDef) -> str:
+        """One keyword of the enum."""
+        try:
+            return self.keyword(enum.cases)
+        except ParseError as error:
+            raise self._wrong_case(enum, error) from None
+
+    def _wrong_case(self, enum: EnumDef, error: ParseError) -> WrongCase:
+        word = self.text[error.start : error.end].strip('"')
+        return WrongCase(error, error.start == self.pos and may_be_new_case(word, enum))
+
     def optional_location(self) -> str | None:
         """`loc(...)`; gives what is inside."""
         return optional_location(self, self)
@@ -271,9 +297,17 @@ class DialectParser(Scanner):
     def _extended_type(self) -> Type:
         start, name = self._sigil_name()
         if "." in name or self.text.startswith("<", self.end):
-            return self._dialect_symbol(start, name[1:], self.registry.type, self._known_type, types.dialect_type)
+            found = self._dialect_symbol(start, name[1:], self.registry.type, self._known_type, types.dialect_type)
+            return types.unknown(found.text) if self._is_newer(found) else found
         alias = self.alias(name, start)
         return alias.value if alias and isinstance(alias.value, Type) else types.unknown(name)
+
+    def _is_newer(self, found: Type) -> bool:
+        """Whether a bundled dialect lacks it. Its ops may well take it in the version that has it."""
+        if not isinstance(found, DialectType) or found.parameters is not None or self.registry.type(found.name):
+            return False
+        dialect = self.registry.dialect_of(found.name)
+        return dialect is not None and dialect.bundled and not self._hook(TYPE_SYNTAX, found.name, None)
 
     def _extended_attribute(self, type: Type | None) -> Attribute:
         start, name = self._sigil_name()
@@ -326,7 +360,7 @@ class DialectParser(Scanner):
         marks, depth = len(self.marks), self.depth
         try:
             self.advance(wrapped.end() if wrapped else body_start)
-            found = known(name, definition)
+            found = self._in_any_version(known, name, definition)
             if wrapped and not self.accept(">"):
                 self._skip_ignored_text(body_start)
             if self.end > body_start:
@@ -341,6 +375,18 @@ class DialectParser(Scanner):
             # Without its dialect, MLIR tells one such type or attribute from another by its exact text.
             return opaque(self.text[start + 1 : body_start], self.text[body_start : self.end])
         return opaque(name, body[1 + len(wrapped[1]) : -1] if wrapped else body)
+
+    def _in_any_version(
+        self, known: Callable[[str, ParametricDef | None], _T], name: str, definition: ParametricDef | None
+    ) -> _T:
+        try:
+            return known(name, definition)
+        except WrongCase as error:
+            if error.may_be_new and (definition is None or definition.bundled):
+                word = shown(self.text[error.start : error.end])
+                raise OtherVersion(error.start, error.end, f"mlird knows no case {word} of '{name}'") from None
+            error.may_be_new = False
+            raise
 
     def _unknown(self, text: str) -> Type | Attribute:
         return types.unknown(text) if text[0] == "!" else UnknownAttr(text)
@@ -386,7 +432,7 @@ class DialectParser(Scanner):
         before, marks, depth = self.end, len(self.marks), self.depth
         try:
             self.descend()
-            return known(name, definition)
+            return self._in_any_version(known, name, definition)
         except Unsupported as reason:
             self._give_up(reason, marks)
             self.advance(before)
@@ -405,6 +451,12 @@ class DialectParser(Scanner):
     def _known_attribute(self, name: str, definition: ParametricDef | None) -> Attribute:
         if read := self._hook(ATTRIBUTE_SYNTAX, name, definition):
             return read(self)
+        # Versions after 22 write `#gpu<dim x>` as `#gpu.dim<x>`.
+        if definition and is_bare_enum(definition) and self.at("<") and self.text.endswith(f"#{name}", 0, self.pos):
+            self.expect("<")
+            found = DialectAttr(name, *self._parametric_body(definition))
+            self.expect(">")
+            return found
         return DialectAttr(name, *self._parametric_body(definition))
 
     def _hook(self, kind: HookKind[_T], name: str, definition: ParametricDef | None) -> _T | None:

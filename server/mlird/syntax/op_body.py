@@ -8,17 +8,19 @@ from typing import TypeVar
 from mlird.ir.attributes import DictionaryAttr
 from mlird.ir.failures import own_failure
 from mlird.ir.form import Mark, MarkKind
+from mlird.ir.formats import ALL_RESULTS
 from mlird.ir.tree import Op, Region
 from mlird.syntax.assemble import assemble, bound_generic
 from mlird.syntax.endings import expect_end, finish, record
-from mlird.syntax.history import has_history, judge_old_text
 from mlird.syntax.hooks import OpSyntax
+from mlird.syntax.novelties import Pace, pace_of
+from mlird.syntax.old_forms import has_old_form, judge_old_text
 from mlird.syntax.op_format import NeedsCpp, syntax_of
 from mlird.syntax.op_head import identify, read_head, read_on_after_broken_head
 from mlird.syntax.op_parser import OpParser
 from mlird.syntax.reader import read_unknown
 from mlird.syntax.scanner import ParseError, TooDeep, Unsupported
-from mlird.syntax.skipping import Attempt, Skipper, addition_of_a_fork, note_clauses
+from mlird.syntax.skipping import Attempt, Skipper, has_extra_types, note_clauses, novelty_at
 from mlird.syntax.versions import judge_missing_op, judge_unprefixed_transform
 from mlird.text.diagnostics import Severity
 from mlird.text.plurals import counted
@@ -84,7 +86,7 @@ def _choose_syntax(p: OpParser, written: str) -> OpSyntax | None:
     if definition is None or form.generic:
         return None
     read = syntax_of(definition)
-    if read is not None and "." in written and not has_history(written):
+    if read is not None and "." in written and not has_old_form(written):
         p.source.syntaxes[written] = definition, read
     elif read is None and definition.format is None and not definition.has_custom_syntax:
         _refuse_custom_form(p)
@@ -112,6 +114,10 @@ def _read_body(p: OpParser, read: OpSyntax | None) -> list[Region]:
     if read is not None:
         regions = assemble(p)
     if form.result_counts and sum(form.result_counts) != len(form.result_types):
+        if read is not None and _may_have_new_result(p):
+            start, message = p.origin + form.name_start, f"mlird knows no such result of '{form.name}'"
+            p.report_other_version(start, p.origin + form.name_end, message)
+            return regions
         _report_result_count(p)
     form.certain = not form.broken
     return regions
@@ -124,29 +130,38 @@ def _after_error(p: OpParser, read: OpSyntax | None, error: ParseError) -> Op:
         attempt, reach = skipper.best_attempt(error), skipper.reach
     # The values in a clause may be declarations, or have their types among the op's. Only the reader allows for that.
     has_values = attempt is not None and any(clause.has_values for clause in attempt.clauses)
-    if attempt and attempt.error is None and _has_lost_brace(attempt):
+    if attempt and attempt.error is None and _has_lost_brace(attempt.p):
         attempt, has_values = None, False
-    if attempt and attempt.error and has_values and not attempt.error.message.startswith("expected a type for each"):
+    if attempt and attempt.error and has_values and not has_extra_types(attempt):
         attempt, has_values = None, False
     if attempt and attempt.error is None and not has_values:
         return _without_clauses(p, attempt, reach)
     again = p.again()
-    again.form.shareable = False
+    if read is not None and not has_values and (novelty := novelty_at(p, error)):
+        again.mark(MarkKind.FAULT, *novelty)
+        return _unverified(again, max(reach, novelty[1]))
     if attempt:
         note_clauses(attempt, again, p.text[origin:reach])
-        p.source.lookaheads.append((origin, reach))
-    if not attempt and read is not None and (addition := addition_of_a_fork(p, error)):
-        again.mark(MarkKind.FAULT, *addition)
-        p.source.lookaheads.append((origin, max(reach, addition[1])))
-    elif not has_values:
-        later = attempt.error if attempt else None
-        record(again, later.moved(origin) if later else error, reach)
+    if has_values:
+        return _unverified(again, reach)
+    again.form.shareable = False
+    later = attempt.error if attempt else None
+    record(again, later.moved(origin) if later else error, reach)
     return finish(again, read_unknown(again))
 
 
-def _has_lost_brace(attempt: Attempt) -> bool:
+def _unverified(p: OpParser, reach: int) -> Op:
+    """Reads an op of another version as one with no definition. Earlier attempts have looked as far as `reach`."""
+    regions = read_unknown(p)
+    # Such ops fill whole kernels. A verdict that rests on the op's own line holds for all lines like it.
+    if regions or reach > p.end or p.text.find("\n", p.origin, p.end) >= 0:
+        p.form.shareable = False
+        p.source.lookaheads.append((p.origin, reach))
+    return finish(p, regions)
+
+
+def _has_lost_brace(p: OpParser) -> bool:
     """A dictionary without its `{` looks like a clause."""
-    p = attempt.p
     return p.at("}") and not p.on_new_line() and p.balance() < 0
 
 
@@ -211,6 +226,15 @@ def _one_or_more(p: OpParser, opener: str, item: Callable[[], _T], what: str) ->
     if not items:
         p.report(start, p.end, "syntax", f"expected {what} in these brackets; leave them out for none")
     return items
+
+
+def _may_have_new_result(p: OpParser) -> bool:
+    """Where the text spells the types of the results, their number is a mistake in any version."""
+    definition = p.definition
+    is_spelled = ALL_RESULTS in p.typed or any(group.name in p.typed for group in definition.results)
+    if is_spelled or "Terminator" in definition.traits or pace_of(definition) is Pace.STEADY:
+        return False
+    return sum(p.form.result_counts) == len(p.form.result_types) + 1 == len(definition.results) + 1
 
 
 def _report_result_count(p: OpParser) -> None:

@@ -26,6 +26,7 @@ from mlird.ir.formats import (
 )
 from mlird.ir.types import I32, Type
 from mlird.syntax import hooks
+from mlird.syntax.novelties import Pace, pace_of
 from mlird.syntax.op_parser import OpParser
 from mlird.syntax.scanner import Unsupported
 
@@ -67,13 +68,32 @@ def _syntax(definition: OpDef) -> tuple[hooks.OpSyntax | None, bool]:
     if definition.format is not None:
         compiler = _Compiler(definition)
         try:
-            return compiler.compile(definition.format), compiler.is_whole
+            is_intrinsic = pace_of(definition) is Pace.INTRINSICS
+            elements = _with_optional_defaults(definition, definition.format) if is_intrinsic else definition.format
+            return compiler.compile(elements), compiler.is_whole
         except (Unsupported, ValueError, TypeError, IndexError):
             # The others come of a format that is half written: llvm-tblgen does not check it.
             return None, False
     choose = definition.hooks.one(hooks.FAMILY_SYNTAX)
     read = choose(definition) if choose and definition.has_custom_syntax else None
     return read, read is not None
+
+
+def _with_optional_defaults(definition: OpDef, elements: Sequence[Element]) -> Sequence[Element]:
+    """Newer versions leave out `word = $attribute` where that has its default."""
+    for index in range(len(elements) - 2):
+        word, equals, value = clause = elements[index : index + 3]
+        field = definition.fields.get(value.name) if isinstance(value, Variable) else None
+        if (
+            field
+            and field.optional
+            and isinstance(word, Literal)
+            and word.text.isidentifier()
+            and equals == Literal("=")
+        ):
+            rest = _with_optional_defaults(definition, elements[index + 3 :])
+            return [*elements[:index], OptionalGroup(tuple(clause), (), value), *rest]
+    return elements
 
 
 class _Compiler:

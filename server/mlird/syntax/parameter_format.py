@@ -34,6 +34,12 @@ def starts_body(p: Scanner, terms: Terms, definition: ParametricDef) -> bool:
     return _Reader(p, terms, definition).starts(definition.format or ())
 
 
+def is_bare_enum(definition: ParametricDef) -> bool:
+    """Whether the catalog has it as one enum with no brackets around it."""
+    is_lone = definition.bundled and len(definition.format or ()) == len(definition.parameters) == 1
+    return is_lone and definition.parameters[0].enum is not None
+
+
 class _Reader:
     def __init__(self, p: Scanner, terms: Terms, definition: ParametricDef) -> None:
         self.p = p

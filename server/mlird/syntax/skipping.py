@@ -9,11 +9,13 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from mlird.ir.attributes import UnknownAttr
-from mlird.ir.form import Finding, Mark, MarkKind
+from mlird.ir.form import Finding, Form, Mark, MarkKind
 from mlird.ir.tree import Region
-from mlird.syntax.clauses import Clause, clause_starts, clauses_at, is_slip
+from mlird.syntax.clauses import Clause, clause_starts, clauses_at, is_slip, reshaped_parts
+from mlird.syntax.novelties import Pace, WrongCase, is_misspelt, pace_of
 from mlird.syntax.op_parser import OpParser
 from mlird.syntax.scanner import ParseError, Scanner, Unsupported, shown
 from mlird.text.diagnostics import Severity
@@ -41,15 +43,16 @@ class Skipper:
         self.reach = first.pos
         """How far any attempt has looked, in the first parser's text."""
         self._text = ""
+        self._pace = pace_of(first.definition)
         self._attempts_left = _MOST_ATTEMPTS
 
     def best_attempt(self, error: ParseError) -> Attempt | None:
         """One that reads the whole op; else one that fails well past a clause; else None."""
-        first, origin = self.first, self.first.origin
-        if not _may_be_clause(first, error):
+        first, failure = self.first, self.first.pos - self.first.origin
+        if not _may_be_clause(first, error, self._pace):
             return None
-        self._extend(first.pos - origin)
-        return self._beyond((), first.pos - origin)
+        self._extend(failure)
+        return self._beyond((), failure, error)
 
     def read_region(self, p: OpParser, braced: bool) -> Region:
         outer, origin = self.first.again(), self.first.origin
@@ -69,17 +72,19 @@ class Skipper:
             end = text.find("\n", origin + position + _WINDOW)
             self._text = text[origin : end if end >= 0 else len(text)]
 
-    def _beyond(self, skipped: Sequence[Clause], failure: int) -> Attempt | None:
+    def _beyond(self, skipped: Sequence[Clause], failure: int, error: ParseError) -> Attempt | None:
         best = None
-        for clause in self._candidates(skipped, failure):
+        for clause in chain(self._candidates(skipped, failure), self._reshapes(skipped, failure, error)):
             attempt = self._attempt([*skipped, clause])
             if attempt is None:
                 continue
-            if attempt.error and attempt.p.pos >= clause.end and _may_be_clause(attempt.p, attempt.error):
-                attempt = self._beyond(attempt.clauses, attempt.p.pos) or attempt
+            if attempt.error and attempt.p.pos >= clause.end and _may_be_clause(attempt.p, attempt.error, self._pace):
+                attempt = self._beyond(attempt.clauses, attempt.p.pos, attempt.error) or attempt
             if attempt.error is None:
-                return attempt
-            if best is None and not clause.is_bare and attempt.p.end > clause.end:
+                if clause.stand_in is None or _results_fit(attempt.p.form):
+                    return attempt
+                continue
+            if best is None and not clause.is_bare and (attempt.p.end > clause.end or has_extra_types(attempt)):
                 best = attempt
         return best
 
@@ -99,13 +104,25 @@ class Skipper:
             wanted: list[str] | None = None
             for clause in clauses_at(reader):
                 self.reach = max(self.reach, self.first.origin + clause.end)
-                if clause.end <= failure or (clause.is_bare and p.on_new_line()):
+                opens_body = p.text.startswith(" {", clause.end)
+                if clause.end <= failure or (clause.is_bare and p.on_new_line() and not opens_body):
                     continue
                 wanted = self._wanted_at(skipped, start) if wanted is None else wanted
                 is_entry = p.text.rfind("{", 0, start) > p.text.rfind("}", 0, start)
                 is_entry = is_entry and not fields.keys().isdisjoint(clause.keys)
                 if not is_entry and not is_slip(clause, p.definition, wanted):
                     yield from _with_commas(clause, None if clause.is_bare else comma, p.text)
+
+    def _reshapes(self, skipped: Sequence[Clause], failure: int, error: ParseError) -> Iterator[Clause]:
+        if self._pace is Pace.STEADY or isinstance(error, WrongCase):
+            return
+        p = self._parser(skipped)
+        p.advance(len(p.text[:failure].rstrip()))
+        word = p.peek_keyword()
+        if p.pos == failure and not (word and is_misspelt(word, self._wanted_at(skipped, failure))):
+            for part in reshaped_parts(p, self._pace):
+                self.reach = max(self.reach, self.first.origin + part.end)
+                yield part
 
     def _wanted_at(self, skipped: Sequence[Clause], position: int) -> list[str]:
         attempt = self._attempt(skipped, position)
@@ -134,10 +151,16 @@ class Skipper:
     def _parser(self, clauses: Sequence[Clause]) -> OpParser:
         first, text = self.first, self._text
         for clause in clauses:
-            text = text[: clause.start] + " " * (clause.end - clause.start) + text[clause.end :]
+            text = text[: clause.start] + (clause.stand_in or "").rjust(clause.end - clause.start) + text[clause.end :]
         scanner = Scanner(text)
         scanner.watched, scanner.wanted = first.watched - first.origin, first.wanted
         return first.after_head(OpParser(scanner, first.source, self, first.setting, first.indent))
+
+
+def has_extra_types(attempt: Attempt) -> bool:
+    """Whether all that is left wrong is the types of the values that were skipped."""
+    is_miscounted = attempt.error is not None and attempt.error.message.startswith("expected a type for each")
+    return is_miscounted and any(clause.has_values for clause in attempt.clauses)
 
 
 def note_clauses(attempt: Attempt, into: OpParser, text: str) -> None:
@@ -149,7 +172,10 @@ def note_clauses(attempt: Attempt, into: OpParser, text: str) -> None:
         written = text[clause.start : clause.end]
         start = clause.start + len(written) - len(written.lstrip(", \t\r\n"))
         what = shown(" ".join(written.strip(", \t\r\n").split()))
-        if clause.attributes is None:
+        form.shareable = form.shareable and "%" not in what
+        if clause.stand_in is not None:
+            finding = _of_other_version(f"'{definition.name}' has no {what} here in {origin}")
+        elif clause.attributes is None:
             message = (
                 f"'{definition.name}' has no clause {what} in {origin}; it may be another version's, and is skipped"
             )
@@ -166,7 +192,20 @@ def note_clauses(attempt: Attempt, into: OpParser, text: str) -> None:
                 form.attributes.setdefault(field.name, UnknownAttr("?"))
 
 
-def addition_of_a_fork(p: OpParser, error: ParseError) -> tuple[int, int, Finding] | None:
+def novelty_at(p: OpParser, error: ParseError) -> tuple[int, int, Finding] | None:
+    """What to say if the op may be right in another version, though no part of it can be skipped."""
+    if not (isinstance(error, WrongCase) and error.may_be_new and p.definition.bundled):
+        return _addition_of_a_fork(p, error)
+    word = shown(p.text[error.start : error.end])
+    return error.start, error.end, _of_other_version(f"mlird knows no case {word} in '{p.definition.name}'")
+
+
+def _of_other_version(what: str) -> Finding:
+    message = f"{what}; it may be another version's, so this is not verified"
+    return Finding("unlisted-syntax", message, severity=Severity.WARNING)
+
+
+def _addition_of_a_fork(p: OpParser, error: ParseError) -> tuple[int, int, Finding] | None:
     """Forks of a downstream dialect give its ops a result or a named operand more, which changes their types too."""
     definition, match = p.definition, _ADDITION.match(p.text, error.start)
     dialect = p.registry.dialect(definition.dialect)
@@ -179,12 +218,21 @@ def addition_of_a_fork(p: OpParser, error: ParseError) -> tuple[int, int, Findin
     return *match.span(), Finding("unlisted-syntax", message, severity=Severity.WARNING)
 
 
-def _may_be_clause(p: OpParser, error: ParseError) -> bool:
+def _results_fit(form: Form) -> bool:
+    """Another op's text may be read as this one's, given enough changes."""
+    groups = form.definition.results if form.definition else ()
+    pairs = zip(groups, form.result_types, strict=False)
+    return not any(found and group.constraint.check(found) is False for group, found in pairs)
+
+
+def _may_be_clause(p: OpParser, error: ParseError, pace: Pace = Pace.STEADY) -> bool:
     """The op's own syntax stopped at the next token, not that of a type or an attribute."""
     is_here = error.start == p.pos or (error.end == p.end and p.column() > p.indent)
     # No compiler prints a last clause on a line of its own, and an op that has lost its first line looks like one.
     is_here = is_here and not (p.on_new_line() and error.message.startswith("expected the end"))
-    return is_here and error.code == "syntax" and p.depth <= p.setting.depth and not p.form.broken
+    is_at_attribute = pace is Pace.INTRINSICS and error.message.startswith(("expected an attribute", "expected '<'"))
+    is_own = p.depth <= p.setting.depth + is_at_attribute
+    return is_here and error.code == "syntax" and is_own and not p.form.broken
 
 
 def _with_commas(clause: Clause, before: int | None, text: str) -> Iterator[Clause]:

@@ -9,13 +9,13 @@ from mlird.ir.form import Finding, Form, MarkKind
 from mlird.ir.glossary import Glossary
 from mlird.ir.registry import Registry
 from mlird.syntax.dialect_typos import judge_dialect
-from mlird.syntax.history import is_of_other_version, new_name_of
+from mlird.syntax.novelties import is_of_other_version, is_typo
+from mlird.syntax.old_forms import new_name_of
 from mlird.text.diagnostics import Severity
 from mlird.text.spelling import nearest
 
 _DIGITS = re.compile(r"\d+")
 _LONG_NAME = 14
-_SHORTEST_TYPO = 3
 _HANDLES = ("!transform.", "!pdl.operation")
 _TARGETS = ("nvvm", "rocdl")
 # Old articles and tests write the ops of these dialects with no prefix.
@@ -58,16 +58,13 @@ def judge_unprefixed_transform(registry: Registry, form: Form) -> Finding | None
 
 
 def _misspelt_op(dialect: Dialect, name: str) -> str | None:
-    length = len(name) - len(dialect.name) - 1
+    mnemonic = name.partition(".")[2]
     # The intrinsics of a target are many, alike, and added with each chip.
-    is_long = length >= _LONG_NAME and not (dialect.name in _TARGETS and _DIGITS.search(name))
+    is_long = len(mnemonic) >= _LONG_NAME and not (dialect.name in _TARGETS and _DIGITS.search(name))
     guess = nearest(name, dialect.ops, 2 if is_long else 1)
-    # Sizes in a name tell real ops apart, and new ones appear with each version.
-    if guess is None or _DIGITS.sub("", guess) == _DIGITS.sub("", name) or is_of_other_version(name):
+    if guess is None or is_of_other_version(name):
         return None
-    # Short words are near each other by chance, most of all by one other letter: `op` and `or`, `and` and `add`.
-    has_other_letter = len(guess) == len(name) and sorted(guess) != sorted(name)
-    return guess if length + (len(guess) > len(name)) >= _SHORTEST_TYPO + has_other_letter else None
+    return guess if is_typo(mnemonic, guess.partition(".")[2]) else None
 
 
 def _judge_by_glossary(glossary: Glossary, name: str) -> Finding | None:

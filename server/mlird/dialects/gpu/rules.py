@@ -119,7 +119,7 @@ def launch_matches_kernel(op: Op, context: Context) -> str | Problem | None:
     kernel = container and context.symbol(op, reference.path, module)
     if kernel is None:
         return context.undefined_symbol(op, reference, "kernel")
-    if "gpu.kernel" not in kernel.form.attributes:
+    if kernel.form.attributes.keys().isdisjoint(("gpu.kernel", "kernel")):  # A property in versions after 22.
         return blame(op, f"expects '{reference.text}' to be marked as a kernel", "symbol-kind", declared_here(kernel))
     if kernel.name != "gpu.func":
         return None

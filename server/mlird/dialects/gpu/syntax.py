@@ -128,7 +128,7 @@ def async_dependencies(p: OpParser, token: str, dependencies: str) -> None:
 def reduction_kind(p: OpParser, name: str) -> None:
     enum = p.definition.fields[name].enum
     if enum and p.peek_keyword():
-        p.set_enum(name, p.keyword(enum.cases))
+        p.set_enum(name, p.case(enum))
 
 
 @hooks.directive("OffloadingHandler")

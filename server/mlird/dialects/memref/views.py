@@ -31,8 +31,9 @@ from mlird.ir import types
 from mlird.ir.affine import Dim
 from mlird.ir.attributes import AffineMapAttr, StridedAttr
 from mlird.ir.equality import attributes_differ
-from mlird.ir.form import Form, Unknown
+from mlird.ir.form import Finding, Form, Unknown
 from mlird.ir.types import DYNAMIC, INDEX, MemRefType
+from mlird.sema.conformance import dropped_rule
 from mlird.text.plurals import counted
 
 hooks = Hooks()
@@ -51,19 +52,21 @@ def _ends(form: Form) -> tuple[MemRefType, MemRefType]:
 
 
 @hooks.rule("memref.cast")
-def cast_is_compatible(form: Form) -> str | None:
+def cast_is_compatible(form: Form) -> Finding | str | None:
     source, result = _ends(form)
-    if source.shape is None and result.shape is None:
-        return "expects its source or its result to have a rank, but both are unranked"
     message = check_same_storage(source, result) or check_compatible_shapes(source, result)
+    if source.shape is None and result.shape is None:
+        return message or dropped_rule(form, "expects its source or its result to have a rank, but both are unranked")
     if message or source.shape is None or result.shape is None or not attributes_differ(source.layout, result.layout):
         return message
     if is_plainly_not_strided(source) or is_plainly_not_strided(result):
         return f"can only change a layout that has strides, but found {source} and {result}"
     ours, theirs = strided(source), strided(result)
-    if clash(ours.offset, theirs.offset) or any(map(clash, ours.strides, theirs.strides)):
-        return f"expects layouts that agree where both are static, but found {ours.text} and {theirs.text}"
-    return None
+    axes = [axis for axis, pair in enumerate(zip(ours.strides, theirs.strides, strict=True)) if clash(*pair)]
+    message = f"expects layouts that agree where both are static, but found {ours.text} and {theirs.text}"
+    if clash(ours.offset, theirs.offset) or any(1 not in (source.shape[axis], result.shape[axis]) for axis in axes):
+        return message
+    return dropped_rule(form, message) if axes else None
 
 
 @hooks.rule("memref.memory_space_cast")

@@ -9,6 +9,7 @@ from operator import or_
 from mlird.dialects.hooks import Hooks
 from mlird.dialects.shared.clauses import append_typed_operand
 from mlird.ir.attributes import UNIT, ArrayAttr, Attribute, DenseArrayAttr, IntegerAttr, TypeAttr
+from mlird.ir.definitions import EnumDef
 from mlird.ir.tree import Argument
 from mlird.ir.types import I1, I64, INDEX
 from mlird.syntax.op_parser import OpParser, enum_attribute
@@ -34,26 +35,26 @@ _BINDING_CLAUSES = {
 _NOT_MAPPED = -1
 
 
-def _cases(p: OpParser, attribute: str | None) -> Collection[str]:
-    """The keywords of a dialect attribute that holds an enum."""
+def _enum(p: OpParser, attribute: str | None) -> EnumDef:
+    """The one that a dialect attribute holds."""
     definition = p.registry.attribute(attribute) if attribute else None
     enum = definition.parameters[0].enum if definition else None
     if enum is None:
         raise Unsupported
-    return enum.cases
+    return enum
 
 
-def _field_cases(p: OpParser, name: str) -> Collection[str]:
-    return _cases(p, p.definition.fields[name].constraint.definition)
+def _field_enum(p: OpParser, name: str) -> EnumDef:
+    return _enum(p, p.definition.fields[name].constraint.definition)
 
 
 @hooks.directive("ClauseAttr", "CaptureType")
 def enum_keyword(p: OpParser, name: str) -> None:
-    p.set_enum(name, p.keyword(_field_cases(p, name)))
+    p.set_enum(name, p.case(_field_enum(p, name)))
 
 
 def _modifier(p: OpParser, name: str, separator: str) -> None:
-    if p.peek_keyword() in _field_cases(p, name):
+    if p.peek_keyword() in _field_enum(p, name).cases:
         enum_keyword(p, name)
         p.expect(separator)
 
@@ -81,7 +82,7 @@ def schedule(p: OpParser, kind: str, modifier: str, simd: str, chunk: str, _: st
         append_typed_operand(p, chunk)
     if not p.accept(","):
         return
-    word = p.keyword(_field_cases(p, modifier))
+    word = p.case(_field_enum(p, modifier))
     p.set_enum(modifier, "none" if word == "simd" else word)
     if word == "simd" or (p.accept(",") and p.keyword(("simd",))):
         p.attributes[simd] = UNIT
@@ -150,7 +151,7 @@ def dependences(p: OpParser, group: str, _: str, kinds: str) -> None:
     """`kind -> %variable : type, ...`"""
 
     def entry() -> Attribute:
-        kind = p.keyword(_cases(p, "omp.clause_task_depend"))
+        kind = p.case(_enum(p, "omp.clause_task_depend"))
         p.expect("->")
         append_typed_operand(p, group)
         return enum_attribute(p.registry, "omp.clause_task_depend", [kind])
@@ -162,7 +163,7 @@ def dependences(p: OpParser, group: str, _: str, kinds: str) -> None:
 def map_flags(p: OpParser, name: str) -> None:
     """Words with commas between. MLIR skips those that it does not know."""
     flags = {flag for word in p.separated(p.keyword) for flag in _MAP_WORDS.get(word, (word,))}
-    p.set_enum(name, *([flag for flag in _field_cases(p, name) if flag in flags] or ["none"]))
+    p.set_enum(name, *([flag for flag in _field_enum(p, name).cases if flag in flags] or ["none"]))
 
 
 @hooks.directive("MembersIndex")

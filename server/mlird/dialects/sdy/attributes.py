@@ -107,8 +107,6 @@ def _misnumbered(ids: Sequence[int], sizes: Sequence[int]) -> str | None:
         return f"expected device ids of at least 0, but found {min(ids)}"
     if sizes and (missing := set(range(count)).difference(ids)):
         return f"expected each device id from 0 to {count - 1} once, but {min(missing)} is missing"
-    if sizes and list(ids) == sorted(ids):
-        return "these device ids are in the default order, which is written by leaving out 'device_ids'"
     return None
 
 

@@ -48,7 +48,7 @@ def _store_cases(p: OpParser, name: str, cases: Sequence[str]) -> None:
 
 def _enum_field(p: OpParser, name: str, in_quotes: bool = True) -> list[str]:
     attribute = (p.definition.fields[name].constraint.definition or "").removeprefix("spirv.")
-    cases = _quoted_cases(p, attribute) if in_quotes else [p.keyword(enum_of(p, attribute).cases)]
+    cases = _quoted_cases(p, attribute) if in_quotes else [p.case(enum_of(p, attribute))]
     _store_cases(p, name, cases)
     return cases
 

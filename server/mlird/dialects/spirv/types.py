@@ -118,7 +118,7 @@ def enum_of(p: DialectParser, attribute: str) -> EnumDef:
 
 
 def read_case(p: DialectParser, attribute: str) -> str:
-    return p.keyword(enum_of(p, attribute).cases)
+    return p.case(enum_of(p, attribute))
 
 
 def _make(mnemonic: str, body: str, canonical: bool = True, **parts: Any) -> DialectType:

@@ -30,7 +30,7 @@ def with_bare_enums(p: OpParser) -> None:
         p.expect("=")
         field = p.definition.fields.get(name)
         if field and field.enum and p.peek_keyword():
-            p.set_enum(name, p.keyword(field.enum.cases))
+            p.set_enum(name, p.case(field.enum))
         else:
             p.attributes[name] = p.attribute()
 

@@ -1,4 +1,4 @@
-"""Knows text of other versions by the entries of `history.toml`, and names today's form of it."""
+"""Knows text of other versions by the entries of `old_forms.toml`, and names today's form of it."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ class _Entry:
     is_other: bool = False
 
 
-def has_history(name: str) -> bool:
+def has_old_form(name: str) -> bool:
     """`name` is an op's, or a type's or an attribute's with its sigil."""
     return name in _entries()
 
@@ -54,11 +54,6 @@ def judge_old_text(
     return None
 
 
-def is_of_other_version(name: str) -> bool:
-    """Whether a name that looks like a typo is real in another version. A type's or an attribute's has its sigil."""
-    return name in _data()["unlisted"]["names"]
-
-
 def new_name_of(registry: Registry, op: str) -> str | None:
     """Of an op that has only been renamed."""
     new = _data()["renamed"].get(op)
@@ -67,7 +62,7 @@ def new_name_of(registry: Registry, op: str) -> str | None:
 
 @cache
 def _data() -> dict[str, dict[str, Any]]:
-    return tomllib.loads(Path(__file__).with_name("history.toml").read_text("utf-8"))
+    return tomllib.loads(Path(__file__).with_name("old_forms.toml").read_text("utf-8"))
 
 
 @cache

@@ -1,0 +1,19 @@
+"""Asks other versions of MLIR than the catalog's."""
+
+import shutil
+import subprocess
+
+from support.mlir import analyse
+
+NEWER = shutil.which("iree-opt")
+OLDER = shutil.which("mlir-opt-19")
+
+
+def told(source):
+    analysis = analyse(source)
+    found = [each for each in analysis.diagnostics() if not each.faded and each.code != "unknown-dialect"]
+    return [(each.severity, each.code, analysis.buffer.slice(each.start, each.end)) for each in found]
+
+
+def accepts(tool, text):
+    return subprocess.run([tool], input=text, capture_output=True, text=True).returncode == 0
