@@ -115,7 +115,7 @@ class Lane:
         self._turns.wake(self)
         return request.outcome
 
-    def until_edited(self, name: str, task: Future[None]) -> None:
+    def until_edited(self, name: str, task: Future[Any]) -> None:
         """Cancels the task when the document is edited or closed, or gets another task of that name."""
         if name in self._tasks:
             self._tasks[name].cancel()

@@ -38,6 +38,7 @@ from mlird.workspace.threads import start_deep_thread
 
 if TYPE_CHECKING:
     from mlird.ide.dumps import Dumps
+    from mlird.lsp.test_runs import TestRuns
 
 logger = logging.getLogger(__name__)
 
@@ -74,6 +75,12 @@ class Server(LanguageServer):
         from mlird.ide.dumps import Dumps
 
         return Dumps()
+
+    @cached_property
+    def test_runs(self) -> TestRuns:
+        from mlird.lsp.test_runs import TestRuns
+
+        return TestRuns(self.in_thread)
 
     def start_io(self, stdin: BinaryIO | None = None, stdout: BinaryIO | None = None) -> None:
         """Serves until pygls raises `SystemExit`.

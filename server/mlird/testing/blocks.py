@@ -16,8 +16,8 @@ from mlird.syntax.chunks import chunks_of
 from mlird.syntax.markers import MARKER
 from mlird.testing.functions import Function, functions_between
 from mlird.testing.naming import Names
+from mlird.testing.outcome import Output
 from mlird.testing.patterns import Line, Patterns
-from mlird.testing.runner import Output
 from mlird.text.buffer import Buffer
 from mlird.toy.analysis import ToyAnalysis
 

@@ -14,7 +14,7 @@ from mlird.testing import one_function
 from mlird.testing.blocks import Blocks, Directive, Slot, Source
 from mlird.testing.failures import on_run_line
 from mlird.testing.functions import Function, functions_between
-from mlird.testing.runner import Outcome, Status
+from mlird.testing.outcome import Outcome, Status
 from mlird.text.buffer import Buffer
 from mlird.text.diagnostics import Refusal
 

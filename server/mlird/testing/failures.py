@@ -3,23 +3,26 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from mlird.directives.script import FILECHECK
 from mlird.directives.table import Directives
-from mlird.testing.suites import how_to_get
 from mlird.text.buffer import Encoding
 
 _STEP = re.compile(r"# RUN: at line (\d{1,9})$", re.MULTILINE)
 _FRAME = re.compile(r"^# \| ?", re.MULTILINE)
-# Some tools count the lines of a chunk from its start.
+# Some tools count the lines of a chunk from its start, and PyPI's `filecheck` gives no column.
 _MESSAGE = re.compile(
     r"^(?:within split at (?P<split>.+?):(?P<first>\d{1,9}) offset |(?P<file>\S.{0,1000}?)):(?P<line>\d{1,9}):"
-    r"(?P<column>\d{1,9}): (?P<kind>error|note): (?P<text>.*)(?=(?:\n(?P<quote>.*))?)",
+    r"(?:(?P<column>\d{1,9}):)? (?P<kind>error|note): (?P<text>.*)(?=(?:\n(?P<quote>.*))?)",
     re.MULTILINE,
 )
 _NOT_FOUND = re.compile(r"([^\s':]+)'?: command not found")
 _COMMAND = re.compile(r"^# executed command: (?:(?:not|env|!|\w+=\S*) )*'?([^\s']+)", re.MULTILINE)
+_TRACED = re.compile(r"^\+ (?:(?:not|env|!|\w+=\S*) )*'?([^\s']+).*\n", re.MULTILINE)
+_FRAME_OF_PYTHON = re.compile(r'^ *File "(.+)", line (\d+)', re.MULTILINE)
+_SAID_BY_LIT = re.compile(r"^lit: (.+?:\d+): (?:fatal|error): (.*)", re.MULTILINE)
 _STATUS = re.compile(r"^# error: command failed with exit status: (\S+)", re.MULTILINE)
 _COMPLAINT = re.compile(r"^# \.---command stderr-*\n(.+)", re.MULTILINE)
 # FileCheck's notes on where it looked, the most telling first.
@@ -34,6 +37,8 @@ class Failure:
     message: str
     actual: str | None = None
     """The line of the tool's output that is nearest to a directive's pattern."""
+    is_on_run_line: bool = False
+    """It has no place of its own."""
 
     @property
     def text(self) -> str:
@@ -45,11 +50,11 @@ def on_run_line(directives: Directives, message: str, line: int = 0) -> Failure:
     buffer = directives.buffer
     for base, row in directives.between(buffer.line_offset(line), len(buffer)):
         if row.keyword and row.keyword.name == "RUN":
-            return Failure(base + row.keyword.start, base + len(row.text), message)
-    return Failure(0, 0, message)
+            return Failure(base + row.keyword.start, base + len(row.text), message, is_on_run_line=True)
+    return Failure(0, 0, message, is_on_run_line=True)
 
 
-def missing_tool(directives: Directives, log: str) -> Failure | None:
+def missing_tool(directives: Directives, log: str, how_to_get: Callable[[str], str]) -> Failure | None:
     line, log = _last_step(log)
     found = _NOT_FOUND.search(log)
     return found and on_run_line(directives, f"there is no program '{found[1]}'; {how_to_get(found[1])}", line)
@@ -60,6 +65,16 @@ def failures_in(directives: Directives, log: str, path: str) -> list[Failure]:
     line, log = _last_step(log)
     found = list(dict.fromkeys(_located(directives, log, path)))
     return found or [on_run_line(directives, _first_complaint(log), line)]
+
+
+def loading_fault(log: str) -> str:
+    """The place and the cause, from what lit says of a configuration that it can't load."""
+    last = log.strip().rpartition("\n")[2]
+    frames = [each for each in _FRAME_OF_PYTHON.finditer(log) if ".cfg" in each[1]]
+    if frames:
+        return f"{frames[-1][1]}:{frames[-1][2]}: {last}"
+    said = _SAID_BY_LIT.search(log)
+    return f"{said[1]}: {said[2]}" if said else last
 
 
 def _last_step(log: str) -> tuple[int, str]:
@@ -78,17 +93,26 @@ def _located(directives: Directives, log: str, path: str) -> Iterator[Failure]:
             groups[-1].append(message)
     for error, *notes in groups:
         line = int(error["line"]) + int(error["first"] or 1) - 2
-        start = buffer.offset(line, int(error["column"]) - 1, Encoding.UTF8)
+        start = buffer.offset(line, int(error["column"] or 1) - 1, Encoding.UTF8)
         base, end = buffer.line_start(start), buffer.line_end(start)
         name = error["split"] or error["file"]
         # Standard input may be the test, or another tool's output.
         if name != path and not (name == "<stdin>" and error["quote"] == buffer.slice(base, end)):
             continue
         row = next((row for _, row in directives.between(base, end)), None)
-        if row and row.check and row.check.is_live and start >= base + row.check.start:
+        if row and row.check and row.check.is_live and (start >= base + row.check.start or not error["column"]):
             yield Failure(base + row.check.start, end, error["text"], _nearest(notes, log))
         else:
-            yield Failure(start, end, error["text"])
+            speaker = _speaker(log, error.start())
+            yield Failure(start, end, f"{speaker}: {error['text']}" if speaker else error["text"])
+
+
+def _speaker(log: str, offset: int) -> str | None:
+    """The program that printed a part of the log. A real shell's log tells that only if one tool ran."""
+    commands = [each[1] for each in _COMMAND.finditer(log, 0, offset)][-1:]
+    tools = {re.split(r"[/\\]", each)[-1] for each in commands or _TRACED.findall(log)}
+    tools = {each for each in tools if not FILECHECK.fullmatch(each)}
+    return tools.pop() if len(tools) == 1 else None
 
 
 def _nearest(notes: list[re.Match[str]], log: str) -> str | None:
@@ -96,7 +120,7 @@ def _nearest(notes: list[re.Match[str]], log: str) -> str | None:
     if note is None:
         return None
     text = note["quote"] or ""
-    if "scanning" in note["text"] and int(note["column"]) > len(text):
+    if "scanning" in note["text"] and int(note["column"] or 1) > len(text):
         # The search began at the end of a line that had matched. FileCheck's dump of its input has the next.
         following = re.compile(rf"^ *{int(note['line']) + 1}: (.*)", re.MULTILINE).search(log, note.end())
         text = following[1] if following else text
@@ -109,7 +133,7 @@ def _first_complaint(log: str) -> str:
     commands = list(_COMMAND.finditer(log, 0, status.start())) if status else []
     if not status or not commands:
         said = next((line for line in log.splitlines() if line.strip("- ") and not line.startswith("+")), "")
-        return f"this RUN line failed{': ' if said else ''}{said[:_LONGEST_LINE]}"
+        return f"{_speaker(log, 0) or 'this RUN line'} failed{': ' if said else ''}{said[:_LONGEST_LINE]}"
     complaint = _COMPLAINT.search(log, commands[-1].end(), status.start())
     ending = f"crashed with signal {status[1][1:]}" if status[1][0] == "-" else f"exited with status {status[1]}"
     program = re.split(r"[/\\]", commands[-1][1])[-1]

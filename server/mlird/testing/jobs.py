@@ -10,7 +10,8 @@ from mlird.ir.registry import Registry
 from mlird.sema.analysis import MlirAnalysis
 from mlird.testing.blocks import Source
 from mlird.testing.checks import check_edits, function_at
-from mlird.testing.runner import Outcome, Runner
+from mlird.testing.outcome import Outcome
+from mlird.testing.runner import Runner
 from mlird.text.buffer import Buffer
 from mlird.text.diagnostics import Refusal
 from mlird.toy.analysis import ToyAnalysis

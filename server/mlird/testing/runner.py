@@ -1,4 +1,4 @@
-"""Runs one test through lit, in a child process with a time limit."""
+"""Runs a test, or chunks of it, through lit."""
 
 from __future__ import annotations
 
@@ -6,69 +6,50 @@ import json
 import os
 import re
 import shlex
-import shutil
-import subprocess
 import sys
 import threading
-from dataclasses import dataclass, field
-from enum import StrEnum
-from importlib.util import find_spec
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, closing
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import NamedTuple
 
-from mlird.directives.script import Call, read_call
+from mlird.directives.script import read_call
 from mlird.directives.table import Directives
 from mlird.ide.results import Span
-from mlird.testing.chunks import only_chunk
-from mlird.testing.failures import Failure, failures_in, missing_tool, on_run_line
-from mlird.testing.suites import setting_for, stand_ins
+from mlird.testing.chunks import judge_chunk, judge_chunks, only_chunks
+from mlird.testing.failures import Failure
+from mlird.testing.options import words_of
+from mlird.testing.outcome import Outcome, Output, Status
+from mlird.testing.series import Series
+from mlird.testing.session import Limits, Reply, Session
+from mlird.testing.verdicts import verdict
+from mlird.testing.ways import Folder, Way
 from mlird.text.diagnostics import Refusal
-from mlird.workspace.children import run_child
 from mlird.workspace.config import Config
 from mlird.workspace.project import Workspace
 
-_HERE = Path(__file__).parent
-
-
-class Status(StrEnum):
-    PASSED = "passed"
-    FAILED = "failed"
-    SKIPPED = "skipped"
-    BROKEN = "broken"
-    """It could not run, so nothing is known of what it tests."""
-
-
-class Output(NamedTuple):
-    """What one call of FileCheck would have been given."""
-
-    call: Call
-    text: str
-
-
-@dataclass(frozen=True, slots=True)
-class Outcome:
-    status: Status
-    failures: list[Failure] = field(default_factory=list)
-    remark: str = ""
-    """Why it was skipped, or that it failed as expected."""
-    log: str = ""
-    """The commands, and what they printed."""
-    outputs: list[Output] = field(default_factory=list)
+_RECORDER = (sys.executable, "-IS", str(Path(__file__).with_name("recorder.py")))
 
 
 @dataclass(frozen=True, slots=True)
 class Runner:
-    """All that running needs of the workspace, so that it can go on in any thread."""
+    """For one file. It has all that it needs of the workspace, so that it can go on in any thread.
+
+    The text that runs is that of the directives it is given, whatever the file holds.
+    """
 
     path: Path
-    root: Path
-    config: Config
-    opt_tool: str
-    timeout: float
+    folder: Folder
+    limits: Limits
+    series: Series | None = None
+    is_named: bool = True
+    """Else it was found in a folder, and its suite may leave it out."""
 
     @staticmethod
-    def for_file(workspace: Workspace, path: Path | None, timeout: float | None = None) -> Runner:
+    def for_file(
+        workspace: Workspace, path: Path | None, timeout: float | None = None, series: Series | None = None
+    ) -> Runner:
         if path is None:
             raise Refusal("only a test that is saved in a file can run")
         root = workspace.root_of(path) or path.parent
@@ -77,91 +58,96 @@ class Runner:
             raise Refusal(f"RUN lines are the folder's own programs, so they are not run; {programs.how_to_trust}")
         project = workspace.project_of(path)
         config = project.config if project else Config()
-        return Runner(path, root, config, workspace.choices.opt_tool or config.opt_tool, timeout or config.test_timeout)
+        folder = Folder(path.parent, root, config, workspace.choices.opt_tool or config.opt_tool)
+        folder = series.folders.setdefault(path.parent, folder) if series else folder
+        return Runner(path, folder, Limits(timeout or config.test_timeout, config.test_memory), series)
 
     def find_program(self, name: str) -> str | None:
         """As a RUN line would."""
-        folders = setting_for(self.path, self.root, self.config, self.opt_tool).folders
-        path = os.pathsep.join([*folders, *filter(os.path.isabs, os.get_exec_path())])
-        return shutil.which(name, path=path) or dict(stand_ins([name], folders)).get(name)
+        return self.folder.setting.find(name)
 
     def run(
         self, test: Directives, chunk: Span | None = None, stop: threading.Event | None = None, *, record: bool = False
     ) -> Outcome:
         """With `record`, FileCheck is not run, and the outcome holds what it would have read."""
+        with self._session() as session:
+            run = partial(self._run, session, test, stop, record)
+            if chunk and record:
+                return run([chunk])
+            return judge_chunk(test, chunk, run(), run) if chunk else run()
+
+    def run_with_chunks(
+        self, test: Directives, chunk: Span | None, stop: threading.Event | None
+    ) -> tuple[Outcome, dict[Span, Outcome]]:
+        """The outcome of the whole file, and of those of its chunks for which one is known: `chunk` among them."""
+        with self._session() as session:
+            run = partial(self._run, session, test, stop, False)
+            whole = run()
+            if chunk and whole.status is Status.FAILED:
+                return whole, {chunk: judge_chunk(test, chunk, whole, run)}
+            return whole, judge_chunks(test, whole, run)
+
+    def _session(self) -> AbstractContextManager[Session]:
+        return self.series.session() if self.series else closing(Session())
+
+    def _run(
+        self, session: Session, test: Directives, stop: threading.Event | None, record: bool, kept: Sequence[Span] = ()
+    ) -> Outcome:
+        """Of the whole file, or of the chunks that are kept."""
         if not test.is_test:
             return Outcome(Status.BROKEN, [Failure(0, 0, "this file has no RUN line")])
-        with TemporaryDirectory(prefix="mlird-", ignore_cleanup_errors=True) as name:
-            scratch = Path(name)
-            copy = self._prepare(scratch, test, chunk, record)
-            with open(scratch / "log", "wb") as log:
-                command = [sys.executable, "-P", str(_HERE / "driver.py"), name]
-                exit_status = run_child(
-                    command, self.timeout, stop, cwd=scratch, stdin=subprocess.DEVNULL, stdout=log, stderr=log
-                )
-            if exit_status is None:
-                message = f"the test did not finish in {self.timeout:g} s; 'test-timeout' in mlird.toml sets the limit"
-                return Outcome(Status.FAILED, [on_run_line(test, message)])
-            if not (scratch / "result.json").exists():
-                said = (scratch / "log").read_text(errors="replace").strip()
-                last = said.rpartition("\n")[2]
-                return Outcome(Status.BROKEN, [on_run_line(test, f"lit failed: {last}")], log=said)
-            result = json.loads((scratch / "result.json").read_text())
-            log_text = result["log"].replace(copy, str(self.path))
-            origin = f"the one in {result['configuration']}" if result["configuration"] else "a minimal one"
-            status, failures, remark = self._verdict(test, result["code"], log_text, is_whole=chunk is None)
-            outputs = self._outputs(scratch, copy)
-            return Outcome(status, failures, remark, f"lit configuration: {origin}\n{log_text}", outputs)
-
-    def _prepare(self, scratch: Path, test: Directives, chunk: Span | None, record: bool) -> str:
-        """Writes the driver's job, and returns the path that `%s` will stand for."""
-        content = (only_chunk(test, chunk) if chunk else test.buffer.text).encode(errors="surrogateescape")
-        copy = str(self.path)
-        # lit does not quote `%s`.
-        if shlex.quote(copy) != copy or not os.path.isfile(copy) or self.path.read_bytes() != content:
-            (scratch / "source").mkdir()
-            copy = str(scratch / "source" / re.sub(r"[^\w.+-]", "_", self.path.name))
-            Path(copy).write_bytes(content)
-        setting = setting_for(self.path, self.root, self.config, self.opt_tool)
-        (scratch / "bin").mkdir()
-        for name, program in stand_ins({"not", *(each.program for each in test.script.commands)}, setting.folders):
-            (scratch / "bin" / name).symlink_to(program)
-        lit = find_spec("lit")
-        assert lit and lit.origin
+        copy = self._file_with(only_chunks(test, kept) if kept else test.buffer.text, session.scratch)
+        records = session.scratch / "calls.jsonl"
+        records.unlink(missing_ok=True)
         job = {
-            "lit": str(Path(lit.origin).parents[1]),
             "path": str(self.path),
             "copy": copy,
-            "suites": setting.suites,
-            "folders": [*setting.folders, str(scratch / "bin")],
-            # A chunk that expects an error prints nothing.
-            "environment": {"FILECHECK_OPTS": f"{os.environ.get('FILECHECK_OPTS', '')} --allow-empty"} if chunk else {},
-            "recorder": str(_HERE / "recorder.py") if record else None,
+            "is_named": self.is_named,
+            "folders": [*self.folder.setting.folders, str(session.link(self._stand_ins(test)))],
+            "scratch": str(session.scratch),
+            "recorder": shlex.join([*_RECORDER, str(records)]) if record else None,
         }
-        (scratch / "job.json").write_text(json.dumps(job))
-        return copy
 
-    def _verdict(self, test: Directives, code: str, log: str, *, is_whole: bool) -> tuple[Status, list[Failure], str]:
+        def ask(way: Way) -> Reply:
+            # A chunk that expects an error prints nothing.
+            options = f"{way.options} --allow-empty" if kept else way.options
+            suite = way.suite and str(way.suite.configuration.parent)
+            return session.ask(way.lit, job | {"suite": suite, "options": options}, self.limits, stop)
+
+        way, (code, log) = self.folder.run(ask)
         # Another chunk may be the one that `XFAIL:` is about.
-        if code in ("PASS", "FLAKYPASS") or (code == "XPASS" and not is_whole):
-            return Status.PASSED, [], ""
-        if code == "UNSUPPORTED":
-            return Status.SKIPPED, [], log.strip()
-        if code == "XPASS":
-            return Status.FAILED, [on_run_line(test, "the test passes, but its XFAIL line says that it fails")], ""
-        if missing := missing_tool(test, log):
-            return Status.BROKEN, [missing], ""
-        if code == "XFAIL":
-            return Status.PASSED, [], "it fails, as its XFAIL line says"
-        if code == "UNRESOLVED":
-            return Status.BROKEN, [on_run_line(test, log.strip("-\n").rpartition("\n")[2].lstrip("# "))], ""
-        return Status.FAILED, failures_in(test, log, str(self.path)), ""
+        reply = Reply("PASS" if kept and code == "XPASS" else code, log.replace(copy, str(self.path)))
+        return replace(
+            verdict(test, str(self.path), reply, self.folder.setting.how_to_get),
+            log=f"lit configuration: {way.suite.configuration if way.suite else 'a minimal one'}\n{reply.log}",
+            outputs=_outputs(records, copy, str(self.path)),
+            caveat=way.caveat,
+        )
 
-    def _outputs(self, scratch: Path, copy: str) -> list[Output]:
-        """Of the calls that take their directives from the test."""
-        calls = scratch / "calls.jsonl"
-        records = [json.loads(line) for line in calls.read_text().splitlines()] if calls.exists() else []
-        found = [
-            (read_call("FileCheck", each["arguments"]), each["text"].replace(copy, str(self.path))) for each in records
-        ]
-        return [Output(call, text) for call, text in found if call and Path(call.file) == Path(copy)]
+    def _file_with(self, text: str, scratch: Path) -> str:
+        """What `%s` will stand for."""
+        content, name = text.encode(errors="surrogateescape"), str(self.path)
+        # lit does not quote `%s`.
+        if shlex.quote(name) != name or not os.path.isfile(name) or self.path.read_bytes() != content:
+            name = str(scratch / "source" / re.sub(r"[^\w.+-]", "_", self.path.name))
+            Path(name).write_bytes(content)
+        return name
+
+    def _stand_ins(self, test: Directives) -> dict[str, str]:
+        names = {"not", "FileCheck", *(each.program for each in test.script.commands)}
+        return {name: program for name in names if (program := self.folder.stand_in(name))}
+
+
+def _outputs(records: Path, copy: str, path: str) -> list[Output]:
+    """Of the calls that take their directives from the test."""
+    outputs = []
+    # A run that was stopped may have left half a line.
+    for record in map(json.loads, records.read_text().split("\n")[:-1] if records.exists() else ()):
+        arguments = record["arguments"]
+        call = read_call(record["program"], arguments)
+        # PyPI's `filecheck` takes no options from the environment.
+        if call and not call.is_python:
+            call = read_call(record["program"], [*words_of(record["options"]), *arguments])
+        if call and Path(call.file) == Path(copy):
+            outputs.append(Output(call, record["text"].replace(copy, path)))
+    return outputs

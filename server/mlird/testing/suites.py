@@ -9,69 +9,123 @@ import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
+from mlird.testing.lits import Lit, lit_of_build, lits_in, own_lit
 from mlird.workspace.config import Config, absolute
 
 _SOURCE_NAMES = ("lit.cfg.py", "lit.cfg")
 _SITE_NAMES = ("lit.site.cfg.py", "lit.site.cfg")
+_TEMPLATE_NAMES = ("lit.site.cfg.py.in", "lit.site.cfg.in")
+_BAZEL_NAMES = ("MODULE.bazel", "WORKSPACE", "WORKSPACE.bazel")
 _BUILD_PATTERNS = ("build*", "_build", "cmake-build-*", "out", "python/build")
 _TOOL_FOLDERS = ("bin", "tools", "llvm-project/bin")
+_BAZEL_FOLDERS = ("tools", "*/tools", "external/*llvm-project/llvm", "external/*llvm-project/mlir")
 _ENVIRONMENT_FOLDERS = ("bin", "Scripts", "lib/python3*/site-packages/triton")
 _FROM_LLVM = re.compile(r"FileCheck|not|count|split-file|llc|lli|opt|llvm-.*")
 
 
+class Suite(NamedTuple):
+    configuration: Path
+    lit: Lit | None
+    """That of its build."""
+    may_need_build: bool = False
+    """It lies among the sources, and a build may have values for it."""
+
+
 @dataclass(frozen=True, slots=True)
 class Setting:
-    suites: list[tuple[str, bool]]
-    """Folders with a lit configuration, the likeliest first, each with whether a build wrote it."""
+    suites: list[Suite]
+    """The likeliest first."""
     folders: list[str]
     """Those to search for tools before PATH."""
+    is_bazel: bool
+
+    @property
+    def search_path(self) -> list[str]:
+        return [*self.folders, *filter(os.path.isabs, os.get_exec_path())]
+
+    def lits_for(self, suite: Suite) -> Iterator[Lit]:
+        """Those to try, in order. With no build to name one, LLVM's own is beside its FileCheck."""
+        if suite.lit:
+            yield suite.lit
+            return
+        yield from (each for each in lits_in(self.folders) if Path(each.origin).parent.parent != Path(sys.prefix))
+        yield own_lit()
+        # No lit loads a configuration that lacks its build's values.
+        if not (suite.may_need_build and _holds(suite.configuration.parent, _TEMPLATE_NAMES)):
+            filecheck = self.find("FileCheck")
+            beside = [os.path.dirname(os.path.realpath(filecheck))] if filecheck else []
+            yield from lits_in(each for each in (*beside, *self.search_path) if each not in self.folders)
+
+    def find(self, name: str) -> str | None:
+        return shutil.which(name, path=os.pathsep.join(self.search_path)) or self.stand_in(name)
+
+    def stand_in(self, name: str) -> str | None:
+        """For a name that is no program, the newest that has it with a version, as `FileCheck-22` does."""
+        if not re.fullmatch(r"\w[\w+-]*", name) or shutil.which(name, path=os.pathsep.join(self.search_path)):
+            return None
+        names = ((folder, each) for folder in filter(os.path.isdir, self.search_path) for each in _listed(folder))
+        versions = [
+            (int(number), os.path.join(folder, each))
+            for folder, each in names
+            if each.startswith(f"{name}-") and (number := each[len(name) + 1 :]).isdecimal()
+        ]
+        return max(versions, key=lambda each: each[0])[1] if versions else None
+
+    def how_to_get(self, name: str) -> str:
+        if name.startswith("%"):
+            if self.is_bazel:
+                return "a lit configuration that only Bazel can load defines it, so use 'bazel test'"
+            return "a lit configuration defines it; build the project, or set 'build-folder' in mlird.toml"
+        if name.startswith("iree-"):
+            return "build IREE, or run 'pip install iree-base-compiler'"
+        stem = re.sub(r"-\d+$", "", name)
+        if package := "mlir" if stem.startswith("mlir-") else "llvm" if _FROM_LLVM.fullmatch(stem) else None:
+            return f"it comes with a build of LLVM, and with Debian's {package}-{name[len(stem) + 1 :] or 22}-tools"
+        if self.is_bazel:
+            return "build it, and put its folder on PATH unless that is bazel-bin or a 'tools' folder in it"
+        return "build it, and put its folder on PATH or name the build with 'build-folder' in mlird.toml"
 
 
-def setting_for(path: Path, root: Path, config: Config, opt_tool: str) -> Setting:
-    builds = [Path(absolute(config.build_folder, root))] if config.build_folder else list(_builds(root))
-    suites = []
-    if source := next((each for each in path.parents if _holds(each, _SOURCE_NAMES + _SITE_NAMES)), None):
-        sites = [site for build in builds for site in _sites(build, source, root)]
-        suites = [(str(each), True) for each in dict.fromkeys(sites)]
-        # A configuration above the project is not the project's, and so is not covered by its trust.
-        suites += [(str(source), _holds(source, _SITE_NAMES))] if source.is_relative_to(root) else []
-    named = filter(None, map(os.environ.get, ("VIRTUAL_ENV", "CONDA_PREFIX")))
-    environments = [root / ".venv", root / "venv", *map(Path, named), Path(sys.prefix)]
+def setting_for(folder: Path, root: Path, config: Config, opt_tool: str) -> Setting:
+    """For the tests in a folder."""
+    named = [Path(absolute(config.build_folder, root))] if config.build_folder else []
+    # What Bazel writes for lit holds paths that are right only inside `bazel test`.
+    of_bazel = [each for each in named if each.name == "bazel-bin" or "bazel-out" in each.resolve().parts]
+    is_bazel = bool(of_bazel) or _holds(root, _BAZEL_NAMES)
+    builds = [] if of_bazel else named or list(_builds(root))
     folders = [Path(absolute(opt_tool, root)).parent] if os.path.dirname(opt_tool) else []
     folders += [build / name for build in builds for name in _TOOL_FOLDERS]
+    for output in of_bazel or [root / "bazel-bin"]:
+        folders += [output, *(each for pattern in _BAZEL_FOLDERS for each in sorted(output.glob(pattern)))]
+    folders += _environment_folders(root)
+    suites = list(_suites(folder, root, builds, is_bazel))
+    return Setting(suites, [str(each) for each in dict.fromkeys(folders) if os.path.isdir(each)], is_bazel)
+
+
+def _suites(folder: Path, root: Path, builds: list[Path], is_bazel: bool) -> Iterator[Suite]:
+    source = next((each for each in (folder, *folder.parents) if _holds(each, _SOURCE_NAMES + _SITE_NAMES)), None)
+    if source is None:
+        return
+    for build in builds:
+        yield from (Suite(site, lit_of_build(build)) for site in dict.fromkeys(_sites(build, source, root)))
+    # A configuration above the project is not the project's, and so is not covered by its trust.
+    if source.is_relative_to(root) and (own := _first(source, _SITE_NAMES + _SOURCE_NAMES)):
+        is_for_build = own.name in _SOURCE_NAMES and (is_bazel or _holds(source, (*_TEMPLATE_NAMES, "CMakeLists.txt")))
+        yield Suite(own, next(filter(None, map(lit_of_build, builds)), None), is_for_build)
+
+
+def _environment_folders(root: Path) -> list[Path]:
+    named = filter(None, map(os.environ.get, ("VIRTUAL_ENV", "CONDA_PREFIX")))
     # The system's Python lies among the system's programs, which keep their place in PATH.
-    folders += [
+    return [
         folder
-        for each in environments
+        for each in (root / ".venv", root / "venv", *map(Path, named), Path(sys.prefix))
         if _holds(each, ("pyvenv.cfg", "conda-meta"))
         for pattern in _ENVIRONMENT_FOLDERS
         for folder in each.glob(pattern)
     ]
-    return Setting(suites, [str(each) for each in dict.fromkeys(folders) if os.path.isdir(each)])
-
-
-def stand_ins(names: Iterable[str], folders: list[str]) -> Iterator[tuple[str, str]]:
-    """For each name that is no program, the newest that has it with a version, as `FileCheck-22` does."""
-    folders = [*folders, *filter(os.path.isabs, os.get_exec_path())]
-    for name in names:
-        if not re.fullmatch(r"\w[\w+-]*", name) or shutil.which(name, path=os.pathsep.join(folders)):
-            continue
-        found = [each for folder in folders for each in Path(folder).glob(f"{name}-[0-9]*")]
-        versions = {each: int(number) for each in found if (number := each.name[len(name) + 1 :]).isdecimal()}
-        if versions:
-            yield name, str(max(versions, key=versions.__getitem__))
-
-
-def how_to_get(name: str) -> str:
-    if name.startswith("%"):
-        return "a lit configuration defines it; build the project, or name its build with 'build-folder' in mlird.toml"
-    if name.startswith("iree-"):
-        return "build IREE, or run 'pip install iree-base-compiler'"
-    stem = re.sub(r"-\d+$", "", name)
-    if package := "mlir" if stem.startswith("mlir-") else "llvm" if _FROM_LLVM.fullmatch(stem) else None:
-        return f"it comes with a build of LLVM, and with Debian's {package}-{name[len(stem) + 1 :] or 22}-tools"
-    return "build it, and put its folder on PATH or name the build with 'build-folder' in mlird.toml"
 
 
 def _builds(root: Path) -> Iterator[Path]:
@@ -91,8 +145,16 @@ def _sites(build: Path, source: Path, root: Path) -> Iterator[Path]:
     """A build mirrors the sources, or holds them under `tools` as LLVM's does."""
     inner = source.relative_to(root) if source.is_relative_to(root) else Path(source.name)
     places = [build / inner, build / "tools" / inner, *(each / inner for each in sorted(build.glob("tools/*")))]
-    return (each for each in (*places, build / source.name) if _holds(each, _SITE_NAMES))
+    return filter(None, (_first(each, _SITE_NAMES) for each in (*places, build / source.name)))
+
+
+def _listed(folder: str) -> list[str]:
+    return os.listdir(folder) if os.access(folder, os.R_OK) else []
+
+
+def _first(folder: Path, names: Iterable[str]) -> Path | None:
+    return next((folder / name for name in names if os.path.exists(folder / name)), None)
 
 
 def _holds(folder: Path, names: Iterable[str]) -> bool:
-    return any(os.path.exists(folder / name) for name in names)
+    return _first(folder, names) is not None

@@ -39,6 +39,9 @@ class Config:
     opt_timeout: float = 10
     build_folder: str = ""
     test_timeout: float = 60
+    test_memory: float = 4096
+    filecheck_options: tuple[str, ...] | None = None
+    """None if they are to be looked for in the project's files."""
     severity: Mapping[str, Severity | None] = field(default_factory=dict)
     """None turns a code off."""
 
@@ -96,6 +99,8 @@ class _Reader:
             "opt-timeout": self._seconds,
             "build-folder": self._string,
             "test-timeout": self._seconds,
+            "test-memory": self._megabytes,
+            "filecheck-options": self._strings,
             "severity": self._severities,
         }
         values = {}
@@ -131,6 +136,12 @@ class _Reader:
         if type(value) is int and 1 <= value <= 8:
             return " " * value
         self._expected(key, "a number of spaces from 1 to 8, or 'tab'", value)
+        return None
+
+    def _megabytes(self, key: str, value: Any) -> float | None:
+        if type(value) in (int, float) and value > 0:
+            return float(value)
+        self._expected(key, "a number of megabytes, above 0", value)
         return None
 
     def _folders(self, key: str, value: Any) -> tuple[str, ...]:

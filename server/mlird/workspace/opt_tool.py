@@ -10,7 +10,7 @@ import threading
 from bisect import bisect_right
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
-from tempfile import TemporaryDirectory, TemporaryFile
+from tempfile import TemporaryFile
 from typing import NamedTuple
 
 from mlird.directives.expectations import NO_LINE, expectations_in
@@ -19,7 +19,7 @@ from mlird.directives.table import Directives
 from mlird.syntax.markers import Part
 from mlird.text.buffer import Buffer, Encoding
 from mlird.text.diagnostics import Diagnostic, Related, Severity
-from mlird.workspace.children import run_child
+from mlird.workspace.children import run_child, scratch_folder
 from mlird.workspace.config import Config
 from mlird.workspace.notices import OPT_TOOL, OPT_TOOL_FAILED
 from mlird.workspace.opt_input import tool_input, without_locations
@@ -115,7 +115,7 @@ def _accepted(messages: list[_Message], parts: list[Part], splits: bool) -> list
 
 
 def _ask(command: list[str], text: str, timeout: float, stop: threading.Event | None) -> list[_Message]:
-    with TemporaryDirectory(prefix="mlird-") as folder, TemporaryFile() as source, TemporaryFile() as log:
+    with scratch_folder() as folder, TemporaryFile() as source, TemporaryFile() as log:
 
         def is_flooded() -> bool:
             return os.fstat(log.fileno()).st_size > _MAX_OUTPUT
