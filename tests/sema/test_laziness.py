@@ -68,15 +68,12 @@ def test_dropped_trees_answer_as_kept_ones(seed):
         lazy.refresh()
 
 
-def test_a_dump_reads_each_function_once_and_keeps_few_trees():
-    body = "\n  ".join([*(f"%v{n} = arith.constant {n} : i32" for n in range(50)), BODIES[0]])
-    functions = indent("".join(function(f"f{n}", body) for n in range(10)), "  ")
-    sections = [f"!t = i32\nmodule {{\n{functions}{indent(function(f'new{n}'), '  ')}}}\n" for n in range(30)]
-    analysis = lazily("".join(f"// -----// IR Dump After A (a) //----- //\n{each}" for each in sections))
-    assert analysis.stats.parsed_ops < 10 * 53 + 30 * 6
-    assert analysis.diagnostics() == []
-    assert len([unit for unit in analysis.units if unit.ops]) == 30
-    assert sum(chunk.checker is not None for chunk in analysis.chunks) <= 4
+def test_a_dump_reads_a_repeated_section_once():
+    section = f"!t = i32\nmodule {{\n{indent(function('f'), '  ')}}}\n"
+    once, often = (lazily(f"// -----// IR Dump After A (a) //----- //\n{section}" * count) for count in (6, 30))
+    assert often.stats.checked_ops == once.stats.checked_ops > 0
+    assert often.diagnostics() == []
+    assert len([unit for unit in often.units if unit.ops]) == 30
 
 
 @pytest.mark.parametrize("seed", range(30))

@@ -10,6 +10,7 @@ from operator import attrgetter
 from mlird.ir.attributes import Attribute
 from mlird.ir.form import Form, Kind, Mark
 from mlird.ir.types import Type
+from mlird.skeleton.chunks import Chunk
 from mlird.skeleton.roles import Role
 
 start_of = attrgetter("start")
@@ -212,15 +213,11 @@ class Alias:
 
 @dataclass(slots=True, eq=False)
 class Unit:
-    """A part of a file between `// -----` lines or log text, which is read as if it were the whole file."""
+    """What has been read of a chunk."""
 
     root: Op
-    """The module that MLIR puts around it. It spans the unit, from the start of the marker's comment."""
-    banner: str | None = None
-    """The title of IR that a compiler printed, such as `IR Dump After CSE (cse)`."""
-    role: Role = Role.SOURCE
-    continues: bool = False
-    """No marker opens it: it starts where log text starts or ends."""
+    """The module that MLIR puts around it. It spans the chunk."""
+    chunk: Chunk
     aliases: dict[str, Alias] = field(default_factory=dict)
     balance: int | None = None
     """Opening less closing braces, once the parser has needed to know."""
@@ -228,6 +225,14 @@ class Unit:
     """Where the parser's choice rested on that balance, from the unit's start."""
     lookaheads: list[tuple[int, int]] = field(default_factory=list)
     """The start of each op that failed to parse, and how far the attempt had read."""
+
+    @property
+    def banner(self) -> str | None:
+        return self.chunk.banner
+
+    @property
+    def role(self) -> Role:
+        return self.chunk.role
 
     @property
     def is_mlir(self) -> bool:

@@ -9,7 +9,7 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from mlird.skeleton.logs import stretches
+from mlird.skeleton.logs import borders
 from mlird.skeleton.patterns import STRING
 from mlird.skeleton.roles import Role
 
@@ -98,7 +98,7 @@ def layout_of_file(text: bytes) -> Layout | None:
 
 def _without_log(text: bytes, start: int) -> tuple[int, int]:
     # In Latin-1, offsets in the string are offsets in the bytes.
-    found = stretches(text.decode("latin-1"), start, len(text), True)
+    found = borders(text.decode("latin-1"), start, len(text), True)
     ends = [*(each.start for each in found[1:]), len(text)]
     for each, end in zip(found, ends, strict=True):
         if each.role is not Role.LOG and _TOP_OP.search(text, each.start - 1, end - 1):

@@ -11,14 +11,13 @@ from typing import NamedTuple
 
 from mlird.passes.printed import Heading, Layout, count_lines
 from mlird.passes.sources import Source
-from mlird.skeleton.banners import BANNER, Banner, read_banner
+from mlird.skeleton.banners import Banner, banner_in, read_banner
 from mlird.text.diagnostics import Refusal
 from mlird.text.limits import MAX_FILE_SIZE
 
 _CHUNK = 1 << 20
 _LONGEST_BANNER = 1 << 14
 _BINARY_PROBE = 8192
-_BANNER_LINE = re.compile(rf'[^"/]*?{BANNER}')
 _COUNTER = re.compile(r"\A(?:[0-9]++_)++|\A.*?\.[0-9]++\.(?=.)")
 
 
@@ -153,8 +152,8 @@ def _banners(chunk: bytes, end: int) -> Iterator[tuple[int, str]]:
 
 @lru_cache(maxsize=4096)
 def _title(line: bytes) -> str | None:
-    found = _BANNER_LINE.match(line.decode(errors="replace"))
-    return found["banner"] if found else None
+    found = banner_in(line.decode(errors="replace"))
+    return found and found[1]
 
 
 _banner = lru_cache(maxsize=4096)(read_banner)

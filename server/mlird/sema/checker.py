@@ -43,6 +43,8 @@ class Checker:
         """The ops in functions with a name that no definition in the function settles."""
         self.suggestions: dict[tuple[Op, object], str | None] = {}
         """For each undefined name that has been reported, until the defined ones change."""
+        self.faded: list[Problem] | None = None
+        """The hints for what is unused, once they are asked for."""
         self.ops_checked = 0
         self.progress: Callable[[Op], None] | None = None
         self._watched: dict[Op, set[str]] = {}

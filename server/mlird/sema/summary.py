@@ -56,23 +56,23 @@ class Summarizer:
                 else:
                     self._notes.append((problem.op.offset, key, problem))
 
-    def summary(self, joins_files: bool) -> Summary:
+    def summary(self, joins_files: bool = False) -> Summary:
         unit = self.unit
         if unit.role is Role.LOG:
-            return Summary(log_messages(self.buffer, unit.start, unit.end)).moved(-unit.start)
+            return Summary(log_messages(unit.chunk.clean(self.buffer.slice(unit.start, unit.end))))
         if unit.role is Role.FRAGMENT:
             return NOTHING
-        faults, notes = self._located_faults(joins_files), self.notes_between(unit.start, unit.end)
+        faults, notes = self._located_faults(joins_files), self._first_notes()
         return Summary(faults, notes).moved(-unit.start) if faults or notes else NOTHING
 
-    def notes_between(self, start: int, end: int) -> dict[Hashable, Diagnostic]:
+    def _first_notes(self) -> dict[Hashable, Diagnostic]:
         firsts: dict[Hashable, tuple[int, Problem]] = {}
         for offset, key, problem in self._notes:
-            if start <= offset < end and (key not in firsts or offset < firsts[key][0]):
+            if key not in firsts or offset < firsts[key][0]:
                 firsts[key] = offset, problem
         notes = {key: self._located_note(problem) for key, (_, problem) in firsts.items()}
         for dialect in self.checker.unknown_dialects:
-            if dialect and dialect not in self.registry.loaders and (hint := self._dialect_hint(dialect, start, end)):
+            if dialect and dialect not in self.registry.loaders and (hint := self._dialect_hint(dialect)):
                 notes[dialect] = hint
         return notes
 
@@ -103,8 +103,8 @@ class Summarizer:
             return replace(found, severity=Severity.HINT, message=message)
         return found
 
-    def _dialect_hint(self, dialect: str, first: int, last: int) -> Diagnostic | None:
-        for start, end in self.buffer.finditer(re.compile(re.escape(f"{dialect}.")), first, last):
+    def _dialect_hint(self, dialect: str) -> Diagnostic | None:
+        for start, end in self.buffer.finditer(re.compile(re.escape(f"{dialect}.")), self.unit.start, self.unit.end):
             op = self.unit.op_at(start)
             if op.block and dialect_of(op.form) == dialect and op.span()[0] + op.form.generic == start:
                 message = f"mlird has no definitions for the '{dialect}' dialect, so its ops are not verified"

@@ -6,12 +6,18 @@ import re
 from dataclasses import dataclass
 from typing import Final
 
-BANNER: Final = (
-    r"(?:// -----// (?=[^\r\n]{0,200}?\bDump\b)|(?:// )?\*\*\* (?=IR Dump (?!After Pattern Application)))"
-    r"(?P<banner>[^\r\n]*?)(?= //-----| \*\*\*|[\r\n]|\Z)"
-)
-"""The group is its title. `-debug` has a look-alike, which shows a pass halfway and is left to the log."""
+from mlird.skeleton.code import comment_start
+from mlird.skeleton.patterns import COLOUR
 
+BANNER_STARTS: Final = ("// -----", "*** IR Dump")
+BANNER_WORD: Final = "Dump"
+"""Every banner has it."""
+
+# `-debug` has a look-alike, which shows a pass halfway and is left to the log.
+_BANNER = re.compile(
+    r"(?:// -----// (?=.{0,200}?Dump)|(?:// )?\*\*\* (?=IR Dump (?!After Pattern Application)))"
+    r"(.*?)(?= //-----| \*\*\*|[ \t\r\n]*+\Z)"
+)
 _TITLE = re.compile(r"(?:.*? internal )?IR Dump (Before|After):? (.*)")
 _TARGET = re.compile(r" \('([^']++)' operation(?:: @(.+))?\)\Z")
 _PASS = re.compile(
@@ -33,6 +39,14 @@ class Banner:
     """The name of the op that the pass ran on, where the section shows more than that op."""
     symbol: str = ""
     """That op's symbol, as written after `@`."""
+
+
+def banner_in(line: str) -> tuple[int, str] | None:
+    """Where it starts, and its title. Anything but a comment or a string may stand before it."""
+    found = _BANNER.search(line) if BANNER_WORD in line else None
+    if found is None or line.count('"', 0, found.start()) % 2 or comment_start(line) < found.start():
+        return None
+    return found.start(), re.sub(COLOUR, "", found[1]) if "\x1b" in line else found[1]
 
 
 def read_banner(title: str) -> Banner | None:

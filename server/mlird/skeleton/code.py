@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Final
 
 from mlird.skeleton.patterns import ALIAS_USE, NAME, NOT_CODE, OPEN_STRING, SUFFIX_ID
@@ -72,7 +72,7 @@ def _emptied(string: re.Match[str]) -> str:
     return '"'.ljust(len(string[0]) - 1) + '"' * (len(string[0]) > 1)
 
 
-def with_blanks(text: str, spans: Iterator[Span]) -> str:
+def with_blanks(text: str, spans: Iterable[Span]) -> str:
     """Blanks out the spans, which are in order, but for their line breaks."""
     parts, position = [], 0
     for start, end in spans:
@@ -140,7 +140,7 @@ def _unless_unclosed(match: re.Match[str]) -> str:
     return match[0] if text[start] == '"' and (end - start == 1 or text[end - 1] != '"') else ""
 
 
-def left_out(text: str, spans: Iterator[Span]) -> str:
+def left_out(text: str, spans: Iterable[Span]) -> str:
     """With a comment line of the same length for each span. Nothing is skipped faster."""
     parts, position = [], 0
     for start, end in spans:

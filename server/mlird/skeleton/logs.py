@@ -11,28 +11,26 @@ from typing import Final, NamedTuple
 from mlird.skeleton.patterns import DOTTED_ID, GENERIC_NAME, STRING, SUFFIX_ID
 from mlird.skeleton.roles import Role
 
-COLOURS: Final = r"(?:\x1b\[[0-9;]*+[mK])*+"
 MESSAGE: Final = (
-    rf"{COLOURS}(?:within split at [^\r\n]{{1,300}}? offset (?::\d++){{2}}|loc\([^\r\n]{{1,2000}}?\)"
+    r"(?:within split at [^\r\n]{1,300}? offset (?::\d++){2}|loc\([^\r\n]{1,2000}?\)"
     r'|(?P<file>(?![ \t]|//)(?:[A-Za-z]:(?=[\\/]))?+[^\r\n"%:]{1,300}+):(?P<line>\d{1,9}+)(?::(?P<column>\d{1,9}+))?+)'
-    rf": {COLOURS}(?P<kind>error|warning|remark|note|\w+Warning): {COLOURS}"
+    r": (?P<kind>error|warning|remark|note|\w+Warning): "
 )
 """The start of a compiler's diagnostic."""
-LINE_START: Final = re.compile(rf"\ufeff?+{COLOURS}")
-"""What may stand before the first column."""
 
 # No MLIR starts a line so. Once one is seen, or a banner, any line that is not IR counts as log text.
 _SIGN = (
-    rf"\x1b\[|{MESSAGE}|===-{{20}}|Traceback \(most recent call last\):|PLEASE submit a bug report|Stack dump"
+    rf"{MESSAGE}|===-{{20}}|Traceback \(most recent call last\):|PLEASE submit a bug report|Stack dump"
     r"|LLVM ERROR: |Args: |Load new dialect in Context |ImplicitTypeIDRegistry::|\[[\w.:-]++(?: [\w.:-]++)?+\] \w"
     r"|(?:Processing|Legalizing) operation : '|error: |[IWEF]\d{4} \d\d:\d\d:"
+    r"|\{ lambda |The [\w ]{1,40} (?:for|of) (?:pallas_call|mpmd_map)\b"
 )
 _SIGN_HERE = re.compile(_SIGN)
 _LATER_SIGN = re.compile(rf"\n(?![ \t\r\n}}])(?:{_SIGN})")
 
 # A line in the first column, or an indented one after a blank line.
 _NEXT_LINE = re.compile(r"\n(?:(?P<gap>(?:[ \t\r]*+\n)++)(?=[^\r\n]|\Z)|(?=[^ \t\r\n]))")
-_CARET = rf"{COLOURS}[ \t~]*+\^[ ~]*+{COLOURS}(?![^\r\n])"
+_CARET = r"[ \t~]*+\^[ ~]*+(?![^\r\n])"
 _CARET_LINE = re.compile(rf"\n{_CARET}")
 _SHAPES_OUTPUT = re.compile(rf"^(?![ \t]++[^\s])|^{_CARET}", re.MULTILINE)
 
@@ -47,7 +45,7 @@ _OP = re.compile(
 )
 
 
-class Stretch(NamedTuple):
+class Border(NamedTuple):
     start: int
     role: Role
 
@@ -58,12 +56,12 @@ def has_log(text: str, start: int, end: int) -> bool:
 
 
 def may_shape_output(lines: str) -> bool:
-    """False if no edit among such lines can change what `stretches` finds."""
+    """False if no edit among such lines can change what `borders` finds."""
     return _SHAPES_OUTPUT.search(lines) is not None or "\r" in lines
 
 
-def stretches(text: str, start: int, end: int, is_section: bool) -> list[Stretch]:
-    """Cuts output that has no banner, or only one at its start. Each stretch ends where the next starts."""
+def borders(text: str, start: int, end: int, is_section: bool) -> list[Border]:
+    """Cuts output that has no banner, or only one at its start. A chunk starts at each border."""
     cutter = _Cutter(text, start, end, is_section)
     cutter.take(start, False)
     for line in _NEXT_LINE.finditer(text, start, end):
@@ -74,18 +72,18 @@ def stretches(text: str, start: int, end: int, is_section: bool) -> list[Stretch
 class _Cutter:
     def __init__(self, text: str, start: int, end: int, is_section: bool) -> None:
         self.text, self.end, self.is_section = text, end, is_section
-        self.found = [Stretch(start, Role.OUTPUT)]
+        self.found = [Border(start, Role.OUTPUT)]
         self.awaits_op = is_section
         """The op that the banner announces is still to come."""
         self.is_empty = True
-        """The last stretch has no line of IR yet."""
+        """The last chunk has no line of IR yet."""
         self.has_op = self.is_closed = False
         self.depth = 0
         self.symbol: str | None = None
 
     def take(self, line_start: int, after_gap: bool) -> None:
         text = self.text
-        start = LINE_START.match(text, line_start, self.end).end()  # type: ignore[union-attr]
+        start = line_start + text.startswith("\ufeff", line_start)
         newline = text.find("\n", start, self.end)
         line = text[start : self.end if newline < 0 else newline + 1]
         if not line.strip() or line.startswith("//"):
@@ -112,7 +110,7 @@ class _Cutter:
         else:
             self._begin(line_start, Role.LOG)
 
-    def finish(self) -> list[Stretch]:
+    def finish(self) -> list[Border]:
         if not self.has_op and (len(self.found) > 1 or not self.is_section):
             self._begin(self.end, Role.LOG)
         return [each for each in self.found if each.start < self.end] or self.found[:1]
@@ -144,5 +142,5 @@ class _Cutter:
         elif self.depth or (not self.has_op and found[-1].role is Role.OUTPUT and len(found) > 1):
             found[-1] = found[-1]._replace(role=Role.FRAGMENT)
         if role is not Role.LOG or found[-1].role is not Role.LOG:
-            found.append(Stretch(start, role))
+            found.append(Border(start, role))
         self.is_empty, self.has_op, self.is_closed, self.depth = True, False, False, 0

@@ -15,6 +15,10 @@ OPEN_STRING: Final = r'"(?:[^"\\\r\n]++|\\[^\r\n]?)*+"?'
 COMMENT: Final = r"//(?<![a-z]://)[^\r\n]*+"
 """Not the rest of a URL, which may stand bare in the `<...>` of a dialect's type or attribute."""
 
+SYMBOL: Final = rf"(?:[\w$.-]++|{STRING})"
+"""What follows `@`."""
+COLOUR: Final = r"\x1b\[[0-9;]*+[mK]"
+
 VISIBILITIES: Final = ("public", "private", "nested")
 
 _RESULT = rf"%{SUFFIX_ID}(?:[ \t]*+:[ \t]*+[0-9]++)?+"
@@ -38,3 +42,15 @@ LABEL_START: Final = re.compile(LABEL)
 VALUE_NAME: Final = re.compile(rf"(%{SUFFIX_ID})")
 NOT_CODE: Final = re.compile(rf"{OPEN_STRING}|{COMMENT}")
 """Strings and comments."""
+
+_ESCAPE = re.compile(rb"\\([0-9a-fA-F]{2}|.)", re.DOTALL)
+_ESCAPES = {b"n": b"\n", b"t": b"\t", b'"': b'"', b"\\": b"\\"}
+
+
+def unescape(contents: str) -> str:
+    """The value of a string literal; raises ValueError for an unknown escape."""
+    if "\\" not in contents:
+        return contents
+    data = contents.encode("utf-8", "surrogatepass")
+    data = _ESCAPE.sub(lambda match: _ESCAPES.get(match[1]) or bytes.fromhex(match[1].decode().ljust(2, "?")), data)
+    return data.decode("utf-8", "surrogateescape")

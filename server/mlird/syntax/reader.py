@@ -14,15 +14,14 @@ from mlird.ir.tree import Argument, Region
 from mlird.ir.types import FunctionType, Type
 from mlird.skeleton.patterns import (
     BARE_ID,
-    BLANK,
     DOTTED_ID,
     GENERIC_NAME,
-    LABEL,
     RESULTS,
     STATEMENT_START,
     SUFFIX_ID,
     VISIBILITIES,
 )
+from mlird.skeleton.statements import BARE_OPS, is_lone_op, opens_body
 from mlird.syntax.endings import at_body_without_brace, is_stray_brace
 from mlird.syntax.op_parser import OpParser, declare
 from mlird.syntax.scanner import CLOSERS, ParseError, TooDeep, Unsupported
@@ -37,13 +36,6 @@ _NEXT_OP_ON_LINE = re.compile(rf"{RESULTS}(?:{GENERIC_NAME}|{DOTTED_ID})")
 _CALL_OR_MODULE = re.compile(r"(?:call|module)[ \t]++[@{]")
 _CLAUSE = re.compile(rf"{BARE_ID}[ \t]*+[{{(<=]")
 _DECLARES_SYMBOL = re.compile(rf"{BARE_ID}(?:[ \t]++{BARE_ID})?[ \t]++@")
-_REGION_START = re.compile(
-    rf"\{{{BLANK}(?:\}}|{LABEL}|{RESULTS}(?:{GENERIC_NAME}|(?!true\b|false\b){BARE_ID})|{GENERIC_NAME}"
-    rf"|(?P<word>{BARE_ID})(?P<gap>{BLANK})(?P<next>.?))",
-    re.DOTALL,
-)
-_COMMON_OPS = frozenset({"module", "return", "call", "call_indirect", "constant", "yield", "func"})
-_ENDINGS = ("return", "yield", "terminator", "output", "end", "continue", "break")
 _BEFORE_MORE = frozenset({",", ":", "=", "->", "to"})
 _BEFORE_USE = frozenset({"to", "step"})
 
@@ -56,20 +48,11 @@ class _Role(Enum):
 
 def opens_region(registry: Registry, text: str, position: int) -> bool:
     """Whether the `{` at a position opens a region rather than a dictionary, to judge by its first words."""
-    match = _REGION_START.match(text, position)
-    if match is None or match["word"] is None:
-        return match is not None
-    word, following = match["word"], match["next"]
-    if following in ("=", ","):
-        return False
-    if following == "}":  # Either a lone op or a unit attribute.
-        definition = registry.op(word)
-        if definition:
-            return "Terminator" in definition.traits
-        return word.endswith(_ENDINGS) or ("." in word and match[0].count("\n") > 1)
-    if "." in word or word in _COMMON_OPS or following in ("%", "@"):
-        return True
-    return following != ":" and "\n" in match[0]
+    found = opens_body(text, position)
+    if isinstance(found, bool):
+        return found
+    definition = registry.op(found)
+    return "Terminator" in definition.traits if definition else is_lone_op(text, position, found)
 
 
 def read_unknown(p: OpParser) -> list[Region]:
@@ -144,8 +127,8 @@ class _Reader:
         if token[0] in "%^":
             return self.form.broken and self.previous not in ",([=" and token[0] == "%"
         if not token[0].isalpha() or self.brackets:
-            return self.form.broken and token in _COMMON_OPS
-        if token in _COMMON_OPS or (p.setting.dialect and p.registry.op(f"{p.setting.dialect}.{token}")):
+            return self.form.broken and token in BARE_OPS
+        if token in BARE_OPS or (p.setting.dialect and p.registry.op(f"{p.setting.dialect}.{token}")):
             return True
         if p.setting.dialect is None and "." not in self.form.name and self.previous not in _BEFORE_MORE:
             return _CLAUSE.match(p.text, p.pos) is None  # Ops here go without a prefix.

@@ -12,8 +12,8 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple, NewType
 
-from mlird.ir.registry import Registry
 from mlird.ir.tree import Alias, Block, Op, Region, Setting, Unit, start_of
+from mlird.skeleton.cleaning import with_line_feeds
 from mlird.skeleton.code import brace_balance
 from mlird.syntax.aliases import AliasScope
 from mlird.syntax.damage import Damage
@@ -23,7 +23,6 @@ from mlird.syntax.parser import Parser
 from mlird.syntax.reader import opens_region
 from mlird.syntax.recovery import Stop
 from mlird.syntax.scanner import TooDeep
-from mlird.syntax.units import with_line_feeds
 from mlird.text.buffer import Buffer
 
 Old = NewType("Old", int)
@@ -96,9 +95,9 @@ class _Window:
 
 class Reparser:
     def __init__(
-        self, unit: Unit, buffer: Buffer, registry: Registry, damage: Damage, progress: Callable[[int], None] | None
+        self, unit: Unit, buffer: Buffer, library: Library, damage: Damage, progress: Callable[[int], None] | None
     ) -> None:
-        self.unit, self.buffer, self.registry, self.progress = unit, buffer, registry, progress
+        self.unit, self.buffer, self.library, self.progress = unit, buffer, library, progress
         self.start, self.end = Old(damage.start - unit.start), Old(damage.end - unit.start)
         self.first, self.last = Old(damage.first - unit.start), Old(damage.last - unit.start)
         self.growth = damage.growth
@@ -189,7 +188,7 @@ class Reparser:
             if not added and last >= count:
                 return None
             opener = window.local(self._before(site.origin))
-            if region.sniffed and not block.label and not opens_region(self.registry, window.text, opener):
+            if region.sniffed and not block.label and not opens_region(parser.source.registry, window.text, opener):
                 return None
         self._move_dependencies(site, first, last, parser, window)
         return self._commit(site, first, last, added, parser)
@@ -219,7 +218,7 @@ class Reparser:
         window = _Window(start, with_line_feeds(buffer.slice(self._in_file(start), end)))
         parser = Parser(
             window.text,
-            Library(self.registry),
+            self.library,
             AliasScope(unit.aliases, top),
             self._balance,
             progress and (lambda position: progress(self._in_file(window.new(position)))),

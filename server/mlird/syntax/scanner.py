@@ -9,7 +9,16 @@ from typing import Any, NoReturn, TypeVar
 from mlird.ir.attributes import SymbolRefAttr
 from mlird.ir.definitions import EnumDef
 from mlird.ir.form import Finding, Mark, MarkKind
-from mlird.skeleton.patterns import BARE_ID, BLANK, LABEL_START, OPEN_STRING, STATEMENT_START, STRING, SUFFIX_ID
+from mlird.skeleton.patterns import (
+    BARE_ID,
+    BLANK,
+    LABEL_START,
+    OPEN_STRING,
+    STATEMENT_START,
+    STRING,
+    SUFFIX_ID,
+    unescape,
+)
 from mlird.text.diagnostics import Severity
 from mlird.text.limits import MAX_NESTING
 
@@ -20,8 +29,6 @@ _KEYWORD = re.compile(rf"({BARE_ID}){BLANK}")
 _INTEGER = re.compile(rf"((?:-[ \t]*+)?(?:0x[0-9a-fA-F]++|[0-9]{{1,4000}}+(?![0-9.]))){BLANK}")
 _STRING = re.compile(STRING)
 _SYMBOL = re.compile(rf"@({BARE_ID})")
-_ESCAPE = re.compile(rb"\\([0-9a-fA-F]{2}|.)", re.DOTALL)
-_ESCAPES = {b"n": b"\n", b"t": b"\t", b'"': b'"', b"\\": b"\\"}
 _ANY_TOKEN = re.compile(rf"[%^#!@]?{BARE_ID}|[%^#!]{SUFFIX_ID}|[0-9][\w.]*|{OPEN_STRING}|->|.", re.DOTALL)
 _SUCCESSOR_LINE = re.compile(rf"\^{SUFFIX_ID}\((?:[^()\n]++|\([^()\n]*+\))*+\)[ \t\r]*+(?:([,\]])|\n)")
 _WORD_CHARACTERS = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$.")
@@ -327,15 +334,6 @@ def integer_value(literal: str) -> int:
     if literal[0] == "-":
         return -integer_value(literal[1:].lstrip())
     return int(literal, 16) if literal.startswith("0x") else int(literal)
-
-
-def unescape(contents: str) -> str:
-    """The value of a string literal; raises ValueError for an unknown escape."""
-    if "\\" not in contents:
-        return contents
-    data = contents.encode("utf-8", "surrogatepass")
-    data = _ESCAPE.sub(lambda match: _ESCAPES.get(match[1]) or bytes.fromhex(match[1].decode().ljust(2, "?")), data)
-    return data.decode("utf-8", "surrogateescape")
 
 
 def shown(token: str) -> str:

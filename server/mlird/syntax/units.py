@@ -1,16 +1,15 @@
-"""Reads one part of a file in full."""
+"""Reads one chunk in full."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 
 from mlird.ir.form import Finding, Form, Kind, Mark, MarkKind
 from mlird.ir.registry import Registry
 from mlird.ir.tree import Block, Op, Region, Setting, Unit
+from mlird.skeleton.chunks import Chunk
 from mlird.skeleton.code import brace_balance
 from mlird.syntax.aliases import AliasScope
-from mlird.syntax.markers import Part
 from mlird.syntax.models import Library
 from mlird.syntax.op_body import Interrupted
 from mlird.syntax.parser import Parser
@@ -19,30 +18,23 @@ from mlird.text.limits import MAX_NESTING
 
 TOP = Setting("builtin", -1, False, 0)
 
-_LONE_RETURN = re.compile(r"\r(?!\n)")
-
 
 def read_unit(
-    text: str,
-    part: Part,
-    registry: Registry,
-    progress: Callable[[int], None] | None = None,
-    verbatim: bool = False,
-    library: Library | None = None,
+    text: str, chunk: Chunk, library: Library, progress: Callable[[int], None] | None = None
 ) -> tuple[Unit, int]:
-    """The unit of a part that has this text, and how many statements it has."""
-    unit = _empty_unit(registry, part)
+    """From the clean text of a chunk; also how many statements it has."""
+    unit = _empty_unit(library.source.registry, chunk, len(text))
     if not unit.is_mlir:
         return unit, 0
-    block, text = unit.root.regions[0].blocks[0], with_line_feeds(text)
+    block = unit.root.regions[0].blocks[0]
 
     def balance() -> int:
         if unit.balance is None:
             unit.balance = brace_balance(text)
         return unit.balance
 
-    aliases, in_file = AliasScope(), progress and (lambda position: progress(part.start + position))
-    parser = Parser(text, library or Library(registry, verbatim), aliases, balance, in_file)
+    aliases = AliasScope()
+    parser = Parser(text, library, aliases, balance, progress)
     try:
         block.ops, _ = parser.ops(block, 0, False)
     except Interrupted as interrupted:
@@ -68,17 +60,12 @@ def dismantle(unit: Unit) -> None:
         op.regions = ()
 
 
-def with_line_feeds(text: str) -> str:
-    """The parser knows only LF as the end of a line. Offsets stay as they are."""
-    return _LONE_RETURN.sub("\n", text) if "\r" in text else text
-
-
-def _empty_unit(registry: Registry, part: Part) -> Unit:
-    form, width = Form(), part.end - part.start
+def _empty_unit(registry: Registry, chunk: Chunk, width: int) -> Unit:
+    form = Form()
     form.name, form.definition, form.certain = "builtin.module", registry.op("builtin.module"), True
-    root, region = Op(form, form.names, part.start, width, None), Region(TOP)
+    root, region = Op(form, form.names, chunk.start, width, None), Region(TOP)
     root.regions, region.op, region.width, region.blocks = [region], root, width, [Block(region)]
-    return Unit(root, part.banner, part.role, part.continues)
+    return Unit(root, chunk)
 
 
 def _too_deep(block: Block, position: int, width: int) -> Op:

@@ -12,8 +12,8 @@ from typing import NamedTuple
 from mlird.ide.results import Span
 from mlird.ir.registry import Registry
 from mlird.sema.analysis import MlirAnalysis
+from mlird.skeleton.chunks import is_marker
 from mlird.syntax.chunks import chunks_of
-from mlird.syntax.markers import MARKER
 from mlird.testing.functions import Function, functions_between
 from mlird.testing.naming import Names
 from mlird.testing.outcome import Output
@@ -135,7 +135,7 @@ class Blocks:
     def _between(self, start: int, end: int) -> list[Directive]:
         """Outside functions. Printers number aliases in any order."""
         lines = self.lines(start, end, is_global=True)
-        shown = [each for each in lines if each.text.strip() not in _WRAPPING and not MARKER.fullmatch(each.text)]
+        shown = [each for each in lines if each.text.strip() not in _WRAPPING and not is_marker(each.text)]
         margin = min(map(_indent, shown), default=0)
         return [each for line in shown for each in self.directives("DAG" if is_alias(line) else "", line, margin)]
 

@@ -16,7 +16,7 @@ from typing import NamedTuple
 from mlird.directives.expectations import NO_LINE, expectations_in
 from mlird.directives.rows import Expectation
 from mlird.directives.table import Directives
-from mlird.syntax.markers import Part
+from mlird.skeleton.chunks import Chunk
 from mlird.text.buffer import Buffer, Encoding
 from mlird.text.diagnostics import Diagnostic, Related, Severity
 from mlird.workspace.children import run_child, scratch_folder
@@ -105,7 +105,7 @@ def verify(program: str, config: Config, text: str, stop: threading.Event | None
     return Verdict(reports, _accepted(messages, parts, splits))
 
 
-def _accepted(messages: list[_Message], parts: list[Part], splits: bool) -> list[tuple[int, int]]:
+def _accepted(messages: list[_Message], parts: list[Chunk], splits: bool) -> list[tuple[int, int]]:
     errors = [each.span for each in messages if each.kind == "error"]
     if errors and (not splits or None in errors):
         return []

@@ -11,13 +11,12 @@ from mlird.ide.mlir.search import LONG_LINE, ops_between
 from mlird.ide.results import Fold, FoldKind
 from mlird.ir.form import Kind
 from mlird.sema.analysis import MlirAnalysis
-from mlird.syntax.markers import MARKER
+from mlird.skeleton.chunks import Opener, is_marker
 from mlird.text.buffer import Buffer
 
 _COMMENT_LINE = re.compile(r"[ \t\ufeff]*+(//[^\r\n]*+)")
 _COMMENT = re.compile(r"//[^\r\n]*+")
 _LONG_OP = 160
-_LONGEST_MARKER = 400
 
 
 def folding(analysis: MlirAnalysis, start: int = 0, end: int = sys.maxsize) -> list[Fold]:
@@ -27,7 +26,7 @@ def folding(analysis: MlirAnalysis, start: int = 0, end: int = sys.maxsize) -> l
 
 def _chunks(analysis: MlirAnalysis, start: int, end: int) -> Iterator[Fold]:
     for unit in map(analysis.unit_of, analysis.chunks_starting(start, end)):
-        if unit.ops and MARKER.match(analysis.buffer.slice(unit.start, unit.start + _LONGEST_MARKER)):
+        if unit.ops and unit.chunk.opener is not Opener.NOTHING:
             yield Fold(unit.start, unit.start + unit.ops[-1].start + unit.ops[-1].width, FoldKind.REGION)
 
 
@@ -63,4 +62,4 @@ def _comment_on(buffer: Buffer, line: int) -> tuple[int, int] | None:
     start = buffer.line_offset(line)
     end = buffer.line_end(start)
     match = _COMMENT_LINE.match(buffer.slice(start, min(end, start + LONG_LINE))) if line >= 0 else None
-    return (start + match.start(1), end) if match and not MARKER.match(match[1]) else None
+    return (start + match.start(1), end) if match and not is_marker(match[1]) else None

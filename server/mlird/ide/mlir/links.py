@@ -19,9 +19,9 @@ def links(analysis: MlirAnalysis, start: int = 0, end: int = sys.maxsize) -> lis
     ops = ops_matching(analysis, _FILE_AND_LINE, ['"'], start, end)
     marks = ((op, mark) for op in ops for mark in op.form.marks if mark.kind is MarkKind.FILE)
     found = [Link(*op.span(mark), location_of(mark)) for op, mark in marks]
-    for unit in analysis.chunks_between(start, end):
-        if unit.role is Role.LOG and unit.start < end and start < unit.end:
-            places = named_places(analysis.buffer, analysis.buffer.line_start(max(unit.start, start)), unit.end)
+    for chunk in analysis.chunks_between(start, end):
+        if chunk.role is Role.LOG and chunk.start < end and start < chunk.end:
+            places = named_places(analysis.text_of(chunk), chunk.start)
             found += (Link(each.start, each.end, _location(each.path, each.line, each.column)) for each in places)
     return sorted((link for link in found if start <= link.start < end), key=lambda link: link.start)
 

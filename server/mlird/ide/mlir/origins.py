@@ -13,8 +13,7 @@ from mlird.ir.attributes import LocationAttr
 from mlird.ir.form import Kind, Mark
 from mlird.ir.tree import Alias, Argument, Unit
 from mlird.sema.analysis import MlirAnalysis
-from mlird.skeleton.patterns import STRING, SUFFIX_ID
-from mlird.syntax.scanner import unescape
+from mlird.skeleton.patterns import STRING, SUFFIX_ID, unescape
 
 _PART = re.compile(
     rf"(?P<text>{STRING})(?:\s*:\s*(?P<line>\d{{1,10}})(?:\s*:\s*(?P<column>\d{{1,10}}))?|\s*(?P<wraps>\())?"

@@ -6,13 +6,14 @@ from itertools import count
 
 from mlird.ide.markdown import shorten
 from mlird.ide.mlir.describe import function_type
-from mlird.ide.mlir.sections import has_banner, title_of
+from mlird.ide.mlir.sections import title_of
 from mlird.ide.results import OutlineSymbol, SymbolKind
 from mlird.ir.attributes import LocationAttr, name_text
 from mlird.ir.form import Kind
 from mlird.ir.tree import Op, Unit
-from mlird.sema.analysis import Chunk, MlirAnalysis
+from mlird.sema.analysis import MlirAnalysis
 from mlird.sema.symbols import find_symbol, is_symbol_table, surely_defines_symbol, symbol_name
+from mlird.skeleton.chunks import Chunk, Opener
 
 _MOST_READ = 4
 
@@ -23,7 +24,7 @@ def outline(analysis: MlirAnalysis) -> list[OutlineSymbol]:
     chunks = [each for each in analysis.chunks if each.banner or _has_ops(analysis, each, is_shallow)]
     if len(chunks) == 1 and not chunks[0].banner:
         return contents(analysis.unit_of(chunks[0]))
-    sections = dict(zip((each for each in analysis.chunks if has_banner(analysis, each)), count(1)))
+    sections = dict(zip((each for each in analysis.chunks if each.opener is Opener.BANNER), count(1)))
     entries = []
     for number, chunk in enumerate(chunks, 1):
         title = title_of(analysis, chunk, sections[chunk]) if chunk in sections else None

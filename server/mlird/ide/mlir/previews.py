@@ -5,6 +5,9 @@ Each has the file's buffer, but the tree of only what a request needs.
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
+
+from mlird.directives.splitting import splitting_of
 from mlird.directives.table import Directives
 from mlird.ide.mlir.cursor import Role, declaration_of, name_at
 from mlird.ide.mlir.search import ops_between
@@ -13,10 +16,10 @@ from mlird.ir.tree import Op
 from mlird.sema.analysis import MlirAnalysis
 from mlird.sema.names import region_of, resolve
 from mlird.sema.symbols import surely_defines_symbol
-from mlird.syntax.excerpts import Span, excerpt_of
-from mlird.syntax.markers import Part, splitting_of
-from mlird.syntax.skimming import without_bodies
-from mlird.syntax.units import with_line_feeds
+from mlird.skeleton.chunks import Chunk, Marker
+from mlird.skeleton.cleaning import with_line_feeds
+from mlird.skeleton.code import Span
+from mlird.skeleton.excerpts import excerpt_of, without_function_bodies
 from mlird.text.buffer import Buffer
 
 _LONG_LINE = 2_000
@@ -28,34 +31,43 @@ def preview(buffer: Buffer, registry: Registry, span: Span | None, **sizes: int)
     directives = Directives(buffer)
     if directives.is_test or len(buffer) > _LONG_LINE * buffer.line_count:
         return None
-    text = with_line_feeds(buffer.text)
-    part = _part_around(text, span or (0, len(text)), directives)
-    if part is None:
+    chunk = _chunk_around(buffer, span or (0, len(buffer)), directives)
+    if chunk is None:
         return None
     analysis = MlirAnalysis(buffer, registry)
+    text = analysis.text_of(chunk)
     if span is None:
-        skeleton = None if part.banner else without_bodies(text, registry)
-        if skeleton is not None:
-            analysis.read_only(part, skeleton)
-        return analysis if skeleton else None
-    found = excerpt_of(text[part.start : part.end], span[0] - part.start, span[1] - part.start, **sizes)
+        shell = None if chunk.banner else without_function_bodies(text)
+        # What an unknown op's body holds may belong in the outline.
+        if shell is None or not all(map(registry.op, shell[1])):
+            return None
+        analysis.read_only(chunk, shell[0])
+        return analysis
+    found = excerpt_of(text, span[0] - chunk.start, span[1] - chunk.start, **sizes)
     if found is None:
         return None
-    analysis.read_only(part, found.text)
-    whole = part.start + found.whole[0], part.start + found.whole[1]
+    analysis.read_only(chunk, found.text)
+    whole = chunk.start + found.whole[0], chunk.start + found.whole[1]
     return analysis if _is_settled(analysis, span, whole) else None
 
 
-def _part_around(text: str, span: Span, directives: Directives) -> Part | None:
-    splitting, start, end, before_banner = splitting_of(directives.script), 0, len(text), False
-    for marker in splitting.markers(text):
-        if marker.start() > span[0]:
-            end, before_banner = marker.start(), bool(marker["banner"])
-            break
-        start = marker.start()
-    for part in splitting.parts(text[start:end], before_banner):
-        if start + part.start <= span[0] < start + part.end and span[1] <= start + part.end and part.role.is_mlir:
-            return part._replace(start=start + part.start, end=start + part.end)
+def _chunk_around(buffer: Buffer, span: Span, directives: Directives) -> Chunk | None:
+    """Only the text between the nearest markers is looked at."""
+    splitting, start, end, before_banner = splitting_of(directives.script), 0, len(buffer), False
+
+    def markers(pieces: Iterable[tuple[int, str]]) -> Iterator[list[Marker]]:
+        for base, piece in pieces:
+            if found := splitting.markers_in(with_line_feeds(piece)):
+                yield [each._replace(start=base + each.start) for each in found]
+
+    line_end = buffer.line_offset(buffer.line_of(span[0]) + 1)
+    if above := next(markers(reversed(list(buffer.pieces(0, line_end)))), None):
+        start = buffer.line_start(above[-1].start)
+    if below := next(markers(buffer.pieces(line_end)), None):
+        end, before_banner = below[0].start, below[0].banner is not None
+    for chunk in splitting.chunks(with_line_feeds(buffer.slice(start, end)), before_banner, start):
+        if chunk.start <= span[0] < chunk.end and span[1] <= chunk.end and chunk.role.is_mlir:
+            return chunk
     return None
 
 

@@ -11,8 +11,7 @@ from mlird.ide.mlir.search import occurrences
 from mlird.ide.results import RenameTarget, TextEdit
 from mlird.ir.attributes import name_text, quoted
 from mlird.sema.analysis import MlirAnalysis
-from mlird.skeleton.patterns import BARE_ID, STRING, SUFFIX_ID
-from mlird.syntax.scanner import unescape
+from mlird.skeleton.patterns import BARE_ID, STRING, SUFFIX_ID, unescape
 from mlird.text.buffer import Buffer
 from mlird.text.diagnostics import Refusal
 

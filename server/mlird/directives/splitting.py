@@ -1,0 +1,24 @@
+"""Where a test's RUN lines cut it."""
+
+from __future__ import annotations
+
+import re
+
+from mlird.directives.script import Script
+from mlird.skeleton.chunks import DASHES, Splitting
+
+# The suite's configuration may hide any flag behind a substitution, other than those for paths.
+_MAY_SPLIT = re.compile(r"split-input-file(?!=)|%(?![sStTp]\b)")
+_OWN_MARKER = re.compile(r"--?split-input-file=(.*)", re.DOTALL)
+_JOINS_FILES = re.compile(r"\bcat\b")
+
+
+def splitting_of(script: Script) -> Splitting:
+    """A file with no RUN line is cut at dashes."""
+    if not script.lines:
+        return Splitting()
+    commands = " ".join(script.lines)
+    flags = (_OWN_MARKER.fullmatch(word) for command in script.commands for word in command.arguments)
+    markers = [*[DASHES] * bool(_MAY_SPLIT.search(commands)), *(flag[1] or DASHES for flag in flags if flag)]
+    at_files = "split-file" in commands
+    return Splitting(tuple(dict.fromkeys(markers)), at_files, at_files and bool(_JOINS_FILES.search(commands)))

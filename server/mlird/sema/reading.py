@@ -1,0 +1,74 @@
+"""Reads and verifies a chunk, in full or after an edit."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from mlird.ir.registry import Registry
+from mlird.sema.checker import Checker
+from mlird.sema.recheck import recheck
+from mlird.skeleton.chunks import Chunk
+from mlird.skeleton.code import Span
+from mlird.syntax.alias_users import AliasUsers
+from mlird.syntax.damage import Damage
+from mlird.syntax.models import Library
+from mlird.syntax.reparse import Reparser
+from mlird.syntax.units import read_unit
+from mlird.text.buffer import Buffer
+
+Pause = Callable[[float], None]
+
+_PARSING_SHARE = 0.7
+
+
+@dataclass(slots=True)
+class Stats:
+    """What the last refresh cost."""
+
+    parsed_ops: int = 0
+    checked_ops: int = 0
+
+
+class Reader:
+    """A pause is told how much of the file is done."""
+
+    def __init__(self, buffer: Buffer, registry: Registry, verbatim: bool) -> None:
+        self.buffer, self.registry, self.verbatim = buffer, registry, verbatim
+        self.stats = Stats()
+
+    def library(self) -> Library:
+        return Library(self.registry, self.verbatim)
+
+    def text_of(self, chunk: Chunk) -> str:
+        return chunk.clean(self.buffer.slice(chunk.start, chunk.end))
+
+    def read(self, chunk: Chunk, text: str, library: Library, pause: Pause | None = None) -> Checker:
+        size, start = max(len(self.buffer), 1), chunk.start
+        progress = pause and (lambda position: pause((start + _PARSING_SHARE * position) / size))
+        unit, statements = read_unit(text, chunk, library, progress)
+        checker, parsed = Checker(unit), start + _PARSING_SHARE * len(text)
+        checker.progress = pause and (lambda op: pause((parsed + (1 - _PARSING_SHARE) * (op.offset - start)) / size))
+        checker.add_region(unit.root.regions[0])
+        self.stats.parsed_ops += statements
+        self.stats.checked_ops += checker.ops_checked
+        return checker
+
+    def repair(self, checker: Checker, damage: Damage, pause: Pause | None) -> list[Span] | None:
+        """Gives the spans whose structure or meaning may have changed; None if all of the chunk must be read again."""
+        size, unit, changed = max(len(self.buffer), 1), checker.unit, []
+        progress = pause and (lambda position: pause(_PARSING_SHARE * position / size))
+        checker.progress = pause and (lambda op: pause(_PARSING_SHARE + (1 - _PARSING_SHARE) * op.offset / size))
+        users = AliasUsers(unit, self.buffer, damage)
+        for each in users:
+            reparser = Reparser(unit, self.buffer, self.library(), each, progress)
+            change = reparser.run()
+            self.stats.parsed_ops += reparser.statements_read
+            if change is None or not users.follow(change, checker.ops_with("undefined-alias")):
+                return None
+            checker.ops_checked = 0
+            changed += recheck(checker, self.buffer, change)
+            self.stats.checked_ops += checker.ops_checked
+            if progress and each is not damage:
+                progress(each.start)
+        return changed

@@ -1,0 +1,323 @@
+"""Statements and their bodies, by brackets and first words alone. A body is read only when it is asked for."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from typing import Final, NamedTuple
+
+from mlird.skeleton.code import Span, comment_start
+from mlird.skeleton.patterns import (
+    ALIAS_NAME,
+    BARE_ID,
+    BLANK,
+    GENERIC_NAME,
+    LABEL,
+    LABEL_START,
+    OPEN_STRING,
+    RESULTS,
+    STATEMENT_START,
+    STRING,
+    SYMBOL,
+    unescape,
+)
+
+BARE_OPS: Final = frozenset({"module", "return", "call", "call_indirect", "constant", "yield", "func"})
+"""The names of ops that are often written with no dialect."""
+
+_BLANK: Final = re.compile(BLANK)
+_BRACE: Final = re.compile(rf'(?:[^{{}}"/]++|{OPEN_STRING}|/(?!/))*+([{{}}/])')
+_BREAK: Final = re.compile(rf'(?:[^{{}}"/\n]++|{OPEN_STRING}|/(?!/))*+([{{}}/\n]|\Z)')
+_REGION_START: Final = re.compile(
+    rf"\{{{BLANK}(?:\}}|{LABEL}|{RESULTS}(?:{GENERIC_NAME}|(?!true\b|false\b){BARE_ID})|{GENERIC_NAME}"
+    rf"|(?P<word>{BARE_ID})(?P<gap>{BLANK})(?P<next>.?))",
+    re.DOTALL,
+)
+_ENDINGS: Final = ("return", "yield", "terminator", "output", "end", "continue", "break")
+_BARE_OP: Final = re.compile(r"([a-z_]\w*+)(?:((?:[ \t]++\w++)*+[ \t]++[%@])|\b)")
+_HEAD: Final = re.compile(
+    rf'(?P<results>{RESULTS})?+(?:"(?P<generic>[^"\n]++)"|(?P<custom>{BARE_ID})'
+    rf'(?:(?:[ \t]++"?\w++"?)*+[ \t]++(?P<symbol>@{SYMBOL})(?!::)(?P<signature> ?\(|<)?+)?)'
+)
+_SYMBOL_ENTRY: Final = re.compile(rf"sym_name[ \t]*+=[ \t]*+({STRING})")
+_BEFORE_MORE: Final = (",", "=", "(", "[", ":", "->")
+# The empty group spares a copy of each match, and `.*+` is the quickest way to the next line.
+_PRINTED_OP: Final = re.compile(
+    r'\n[ \t]*+(?:%[^ ]++(?: %[^ ]++)*+ = |\w++\.\w|"[^"\n]++"\('
+    rf"|(?:{'|'.join(sorted(BARE_OPS))}|call\w++|assign|for|if|switch|verbatim|rewrite|replace|erase)\b).*+()"
+)
+
+
+class Heading(NamedTuple):
+    name: str
+    """Of the op, as it is written."""
+    symbol: str = ""
+    """The first that it names, if that stands where ops declare theirs."""
+    symbol_span: Span = (0, 0)
+    has_signature: bool = False
+    """Parameters follow the symbol, as in a function or a call."""
+    has_results: bool = False
+
+    @property
+    def key(self) -> tuple[str, str]:
+        """Without the dialect, which is left out in some places."""
+        return self.name.rpartition(".")[2], self.symbol
+
+    def __str__(self) -> str:
+        name = "builtin.module" if self.name == "module" else self.name
+        return f"{name} @{self.symbol}" if self.symbol else name
+
+
+class Statement(NamedTuple):
+    """An op, a label, an alias's definition or the metadata."""
+
+    start: int
+    end: int
+    bodies: list[Span]
+    """With their braces."""
+    is_closed: bool = True
+
+
+def opens_body(text: str, position: int) -> bool | str:
+    """Whether the `{` at a position opens a body rather than a dictionary, to judge by its first words.
+
+    If one word is all that it holds, that word: it is a lone op or a unit attribute.
+    """
+    match = _REGION_START.match(text, position)
+    if match is None or match["word"] is None:
+        return match is not None
+    word, following = match["word"], match["next"]
+    if following in ("=", ","):
+        return False
+    if following == "}":
+        return word
+    if "." in word or word in BARE_OPS or following in ("%", "@"):
+        return True
+    return following != ":" and "\n" in match[0]
+
+
+def is_lone_op(text: str, position: int, word: str) -> bool:
+    """A guess at what `opens_body` leaves open."""
+    return word.endswith(_ENDINGS) or ("." in word and text.count("\n", position, text.find("}", position)) > 1)
+
+
+def count_printed_ops(text: str, start: int, end: int) -> int:
+    """In whole lines of a compiler's output, where each op starts a line."""
+    if start == 0:
+        return count_printed_ops("\n" + text[:end], 1, end + 1)
+    return len(_PRINTED_OP.findall(text, start - 1, end - 1))
+
+
+class Skeleton:
+    def __init__(self, text: str, is_printed: bool = False) -> None:
+        """In printed text the indentation tells where a body ends, which is far quicker than its braces."""
+        self.text = text
+        self.is_printed = is_printed
+        self._ends: dict[int, int] = {}
+        """Past the partner of each `{` that has been looked at; -1 if it has none."""
+
+    def statements(self, body: Span | None = None) -> Iterator[Statement]:
+        """Those directly in a body, or at the top."""
+        position, end = (body[0] + 1, body[1] - self.text.startswith("}", body[1] - 1)) if body else (0, len(self.text))
+        while (position := self._skip(position)) < end:
+            statement = self.statement_from(position, end)
+            yield statement
+            position = statement.end
+
+    def walk(self, body: Span | None = None) -> Iterator[tuple[Statement, int]]:
+        """All statements in the order of the text, each with its depth."""
+        pending = [(self.statements(body), 0)]
+        while pending:
+            statements, depth = pending[-1]
+            if (statement := next(statements, None)) is None:
+                pending.pop()
+            else:
+                yield statement, depth
+                pending += [(self.statements(each), depth + 1) for each in reversed(statement.bodies)]
+
+    def statement_from(self, start: int, limit: int) -> Statement:
+        """The one that starts here. It takes at least one character."""
+        text, position, bodies, end = self.text, start, list[Span](), start + 1
+        indent = start - text.rfind("\n", 0, start) - 1
+        if text[start] == "^" and (colon := _label_end(text, start, limit)):
+            return Statement(start, colon, bodies)
+        while True:
+            found = _BREAK.match(text, position, limit)
+            assert found is not None
+            stop, mark = found.start(1), found[1]
+            if stop > position and not text[position:stop].isspace():
+                end = stop - (text[stop - 1].isspace() and _blanks_before(text, stop))
+            if mark == "{":
+                position = end = self.end_of_braces(stop)
+                if not 0 <= end <= limit:
+                    return Statement(start, limit, [*bodies, (stop, limit)], False)
+                if self._is_body(start, stop):
+                    bodies.append((stop, end))
+            elif mark == "/" and not self._is_comment(stop):
+                position = end = stop + 2
+            elif mark in ("}", ""):
+                return Statement(start, end, bodies)
+            else:
+                position = self._skip(stop)
+                if position >= limit or self._starts_statement(position, end, indent):
+                    return Statement(start, end, bodies)
+
+    def statement_around(self, offset: int, body: Span | None, inner: list[Span]) -> Statement | None:
+        """The one directly in a body that holds an offset, without a look at those above it.
+
+        `inner` are the pairs of braces directly in that body, in order.
+        """
+        text = self.text
+        low, limit = (body[0] + 1, body[1] - 1) if body else (0, len(text))
+        position = offset
+        while True:
+            line = text.rfind("\n", 0, position) + 1
+            index = bisect_left(inner, (line, 0)) - 1
+            if index >= 0 and line < inner[index][1]:
+                position = inner[index][0]
+                continue
+            start = self._skip(max(line, low))
+            is_first = line <= low
+            if is_first or (start <= offset and self._starts_statement(start, self._code_end(line), 0)):
+                break
+            position = line - 1
+        while start <= offset and start < limit:
+            statement = self.statement_from(start, limit)
+            if offset <= statement.end:
+                return statement
+            start = self._skip(statement.end)
+        return None
+
+    def braces_in(self, body: Span | None) -> list[Span] | None:
+        """The pairs directly in a body, or at the top. None if they don't balance."""
+        position, limit = (body[0] + 1, body[1] - 1) if body else (0, len(self.text))
+        pairs = []
+        while (opener := self._next_brace(position, limit)) >= 0:
+            position = self.end_of_braces(opener) if self.text[opener] == "{" else -1
+            if position < 0:
+                return None
+            pairs.append((opener, position))
+        return pairs
+
+    def end_of_braces(self, opener: int) -> int:
+        """Past the `}` for the `{` at an offset; -1 if there is none."""
+        text, ends = self.text, self._ends
+        if opener not in ends and self.is_printed:
+            line, line_end = text.rfind("\n", 0, opener) + 1, text.find("\n", opener)
+            if line_end >= 0 and not text[opener + 1 : line_end].strip():
+                closer = "\n" + text[line : self._skip(line)] + "}"
+                if (end := text.find(closer, opener)) >= 0:
+                    return end + len(closer)
+        position, opened = opener + 1, [] if opener in ends else [opener]
+        while opened:
+            brace = self._next_brace(position, len(text))
+            position = brace + 1
+            if brace < 0:
+                ends.update(dict.fromkeys(opened, -1))
+                break
+            if text[brace] == "{":
+                opened.append(brace)
+            else:
+                ends[opened.pop()] = position
+        return ends[opener]
+
+    def heading(self, statement: Statement) -> Heading | None:
+        """None unless it is an op."""
+        text = self.text
+        head = _HEAD.match(text, statement.start, statement.end)
+        if head is None:
+            return None
+        has_results = head["results"] is not None
+        if head["generic"] is None:
+            if head["symbol"] is None:
+                return Heading(head["custom"], has_results=has_results)
+            symbol = symbol_name(head["symbol"][1:])
+            return Heading(head["custom"], symbol, head.span("symbol"), head["signature"] is not None, has_results)
+        for start, end in self.own_text(statement):
+            if named := _SYMBOL_ENTRY.search(text, start, end):
+                has_signature = text.find("function_type", start, end) >= 0
+                return Heading(head["generic"], symbol_name(named[1]), named.span(1), has_signature, has_results)
+        return Heading(head["generic"], has_results=has_results)
+
+    def alias_name(self, statement: Statement) -> str | None:
+        found = ALIAS_NAME.match(self.text, statement.start)
+        return found[0] if found else None
+
+    def own_text(self, statement: Statement) -> list[Span]:
+        """What stands before, between and after its bodies."""
+        cuts = [statement.start, *[each for body in statement.bodies for each in body], statement.end]
+        return list(zip(cuts[::2], cuts[1::2], strict=True))
+
+    def _skip(self, position: int) -> int:
+        found = _BLANK.match(self.text, position)
+        assert found is not None
+        return found.end()
+
+    def _code_end(self, line: int) -> int:
+        """Of the line above one."""
+        start = self.text.rfind("\n", 0, line - 1) + 1
+        above = self.text[start : line - 1]
+        return start + len(above[: comment_start(above)].rstrip())
+
+    def _next_brace(self, position: int, limit: int) -> int:
+        text = self.text
+        while found := _BRACE.match(text, position, limit):
+            position = found.end()
+            if found[1] != "/":
+                return position - 1
+            position = text.find("\n", position) if self._is_comment(position - 1) else position + 1
+            if position < 0:
+                break
+        return -1
+
+    def _is_comment(self, slashes: int) -> bool:
+        text = self.text
+        start, end = text.rfind("\n", 0, slashes) + 1, text.find("\n", slashes)
+        return start + comment_start(text[start : len(text) if end < 0 else end]) == slashes
+
+    def _is_body(self, start: int, opener: int) -> bool:
+        text = self.text
+        if text[start] in "#!{" or text[max(opener - 20, start) : opener].rstrip().endswith(("attributes", "<", "=")):
+            return False
+        found = opens_body(text, opener)
+        return is_lone_op(text, opener, found) if isinstance(found, str) else found
+
+    def _starts_statement(self, position: int, end_before: int, indent: int) -> bool:
+        """Of the first token on a line. The statement above it has this indentation, and its code ends there."""
+        text = self.text
+        if text.endswith(_BEFORE_MORE, 0, end_before) and text[position] != "^":
+            # A label ends with a colon too.
+            line = self._skip(text.rfind("\n", 0, end_before) + 1)
+            is_outdented = position - text.rfind("\n", 0, position) - 1 <= indent
+            if not ((text[line] == "^" and text[end_before - 1] == ":") or is_outdented):
+                return False
+        if STATEMENT_START.match(text, position) or LABEL_START.match(text, position):
+            return True
+        bare = _BARE_OP.match(text, position)
+        if bare is None or bare[1] in BARE_OPS:
+            return bare is not None
+        return bare[2] is not None and position - text.rfind("\n", 0, position) - 1 <= indent
+
+
+def symbol_name(written: str) -> str:
+    """Of what follows `@`, or of a string."""
+    try:
+        return unescape(written[1:-1]) if written.startswith('"') else written
+    except ValueError:
+        return written[1:-1]
+
+
+def _blanks_before(text: str, offset: int) -> int:
+    count = 1
+    while text[offset - count - 1].isspace():
+        count += 1
+    return count
+
+
+def _label_end(text: str, start: int, limit: int) -> int:
+    """Past its colon; 0 if it has none."""
+    found = re.compile(rf'\^[^:(\s]++[ \t]*+(?:\((?:[^")]++|{OPEN_STRING}|\)(?![ \t]*+:))*+\)[ \t]*+)?:').match(
+        text, start, limit
+    )
+    return found.end() if found else 0
