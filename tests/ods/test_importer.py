@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from mlird.dialects.bundled import CATALOG
+from mlird.dialects.bundled import CATALOG, bundled_registry
 from mlird.dialects.regenerate import TRITON_SOURCES, catalog_files
 from mlird.ir.definitions import Arity, Spelling
 from mlird.ir.types import F32, I1, I32, dialect_type, tensor
@@ -51,6 +51,12 @@ def Acme_ModuleOp : Op<Acme, "module", [HasParent<"mlir::ModuleOp">, SingleBlock
 }
 def Acme_EndOp : Op<Acme, "end", [Terminator, ParentOneOf<["ModuleOp", "NowhereOp"]>,
     DeclareOpInterfaceMethods<OpAsmOpInterface, ["getDefaultDialect"]>]>;
+def Acme_MoveOp : Op<Acme, "move", [MemoryEffects<[MemWrite]>]> {
+  let arguments = (ins Arg<AnyMemRef, "", [MemRead, MemFree]>:$from);
+  let results = (outs Res<AnyMemRef, "", [MemAlloc]>:$to);
+}
+def Acme_ScopeOp : Op<Acme, "scope", [RecursiveMemoryEffects]>;
+def Acme_TaskOp : Op<Acme, "task", [RecursiveMemoryEffects, DeclareOpInterfaceMethods<MemoryEffectsOpInterface>]>;
 """
 
 
@@ -85,6 +91,36 @@ def test_type_rules(acme):
     assert pick.same_types == [["a", "result"]]
     assert pick.relations[0].derive(tensor([2], F32)) == (tensor([2], I1),)
     assert {"Pure", "InferTypeOpInterface"} <= pick.traits
+
+
+def effects_of(definition):
+    return definition.effects and [(each.kind.value, each.on) for each in definition.effects]
+
+
+@needs_llvm
+def test_memory_effects(acme):
+    found = {name: effects_of(acme.ops[f"acme.{name}"]) for name in ("pick", "move", "scope", "task", "end")}
+    moves = [("write", None), ("read", "from"), ("free", "from"), ("allocate", "to")]
+    assert found == {"pick": [], "move": moves, "scope": [], "task": None, "end": None}
+    assert "Pure" not in acme.ops["acme.scope"].traits
+
+
+@pytest.mark.parametrize(
+    ("op", "effects"),
+    [
+        ("arith.addi", []),
+        ("stablehlo.add", []),
+        ("scf.for", []),
+        ("memref.copy", [("read", "source"), ("write", "target")]),
+        ("memref.alloc", [("allocate", "memref")]),
+        ("memref.dealloc", [("free", "memref")]),
+        ("tt.store", [("write", "ptr")]),
+        ("linalg.generic", None),
+        ("func.call", None),
+    ],
+)
+def test_the_catalog_has_memory_effects(op, effects):
+    assert effects_of(bundled_registry().op(op)) == effects
 
 
 @needs_llvm

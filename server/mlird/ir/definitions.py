@@ -144,6 +144,22 @@ class Condition:
     holds: Callable[[Form], bool | None]
 
 
+class EffectKind(Enum):
+    READ = "read"
+    WRITE = "write"
+    ALLOCATE = "allocate"
+    FREE = "free"
+
+
+@dataclass(frozen=True, slots=True)
+class Effect:
+    """Something that an op may do to memory."""
+
+    kind: EffectKind
+    on: str | None = None
+    """The operand group, result group or symbol attribute whose memory it is. None if it may be any."""
+
+
 @dataclass(frozen=True, slots=True)
 class Documentation:
     summary: str = ""
@@ -168,6 +184,11 @@ class OpDef:
     `Terminator`, `IsIsolatedFromAbove`, `SymbolTable`, `SymbolOpInterface`, `NoTerminator`, `SingleBlock`,
     `HasOnlyGraphRegion`, `RegionKindInterface`, `AttrSizedOperandSegments`, `InferTypeOpInterface`, and so on.
     `Pure` stands for having no side effects.
+    """
+    effects: Sequence[Effect] | None = None
+    """All that it does to memory; None if only C++ says, or nothing does.
+
+    With the trait `HasRecursiveMemoryEffects`, it has the effects of the ops in its regions as well.
     """
     parents: Sequence[str] = ()
     """The ops that it may stand in directly. Empty if any may, or if we can't know."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
+from mlird.ir.definitions import EffectKind
 from mlird.ir.predicates import Tree
 from mlird.ods.classes import all_traits, full_name, last_part, namespace, trait_names
 from mlird.ods.fields import Data, FieldImporter, compact
@@ -41,8 +42,12 @@ def import_op(op: Record, fields: FieldImporter) -> Data:
         **_type_rules(traits, arguments + results, fields.translator),
     )
     names = {"Terminator" if name == "IsTerminator" else name for name in trait_names(traits)}
-    if _is_pure(op, traits):
-        names.add("Pure")
+    if (effects := _declared_effects(op, traits)) is not None:
+        data["effects"] = effects
+        if not effects:
+            names.add("Pure")
+    elif "HasRecursiveMemoryEffects" in names and "MemoryEffectOpInterface" not in names:
+        data["effects"] = []
     if "InferTypeOpInterface" in op.run.dump and _results_follow(data, results, names):
         names.add("InferTypeOpInterface")
     data["traits"] = sorted(names)
@@ -60,11 +65,15 @@ def import_op(op: Record, fields: FieldImporter) -> Data:
 
 def declared_in(op: Record, field: str, noun: str) -> list[tuple[Record, str]]:
     """The constraints of a dag, without the decorators around them, each with a name."""
-    pairs = [(record, name) for record, name in op.arguments(field) if isinstance(record, Record)]
     return [
-        (record.innermost("constraint") if record.is_a("OpVariable") else record, name or f"{noun}#{position}")
-        for position, (record, name) in enumerate(pairs)
+        (record.innermost("constraint") if record.is_a("OpVariable") else record, name)
+        for record, name in _variables(op, field, noun)
     ]
+
+
+def _variables(op: Record, field: str, noun: str) -> list[tuple[Record, str]]:
+    pairs = [(record, name) for record, name in op.arguments(field) if isinstance(record, Record)]
+    return [(record, name or f"{noun}#{position}") for position, (record, name) in enumerate(pairs)]
 
 
 def _group(name: str, record: Record, fields: FieldImporter) -> Data:
@@ -142,14 +151,22 @@ def _derived(trait: Record, source: Tree, translator: Translator) -> Tree:
     return known[0] if known else translator.expression(trait.text("transformer"), source)
 
 
-def _is_pure(op: Record, traits: Sequence[Record]) -> bool:
-    effects = [trait for trait in traits if "MemoryEffectOpInterface" in trait_names([trait])]
-    values = [record for record, _ in op.arguments("arguments") + op.arguments("results") if isinstance(record, Record)]
-    return (
-        any(trait.fields.get("effects") == [] for trait in effects)
-        and not any(trait.records("effects") for trait in effects)
-        and not any(record.records("decorators") for record in values)
-    )
+def _declared_effects(op: Record, traits: Sequence[Record]) -> list[list[str]] | None:
+    """Each is its kind, and what it is on if that is said. None if the records don't list them."""
+    lists = [trait for trait in traits if trait.is_a("MemoryEffects")]
+    found = [[_effect_kind(effect)] for trait in lists for effect in trait.records("effects")]
+    for field, noun in (("arguments", "operand"), ("results", "result")):
+        for variable, name in _variables(op, field, noun):
+            found += [
+                [_effect_kind(each), name] for each in variable.records("decorators") if each.is_a("MemoryEffect")
+            ]
+    return [list(each) for each in dict.fromkeys(map(tuple, found))] if found or lists else None
+
+
+def _effect_kind(effect: Record) -> str:
+    """A project's own kind of effect may change anything."""
+    kind = last_part(effect.text("effect")).lower()
+    return kind if kind in {each.value for each in EffectKind} else EffectKind.WRITE.value
 
 
 def _results_follow(data: Data, results: Sequence[tuple[Record, str]], traits: set[str]) -> bool:

@@ -190,7 +190,7 @@ let regions = (region OneBlock:$update_computation) in
 def : Hlo<"scatter",
           (ins Tensors:$inputs, RankedTensorOf<[AnyInteger, Index]>:$scatter_indices, Tensors:$updates,
                ScatterDimensions:$scatter_dimension_numbers, Flag:$indices_are_sorted, Flag:$unique_indices),
-          (outs Tensors:$results), [SameVariadicOperandSize]>;
+          (outs Tensors:$results), [SameVariadicOperandSize, RecursiveMemoryEffects]>;
 
 // Linear algebra
 
@@ -245,34 +245,37 @@ def : BatchNorm<"grad", (ins Features:$mean, Features:$variance, RealTensor:$gra
 let regions = (region OneBlock:$body) in {
   let hasCustomAssemblyFormat = 1 in
   def : Hlo<"reduce", (ins Tensors:$inputs, Tensors:$init_values, Numbers:$dimensions), (outs Tensors:$results),
-            [SameVariadicOperandSize, EndsInReturn]>;
+            [SameVariadicOperandSize, EndsInReturn, RecursiveMemoryEffects]>;
   def : Hlo<"reduce_window",
             (ins Tensors:$inputs, Tensors:$init_values, Numbers:$window_dimensions, MaybeNumbers:$window_strides,
                  MaybeNumbers:$base_dilations, MaybeNumbers:$window_dilations, MaybePairs:$padding),
-            (outs Tensors:$results), [SameVariadicOperandSize, EndsInReturn]>;
+            (outs Tensors:$results), [SameVariadicOperandSize, EndsInReturn, RecursiveMemoryEffects]>;
 }
 let regions = (region OneBlock:$select, OneBlock:$scatter) in
 def : Hlo<"select_and_scatter",
           (ins Tensor:$operand, Tensor:$source, Tensor:$init_value, MaybeNumbers:$window_dimensions,
                MaybeNumbers:$window_strides, MaybePairs:$padding),
-          (outs Tensor:$result)>;
+          (outs Tensor:$result), [RecursiveMemoryEffects]>;
 let regions = (region OneBlock:$computation) in
 def : Hlo<"map", (ins Tensors:$inputs, Numbers:$dimensions), (outs Tensor:$result),
-          [SameOperandsAndResultShape, EndsInReturn]>;
+          [SameOperandsAndResultShape, EndsInReturn, RecursiveMemoryEffects]>;
 let regions = (region OneBlock:$comparator) in
 def : Hlo<"sort", (ins Tensors:$inputs, DefaultValuedOptionalAttr<I64Attr, "-1">:$dimension, Flag:$is_stable),
-          (outs Tensors:$results), [SameOperandsAndResultShape]>;
+          (outs Tensors:$results), [SameOperandsAndResultShape, RecursiveMemoryEffects]>;
 
 // Control flow and calls
 
 def StableHLO_ReturnOp : Hlo<"return", (ins Variadic<Carried>:$results), (outs), [Pure, Terminator],
                              "$results attr-dict (`:` type($results)^)?">;
 let regions = (region OneBlock:$true_branch, OneBlock:$false_branch) in
-def : Hlo<"if", (ins 0DTensorOf<[I1]>:$pred), (outs Variadic<TensorOrToken>:$results), [EndsInReturn]>;
+def : Hlo<"if", (ins 0DTensorOf<[I1]>:$pred), (outs Variadic<TensorOrToken>:$results),
+          [EndsInReturn, RecursiveMemoryEffects]>;
 let regions = (region VariadicRegion<OneBlock>:$branches) in
-def : Hlo<"case", (ins 0DTensorOf<[I32]>:$index), (outs Variadic<TensorOrToken>:$results), [EndsInReturn]>;
+def : Hlo<"case", (ins 0DTensorOf<[I32]>:$index), (outs Variadic<TensorOrToken>:$results),
+          [EndsInReturn, RecursiveMemoryEffects]>;
 let regions = (region OneBlock:$cond, OneBlock:$body), hasCustomAssemblyFormat = 1 in
-def : Hlo<"while", (ins Variadic<Carried>:$operand), (outs Variadic<Carried>:$results), [EndsInReturn]>;
+def : Hlo<"while", (ins Variadic<Carried>:$operand), (outs Variadic<Carried>:$results),
+          [EndsInReturn, RecursiveMemoryEffects]>;
 def : Hlo<"optimization_barrier", (ins Variadic<TensorOrToken>:$operand), (outs Variadic<TensorOrToken>:$result),
           [Pure], "attr-dict ($operand^ `:` custom<PairwiseOpType>(type($operand), type($result))) : (`(` `)`)?">;
 def : Hlo<"tuple", (ins Variadic<Member>:$val), (outs Tuple:$result), [Pure],
