@@ -12,6 +12,7 @@ from mlird.bytecode.cursor import Foreign, Undecodable
 from mlird.bytecode.decoding import decode
 from mlird.dialects.bundled import bundled_registry
 from support.mlir import ORACLE, errors, needs_oracle
+from support.oracles import iree_opt
 from support.xla import PYTHON, needs_jaxlib
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
@@ -65,10 +66,10 @@ def test_each_version_gives_the_same_ir_and_locations(name, version):
     assert run(ORACLE, decoded(data), *printing).decode() == run(ORACLE, data, *printing).decode()
 
 
-@pytest.mark.parametrize("tool", ["mlir-opt-19", "iree-opt"])
+@pytest.mark.parametrize("tool", [shutil.which("mlir-opt-19"), iree_opt()], ids=["mlir-opt-19", "iree-opt"])
 def test_other_versions_of_mlir(tool):
-    if not shutil.which(tool):
-        pytest.skip(f"needs {tool}")
+    if not tool:
+        pytest.skip("needs this tool")
     source = """
         module @m { func.func private @f(f8E4M3FN, memref<2x?xf32, strided<[?, 1], offset: 2>>) attributes {
           a.b = [affine_map<(d0, d1)[s0] -> (d0 * 2 - s0, (d0 + d1) mod 3)>, affine_map<(d0, d1) -> (d1, d0)>,

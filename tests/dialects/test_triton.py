@@ -10,8 +10,9 @@ from mlird.ide.mlir.hover import hover
 from mlird.sema.generic import print_generic
 from support.lone_ops import in_function, table
 from support.mlir import analyse, at_cursor, check_error, errors, type_of
+from support.oracles import python_with
 from support.refusals import note_refusal
-from support.xla import PYTHON, check_read_exactly, spelled_out
+from support.xla import check_read_exactly, spelled_out
 
 _READ_ALL = """
 import json, sys, tempfile
@@ -180,12 +181,12 @@ def test_faulty(line):
     check_error(source_of(line), oracle=None)
 
 
-@pytest.mark.skipif(not PYTHON, reason="needs MLIRD_ORACLE_PYTHON, a Python with triton")
+@pytest.mark.skipif(not python_with("triton"), reason="needs MLIRD_ORACLE_PYTHON, with the triton of oracles.txt")
 def test_triton_agrees():
     valid = list(map(source_of, VALID))
     printed = [print_generic(source, analyse("").registry) for source in valid]
     sources = json.dumps([*valid, *printed, *map(source_of, FAULTY)])
-    done = subprocess.run([PYTHON, "-c", _READ_ALL], input=sources, capture_output=True, text=True)
+    done = subprocess.run([python_with("triton"), "-c", _READ_ALL], input=sources, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr[-2000:]
     answers, count = json.loads(done.stdout), len(valid)
     assert [line for line, answer in zip(VALID, answers, strict=False) if answer is None] == []

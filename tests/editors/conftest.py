@@ -7,19 +7,24 @@ from pathlib import Path
 
 import pytest
 
+from support.oracles import version_of
+
 
 def missing(what):
     (pytest.fail if os.environ.get("MLIRD_REQUIRE_EDITORS") else pytest.skip)(f"needs {what}; see .ci/editors")
 
 
-def program(name):
+def program(name, oldest=()):
     variable = "MLIRD_" + name.upper().replace("-", "_")
-    return os.environ.get(variable) or shutil.which(name) or missing(f"{name} on PATH or in {variable}")
+    found = os.environ.get(variable) or shutil.which(name) or missing(f"{name} on PATH or in {variable}")
+    if oldest and version_of(found, "--version") < oldest:
+        missing(f"{name} {'.'.join(map(str, oldest))} or later, which {found} is not")
+    return found
 
 
 @pytest.fixture(scope="session")
 def nvim():
-    return program("nvim")
+    return program("nvim", (0, 11))
 
 
 @pytest.fixture(scope="session")
@@ -29,6 +34,8 @@ def code_server(tmp_path_factory):
     from support.code_server import CodeServer
 
     server = CodeServer(Path(program("code-server")), tmp_path_factory.mktemp("extensions"))
+    if server.version(tmp_path_factory.mktemp("version")) < (4, 91):
+        missing("code-server 4.91 or later")
     server.install(Path(vsix).resolve(), tmp_path_factory.mktemp("installer"))
     return server
 

@@ -2,7 +2,7 @@
 -- Prints, as JSON, the errors of FILE, then the hover and the definition at the first match of PATTERN.
 -- Lines count from 1, and columns are bytes from 0, as Neovim has them.
 local python, file, pattern = arg[1], arg[2], arg[3]
-local PATIENCE_MS = 120000
+local PATIENCE_MS = 30000
 
 vim.filetype.add({ extension = { toy = 'toy', ttir = 'mlir', ttgir = 'mlir' } })
 vim.lsp.config('mlird', {

@@ -1,6 +1,6 @@
 -- Usage: nvim --clean --headless -n -l neovim_dump.lua PYTHON FILE
 -- Prints, as JSON, what a lens, a code action and a definition do in a pass dump. Lines count from 1.
-local PATIENCE_MS = 120000
+local PATIENCE_MS = 30000
 
 vim.lsp.config('mlird', { cmd = { arg[1], '-P', '-m', 'mlird' }, filetypes = { 'mlir' } })
 vim.lsp.enable('mlird')

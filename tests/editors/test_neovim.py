@@ -14,7 +14,9 @@ def visit(nvim, file, text, *arguments, script="neovim.lua"):
     finished = subprocess.run(
         [nvim, "--clean", "--headless", "-n", "-l", Path(__file__).with_name(script), sys.executable, file, *arguments],
         env=os.environ | {"XDG_STATE_HOME": str(file.parent), "XDG_CACHE_HOME": str(file.parent)},
+        stdin=subprocess.DEVNULL,
         capture_output=True,
+        timeout=90,
         encoding="utf-8",
     )
     assert finished.returncode == 0, finished.stderr

@@ -9,6 +9,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from support.oracles import version_of
+
 USER_SETTINGS = {
     "breadcrumbs.enabled": False,
     "chat.disableAIFeatures": True,
@@ -29,6 +31,9 @@ USER_SETTINGS = {
 class CodeServer:
     program: Path
     extensions: Path
+
+    def version(self, home):
+        return version_of(self.program, "--version", env=self._environment(home))
 
     def install(self, vsix, home):
         command = self._command(home, "--install-extension", vsix)

@@ -1,7 +1,6 @@
 """Tests StableHLO, CHLO and Shardy. jaxlib is their oracle; it starts slowly, so it gets many sources at once."""
 
 import json
-import os
 import re
 import subprocess
 
@@ -9,9 +8,10 @@ import pytest
 
 from mlird.sema.generic import print_generic
 from support.mlir import analyse, errors_of
+from support.oracles import python_with
 
-PYTHON = os.environ.get("MLIRD_ORACLE_PYTHON")
-needs_jaxlib = pytest.mark.skipif(not PYTHON, reason="needs MLIRD_ORACLE_PYTHON, a Python with jax")
+PYTHON = python_with("jax", "jaxlib")
+needs_jaxlib = pytest.mark.skipif(not PYTHON, reason="needs MLIRD_ORACLE_PYTHON, with the jax of oracles.txt")
 
 _READ_ALL = """
 import json, sys
