@@ -72,6 +72,20 @@ def test_annotations_for_github(mlird):
     assert failure == "::error file=gone.mlir,title=mlird::can't be read: No such file or directory"
 
 
+@pytest.mark.parametrize("line", ["::error::made up", "  ::stop-commands::x", "a = ##[error]made up"])
+def test_no_text_of_the_user_is_a_command_for_github(mlird, line):
+    done = mlird("check", "--format", "github", ".", "##[group]gone.mlir", files={"mlird.toml": line, "a.mlir": ""})
+    assert "mlird.toml:1:" in done.stderr and "gone.mlir" in done.stderr
+    assert "::" not in done.stderr and "##[" not in done.stderr
+    assert [each.split(" ")[0] for each in done.stdout.splitlines()] == ["::error"] * 2
+
+
+def test_a_sarif_message_holds_no_placeholder_and_no_link(mlird):
+    twice = 'func.func private @"{0} [a](1)"()\n' * 2
+    [run] = json.loads(mlird("check", "--format", "sarif", ".", files={"a.mlir": twice}).stdout)["runs"]
+    assert r"{{0}} \[a\](1)" in run["results"][0]["message"]["text"]
+
+
 def test_sarif(mlird):
     done = mlird("check", "--format", "sarif", ".", files={"my dir/é.mlir": TWICE, "mlird.toml": "later = 1"})
     [run] = json.loads(done.stdout)["runs"]

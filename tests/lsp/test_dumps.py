@@ -2,8 +2,11 @@
 
 import pytest
 
+from mlird.ide.frames import stack_text
+from mlird.ide.mlir.origins import origins, source_hints
 from support.dumps import LOWERED, PIPELINE, after, line_of
 from support.lsp_client import RICH_CAPABILITIES, LspClient, position, span
+from support.mlir import at_cursor
 
 SHOWING = RICH_CAPABILITIES | {"window": {"showDocument": {"support": True}}}
 MODEL = "def layer(x):\n    return x + x\n\nlayer(1)\n"
@@ -92,6 +95,15 @@ def test_a_callee_that_a_section_leaves_out_is_at_its_last_sight(client, dump):
 def test_hover_shows_the_stack_with_its_source(client, located, column):
     hover = client.ask("hover", located, position=position(3, column))["contents"]["value"]
     assert hover.index("return x + x") < hover.index("layer(1)") and "model.py#L2" in hover
+
+
+@pytest.mark.parametrize("exists", [False, True])
+def test_a_line_break_in_a_locations_file_name_stays_in_its_row(tmp_path, exists):
+    analysis, offset = at_cursor(r'acme.o$0p loc("a\0A\0A    b.py":1:1)')
+    shown = stack_text(origins(analysis, offset), lambda name: tmp_path / name if exists else None)
+    _, row = shown.splitlines()
+    assert "a\ufffd\ufffd    b.py:1" in row
+    assert [hint.label for hint in source_hints(analysis, 0, len(analysis.buffer))] == ["a\ufffd\ufffd    b.py:1"]
 
 
 def test_declaration_and_hint_lead_to_the_source(client, located, tmp_path):

@@ -8,13 +8,14 @@ import os
 import signal
 import sys
 from collections.abc import Iterator
+from contextlib import redirect_stderr
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from mlird.cli import report
-from mlird.cli.ci_reports import as_annotation, as_sarif
+from mlird.cli.ci_reports import WithoutCommands, as_annotation, as_sarif
 from mlird.cli.inputs import STANDARD_INPUT, Unusable, display_name, path_of, read_document
 from mlird.cli.progress import ProgressLine
 from mlird.cli.projects import find_opt_tools, has_wrong_config, learn_projects, notice_as_json
@@ -58,6 +59,11 @@ class FileReport:
 
 
 def check(selection: Selection, workspace: Workspace, options: CheckOptions) -> int:
+    with redirect_stderr(WithoutCommands(sys.stderr) if options.format == "github" else sys.stderr):
+        return _check(selection, workspace, options)
+
+
+def _check(selection: Selection, workspace: Workspace, options: CheckOptions) -> int:
     names, reports = selection.names, [FileReport(name, failure=cause) for name, cause in selection.failures]
     has_mlir = any(language_of(name, options.language_id) is Language.MLIR for name in names)
     notices = learn_projects(workspace, map(path_of, names), with_dialects=has_mlir, quiet=options.quiet)

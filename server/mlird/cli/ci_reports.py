@@ -2,21 +2,37 @@
 
 from __future__ import annotations
 
+import io
 import os
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 from urllib.parse import quote
 
 from mlird import __version__
-from mlird.cli.report import printable
+from mlird.text.printable import printable
 
 _Record = Mapping[str, Any]
 
 _IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _IN_PROPERTY = _IN_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
 _GITHUB_PLACE = {"line": "line", "endLine": "endLine", "column": "col", "endColumn": "endColumn"}
+# SARIF reads `{0}` as a placeholder, and `[text](target)` as a link.
+_IN_SARIF = str.maketrans({"{": "{{", "}": "}}", "[": r"\[", "]": r"\]", "\\": r"\\"})
+_INSIDE_COMMAND_MARK = re.compile(r"(?<=:)(?=:)|(?<=##)(?=\[)")
 _SARIF_PLACE = {"line": "startLine", "column": "startColumn", "endLine": "endLine", "endColumn": "endColumn"}
+
+
+class WithoutCommands(io.TextIOBase):
+    """GitHub obeys commands on standard error too. This stream parts their marks, `::` and the older `##[`."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def write(self, text: str) -> int:
+        self._stream.write(_INSIDE_COMMAND_MARK.sub(" ", text))
+        return len(text)
 
 
 def as_annotation(record: _Record) -> str:
@@ -48,7 +64,7 @@ def as_sarif(diagnostics: Sequence[_Record], troubles: Sequence[_Record], *, has
 
 def _result(record: _Record) -> dict[str, Any]:
     related = [
-        {"id": number, "message": {"text": note["message"]}, **_location(record["file"], note)}
+        {"id": number, "message": _text(note), **_location(record["file"], note)}
         for number, note in enumerate(record["related"])
     ]
     return {"ruleId": record["code"], **_message(record), "relatedLocations": related}
@@ -56,7 +72,11 @@ def _result(record: _Record) -> dict[str, Any]:
 
 def _message(record: _Record) -> dict[str, Any]:
     locations = [_location(record["file"], record)] if "file" in record else []
-    return {"level": _level(record, "note"), "message": {"text": record["message"]}, "locations": locations}
+    return {"level": _level(record, "note"), "message": _text(record), "locations": locations}
+
+
+def _text(record: _Record) -> dict[str, str]:
+    return {"text": record["message"].translate(_IN_SARIF)}
 
 
 def _location(name: str, place: _Record) -> dict[str, Any]:

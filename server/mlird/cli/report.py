@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-import re
 import sys
 import unicodedata
 from typing import Any
 
 from mlird.text.buffer import Buffer
 from mlird.text.diagnostics import Diagnostic
+from mlird.text.printable import printable as printable
 
 _EXCERPT_WIDTH = 160
 _CONTEXT_WIDTH = 60
-# A file must not be able to send commands to the terminal, or break a report's lines.
-_CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029]")
 
 
 def as_text(name: str, buffer: Buffer, diagnostic: Diagnostic) -> str:
@@ -31,10 +29,6 @@ def located(name: str, buffer: Buffer, start: int, end: int, heading: str) -> st
 def tell_failure(name: str, cause: str) -> None:
     sys.stdout.flush()
     print(printable(f"mlird: {name}: {cause}"), file=sys.stderr)
-
-
-def printable(text: str) -> str:
-    return _CONTROL.sub("\ufffd", text)
 
 
 def as_json(name: str, buffer: Buffer, diagnostic: Diagnostic) -> dict[str, Any]:

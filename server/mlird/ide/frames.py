@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from itertools import islice
 from pathlib import Path
 
-from mlird.ide.markdown import escape, inline_code, shorten
+from mlird.ide.markdown import escape_line, inline_code, shorten
 from mlird.ide.results import Frame
 
 _MOST_SHOWN = 10
@@ -21,7 +21,7 @@ def stack_text(frames: Sequence[Frame], find_file: Callable[[str], Path | None])
 
 def link(title: str, path: Path, line: int) -> str:
     """The line counts from 0."""
-    return f"[{escape(shorten(title, 80))}:{line + 1}]({path.as_uri()}#L{line + 1})"
+    return f"[{escape_line(shorten(title, 80))}:{line + 1}]({path.as_uri()}#L{line + 1})"
 
 
 def _row(frame: Frame, find_file: Callable[[str], Path | None]) -> str:
@@ -29,7 +29,7 @@ def _row(frame: Frame, find_file: Callable[[str], Path | None]) -> str:
     if place := frame.place:
         path = find_file(place.path)
         parts.append(
-            link(place.path, path, place.line) if path else f"{escape(shorten(place.path, 80))}:{place.line + 1}"
+            link(place.path, path, place.line) if path else f"{escape_line(shorten(place.path, 80))}:{place.line + 1}"
         )
         if path and (code := _line_of(path, place.line)):
             parts.append(f"— {inline_code(shorten(code, 120))}")

@@ -6,6 +6,7 @@ import re
 
 from mlird.text.markdown import code_block as code_block
 from mlird.text.markdown import escape as escape
+from mlird.text.markdown import escape_line as escape_line
 from mlird.text.markdown import inline_code as inline_code
 from mlird.text.markdown import paragraphs as paragraphs
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+from mlird.text.printable import printable
+
 _BACKTICKS = re.compile(r"`+")
 _LINE_BREAK = re.compile(r"\s*[\r\n]\s*")
 # An underscore between letters or digits is never emphasis, and names are full of them.
@@ -25,6 +27,11 @@ def inline_code(code: str) -> str:
 def escape(text: str) -> str:
     """Prose that renders as it is written."""
     return _SPECIAL.sub(r"\\\g<0>", text)
+
+
+def escape_line(text: str) -> str:
+    """A name that must stay within its row or link."""
+    return escape(printable(text))
 
 
 def paragraphs(*parts: str | None) -> str:

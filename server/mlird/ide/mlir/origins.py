@@ -14,6 +14,7 @@ from mlird.ir.form import Kind, Mark
 from mlird.ir.tree import Alias, Argument, Unit
 from mlird.sema.analysis import MlirAnalysis
 from mlird.skeleton.patterns import STRING, SUFFIX_ID, unescape
+from mlird.text.printable import printable
 
 _PART = re.compile(
     rf"(?P<text>{STRING})(?:\s*:\s*(?P<line>\d{{1,10}})(?:\s*:\s*(?P<column>\d{{1,10}}))?|\s*(?P<wraps>\())?"
@@ -110,7 +111,7 @@ def source_hints(analysis: MlirAnalysis, start: int, end: int) -> list[InlayHint
             if place := next(
                 (each.place for each in frames if each.place and not _LIBRARY.search(each.place.path)), None
             ):
-                file = re.split(r"[/\\]", place.path)[-1]
+                file = printable(re.split(r"[/\\]", place.path)[-1])
                 hints.append(InlayHint(base + op.width, f"{file}:{place.line + 1}", pad_left=True))
     return hints
 
