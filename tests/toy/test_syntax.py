@@ -169,3 +169,18 @@ def test_warnings(text, code, marked):
 def test_a_type_name_from_another_language_gets_advice(text, advice):
     [error] = analyze(text).diagnostics()
     assert error.code == "toy-unknown-struct" and error.message.endswith(advice)
+
+
+@pytest.mark.parametrize(
+    ("text", "words", "suggestion"),
+    [
+        (in_main("float a = 1;", "struct Flat { var x; }\n"), "with 'var'", "var"),
+        ("struct S { var x; }\ndef f(int a) { return a; }", "by its name alone", None),
+        (in_main("var a<2, 1 = [1, 2];"), "expected '>' after '1'", "1>"),
+        (in_main("var a: int = 1;"), "has no type", None),
+        ("def f(a) -> tensor { return a; }", "none for its result", None),
+    ],
+)
+def test_the_types_of_other_languages_get_the_fix_named(text, words, suggestion):
+    [found] = analyze(text).diagnostics()
+    assert words in found.message and found.suggestion == suggestion

@@ -33,7 +33,8 @@ from mlird.ir.types import (
     UnknownType,
     VectorType,
 )
-from mlird.syntax.scanner import Scanner
+from mlird.syntax.foreign_types import builtin_name_for
+from mlird.syntax.scanner import ParseError, Scanner
 from mlird.syntax.terms import Terms
 from mlird.text.spelling import near_miss, nearest
 
@@ -43,6 +44,7 @@ ENCODING_CHECK: Final[HookKind[EncodingCheck]] = HookKind("encoding check", Subj
 _PLAIN_TENSOR = re.compile(r"(tensor|memref)<((?:(?:[0-9]{1,18}|\?)x)*+)(\w+)>")
 _INTEGER_TYPE = re.compile(r"([su]?)i([0-9]{1,30})")
 _SIZE = re.compile(r"[0-9]{1,40}|\?")
+_COMMA_BEFORE_VALUE = re.compile(r",\s*%")
 _TIMES = re.compile("x")
 _COMPOSITES = frozenset({"tensor", "memref", "vector", "complex", "tuple"})
 SCALARS: dict[str, Type] = {"index": INDEX, "none": NONE} | {name: types.floating(name) for name in FLOAT_WIDTHS}
@@ -92,13 +94,22 @@ def builtin_type(p: Scanner, terms: Terms) -> Type:
         return types.tuple_of(p.bracketed("<", terms.type))
     p.expect("<")
     found = _CONTAINERS[word](p, terms)
-    p.expect(">")
+    if not p.accept(">"):
+        p.expected(f"'>' to close '{word}<'")
     return found
+
+
+def _has_more(p: Scanner) -> bool:
+    """Takes a comma, unless a value follows it: then it belongs to a list around a type that lacks its `>`."""
+    return not _COMMA_BEFORE_VALUE.match(p.text, p.pos) and p.accept(",")
 
 
 def _of_another_version(p: Scanner, terms: Terms, word: str) -> Type:
     """Our definitions can't say where it is allowed, so it counts as unknown."""
     start = p.pos
+    if (meant := builtin_name_for(word)) and not p.on_new_line():
+        message = f"expected a type, but found '{word}'; did you mean '{meant}'?"
+        raise ParseError(start, start + len(word), message, suggestion=meant)
     if word not in _NEWER and (p.on_new_line() or not _may_be_new(word)):
         p.expected("a type")
     p.expect(word)
@@ -156,7 +167,7 @@ def _element(p: Scanner, terms: Terms, container: str) -> Type:
 
 def _tensor(p: Scanner, terms: Terms) -> Type:
     shape, element = _shape(p), _element(p, terms, "tensor")
-    if shape is None or not p.accept(","):
+    if shape is None or not _has_more(p):
         return types.tensor(shape, element)
     start, encoding = p.pos, None if p.at(">") else terms.attribute()
     if isinstance(encoding, DialectAttr) and encoding.parameters:
@@ -171,7 +182,7 @@ def _memref(p: Scanner, terms: Terms) -> Type:
     shape, element = _shape(p), _element(p, terms, "memref")
     layout: Attribute | None = None
     space: Attribute | None = None
-    while space is None and p.accept(","):
+    while space is None and _has_more(p):
         start, extra = p.pos, terms.attribute()
         if isinstance(extra, AffineMapAttr | StridedAttr):
             rank = extra.value.dims if isinstance(extra, AffineMapAttr) else len(extra.strides)

@@ -39,7 +39,7 @@ def record(p: OpParser, error: ParseError, reach: int = 0) -> None:
     """Notes the error that has ended an attempt. `reach` is how far that got, if it was an earlier one."""
     # What follows a region that was never closed is bound to look wrong.
     if not p.form.broken and all(region.closed for region in p.regions_read.values()):
-        p.report(error.start, error.end, error.code, error.message)
+        p.report(error.start, error.end, error.code, error.message, suggestion=error.suggestion)
     p.form.broken = True
     p.source.lookaheads.append((p.origin, max(p.pos, reach, error.end)))
 

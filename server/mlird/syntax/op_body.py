@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TypeVar
 
+from mlird.ir import formats
 from mlird.ir.attributes import DictionaryAttr
 from mlird.ir.failures import own_failure
-from mlird.ir.form import Mark, MarkKind
+from mlird.ir.form import Form, Mark, MarkKind
 from mlird.ir.formats import ALL_RESULTS
 from mlird.ir.tree import Op, Region
 from mlird.syntax.assemble import assemble, bound_generic
@@ -242,4 +243,14 @@ def _report_result_count(p: OpParser) -> None:
     named, found = sum(form.result_counts), len(form.result_types)
     message = f"'{form.name}' has {counted(found, 'result')} here, but {named} "
     end = p.origin + form.spots[len(form.result_counts) - 1] + len(form.names[len(form.result_counts) - 1])
-    p.report(p.origin, end, "result-count", f"{message}{'is' if named == 1 else 'are'} named")
+    advice = "; declare each with '-> type'" if may_have_arrow(form) else ""
+    p.report(p.origin, end, "result-count", f"{message}{'is' if named == 1 else 'are'} named{advice}")
+
+
+def may_have_arrow(form: Form) -> bool:
+    """Whether an op with no results could get some by a `-> type`, as nearly all hand-written syntax has it."""
+    definition = form.definition
+    if form.result_types or definition is None or not definition.results:
+        return False
+    literals = [each.text for each in formats.flattened(definition.format or ()) if isinstance(each, formats.Literal)]
+    return form.generic or not definition.format or "->" in literals

@@ -39,12 +39,12 @@ CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
 class ParseError(Exception):
     """The text breaks the syntax being read. The op is then read again, as one with no definition."""
 
-    def __init__(self, start: int, end: int, message: str, code: str = "syntax") -> None:
+    def __init__(self, start: int, end: int, message: str, code: str = "syntax", suggestion: str | None = None) -> None:
         super().__init__(message)
-        self.start, self.end, self.message, self.code = start, end, message, code
+        self.start, self.end, self.message, self.code, self.suggestion = start, end, message, code, suggestion
 
     def moved(self, distance: int) -> ParseError:
-        return ParseError(self.start + distance, self.end + distance, self.message, self.code)
+        return ParseError(self.start + distance, self.end + distance, self.message, self.code, self.suggestion)
 
 
 class Unsupported(Exception):

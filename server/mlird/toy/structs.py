@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from mlird.syntax.foreign_types import builtin_name_for
 from mlird.text.limits import MAX_NESTING
 from mlird.toy.findings import ToyFinding, misspelled, redefinition, warning
 from mlird.toy.model import Definition, Member, Struct
@@ -31,9 +32,12 @@ class Structs:
             if name.text not in self.doubts:
                 message, candidates = f"unknown struct '{name.text}'", ["var", *self.by_name]
                 found = misspelled(name, "toy-unknown-struct", message, candidates, len(findings))
-                if not found.suggestion and not self.by_name:
-                    how = "by its name alone" if name.piece is user.pieces[0] else "with 'var'"
-                    found = replace(found, message=f"{message}: a tensor is declared {how}")
+                is_number = builtin_name_for(name.text) is not None
+                if is_number or not (found.suggestion or self.by_name):
+                    is_parameter = name.piece is user.pieces[0]
+                    how = "by its name alone" if is_parameter else "with 'var'"
+                    fix = "var" if is_number and not is_parameter else None
+                    found = replace(found, message=f"{message}: a tensor is declared {how}", suggestion=fix)
                 findings.append(found)
             return None
         user.names[name] = struct

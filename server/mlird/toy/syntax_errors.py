@@ -30,6 +30,10 @@ def mismatch_error(rule: str, tokens: list[Token], mismatch: Mismatch, found: To
             return ToyFinding(first, "toy-syntax", f"expected '{keyword}', found '{first.text}'", suggestion=keyword)
         if first.text == "print" and tokens[1].text not in "(=.":
             return ToyFinding(tokens[1], "toy-syntax", f"expected '(' after 'print', found {_quoted(tokens[1])}")
+    if "MORETHAN" in mismatch.expected and found.text in ("=", ";") and 0 < mismatch.index <= len(tokens):
+        last = tokens[mismatch.index - 1]
+        message = f"expected '>' after {_quoted(last)}, to close the shape"
+        return ToyFinding(last, "toy-syntax", message, suggestion=f"{last.text}>")
     expected = _expected(rule, mismatch)
     if mismatch.index >= len(tokens):
         if mismatch.index > len(tokens):
@@ -88,6 +92,10 @@ def _advice(rule: str, mismatch: Mismatch, found: Token) -> str | None:
         return "Toy has no assignment, so declare a new variable with 'var'"
     if found.text == "[" and "PLUS" in mismatch.expected and not in_literal:
         return "Toy has no indexing"
+    if found.text in "-:" and rule == "function_header":
+        return "a function declares no types of tensors, and none for its result"
+    if found.text == ":" and "EQUAL" in mismatch.expected:
+        return "a variable has no type, at most a shape such as '<2, 3>'"
     if found.text == "<" and rule == "function_header":
         return "a parameter takes its shape from each call"
     if found.type == "NAME" and in_literal and "NUMBER" in mismatch.expected:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from mlird.dialects.hooks import Hooks
-from mlird.dialects.shared.matching import Types, blame, mismatch
+from mlird.dialects.shared.matching import Types, arrow_to, blame, mismatch
 from mlird.dialects.shared.origins import find_referent
 from mlird.ir import types
 from mlird.ir.attributes import (
@@ -27,6 +27,7 @@ from mlird.sema.problems import Problem
 from mlird.sema.rules import ContextRule
 from mlird.sema.symbols import is_symbol_table
 from mlird.skeleton.patterns import VISIBILITIES
+from mlird.syntax.builtin_types import starts_type
 from mlird.syntax.op_parser import OpParser
 from mlird.text.diagnostics import Severity
 from mlird.text.plurals import counted
@@ -105,6 +106,8 @@ def read_function(p: OpParser) -> None:
     read_visibility(p)
     p.symbol_name()
     signature = read_signature(p)
+    if not signature.results and not p.on_new_line() and (p.at(":") or p.at("!") or starts_type(p.peek_keyword())):
+        p.expected("'->' before the result's type")
     p.attributes["function_type"] = TypeAttr(types.function(signature.inputs, signature.results))
     read_function_attributes(p, "sym_name", "sym_visibility", "function_type")
     read_body(p, signature)
@@ -140,6 +143,8 @@ def check_return(op: Op, function: Op, results: Types) -> Problem | None:
     name = function.form.attributes.get("sym_name")
     source = f"the results of '@{name.value}'" if isinstance(name, StringAttr) else "the function's results"
     message = mismatch(op.form.operand_types, results, "operand", source)
+    if message and not results and not function.form.generic:
+        message += f"; to return a value, add '{arrow_to(op.form.operand_types)}' after the function's parameters"
     return blame(op, message, "return-mismatch", declared_here(function))
 
 

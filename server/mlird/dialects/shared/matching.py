@@ -10,6 +10,7 @@ from mlird.ir.tree import Block, Op
 from mlird.ir.types import Type
 from mlird.sema.context import declared_here, terminator
 from mlird.sema.problems import Note, Problem
+from mlird.syntax.op_body import may_have_arrow
 from mlird.text.plurals import counted
 
 Types = Sequence[Type | None]
@@ -23,6 +24,12 @@ def mismatch(found: Types, expected: Types, noun: str, source: str) -> str | Non
         if differ(ours, theirs):
             return f"expects {noun} #{index} to have type {theirs} to match {source}, but found {ours}"
     return None
+
+
+def arrow_to(results: Types) -> str:
+    """`-> type`, for a message that says how to declare these."""
+    listed = ", ".join(str(each or "type") for each in results)
+    return f"-> {listed}" if len(results) == 1 and not listed.startswith("(") else f"-> ({listed})"
 
 
 def blame(op: Op, message: str | None, code: str = "op-rule", note: Note | None = None) -> Problem | None:
@@ -52,4 +59,6 @@ def check_yield(block: Block, expected: Types, source: str) -> Problem | None:
         lacking = f"needs its region to yield {counted(len(expected), 'value')}, but nothing ends it"
         return blame(owner, lacking if expected else None, "yield-mismatch")
     message = mismatch(last.form.operand_types, expected, "operand", source)
+    if message and not (expected or block.arguments or owner.form.generic) and may_have_arrow(owner.form):
+        message += f"; to give it results, add '{arrow_to(last.form.operand_types)}' before its region"
     return blame(last, message, "yield-mismatch", declared_here(owner, f"'{owner.name}' is here"))

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from mlird.directives.table import Directives
 from mlird.ide.mlir.constant_fix import constant_fix
 from mlird.ide.mlir.cursor import Name, Role, declaration_of, name_at
+from mlird.ide.mlir.place import line_before
 from mlird.ide.mlir.search import LONG_LINE, new_line_at, spellings
 from mlird.ide.results import QuickFix, TextEdit
 from mlird.sema.analysis import MlirAnalysis
@@ -58,10 +59,20 @@ def _fixes(analysis: MlirAnalysis, diagnostic: Diagnostic) -> Iterator[QuickFix]
             yield QuickFix(f"Change all {len(edits)} of these", edits, diagnostic)
     if diagnostic.code == "syntax" and (fix := constant_fix(analysis, diagnostic)):
         yield fix
+    if diagnostic.code == "syntax" and diagnostic.message.startswith("expected '>'"):
+        yield _closing_angle(analysis, diagnostic)
     if diagnostic.severity is Severity.ERROR and _is_test(analysis.directives):
         # `mlir-opt --verify-diagnostics` compares the text with its own wording, and an empty text fits any.
         yield _expectation(analysis.buffer, diagnostic, "Insert an expected-error comment", diagnostic.message)
         yield _expectation(analysis.buffer, diagnostic, "Insert an expected-error comment for any message", "")
+
+
+def _closing_angle(analysis: MlirAnalysis, diagnostic: Diagnostic) -> QuickFix:
+    """The error marks the last character of the line, or else the token that stands where the `>` is due."""
+    end = diagnostic.end if diagnostic.message.endswith("after this") else diagnostic.start
+    before = line_before(analysis, end)
+    end -= len(before) - len(before.rstrip())
+    return QuickFix("Insert '>'", [TextEdit(end, end, ">")], diagnostic)
 
 
 def _is_test(directives: Directives) -> bool:

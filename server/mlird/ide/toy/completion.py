@@ -44,7 +44,7 @@ def _items(analysis: ToyAnalysis, offset: int, has_arguments: bool) -> Iterator[
             yield _keyword("def", "def ${1:name}($2) {\n\t$0\n}")
             yield _keyword("struct", "struct ${1:Name} {\n\tvar ${2:member};$0\n}")
             return
-        yield _keyword("var", "var ${1:name} = $0;" if context is Context.BODY else "var ${1:name};")
+        yield _keyword("var", "var ${1:name} = ${2:value};$0" if context is Context.BODY else "var ${1:name};")
         if isinstance(function, Function):
             yield _keyword("return")
             yield from _functions(analysis, function, BUILTINS, has_arguments)

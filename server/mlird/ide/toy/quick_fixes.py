@@ -19,7 +19,7 @@ def _fix(buffer: Buffer, diagnostic: Diagnostic) -> QuickFix | None:
     start, end, suggestion = diagnostic.start, diagnostic.end, diagnostic.suggestion
     if suggestion:
         added = suggestion.removeprefix(buffer.slice(start, end)).strip()
-        title = f"Insert '{added}'" if added in (";", "{") else f"Change to '{suggestion}'"
+        title = f"Insert '{added}'" if added in (";", "{", ">") else f"Change to '{suggestion}'"
         return QuickFix(title, [TextEdit(start, end, suggestion)], diagnostic, is_preferred=True)
     if title := _REMOVALS.get(diagnostic.code, ""):
         line_start, line_end = buffer.line_start(start), buffer.line_end(end)
