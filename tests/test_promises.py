@@ -70,6 +70,12 @@ def test_the_keys_that_0_2_added_to_mlird_toml(tmp_path):
     assert (config.exclude, config.build_folder, config.test_timeout, notices) == (("old",), "out", 5, [])
 
 
+def test_the_keys_for_tests_that_0_3_added_to_mlird_toml(tmp_path):
+    write(tmp_path, {"mlird.toml": 'filecheck-options = ["--enable-var-scope"]\ntest-memory = 500\n'})
+    config, notices = read_config(tmp_path)
+    assert (config.filecheck_options, config.test_memory, notices) == (("--enable-var-scope",), 500, [])
+
+
 def test_version_1_of_mlird_toml_opens_whole(tmp_path):
     write(tmp_path, {"mlird.toml": CONFIG_VERSION_1, "td/A.td": "", "td/Old.td": ""})
     config, notices = read_config(tmp_path)

@@ -6,6 +6,7 @@ import { PassesView } from "./passesView";
 import { Server } from "./server";
 import { showOpsFromLine } from "./sources";
 import { Status } from "./status";
+import { TestOutputs } from "./testOutputs";
 import { ToyView } from "./toyView";
 
 let server: Server | undefined;
@@ -25,6 +26,7 @@ export function activate(context: vscode.ExtensionContext): void {
     toyView,
     new PassesView(started),
     new LitTests(started),
+    new TestOutputs(started),
     registerBytecode(started),
     vscode.commands.registerTextEditorCommand("mlird.showOpsFromLine", (at) => void showOpsFromLine(started, at)),
     vscode.commands.registerCommand("mlird.showMlir", (uri?: vscode.Uri) => toyView.show(uri, false)),

@@ -1,130 +1,172 @@
+import { randomUUID } from "node:crypto";
+import { availableParallelism } from "node:os";
 import * as vscode from "vscode";
 import { reasonOf, Server } from "./server";
-import { VirtualDocuments } from "./virtualDocuments";
 
-const SCHEME = "mlird-output";
+const QUIET_MS = 300;
 
-interface Outcome {
-  status: "passed" | "failed" | "skipped" | "broken";
-  failures: { range: vscode.Range; message: string }[];
-  log: string;
+interface Chunk {
+  id: string;
+  name: string;
+  range: vscode.Range;
 }
 
-/** The Test Explorer's files and chunks, and the view of a test's actual output. */
+interface Verdict {
+  status: "passed" | "failed" | "skipped" | "broken";
+  remark: string;
+  failures: { range: vscode.Range; message: string }[];
+}
+
+interface Outcome {
+  log: string;
+  caveat: string;
+  file: Verdict;
+  chunks: Record<string, Verdict | undefined>;
+}
+
+/** The Test Explorer. A file's id is its URI, and a chunk's is the server's. */
 export class LitTests implements vscode.Disposable {
   private readonly controller = vscode.tests.createTestController("mlird", "lit tests");
-  private readonly outputs = new VirtualDocuments(SCHEME, (view) => this.output(view));
-  /** For each test with a view, a line of the chunk to show. */
-  private readonly shownLines = new Map<string, number>();
-  private readonly subscriptions: vscode.Disposable;
+  private readonly subscriptions: vscode.Disposable[] = [this.controller];
+  /** The files whose chunks are listed, and so must follow their text. */
+  private readonly expanded = new WeakSet<vscode.TestItem>();
+  private readonly timers = new Map<vscode.TestItem | undefined, NodeJS.Timeout>();
+  private watcher: vscode.FileSystemWatcher | undefined;
 
   constructor(private readonly server: Server) {
-    this.controller.resolveHandler = (item) => (item ? this.listChunks(item) : this.listFiles());
+    this.controller.resolveHandler = (file) => this.list(file);
     this.controller.refreshHandler = () => this.listFiles();
-    this.controller.createRunProfile("Run", vscode.TestRunProfileKind.Run, (request, stop) => this.run(request, stop));
-    this.subscriptions = vscode.Disposable.from(
-      this.controller,
-      this.outputs,
-      vscode.commands.registerTextEditorCommand("mlird.showTestOutput", (editor) => void this.showOutput(editor)),
-      vscode.workspace.onDidSaveTextDocument((saved) => this.saved(saved)),
+    this.controller.createRunProfile("Run", vscode.TestRunProfileKind.Run, (request) => this.run(request));
+    this.subscriptions.push(
+      vscode.workspace.onDidChangeTextDocument((edit) => edit.contentChanges.length && this.outdate(edit.document.uri)),
     );
   }
 
   dispose(): void {
-    this.subscriptions.dispose();
+    this.timers.forEach((timer) => clearTimeout(timer));
+    vscode.Disposable.from(...this.subscriptions).dispose();
+  }
+
+  private list(file?: vscode.TestItem): Promise<void> {
+    return file ? this.listChunks(file) : this.listFiles();
+  }
+
+  private listSoon(file?: vscode.TestItem): void {
+    clearTimeout(this.timers.get(file));
+    // The file or the server may be gone by then. The next run says so.
+    const timer = setTimeout(() => this.list(file).catch(() => {}), QUIET_MS);
+    this.timers.set(file, timer);
   }
 
   private async listFiles(): Promise<void> {
-    const uris = await this.server.execute<string[]>("mlird.findTests");
-    this.controller.items.replace(
-      uris.map((text) => {
-        const uri = vscode.Uri.parse(text);
-        const item = this.controller.createTestItem(`${uri}`, vscode.workspace.asRelativePath(uri), uri);
-        return Object.assign(item, { canResolveChildren: true });
-      }),
-    );
+    this.watcher ??= this.watch();
+    const { items } = this.controller;
+    const uris = (await this.server.execute<string[]>("mlird.findTests")).map((text) => vscode.Uri.parse(text));
+    const create = (uri: vscode.Uri) =>
+      this.controller.createTestItem(`${uri}`, vscode.workspace.asRelativePath(uri), uri);
+    items.replace(uris.map((uri) => items.get(`${uri}`) ?? Object.assign(create(uri), { canResolveChildren: true })));
   }
 
   private async listChunks(file: vscode.TestItem): Promise<void> {
+    this.expanded.add(file);
     await vscode.workspace.openTextDocument(file.uri!);
-    const chunks = await this.server.execute<{ range: vscode.Range; name: string }[]>("mlird.testChunks", file.id);
+    const chunks = await this.server.execute<Chunk[]>("mlird.testChunks", file.id);
     file.children.replace(
-      chunks.map(({ range, name }, index) =>
-        Object.assign(this.controller.createTestItem(`${file.id}#${index}`, name, file.uri), {
+      chunks.map(({ id, name, range }) =>
+        Object.assign(file.children.get(id) ?? this.controller.createTestItem(id, name, file.uri), {
+          label: name,
           range: this.server.range(range),
         }),
       ),
     );
   }
 
-  private async run(request: vscode.TestRunRequest, stop: vscode.CancellationToken): Promise<void> {
+  /** All files, since a folder that is moved or deleted is reported in place of its tests. */
+  private watch(): vscode.FileSystemWatcher {
+    const watcher = vscode.workspace.createFileSystemWatcher("**");
+    const changed = (uri: vscode.Uri) => {
+      this.outdate(uri);
+      this.listSoon();
+    };
+    this.subscriptions.push(
+      watcher,
+      watcher.onDidCreate(changed),
+      watcher.onDidDelete(changed),
+      watcher.onDidChange((uri) => /\.(mlir|toy|ttg?ir)$/.test(uri.path) && changed(uri)),
+      vscode.workspace.onDidChangeWorkspaceFolders(() => this.listSoon()),
+    );
+    return watcher;
+  }
+
+  private outdate(uri: vscode.Uri): void {
+    const file = this.controller.items.get(`${uri}`);
+    if (file) {
+      this.controller.invalidateTestResults(file);
+      if (this.expanded.has(file)) {
+        this.listSoon(file);
+      }
+    }
+  }
+
+  private async run(request: vscode.TestRunRequest): Promise<void> {
     if (!request.include?.length) {
       await this.listFiles();
     }
     const run = this.controller.createTestRun(request);
     const all = request.include?.length ? request.include : [...this.controller.items].map(([, item]) => item);
-    const items = all.filter((item) => !request.exclude?.includes(item));
-    items.forEach((item) => run.enqueued(item));
-    for (const item of items) {
-      if (!stop.isCancellationRequested) {
-        run.started(item);
-        await this.runOne(run, item).catch((error) => run.errored(item, new vscode.TestMessage(reasonOf(error))));
+    const waiting = all.filter((item) => !request.exclude?.includes(item));
+    const series = randomUUID();
+    waiting.forEach((item) => run.enqueued(item));
+    const work = async () => {
+      for (let item; !run.token.isCancellationRequested && (item = waiting.shift()); ) {
+        try {
+          run.started(item);
+          await this.runOne(run, item, series);
+        } catch (error) {
+          if (!run.token.isCancellationRequested) {
+            run.errored(item, new vscode.TestMessage(reasonOf(error)));
+          }
+        }
       }
-    }
+    };
+    await Promise.all(Array.from({ length: availableParallelism() }, work));
     run.end();
   }
 
-  private async runOne(run: vscode.TestRun, item: vscode.TestItem): Promise<void> {
-    const { uri } = await vscode.workspace.openTextDocument(item.uri!);
-    const line = item.parent ? item.range?.start.line : null;
-    const { status, failures, log } = await this.server.execute<Outcome>("mlird.runTest", `${uri}`, line, true);
+  private async runOne(run: vscode.TestRun, item: vscode.TestItem, series: string): Promise<void> {
+    const file = item.parent ?? item;
+    const chunkId = item === file ? null : item.id;
+    await this.listChunks(file);
+    const outcome = await this.server.executeUntil<Outcome>(run.token, "mlird.runTest", file.id, chunkId, true, series);
+    const log = outcome.caveat ? `Note: ${outcome.caveat}\n${outcome.log}` : outcome.log;
     run.appendOutput(log.replace(/\r?\n/g, "\r\n"), undefined, item);
-    const messages = failures.map(({ range, message }) =>
-      Object.assign(new vscode.TestMessage(message), { location: new vscode.Location(uri, this.server.range(range)) }),
-    );
-    if (status === "passed" || status === "skipped") {
-      run[status](item);
-    } else {
-      run[status === "failed" ? "failed" : "errored"](item, messages);
-    }
-  }
-
-  private async showOutput({ document, selection }: vscode.TextEditor): Promise<void> {
-    const view = vscode.Uri.from({ scheme: SCHEME, path: `${document.uri.path}.out.mlir`, query: `${document.uri}` });
-    this.shownLines.set(view.query, selection.active.line);
-    this.refresh(document);
-    await vscode.window.showTextDocument(view, {
-      viewColumn: vscode.ViewColumn.Beside,
-      preserveFocus: true,
-      preview: false,
-    });
-  }
-
-  /** A view that a link has opened runs nothing. */
-  private async output(view: vscode.Uri): Promise<string> {
-    const line = this.shownLines.get(view.query);
-    return line === undefined
-      ? "// Run Show Test Output again.\n"
-      : this.server.execute<string>("mlird.testOutput", view.query, line).catch((error) => `// ${reasonOf(error)}\n`);
-  }
-
-  private saved(document: vscode.TextDocument): void {
-    const editor = vscode.window.activeTextEditor;
-    if (editor?.document === document && this.shownLines.has(`${document.uri}`)) {
-      this.shownLines.set(`${document.uri}`, editor.selection.active.line);
-    }
-    this.refresh(document);
-    const file = this.controller.items.get(`${document.uri}`);
-    if (file?.children.size) {
-      void this.listChunks(file);
-    }
-  }
-
-  private refresh(test: vscode.TextDocument): void {
-    for (const { document } of vscode.window.visibleTextEditors) {
-      if (document.uri.scheme === SCHEME && document.uri.query === `${test.uri}`) {
-        void this.outputs.update(document);
+    const shown = new Set<string>();
+    for (const [id, chunk] of file.children) {
+      const verdict = outcome.chunks[id];
+      if (verdict) {
+        this.report(run, chunk, verdict, shown);
+      } else if (item === file) {
+        this.report(run, chunk, { status: "skipped", remark: "hidden by another failure", failures: [] }, shown);
       }
+    }
+    this.report(run, file, outcome.file, shown);
+    file.description ||= outcome.caveat && "minimal lit configuration";
+  }
+
+  /** A failure that is `shown` already is not repeated in the editor. */
+  private report(run: vscode.TestRun, item: vscode.TestItem, verdict: Verdict, shown: Set<string>): void {
+    const fresh = verdict.failures.filter((each) => !shown.has(JSON.stringify(each)));
+    fresh.forEach((each) => shown.add(JSON.stringify(each)));
+    const messages = fresh.map(({ range, message }) =>
+      Object.assign(new vscode.TestMessage(message), {
+        location: new vscode.Location(item.uri!, this.server.range(range)),
+      }),
+    );
+    item.description = verdict.remark;
+    if (verdict.status === "passed" || verdict.status === "skipped") {
+      run[verdict.status](item);
+    } else {
+      run[verdict.status === "failed" ? "failed" : "errored"](item, messages);
     }
   }
 }

@@ -54,12 +54,16 @@ export class Server {
     }
   }
 
-  async execute<T>(command: string, ...args: unknown[]): Promise<T> {
+  execute<T>(command: string, ...args: unknown[]): Promise<T> {
+    return this.executeUntil(undefined, command, ...args);
+  }
+
+  async executeUntil<T>(stop: vscode.CancellationToken | undefined, command: string, ...args: unknown[]): Promise<T> {
     await this.turn;
     if (!this.client) {
       throw new Error("The mlird server is not running.");
     }
-    return this.client.sendRequest(ExecuteCommandRequest.type, { command, arguments: args });
+    return this.client.sendRequest(ExecuteCommandRequest.type, { command, arguments: args }, stop);
   }
 
   /** Of a range in a command's result. */

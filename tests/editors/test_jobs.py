@@ -51,12 +51,3 @@ def test_a_failing_test_is_run_updated_and_passes(vscode, expect):
     editor.lens("Run test").click()
     expect(editor.notifications).to_contain_text("the test passed")
     expect(editor.errors).to_have_count(0)
-
-
-@needs_filecheck
-def test_the_test_explorer_runs_each_file(vscode, expect):
-    editor = vscode("cse.mlir", STALE)
-    expect(editor.lens("Run test")).to_be_visible()
-    editor.run("Test: Run All Tests")
-    editor.run("Testing: Focus on Test Explorer View")
-    expect(editor.page.get_by_role("treeitem", name="cse.mlir (Failed)").first).to_be_visible()

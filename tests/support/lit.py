@@ -1,6 +1,9 @@
 """A small lit test, and the tools that it needs."""
 
+import fcntl
 import shutil
+import sys
+import time
 
 import pytest
 
@@ -31,3 +34,33 @@ func.func @negate(%value: f32) -> f32 {
   return %negated : f32
 }
 """
+
+LIT_CONFIGURATION = """\
+import lit.formats
+config.name = "own"
+config.suffixes = [".mlir"]
+config.test_format = lit.formats.ShTest()
+"""
+
+
+def waiting_test():
+    """It holds a lock on the file `busy` in its folder for as long as it lives."""
+    script = "import fcntl, sys, time; busy = open(sys.argv[1], 'w'); fcntl.flock(busy, fcntl.LOCK_EX); time.sleep(600)"
+    return f'// RUN: {sys.executable} -c "{script}" %S/busy\n'
+
+
+def is_running(folder):
+    """Whether a `waiting_test` in this folder is."""
+    with open(folder / "busy", "a") as busy:
+        try:
+            fcntl.flock(busy, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return True
+    return False
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 50
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)

@@ -83,7 +83,11 @@ async def workspace_symbols(server: Server, params: types.WorkspaceSymbolParams)
 
 @routes.command("mlird.findTests")
 async def find_tests(server: Server) -> Any:
-    return await _search(server, lambda entries, _: sorted(path.as_uri() for path in entries if entries[path].is_test))
+    def find(entries: Mapping[Path, Entry], _: object) -> list[str]:
+        # An editor may keep a deleted file open.
+        return sorted(path.as_uri() for path, entry in entries.items() if entry.is_test and path.exists())
+
+    return await _search(server, find)
 
 
 def _hierarchy(query: Query, position: types.Position) -> tuple[Hierarchy[Any], OutlineSymbol | None]:
