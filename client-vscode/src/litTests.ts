@@ -13,11 +13,11 @@ interface Chunk {
 
 interface Verdict {
   status: "passed" | "failed" | "skipped" | "broken";
-  remark: string;
   failures: { range: vscode.Range; message: string }[];
 }
 
-interface Outcome {
+interface Outcome extends Verdict {
+  remark: string;
   log: string;
   caveat: string;
   file: Verdict;
@@ -138,7 +138,9 @@ export class LitTests implements vscode.Disposable {
     const chunkId = item === file ? null : item.id;
     await this.listChunks(file);
     const outcome = await this.server.executeUntil<Outcome>(run.token, "mlird.runTest", file.id, chunkId, true, series);
-    const log = outcome.caveat ? `Note: ${outcome.caveat}\n${outcome.log}` : outcome.log;
+    const { status, remark, caveat } = outcome;
+    const summary = `${item.label}: ${status}${remark && ` (${remark})`}\n${caveat && `Note: ${caveat}\n`}`;
+    const log = `${outcome.log.trimEnd()}\n${summary}\n`;
     run.appendOutput(log.replace(/\r?\n/g, "\r\n"), undefined, item);
     const shown = new Set<string>();
     for (const [id, chunk] of file.children) {
@@ -146,11 +148,11 @@ export class LitTests implements vscode.Disposable {
       if (verdict) {
         this.report(run, chunk, verdict, shown);
       } else if (item === file) {
-        this.report(run, chunk, { status: "skipped", remark: "hidden by another failure", failures: [] }, shown);
+        // Another failure hides its verdict, and its earlier one must not stand.
+        run.skipped(chunk);
       }
     }
     this.report(run, file, outcome.file, shown);
-    file.description ||= outcome.caveat && "minimal lit configuration";
   }
 
   /** A failure that is `shown` already is not repeated in the editor. */
@@ -162,7 +164,6 @@ export class LitTests implements vscode.Disposable {
         location: new vscode.Location(item.uri!, this.server.range(range)),
       }),
     );
-    item.description = verdict.remark;
     if (verdict.status === "passed" || verdict.status === "skipped") {
       run[verdict.status](item);
     } else {

@@ -4,6 +4,8 @@ import re
 
 from support.lit import STALE, is_running, needs_filecheck, waiting_test
 
+SETTINGS = {"testing.automaticallyOpenTestResults": "neverOpen", "testing.saveBeforeTest": False}
+
 
 def explorer_of(editor, expect):
     expect(editor.lens("Run test")).to_be_visible()
@@ -18,10 +20,10 @@ def run_item(item):
 
 @needs_filecheck
 def test_results_follow_unsaved_edits_and_the_files(vscode, expect):
-    editor = vscode("cse.mlir", STALE, settings={"testing.automaticallyOpenTestResults": "neverOpen"})
+    editor = vscode("cse.mlir", STALE, settings=SETTINGS)
     item = explorer_of(editor, expect)
     run_item(item("cse.mlir"))
-    expect(item(r"cse.mlir.*\(Failed\)")).to_contain_text("minimal lit configuration")
+    expect(item(r"cse.mlir \(Failed\)")).to_be_visible()
     if item("cse.mlir").get_attribute("aria-expanded") != "true":
         item("cse.mlir").locator(".monaco-tl-twistie").click()
     expect(item(r"@twice \(Passed\)")).to_be_visible()
@@ -40,12 +42,13 @@ def test_results_follow_unsaved_edits_and_the_files(vscode, expect):
     editor.page.keyboard.insert_text("negf")
     run_item(item("cse.mlir"))
     expect(item(r"@negate \(Passed\)")).to_be_visible()
-    expect(item(r"cse.mlir.*\(Passed\)")).to_be_visible()
+    expect(item(r"cse.mlir \(Passed\)")).to_be_visible()
 
     added = editor.file.with_name("added.mlir")
     added.write_text(STALE)
     run_item(item("added.mlir"))
-    expect(item(r"added.mlir.*\(Failed\)")).to_be_visible()
+    expect(item(r"added.mlir \(Failed\)")).to_be_visible()
+    editor.run("Test: Show Output")
     editor.screenshot("explorer-added")
     added.unlink()
     expect(item("added.mlir")).to_have_count(0)
