@@ -42,11 +42,7 @@ def project(tmp_path_factory):
     (root / "test/Inputs").mkdir()
     for name, (text, _) in TESTS.items():
         (root / f"test/{name}.mlir").write_text(text)
-    options = [
-        f"-DCMAKE_PREFIX_PATH={LLVM}",
-        f"-DLLVM_EXTERNAL_LIT={LLVM}/bin/lit",
-        f"-DLLVM_LIT_ARGS=-o {root}/lit.json",
-    ]
+    options = [f"-DCMAKE_PREFIX_PATH={LLVM}", f"-DLLVM_EXTERNAL_LIT={LLVM}/bin/lit"]
     subprocess.run(["cmake", "-G", "Ninja", "-B", "build", *options], cwd=root, check=True)
     subprocess.run(["cmake", "--build", "build"], cwd=root, check=True)
     return root
@@ -58,7 +54,8 @@ def verdicts(project, *paths):
 
 
 def test_each_verdict_is_that_of_the_builds_lit(project):
-    subprocess.run(["cmake", "--build", "build", "--target", "check-tally"], cwd=project, check=False)
+    environment = os.environ | {"LIT_OPTS": f"--output {project}/lit.json"}
+    subprocess.run(["cmake", "--build", "build", "--target", "check-tally"], cwd=project, env=environment, check=False)
     results = json.loads((project / "lit.json").read_text())["tests"]
     of_lit = {each["name"].removeprefix("tally :: "): OF_LIT[each["code"]] for each in results}
     tests = verdicts(project, "test")
