@@ -1,4 +1,4 @@
-"""`mlird test` and `mlird checks`."""
+"""`mlird test`."""
 
 import json
 
@@ -43,22 +43,3 @@ def test_an_expected_error_that_fails_lands_on_its_comment(mlird):
     text = "// RUN: mlir-opt %s --verify-diagnostics\n\n// expected-error @+1 {{never}}\nmodule {}\n"
     done = mlird("test", "--trust", "a.mlir", files={"a.mlir": text})
     assert (done.returncode, "a.mlir:3:" in done.stdout) == (1, True)
-
-
-@needs_filecheck
-@pytest.mark.parametrize("ending", ["\n", "\r\n"])
-def test_updating_one_function_touches_nothing_else(mlird, tmp_path, ending):
-    old = STALE.replace("\n", ending)
-    assert mlird("checks", "--trust", "--write", "a.mlir:18", files={"a.mlir": old}).returncode == 0
-    new = (tmp_path / "a.mlir").read_bytes().decode()
-    assert new.startswith(old[: old.index("// -----")]) and new.endswith(old[old.rindex("func.func @negate(") :])
-    assert "%[[NEGATED:.+]] = arith.negf %[[VALUE]] : f32" + ending in new
-    assert mlird("test", "--trust", "a.mlir").returncode == 0
-
-
-@needs_filecheck
-@pytest.mark.parametrize("change", [("arith.negf", "arith.nope"), ("%negated : f32", "%negated : f32 // CHECK: ret")])
-def test_nothing_is_written_when_the_tool_fails_or_a_line_of_ir_would_change(mlird, tmp_path, change):
-    broken = STALE.replace(*change)
-    done = mlird("checks", "--trust", "--write", "a.mlir", files={"a.mlir": broken})
-    assert (done.returncode, (tmp_path / "a.mlir").read_text()) == (1, broken)

@@ -19,7 +19,11 @@ def session(tmp_path):
 def test_lenses_chunks_and_discovery(session):
     client, uri = session
     lenses = [(each["range"]["start"]["line"], each["command"]["title"]) for each in client.ask("codeLens", uri)]
-    assert lenses == [(0, "Run test"), (0, "Update CHECK lines"), (0, "Run chunk"), (12, "Run chunk")]
+    assert lenses == [
+        (0, "Run test"),
+        (0, "Update CHECK lines"),
+        *((line, title) for line in (0, 12) for title in ("Run chunk", "Update chunk")),
+    ]
     assert [each["name"] for each in client.command("mlird.testChunks", uri)] == ["@twice", "@negate"]
     assert client.command("mlird.findTests") == [uri]
 

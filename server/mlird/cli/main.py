@@ -155,9 +155,10 @@ def _add_test_commands(add_command: Callable[[str, str], argparse.ArgumentParser
     test.add_argument("paths", nargs="+", metavar="PATH", help=summary)
     test.add_argument("--verbose", action="store_true", help="also print the commands and output of failed tests")
     test.add_argument("--format", choices=["text", "json"], default="text", help="the form of the report")
-    checks = add_command("checks", "write a test's CHECK lines from its actual output; needs --trust")
+    checks = add_command("checks", "mend a test's failing CHECK lines, or write its first ones; needs --trust")
     checks.add_argument("file", metavar="FILE", help="a test, or FILE:LINE for the function at that line")
     checks.add_argument("--write", action="store_true", help="change the file, instead of printing the result")
+    checks.add_argument("--replace", action="store_true", help="drop the old directives, and write all afresh")
     for command in (test, checks):
         summary = "the time limit for one test; by default 'test-timeout' in mlird.toml, or else 60"
         command.add_argument("--timeout", type=float, metavar="SECONDS", help=summary)

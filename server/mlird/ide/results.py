@@ -236,13 +236,15 @@ class QuickFix:
 
 @dataclass(frozen=True, slots=True)
 class Action:
-    """A code action that mends no diagnostic. It runs `command` with the document's URI and then `arguments`."""
+    """A code action that runs `command` with the document's URI and then `arguments`."""
 
     title: str
     command: str
     arguments: Sequence[object] = ()
     kind: str = ""
     """One of the protocol's, such as "source" or "refactor.rewrite". With none, it is listed under the light bulb."""
+    diagnostic: Diagnostic | None = None
+    """What it answers."""
 
 
 @dataclass(frozen=True, slots=True)

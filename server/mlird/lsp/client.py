@@ -37,6 +37,7 @@ class Capabilities:
         self.shows_documents = bool(find("window.show_document.support"))
         self.shows_status = isinstance(declared.experimental, dict) and declared.experimental.get("mlirdStatus") is True
         self.applies_edits = bool(find("workspace.apply_edit"))
+        self.versioned_edits = bool(find("workspace.workspace_edit.document_changes"))
         self.gives_settings = bool(find("workspace.configuration"))
         self.refreshes_hints = bool(find("workspace.inlay_hint.refresh_support"))
         self.refreshes_lenses = bool(find("workspace.code_lens.refresh_support"))

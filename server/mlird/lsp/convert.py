@@ -60,9 +60,6 @@ class Converter:
     def edits(self, edits: Sequence[results.TextEdit]) -> list[types.TextEdit]:
         return [types.TextEdit(span, edit.text) for edit, span in zip(edits, self.ranges(edits), strict=True)]
 
-    def workspace_edit(self, edits: Sequence[results.TextEdit]) -> types.WorkspaceEdit:
-        return types.WorkspaceEdit(changes={self.uri: self.edits(edits)})
-
     def diagnostic(self, item: Diagnostic) -> types.Diagnostic:
         severity = types.DiagnosticSeverity(item.severity)
         converted = types.Diagnostic(self.range(item), item.message, severity, code=item.code, source="mlird")
@@ -127,15 +124,6 @@ class Converter:
         for span in reversed(inner):
             chain = types.SelectionRange(span, parent=chain)
         return chain
-
-    def quick_fix(self, fix: results.QuickFix) -> types.CodeAction:
-        return types.CodeAction(
-            fix.title,
-            types.CodeActionKind.QuickFix,
-            diagnostics=[self.diagnostic(fix.diagnostic)] if fix.diagnostic else [],
-            is_preferred=fix.is_preferred,
-            edit=self.workspace_edit(fix.edits),
-        )
 
     def command(self, item: results.Lens | results.Action) -> types.Command:
         return types.Command(item.title, item.command, arguments=[self.uri, *item.arguments])

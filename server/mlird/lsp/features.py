@@ -161,17 +161,16 @@ def actions(query: Query, params: types.CodeActionParams) -> Sequence[types.Code
     span = query.offsets(params.range)
     fixes = query.features.quick_fixes(query.analysis, *span) if is_wanted("quickfix") else ()
     offered = (each for source in query.features.actions for each in source(query.analysis, query.document, *span))
-    commands = [(each.kind, query.command(each)) for each in offered if is_wanted(each.kind)]
+    wanted = [each for each in offered if is_wanted(each.kind)]
     if query.client.action_literals:
-        others = (types.CodeAction(command.title, kind or None, command=command) for kind, command in commands)
-        return [*map(query.quick_fix, fixes), *others]
+        return [*map(query.quick_fix, fixes), *map(query.code_action, wanted)]
     edits = [types.Command(fix.title, _APPLY_EDIT, arguments=[query.workspace_edit(fix.edits)]) for fix in fixes]
-    return [*(edits if query.client.applies_edits else ()), *(command for _, command in commands)]
+    return [*(edits if query.client.applies_edits else ()), *map(query.command, wanted)]
 
 
 @routes.command(_APPLY_EDIT)
 async def apply_edit(server: Server, edit: types.WorkspaceEdit) -> None:
-    await server.workspace_apply_edit_async(types.ApplyWorkspaceEditParams(edit))
+    await server.apply_edit(edit)
 
 
 @asked(types.TEXT_DOCUMENT_FORMATTING)

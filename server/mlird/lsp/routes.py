@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial, wraps
 from types import GeneratorType
 from typing import Any, TypeVar, get_type_hints
 
+from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 
 from mlird.ide.features import Features
 from mlird.ide.languages import features_of
+from mlird.ide.results import Action, QuickFix, TextEdit
 from mlird.lsp.convert import Converter
 from mlird.lsp.lane import Lane
 from mlird.lsp.protocol import RequestFailed
@@ -40,6 +42,28 @@ class Query(Converter):
         if obstacle := self.document.obstacle:
             raise Refusal(obstacle.message)
         return self.document.analysis
+
+    def workspace_edit(self, edits: Sequence[TextEdit]) -> types.WorkspaceEdit:
+        """With the version that they are for, so that the client refuses them on other text."""
+        if not self.client.versioned_edits:
+            return types.WorkspaceEdit(changes={self.uri: self.edits(edits)})
+        document = types.OptionalVersionedTextDocumentIdentifier(uri=self.uri, version=self.lane.version)
+        return types.WorkspaceEdit(document_changes=[types.TextDocumentEdit(document, self.edits(edits))])
+
+    def quick_fix(self, fix: QuickFix) -> types.CodeAction:
+        return types.CodeAction(
+            fix.title,
+            types.CodeActionKind.QuickFix,
+            diagnostics=[self.diagnostic(fix.diagnostic)] if fix.diagnostic else [],
+            is_preferred=fix.is_preferred,
+            edit=self.workspace_edit(fix.edits),
+        )
+
+    def code_action(self, action: Action) -> types.CodeAction:
+        found = types.CodeAction(action.title, action.kind or None, command=self.command(action))
+        if action.diagnostic:
+            found.diagnostics, found.is_preferred = [self.diagnostic(action.diagnostic)], True
+        return found
 
 
 class Routes:

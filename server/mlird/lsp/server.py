@@ -156,6 +156,18 @@ class Server(LanguageServer):
     def tell(self, message: str, kind: types.MessageType = types.MessageType.Warning) -> None:
         self.window_show_message(types.ShowMessageParams(kind, f"mlird: {message}"))
 
+    async def apply_edit(self, edit: types.WorkspaceEdit) -> bool:
+        """Tells the user if the client does not."""
+        try:
+            result = await self.workspace_apply_edit_async(types.ApplyWorkspaceEditParams(edit))
+            if result and result.applied:
+                return True
+            reason = result.failure_reason if result else None
+        except JsonRpcException as error:
+            reason = error.message
+        self.tell(f"the editor did not apply the change: {reason or 'the text may have changed meanwhile'}")
+        return False
+
     def forget_verdicts(self, lanes: Iterable[Lane]) -> None:
         """Those of the `*-opt` tool, which may be another one now, or none."""
         for lane in lanes:

@@ -17,6 +17,7 @@ from mlird.syntax.chunks import chunks_of
 from mlird.testing.functions import Function, functions_between
 from mlird.testing.naming import Names
 from mlird.testing.outcome import Output
+from mlird.testing.outputs import parts_of
 from mlird.testing.patterns import Line, Patterns
 from mlird.text.buffer import Buffer
 from mlird.toy.analysis import ToyAnalysis
@@ -25,7 +26,6 @@ Source = MlirAnalysis | ToyAnalysis
 
 _WRAPPING = frozenset({"", "module {", "}"})
 _CODE_LINE = re.compile(r"(?<![^\r\n])[ \t]*+(?!//|# )[^\s]")
-_DASHES = re.compile(r"(?<![^\n])// -----$", re.MULTILINE)
 
 
 class Directive(NamedTuple):
@@ -59,11 +59,12 @@ class Blocks:
         self._is_by_whole_lines = "match-full-lines" in output.call.flags
         self.names = Names(self.output, keeps_comments=self._is_by_whole_lines)
 
-    def of_file(self) -> dict[Slot, list[Directive]]:
+    def of_chunks(self, span: Span) -> dict[Slot, list[Directive]]:
         blocks: dict[Slot, list[Directive]] = defaultdict(list)
         for pair in self.pairs():
-            self.patterns.variables.clear()
-            self.patterns.taken.clear()
+            if not (span.start <= pair.source.start and pair.source.end <= span.end):
+                continue
+            self.patterns.leave_chunk()
             for slot, directives in self._of_pair(pair):
                 blocks[slot] += directives
         return {slot: directives for slot, directives in blocks.items() if directives}
@@ -71,7 +72,7 @@ class Blocks:
     def pairs(self) -> list[Pair]:
         """One for each chunk if the output has as many, and else one for all."""
         buffer, chunks = self.output.buffer, [Span(*each) for each in chunks_of(self._source.directives)]
-        parts = [Span(*each) for each in pairwise([0, *(start for start, _ in buffer.finditer(_DASHES)), len(buffer)])]
+        parts = parts_of(buffer.text)
         if len(parts) == len(chunks):
             return list(map(Pair, chunks, parts))
         return [Pair(Span(0, chunks[-1].end), Span(0, len(buffer)))]

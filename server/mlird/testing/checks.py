@@ -13,43 +13,30 @@ from mlird.ir.registry import Registry
 from mlird.testing import one_function
 from mlird.testing.blocks import Blocks, Directive, Slot, Source
 from mlird.testing.failures import on_run_line
-from mlird.testing.functions import Function, functions_between
-from mlird.testing.outcome import Outcome, Status
+from mlird.testing.mending.steps import why_fixed
+from mlird.testing.outcome import Output
+from mlird.testing.scopes import Scope
 from mlird.text.buffer import Buffer
 from mlird.text.diagnostics import Refusal
 
 _LONGEST_SUFFIX = len("-LABEL:")
 
 
-def function_at(source: Source, offset: int) -> Function | None:
-    """The one that holds the offset, or else the one whose directives do."""
-    start, end = source.buffer.line_start(offset), source.buffer.line_end(offset)
-    functions = functions_between(source, 0, len(source.buffer))
-    below = next((index for index, each in enumerate(functions) if start <= each.end), len(functions))
-    if below < len(functions) and functions[below].start <= end:
-        return functions[below]
-    for function in functions[max(below - 1, 0) : below + 1]:
-        rows = one_function.rows_of(source, function, functions)
-        if rows.start <= end and start <= rows.end:
-            return function
-    return None
-
-
 def check_edits(
-    source: Source, outcome: Outcome, registry: Registry, path: str, function: Function | None = None
+    source: Source, outputs: Sequence[Output], registry: Registry, path: str, scope: Scope, names_aliases: bool
 ) -> list[TextEdit]:
-    """From the outcome of a recorded run. They are sorted, disjoint, and empty if the directives are up to date."""
-    calls = _calls(source, outcome)
+    """Sorted, disjoint, and empty if the scope has just these directives."""
+    calls, (replaced, function) = [output.call for output in outputs], scope
+    if any({"match-full-lines", "strict-whitespace"} <= call.flags for call in calls):
+        raise _refusal(source, "mlird writes no directives for --match-full-lines with --strict-whitespace")
     prefixes = list(dict.fromkeys(prefix for call in calls for prefix in call.prefixes))
-    replaced = Span(0, len(source.buffer))
-    if function:
-        replaced = one_function.rows_of(source, function, functions_between(source, *replaced))
     found = []
-    for output in outcome.outputs:
+    for output in outputs:
         blocks = Blocks(source, output, registry, prefixes, path)
-        found.append(
-            one_function.blocks_of(blocks, source, output.call, function, replaced) if function else blocks.of_file()
-        )
+        if function:
+            found.append(one_function.blocks_of(blocks, source, output.call, function, replaced, names_aliases))
+        else:
+            found.append(blocks.of_chunks(replaced))
     if not any(found):
         raise _refusal(source, f"the output has no function '{function.name}'" if function else "the output is empty")
 
@@ -61,9 +48,7 @@ def check_edits(
     removals = list(_removals(source, replaced, prefixes))
     removed = {each.start for each in removals}
     rows = source.directives.between(0, len(source.buffer))
-    used = {
-        row.check.prefix for base, row in rows if row.check and row.check.is_live and function and base not in removed
-    }
+    used = {row.check.prefix for base, row in rows if row.check and row.check.is_live and base not in removed}
     used |= {prefix for _, prefix, _ in chosen}
     # FileCheck refuses a prefix that has no directive.
     needy = (
@@ -90,19 +75,6 @@ def edited(text: str, edits: Sequence[TextEdit]) -> str:
     return "".join([*pieces, text[position:]])
 
 
-def _calls(source: Source, outcome: Outcome) -> list[Call]:
-    if outcome.status is Status.SKIPPED:
-        raise _refusal(source, outcome.remark)
-    if outcome.failures:
-        raise Refusal(outcome.failures[0].message, outcome.failures[0].start, outcome.failures[0].end)
-    calls = [output.call for output in outcome.outputs]
-    if not calls:
-        raise _refusal(source, "no RUN line calls FileCheck with this file, as '| FileCheck %s' does")
-    if any({"match-full-lines", "strict-whitespace"} <= call.flags for call in calls):
-        raise _refusal(source, "mlird writes no directives for --match-full-lines with --strict-whitespace")
-    return calls
-
-
 def _shared(source: Source, calls: list[Call], blocks: list[list[Directive]]) -> Iterator[tuple[str, list[Directive]]]:
     """Gives each call's block a prefix: the most widely shared one whose calls all have that block."""
     users: dict[str, set[int]] = {}
@@ -124,16 +96,13 @@ def _removals(source: Source, span: Span, prefixes: list[str]) -> Iterator[TextE
     buffer = source.buffer
     for base, row in source.directives.between(*span):
         if row.check and row.check.is_live and row.check.prefix in prefixes and not row.keyword:
-            is_comment = 0 <= row.comment < row.check.start
-            head = row.text[: row.comment if is_comment else row.check.start].rstrip()
-            if head and is_comment:
-                message = "this directive shares its line with code, which is never changed; move it or remove it"
+            reason = why_fixed(row)
+            if not reason and row.text[: max(row.comment, 0)].strip():
+                reason = "this directive shares its line with code"
+            if reason:
+                message = f"{reason}, and mlird never changes that; move it, reword it or remove it"
                 raise Refusal(message, base + row.check.start, base + row.check.end)
-            # After prose, only the directive goes.
-            if is_comment and row.text[row.comment : row.check.start].strip("/# \t"):
-                head = row.text[: row.check.start].rstrip()
-            end = base + len(row.text) if head else buffer.line_offset(buffer.line_of(base) + 1)
-            yield TextEdit(base + len(head), end, "")
+            yield TextEdit(base, buffer.line_offset(buffer.line_of(base) + 1), "")
 
 
 def _insertion(source: Source, slot: Slot, prefix: str, block: list[Directive], spans: list[Span]) -> TextEdit:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from typing import NamedTuple
 
@@ -38,6 +39,11 @@ class Patterns:
         self.variables: dict[Hashable, str | None] = {}
         """None for a name that may be anything."""
         self.taken: set[str] = set()
+        self.with_sigil: set[str] = set()
+        """The test's own variables that hold a name's sigil too."""
+        self._numbers: Counter[str] = Counter()
+        """The last suffix that each wish got."""
+        self._locals: list[tuple[Hashable, str]] = []
         commands = _COMMANDS % "|".join(prefixes)
         # The test may move, and its lines do as soon as directives are added.
         self._special = re.compile(
@@ -45,8 +51,14 @@ class Patterns:
         )
 
     def leave_function(self) -> None:
-        self.variables = {key: name for key, name in self.variables.items() if name is None or name[0] == "$"}
-        self.taken = {name for name in self.taken if name[0] == "$"}
+        for key, name in self._locals:
+            self.variables.pop(key, None)
+            self.taken.discard(name)
+        self._locals.clear()
+        self._numbers = Counter({wish: self._numbers[wish] for wish in self._numbers if wish[0] == "$"})
+
+    def leave_chunk(self) -> None:
+        self.variables, self.taken, self._numbers, self._locals = {}, set(), Counter(), []
 
     def pieces(self, line: Line, start: int, cuts: Iterable[int] = (), *, may_cut: bool = True) -> list[str]:
         """The patterns for a line from `start` on: one, and then one for each `-SAME`. `cuts` are where those start."""
@@ -58,7 +70,8 @@ class Patterns:
             pieces[-1] += self.escaped(text[position : mention.start - 1])
             if mention.start in cuts and pieces[-1].strip():
                 pieces.append("")
-            pieces[-1] += text[mention.start - 1] + self._variable(mention, text, is_whole)
+            sigil = "" if self.variables.get(mention.key) in self.with_sigil else text[mention.start - 1]
+            pieces[-1] += sigil + self._variable(mention, text, is_whole)
             position = mention.end
         pieces[-1] += self.escaped(text[position:])
         # `%1` would else match the start of `%10`.
@@ -66,17 +79,25 @@ class Patterns:
             pieces[-1] += "{{$}}"
         return [each.strip() for each in pieces]
 
+    def free_name(self, wish: str) -> str:
+        name = wish
+        while name in self.taken:
+            self._numbers[wish] += 1
+            name = f"{wish}_{self._numbers[wish]}"
+        self.taken.add(name)
+        return name
+
     def escaped(self, text: str) -> str:
         return self._special.sub(_escape, text)
 
     def _reuses(self, mentions: list[Mention]) -> set[int]:
         """FileCheck matches a variable on the line that defines it by a back reference, of which it has only nine."""
-        cuts, fresh, seen = set[int](), set[Hashable](), set(self.variables)
+        cuts, fresh, seen = set[int](), set[Hashable](), set[Hashable]()
         for mention in mentions:
             if mention.key in fresh:
                 cuts.add(mention.start)
                 fresh.clear()
-            elif mention.key not in seen:
+            elif mention.key not in seen and mention.key not in self.variables:
                 fresh.add(mention.key)
                 seen.add(mention.key)
         return cuts
@@ -90,12 +111,9 @@ class Patterns:
         if mention.key in self.variables:
             known = self.variables[mention.key]
             return f"[[{known}]]" if known else f"{{{{{regex}}}}}"
-        name, number = mention.wish, 0
-        while name in self.taken:
-            number += 1
-            name = f"{mention.wish}_{number}"
-        self.variables[mention.key] = name
-        self.taken.add(name)
+        name = self.variables[mention.key] = self.free_name(mention.wish)
+        if name[0] != "$":
+            self._locals.append((mention.key, name))
         return f"[[{name}:{regex}]]"
 
 

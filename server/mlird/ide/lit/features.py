@@ -152,11 +152,26 @@ def _lenses(analysis: Test, document: Document) -> Iterator[Lens]:
     for chunk_start, _ in chunks[:_MOST_LENSES] if len(chunks) > 1 else ():
         start = max(chunk_start, first)
         yield Lens(start, start, "Run chunk", RUN_TEST, [table.buffer.line_of(chunk_start)])
+        if table.script.calls:
+            yield Lens(start, start, "Update chunk", UPDATE_CHECKS, [table.buffer.line_of(chunk_start), True])
 
 
 def _actions(analysis: Test, document: Document, start: int, end: int) -> Iterator[Action]:
     table = analysis.directives
     if table.is_test and table.script.calls and document.path:
-        line = table.buffer.line_of(start)
+        buffer = table.buffer
+        for failure in document.reports.get("test", ()):
+            is_here = buffer.line_start(failure.start) <= end and start <= failure.end
+            if is_here and _is_mendable(table, failure.start):
+                yield Action("Mend", UPDATE_CHECKS, [buffer.line_of(failure.start)], "quickfix", failure)
+                break
+        line = buffer.line_of(start)
         yield Action("Update the CHECK lines of this function", UPDATE_CHECKS, [line], "refactor.rewrite")
+        yield Action("Replace the CHECK lines of this function", UPDATE_CHECKS, [line, False, True], "refactor.rewrite")
         yield Action("Update all CHECK lines", UPDATE_CHECKS, [], "source")
+
+
+def _is_mendable(table: Directives, offset: int) -> bool:
+    index = table.index_at(offset)
+    check = None if index is None else table.rows[index].check
+    return check is not None and check.is_live and check.suffix != "NOT"

@@ -1,0 +1,198 @@
+"""Follows a test's directives through one output, and finds the cheapest changes with which all of them match.
+
+The directive that FileCheck blames is often not the stale one: that one matched too late, or bound a variable to the
+wrong value. So a failure puts the directives around it in doubt, and the search goes through them again with several
+readings at once.
+"""
+
+from __future__ import annotations
+
+import re
+import threading
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from operator import attrgetter
+from typing import NamedTuple
+
+from mlird.directives.script import Call
+from mlird.ide.results import Span
+from mlird.testing.mending.matching import Match, line_end, search
+from mlird.testing.mending.pieces import Piece, pieces_of
+from mlird.testing.mending.proposals import Proposals
+from mlird.testing.mending.steps import Step
+from mlird.text.diagnostics import Refusal
+
+_CHANGE = 2.0
+_ADDED_LINE = 2.0
+_MOST_ADDED = 8
+_WIDTH = 8
+_MARGIN = 12.0
+_REACH = 40
+"""How many steps on each side of a failure are in doubt."""
+_MOST_RECENT = 100
+
+
+class Mend(NamedTuple):
+    base: int
+    line: str
+    """What the directive's line becomes."""
+    added: tuple[str, ...] = ()
+    """The lines that go before it."""
+
+
+class _Trail(NamedTuple):
+    mend: Mend
+    earlier: _Trail | None
+
+
+@dataclass(frozen=True, slots=True)
+class _Reading:
+    """One way to have matched the steps so far."""
+
+    values: dict[str, str]
+    """Of the variables that later steps use."""
+    recent: dict[str, str]
+    """Of those defined since the last label, which a mended pattern may use too."""
+    position: int = 0
+    group: tuple[Span, ...] = ()
+    """What the `-DAG`s of an open group have matched."""
+    cost: float = 0
+    trail: _Trail | None = None
+
+    @property
+    def reach(self) -> int:
+        return max((each.end for each in self.group), default=self.position)
+
+    @property
+    def known(self) -> dict[str, str]:
+        return self.values | self.recent
+
+
+class Search:
+    def __init__(self, call: Call, proposals: Proposals, stop: threading.Event | None) -> None:
+        self._call, self._proposals, self._text, self._stop = call, proposals, proposals.text, stop
+
+    def mends(self, steps: Sequence[Step]) -> list[Mend]:
+        """FileCheck finds the labels first, and keeps each other directive between its two."""
+        labels = [each for each in steps if each.check.suffix == "LABEL"]
+        size = len(self._text)
+        mends = self._run(labels, [size] * len(labels), {})
+        lines, position, found = {each.base: each.line for each in mends}, 0, {}
+        for label in labels:
+            pieces = pieces_of(label.check, lines.get(label.base, label.line), self._call)
+            if pieces and (match := search(pieces, {}, self._text, position, size)):
+                found[label.base], position = Span(match.start, match.end), match.end
+        limits = [size]
+        for step in reversed(steps):
+            limits.append(found[step.base].start if step.base in found else limits[-1])
+        return sorted(mends + self._run(steps, limits[:0:-1], found, passes_labels=True))
+
+    def _run(
+        self, steps: Sequence[Step], limits: list[int], labels: dict[int, Span], passes_labels: bool = False
+    ) -> list[Mend]:
+        history, doubted = [[_Reading(dict(self._call.defines), {})]], set[int]()
+        while (index := len(history) - 1) < len(steps):
+            if self._stop and self._stop.is_set():
+                raise Refusal("it was stopped")
+            step, readings, limit = steps[index], history[-1], limits[index]
+            if passes_labels and step.check.suffix == "LABEL":
+                end = labels[step.base].end if step.base in labels else None
+                history.append(_best([replace(each, position=end or each.position, recent={}) for each in readings]))
+                continue
+            kept = [self._after(each, step, step.pieces, limit) for each in readings]
+            if kept[0] is None and index not in doubted:
+                new = _suspects(steps, limits, index) - doubted
+                doubted |= new
+                del history[min(new) + 1 :]
+                continue
+            following = [each for each in kept if each]
+            if index in doubted and step.is_editable and step.pieces:
+                for reading, as_it_is in zip(readings, kept, strict=True):
+                    # A directive that matches is the less likely to be the stale one.
+                    following += self._mended(reading, step, limit, 2 if as_it_is else 1)
+            # A step with no mend is passed over, since those after it may be all that is asked for.
+            history.append(_best(following or [_closed(each) if step.ends_group else each for each in readings]))
+        mends, trail = [], history[-1][0].trail
+        while trail:
+            mends.append(trail.mend)
+            trail = trail.earlier
+        return mends
+
+    def _mended(self, reading: _Reading, step: Step, limit: int, weight: int) -> Iterator[_Reading]:
+        added: tuple[str, ...] = ()
+        while True:
+            proposed = self._proposals.lines(step, reading.known, reading.position, limit, reading.group)
+            for cost, line, pieces in [*proposed, *([(0.0, step.line, step.pieces)] if added else [])]:
+                if after := self._after(reading, step, pieces, limit):
+                    trail = _Trail(Mend(step.base, line, added), reading.trail)
+                    yield replace(after, cost=after.cost + cost * weight + _CHANGE * (line != step.line), trail=trail)
+            # A `-NEXT` says that nothing comes between, so a new line of the output gets a directive of its own.
+            if step.check.suffix != "NEXT" or len(added) == _MOST_ADDED:
+                return
+            new = self._proposals.new_line(step, reading.known, line_end(self._text, reading.position) + 1)
+            pieces = pieces_of(step.check, new, self._call) if new else None
+            if not new or not (after := self._after(reading, replace(step, last_uses=set()), pieces, limit)):
+                return
+            reading, added = replace(after, cost=after.cost + _ADDED_LINE), (*added, new)
+
+    def _after(self, reading: _Reading, step: Step, pieces: list[Piece] | None, limit: int) -> _Reading | None:
+        """None if the pieces don't match where the step's kind wants them."""
+        match = None if pieces is None else self._match(reading, step, pieces, limit)
+        if match is None:
+            return None
+        values = {name: each for name, each in (reading.values | match.defined).items() if name not in step.last_uses}
+        recent = reading.recent
+        if match.defined:
+            older = [each for each in recent.items() if each[0] not in match.defined]
+            recent = dict(older[-_MOST_RECENT:]) | match.defined
+        after = replace(reading, values=values, recent=recent, group=(*reading.group, Span(match.start, match.end)))
+        return _closed(after) if step.ends_group else after
+
+    def _match(self, reading: _Reading, step: Step, pieces: list[Piece], limit: int) -> Match | None:
+        text, position, suffix, values = self._text, reading.position, step.check.suffix, reading.known
+        if suffix == "EMPTY":
+            start = line_end(text, position) + 1
+            return Match(start, start, {}) if start <= limit and text[start : start + 1] in ("", "\n") else None
+        if suffix in ("NEXT", "SAME"):
+            match = search(pieces, values, text, position, limit)
+            return match if match and text.count("\n", position, match.start) == (suffix == "NEXT") else None
+        count = re.fullmatch(r"COUNT-(\d+)", suffix)
+        left = int(count[1]) if count else 1
+        while match := search(pieces, values, text, position, limit):
+            taken = [each.end for each in reading.group if each.start < match.end and match.start < each.end]
+            if taken and "allow-deprecated-dag-overlap" not in self._call.flags:
+                position = min(taken)
+            elif (left := left - 1) > 0 and match.end > position:
+                position = match.end
+            else:
+                break
+        return match
+
+
+def _closed(reading: _Reading) -> _Reading:
+    return replace(reading, position=reading.reach, group=())
+
+
+def _suspects(steps: Sequence[Step], limits: list[int], failed: int) -> set[int]:
+    """The steps around one that failed, up to the labels, and those that define their variables."""
+    around = range(max(failed - _REACH, 0), min(failed + _REACH, len(steps)))
+    near = {each for each in around if limits[each] == limits[failed] and steps[each].chunk <= steps[failed].chunk}
+    return near | steps[failed].definers
+
+
+def _best(readings: list[_Reading]) -> list[_Reading]:
+    """The cheapest first. One that costs more stays if it has used up less of the output, or bound other values."""
+    if len(readings) == 1:
+        return readings
+    distinct: dict[Hashable, _Reading] = {}
+    for each in sorted(readings, key=attrgetter("cost", "reach")):
+        distinct.setdefault((each.position, frozenset(each.group), frozenset(each.values.items())), each)
+    cheapest, *others = distinct.values()
+    near, earlier = [cheapest], [cheapest]
+    for each in others:
+        if each.reach < earlier[-1].reach and len(earlier) < _WIDTH / 2:
+            earlier.append(each)
+            near.append(each)
+        elif each.cost < cheapest.cost + _MARGIN and len(near) < _WIDTH + len(earlier):
+            near.append(each)
+    return near

@@ -1,0 +1,139 @@
+"""The smallest changes with which directives match an output. FileCheck confirms each, where it is installed."""
+
+import shutil
+import subprocess
+
+import pytest
+
+from mlird.directives.table import Directives
+from mlird.testing.mending.mends import mends_of
+from mlird.testing.outcome import Output
+from mlird.testing.patterns import Line, Mention, Patterns
+from mlird.text.buffer import Buffer
+
+FILECHECK = shutil.which("FileCheck-22")
+
+
+def mended(directives, output, options=""):
+    """Both are lines with ` | ` between them. So is the result."""
+    lines = [f"// RUN: tool --split-input-file | FileCheck %s {options}"]
+    text = "\n".join(lines + [f"// {each}" for each in directives.split(" | ")]) + "\n"
+    test = Directives(Buffer(text))
+    outputs = [Output(test.script.calls[0], output.replace(" | ", "\n") + "\n")]
+    for base, line, added in reversed(mends_of(test, outputs, "/a.mlir")):
+        text = text[:base] + "\n".join([*added, line]) + text[text.index("\n", base) :]
+    return " | ".join(line.removeprefix("// ") for line in text.splitlines()[1:])
+
+
+@pytest.fixture
+def check(tmp_path):
+    def check_mend(marked, output, options=""):
+        """`«old→new»` marks each change."""
+        head, *rest = marked.split("«")
+        parts = [(*each.partition("»")[0].split("→"), each.partition("»")[2]) for each in rest]
+        old, new = (head + "".join(part[side] + part[2] for part in parts) for side in (0, 1))
+        assert mended(old, output, options) == new
+        for directives, status in ((old, 1), (new, 0)) if FILECHECK else ():
+            (tmp_path / "checks").write_text(directives.replace(" | ", "\n"))
+            command = [FILECHECK, tmp_path / "checks", *options.split()]
+            done = subprocess.run(command, input=output.replace(" | ", "\n") + "\n", capture_output=True, text=True)
+            assert done.returncode == status, done.stderr
+
+    return check_mend
+
+
+@pytest.mark.parametrize(
+    ("marked", "output"),
+    [
+        ("CHECK:    arith.«subf→negf»   %{{.*}}", "%c = arith.constant 1 | %0 = arith.negf %a : f32"),
+        ("CHECK: %[[A:.*]] = a.b : tensor<{{.*}}«xf32→xf64»>", "%0 = a.b : tensor<4x8xf64>"),
+        ("CHECK: a.b {{.*«xf32→xf64»>}}", "a.b : tensor<4xf64>"),
+        (r"CHECK: a.b : [[T:tensor<\?«xf32→xf64»>]] | CHECK: a.c : [[T]]", "a.b : tensor<?xf64> | a.c : tensor<?xf64>"),
+        ("CHECK: a.b(%{{.*}}) «→{fast = 1} »: i32", "a.b(%0) {fast = 1} : i32"),
+        ("CHECK: a.load %arg0 «{align = 4} →»: memref<4xf32>", "a.load %arg0 : memref<4xf32>"),
+        ("CHECK: %[[A:.*]] = a.one | CHECK: a.call(%arg0«→, %[[A]]»)", "%0 = a.one | a.call(%arg0, %0)"),
+        ("CHECK: a.call %{{.*}}«, %{{.*}}→» : i32", "a.call %0 : i32"),
+        ("CHECK: a.copy %{{.*}}«,→ to» %{{.*}} : i32", "a.copy %0 to %1 : i32"),
+        ("CHECK{LITERAL}: dense<[[1, «2→3»]]>", "dense<[[1, 3]]>"),
+        ("CHECK: a.b [[#N:]] | CHECK: a.c [[#N]] : «i8→i16»", "a.b 7 | a.c 7 : i16"),
+        ("CHECK-COUNT-2: a.b : «f32→f64»", "a.b : f64 | a.b : f64"),
+        ("CHECK-LABEL: func @f(%arg0: «f32→f64» | CHECK-NEXT: return", "func @f(%arg0: f64) { | return"),
+        ("CHECK: @f( | CHECK-SAME: %[[A:.*]]: «f32→f64», | CHECK-SAME: «8xf32→8xf64»", "@f(%a: f64, %b: <8xf64>)"),
+        ("CHECK-DAG: c 2 : «i8→i16» | CHECK-DAG: c 1 : «i8→i16» | CHECK: end", "c 1 : i16 | c 2 : i16 | end"),
+        ("CHECK: a.b : «f32→f64» | CHECK-EMPTY: | CHECK-NEXT: a.c", "a.b : f64 |  | a.c"),
+    ],
+)
+def test_only_the_stale_words_change(check, marked, output):
+    check(marked, output)
+
+
+def test_operands_keep_their_variables(check):
+    directives = "CHECK: %[[A:.*]] = a.one | CHECK: [[B:%.*]] = a.two | CHECK: a.sub %[[A]], «%[[A]]→[[B]]» : i32"
+    check(directives, "%0 = a.one | %1 = a.two | a.sub %0, %1 : i32")
+
+
+def test_the_stale_directive_may_be_one_that_matched_too_late(check):
+    check("CHECK: a.add : «f32→f64» | CHECK: a.mul | CHECK: a.add : f32", "a.add : f64 | a.mul | a.add : f32")
+
+
+def test_an_alias_is_mended_to_the_one_that_its_users_name(check):
+    check(
+        "CHECK-DAG: #[[$M:.*]] = map<d0 + «7→9»> | CHECK-LABEL: @f | CHECK-LABEL: @g | CHECK: apply #[[$M]](",
+        "#map = map<d0 + 8> | #map1 = map<d0 + 9> | @f | apply #map( | @g | apply #map1(",
+    )
+
+
+def test_an_alias_that_matches_another_is_mended_and_not_its_user(check):
+    check(
+        "CHECK: #[[$M:.*]] = map<d0 + «7→9»> | CHECK-LABEL: @g | CHECK: apply #[[$M]](",
+        "#map = map<d0 + 7> | #map1 = map<d0 + 9> | @g | apply #map1(",
+    )
+
+
+def test_a_new_line_of_the_output_gets_a_next_of_its_own(check):
+    check(
+        "CHECK: %[[A:.*]] = a.one | «→CHECK-NEXT: %[[CAST:[^ ,:]+]] = a.cast %[[A]] : i8 | »"
+        "CHECK-NEXT: return %[[«A→CAST»]]",
+        "%0 = a.one | %1 = a.cast %0 : i8 | return %1",
+    )
+
+
+def test_whole_lines(check):
+    check("CHECK: a.b %0«→ : i32»", "  a.b %0 : i32", "--match-full-lines")
+
+
+@pytest.mark.parametrize(
+    ("directives", "output"),
+    [
+        ("CHECK: arith.addi", "%0 = arith.constant 1 | return %0"),
+        ("CHECK: a.b {{.*}} fast {{.*}} : i32", "a.b %0 {x} : i32"),
+        ("CHECK: linalg.matmul ins({{.*}}) tiled", "linalg.matmul ins(%0) {} : i32"),
+        ("CHECK: a.b | CHECK-NOT: a.c : f32 | CHECK: a.d", "a.b | a.c : f32 | a.d"),
+        ("CHECK-COUNT-3: a.b : f32", "a.b : f32 | a.b : f32"),
+        ("CHECK-LABEL: @f | CHECK: a.b : f32 | CHECK-LABEL: @g", "@f | @g | a.b : f64"),
+        ("CHECK: a.b : f32 | ----- | CHECK: end", "start | // ----- | a.b : f64 | end"),
+        ("CHECK-LABEL: func @test_a | func @test_a, func @test_b", "func @test_b"),
+        ("see the CHECK: a.b : f32", "a.b : f64"),
+    ],
+)
+def test_what_would_lose_the_point_is_not_proposed(directives, output):
+    assert mended(directives, output) == directives
+
+
+def test_a_row_of_wildcards_is_no_trap():
+    wildcards, values = ", ".join(["%{{.*}}"] * 40), ", ".join(["%0"] * 60)
+    assert mended(f"CHECK: a.b {wildcards} : f32", f"a.b {values} : f64") == f"CHECK: a.b {wildcards} : f64"
+
+
+def test_a_name_that_many_values_want_is_tried_once_for_each():
+    class Counting(set):
+        tries = 0
+
+        def __contains__(self, name):
+            self.tries += 1
+            return super().__contains__(name)
+
+    patterns = Patterns(["CHECK"], "/a.mlir")
+    patterns.taken = Counting()
+    written = [patterns.pieces(Line("%0 = a.b", [Mention(1, 2, key, "B")]), 0) for key in range(500)]
+    assert (written[-1], patterns.taken.tries) == (["%[[B_499:.+]] = a.b"], 999)
