@@ -48,24 +48,33 @@ WORDS = {
     "$WIDE": "#ttg.nvmma_shared<{swizzlingByteWidth = 128, transposed = false, elementBitWidth = 16}>",
     "$SMEM": "#ttg.shared_memory",
     "$TMEM": "#ttng.tensor_memory_encoding<blockM = 128, blockN = 128, colStride = 1>, #ttng.tensor_memory",
+    "$COLUMNS": blocked([128, 1], [1, 32], [1, 4], [1, 0]),
+    "$WMMA": "#ttg.amd_wmma<{version = 2, ctaLayout = {warp = [[0, 1], [1, 0]]}}>",
     "$ADD": "({ ^bb0(%x: f32, %y: f32): tt.reduce.return %x : f32 })",
 }
 WORDS = {
     "$BARRIER": "!ttg.memdesc<1xi64, $FLAT, mutable>",
     "$TILE": "!ttg.memdesc<128x128xf16, $WIDE, $SMEM, mutable>",
     "$DESC": "!tt.tensordesc<128x128xf16, $WIDE>",
+    "$BYTES": "!ttg.memdesc<128x128xi8, $WIDE, $SMEM>",
+    "$SCALES": "!ttg.memdesc<128x4xi8, #ttng.tensor_memory_scales_encoding<>, #ttng.tensor_memory>",
     "$SUMS": "!ttg.memdesc<128x128xf32, $TMEM, mutable>",
 } | WORDS
 LAUNCH = '{"ttg.num-ctas" = 1 : i32, "ttg.num-warps" = 4 : i32, "ttg.threads-per-warp" = 32 : i32}'
 
 
 def source_of(line):
+    """A line with a CGALayout runs on as many CTAs as that needs."""
+    blocks = re.search(r"CGALayout = \[(.*?\])\]", line.partition(" // ")[0])
+    launch = LAUNCH
+    if blocks:
+        launch = LAUNCH.replace("= 1 : i32", f'= {2 ** blocks[1].count("[")} : i32, "ttng.two-ctas" = true')
     op, marker, words = line.partition(" // error: ")
     for word, text in WORDS.items():
         op = op.replace(word, text)
     kernel = in_function(spelled_out(op) + marker + words).replace("func.func", "tt.func")
     kernel = kernel.replace("\n  return\n", "\n  tt.return\n")
-    return f"module attributes {LAUNCH} {{\ntt.func private @none()\n{kernel}}}\n"
+    return f"module attributes {launch} {{\ntt.func private @none()\n{kernel}}}\n"
 
 
 VALID = table("""
@@ -79,6 +88,12 @@ VALID = table("""
 %r = tt.expand_dims %a {axis = 1 : i32} : tensor<128xf32, #ttg.slice<{parent = $ROWS, dim = 1}>> ->
     tensor<128x1xf32, $ROWS>
 %r = ttg.memdesc_subslice %a[64, 0] : $TILE -> !ttg.memdesc<64x128xf16, $WIDE, $SMEM, mutable, 128x128>
+%r = tt.trans %a {order = array<i32: 1, 0>} : tensor<128x128xf32, $ROWS> -> tensor<128x128xf32, $COLUMNS>
+%r = tt.splat %a : f32 -> tensor<32x32xf32, $WMMA>
+%r = ttg.local_alloc : () -> !ttg.memdesc<3x8x64xf16, $WIDE, $SMEM, mutable>
+%r = ttg.memdesc_subslice %a[0, 64] : $TILE -> !ttg.memdesc<128x64xf16, $WIDE, $SMEM, mutable, 128x128>
+%r = ttg.local_alloc : () -> !ttg.memdesc<3x4x8xf16, #ttg.padded_shared<[8:+2] {order = [1, 0], shape = [4, 8]}>,
+    $SMEM, mutable>
 ttg.barrier local|global_read
 %r = ttg.warp_specialize(%a) default { ttg.warp_yield %a : i32 } partition0(%b: i32) num_warps(1) {
     %c = tt.splat %b : i32 -> tensor<32xi32, #ttg.blocked<{sizePerThread = [1], threadsPerWarp = [32],
@@ -152,7 +167,100 @@ ttng.tc_gen5_mma %a, %a, %d, %u, %u : !ttg.memdesc<128x128xbf16, $WIDE, $SMEM>, 
 %r = ttng.packed_arith add %a : (tensor<256xf32, $PAIRS>) -> tensor<256xf32, $PAIRS> // error: 2 operands
 """)
 
+
+def shared(size, blocks):
+    layout = f"#ttg.swizzled_shared<{{vec = 1, perPhase = 1, maxPhase = 1, order = [0], CGALayout = {blocks}}}>"
+    return f"!ttg.memdesc<{size}xi64, {layout}, $SMEM, mutable>"
+
+
+def wide(blocks):
+    return WORDS["$WIDE"].replace("}>", f", CGALayout = {blocks}}}>")
+
+
+def sums(shape, keys):
+    return f"!ttg.memdesc<{shape}, #ttng.tensor_memory_encoding<{keys}>, #ttng.tensor_memory, mutable>"
+
+
+GATHER = "ttng.async_tma_gather %d[%x, %i] %to, %bar, %u"
+FAULTY += table(f"""
+%r = tt.splat %a : f32 -> tensor<0xf32, $LINE> // error: no elements
+%r = tt.expand_dims %a {{axis = 0 : i32}} : tensor<128xf32, #ttg.slice<{{parent = $ROWS, dim = 1}}>> ->
+    tensor<1x128xf32, $ROWS> // error: slice<{{dim = 0
+%r = tt.trans %a {{order = array<i32: 1, 0>}} : tensor<128x128xf32, $ROWS> -> tensor<128x128xf32, $ROWS>
+    // error: the lanes of its result must step by [[0, 1], [0, 2]
+%r:2 = tt.split %a : tensor<128x2xf32, $ROWS> -> tensor<128xf32, $PAIRS> // error: keeps each element in its thread
+%r = tt.cat %a, %a : f32[4] -> f32[4] // error: 8 elements
+%r = tt.dot_scaled %a scale %s, %b, %c lhs = e2m1 rhs = bf16 {{fastMath = false}} : i8[32,32], i8[16,2] * bf16[64,32]
+    -> f32[32,32] // error: 32 rows in 'a_scale'
+%r = tt.descriptor_gather %d[%x, %y] : (!tt.tensordesc<1x64xf16>, i32[4], i32) -> f16[4,64] // error: at least 8
+%r = ttg.local_load %a : !ttg.memdesc<128x128xf32, $FLAT> -> tensor<128x128xf32, $ROWS> // error: layout's rank 1
+%r = ttg.local_alloc : () -> !ttg.memdesc<4xf32, $FLAT, mutable, 8> // error: a part of [8]
+%r = ttg.local_gather %b[%i] {{axis = 1 : i32}} : !ttg.memdesc<128xf32, $FLAT>, tensor<128xi32, $LINE> ->
+    tensor<128xf32, $LINE> // error: an axis from 0 to 0
+%r = ttg.fp4_to_fp %a {{axis = 0 : i32}} : i8[4] -> f16[4] // error: shape [8]
+%r = ttg.memdesc_subslice %a[32, 0] : $TILE -> !ttg.memdesc<64x128xf16, $WIDE, $SMEM, mutable, 128x128>
+    // error: a multiple of 64
+%r = ttg.memdesc_subslice %a[128, 0] : $TILE -> !ttg.memdesc<64x128xf16, $WIDE, $SMEM, mutable, 128x128>
+    // error: take 64 from 128 on
+%r = ttg.memdesc_reinterpret %a : !ttg.memdesc<8xf16, $FLAT> -> !ttg.memdesc<8xf32, $FLAT>
+    // error: 32 bytes of one of 16
+ttng.inval_barrier %b : !ttg.memdesc<2xi64, $FLAT, mutable> // error: at most 1 word
+ttng.tc_gen5_commit %b : {shared(1, [[2], [1]])} // error: CGALayout = [[1], [2]]
+ttng.clc_try_cancel %r, %b : {shared(2, [[1]])}, {shared(1, [[1]])} // error: only zeros
+ttng.clc_try_cancel %r, %b : {shared(2, [[0]])}, $BARRIER // error: num-ctas = 2, but has a layout for 1 CTA
+ttng.async_tma_copy_global_to_local %d[%i, %i] %to, %bar, %u : !tt.tensordesc<128x128xf16>, {shared(1, [[0], [0]])} ->
+    !ttg.memdesc<128x128xf16, {wide([[1, 0], [2, 0]])}, $SMEM, mutable> // error: [[1], [2]] or [[0], [1]]
+ttng.async_tma_copy_global_to_local %d[%i, %i] %to, %bar, %u {{multicast}} : $DESC, $BARRIER -> $TILE
+    // error: a CGALayout that repeats it
+ttng.async_tma_copy_local_to_global %d[%i, %i] %from : !tt.tensordesc<64x128xf16, $WIDE>, $TILE
+    // error: the 8,192 elements
+{GATHER} : !tt.tensordesc<1x128xf16, $WIDE>, tensor<128xi32, $LINE>, i32, $BARRIER, $TILE, i1 // error: same offsets
+{GATHER} : !tt.tensordesc<1x128xf16>, tensor<128xi32, #ttg.slice<{{dim = 0, parent =
+    {blocked([1, 4], [32, 1], [1, 4], [1, 0]).replace("}>", ", CGALayout = [[0, 1]]}>")}}}>>, i32, {shared(1, [[1]])},
+    !ttg.memdesc<128x128xf16, {wide([[0, 1]])}, $SMEM, mutable>, i1 // error: split like its rows
+ttng.tmem_copy %a, %b : !ttg.memdesc<128x64xf32, $WIDE, $SMEM>, $SUMS // error: a target of shape [128, 64]
+ttng.tensormap_create %p, %p, [%i], [%i, %i], [], [%i] {{elem_type = 1 : i32, fill_mode = 0 : i32,
+    interleave_layout = 0 : i32, swizzle_mode = 0 : i32}} : (!tt.ptr<i8>, !tt.ptr<i8>, i32, i32, i32, i32) -> ()
+    // error: 1 value in 'global_dim'
+ttng.tc_gen5_mma %a, %a, %d, %u, %u : $TILE, $TILE, !ttg.memdesc<128x128xf16, $TMEM, mutable> // error: colStride = 2
+ttng.tc_gen5_mma %a, %a, %d, %u, %u : $TILE, $TILE, !ttg.memdesc<128x256xf32, $TMEM, mutable>
+    // error: accumulator of shape [128, 128]
+ttng.tc_gen5_mma %a, %b, %d, %u, %u : $TILE, !ttg.memdesc<128x128xf16, $PLAIN>, $SUMS // error: read 'b' from
+ttng.tc_gen5_mma_scaled %a, %a, %d, %s, %s, %u, %u lhs = e2m1 rhs = e4m3 : $BYTES, $BYTES, $SUMS, $SCALES, $SCALES
+    // error: multiply [128, 256] by [128, 128]
+ttng.tc_gen5_mma_scaled %a, %a, %d, %s, %s, %u, %u lhs = e4m3 rhs = e4m3 : $BYTES, $BYTES,
+    {sums("128x128xf32", "blockM = 64, blockN = 128, colStride = 1")}, $SCALES, $SCALES // error: blockM = 128
+%r = ttng.warp_group_dot %a, %b, %c : !ttg.memdesc<32x128xf16, $WIDE, $SMEM> * $TILE -> tensor<32x128xf32, $MMA>
+    // error: a multiple of [64, 8]
+%r = ttng.tmem_load %d : !ttg.memdesc<2x128x128xf32, $TMEM> -> f32[2,128,128] // error: of rank 2
+%r = ttng.tmem_subslice %d {{offset = 128 : i32}} : $SUMS -> !ttg.memdesc<128x64xf32, $TMEM, mutable, 128x128>
+    // error: take 64 from 128 on
+%r = ttng.packed_arith add %a, %b : (tensor<256xf32, $PAIRS>, tensor<512xf32, $PAIRS>) -> tensor<256xf32, $PAIRS>
+    // error: operand #1 to have the shape [256]
+""")
+
 WRONG_SPELLINGS = {
+    "!ttg.memdesc<64x16xf16, $WIDE, $SMEM>": "a swizzle of 128 bytes needs 64 elements, but found rows of 16",
+    f"!ttg.memdesc<64x64xf16, {wide([[0, 1]])}, $SMEM>": "rows of 32",
+    "!ttg.memdesc<0xf32, $FLAT>": "above 0",
+    "!ttg.memdesc<4x3xf32, $PLAIN>": "powers of two after the first",
+    "!ttg.memdesc<8xf32, $FLAT, 4>": "a part of the allocation [4]",
+    "!ttg.memdesc<8xf32, $LINE, $SMEM>": "found a blocked one",
+    "!ttg.memdesc<64x64xf16, $WIDE, #ttng.tensor_memory>": "expected #ttg.shared_memory",
+    "!ttg.memdesc<64x128xf32, $TMEM>": "at least blockM = 128 rows",
+    sums("128x128xf32", "blockM = 128, blockN = 128, colStride = 2"): "at most 32 bits",
+    "!ttg.memdesc<128x4xf32, #ttng.tensor_memory_scales_encoding<>, #ttng.tensor_memory>": "scales of 8 bits",
+    "!ttg.memdesc<8xf32, #ttg.shared_linear<{offset = [[1], [2]]}, alignment = 16>, $SMEM>": "its layout, [4]",
+    "#ttg.shared_linear<{offset = [[1]]}, alignment = 3>": "an alignment that is a power of two",
+    "#ttg.padded_shared<[4:+2, 4:+4] {order = [0], shape = [8]}>": "only once",
+    "#ttg.padded_shared<[4:+2] {order = [0], shape = [8, 8]}>": "one length",
+    "#ttg.padded_shared<[4:+2] {offset = [[1], [0]], block = []}>": "no basis of zeros",
+    "#ttg.dot_op<{opIdx = 1, parent = $MMA, kWidth = 2}>": "opIdx = 0",
+    "#ttg.dot_op<{opIdx = 0, parent = $MMA}>": "expected a kWidth",
+    "#ttg.dot_op<{opIdx = 0, parent = $WMMA, kWidth = 2}>": "among [4, 8, 16]",
+    "#ttg.amd_wmma<{version = 1, ctaLayout = {warp = [[0, 1]]}, instrShape = [16, 16, 32]}>": "for version 1",
+    "#ttg.amd_mfma<{version = 3, warpsPerCTA = [1, 1], instrShape = [8, 8, 8]}>": "but found [8, 8]",
+    "#ttng.tensor_memory_encoding<blockM = 64, blockN = 8, colStride = 3>": "among [1, 2, 4]",
     "!tt.ptr<index>": "integers or floats",
     "!ttng.tensordesc_im2col<4xf16>": "rank 2",
     "!ttg.memdesc<2x2x4xf32, $FLAT>": "rank 1 or 2",

@@ -34,11 +34,11 @@ from mlird.skeleton.patterns import BARE_ID, BLANK, SUFFIX_ID
 from mlird.syntax import builtin_attributes, builtin_types
 from mlird.syntax.dialect_typos import judge_dialect
 from mlird.syntax.locations import optional_location
-from mlird.syntax.novelties import WrongCase, is_of_other_version, may_be_new_case
+from mlird.syntax.novelties import is_of_other_version, may_be_new_case
 from mlird.syntax.old_forms import judge_old_text
 from mlird.syntax.opaque import balanced, tidied
 from mlird.syntax.parameter_format import is_bare_enum, read_parameters, starts_body
-from mlird.syntax.scanner import OtherVersion, ParseError, Scanner, Unsupported, shown
+from mlird.syntax.scanner import OtherVersion, ParseError, Scanner, Unsupported, WrongCase, shown
 from mlird.syntax.source import Source
 from mlird.text.diagnostics import Severity
 from mlird.text.spelling import nearest

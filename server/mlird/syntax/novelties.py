@@ -13,21 +13,12 @@ from typing import Any
 from mlird.ir.definitions import EnumDef, OpDef
 from mlird.skeleton.patterns import BARE_ID
 from mlird.syntax.builtin_types import starts_type
-from mlird.syntax.scanner import ParseError
 from mlird.text.spelling import near_miss
 
 _DIGITS = re.compile(r"\d+")
 _WORD = re.compile(BARE_ID)
 _SHORTEST_TYPO = 3
 _TYPES_OF_NEW_CHIPS = ("f16", "bf16", "tf32")
-
-
-class WrongCase(ParseError):
-    """The word is not among the cases of its enum."""
-
-    def __init__(self, error: ParseError, may_be_new: bool) -> None:
-        super().__init__(error.start, error.end, error.message)
-        self.may_be_new = may_be_new
 
 
 class Pace(Enum):

@@ -47,6 +47,14 @@ class ParseError(Exception):
         return ParseError(self.start + distance, self.end + distance, self.message, self.code, self.suggestion)
 
 
+class WrongCase(ParseError):
+    """The word is not among the cases of its enum."""
+
+    def __init__(self, error: ParseError, may_be_new: bool) -> None:
+        super().__init__(error.start, error.end, error.message)
+        self.may_be_new = may_be_new
+
+
 class Unsupported(Exception):
     """The text may well be right, but only the dialect's C++ can read it."""
 

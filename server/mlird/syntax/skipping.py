@@ -15,9 +15,9 @@ from mlird.ir.attributes import UnknownAttr
 from mlird.ir.form import Finding, Form, Mark, MarkKind
 from mlird.ir.tree import Region
 from mlird.syntax.clauses import Clause, clause_starts, clauses_at, is_slip, reshaped_parts
-from mlird.syntax.novelties import Pace, WrongCase, is_misspelt, pace_of
+from mlird.syntax.novelties import Pace, is_misspelt, pace_of
 from mlird.syntax.op_parser import OpParser
-from mlird.syntax.scanner import ParseError, Scanner, Unsupported, shown
+from mlird.syntax.scanner import ParseError, Scanner, Unsupported, WrongCase, shown
 from mlird.text.diagnostics import Severity
 
 _WINDOW = 2_000

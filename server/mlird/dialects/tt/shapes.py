@@ -7,6 +7,8 @@ from collections.abc import Sequence
 
 from mlird.dialects.hooks import Hooks
 from mlird.dialects.shared.shapes import bit_width, sizes_text
+from mlird.dialects.tt.layouts import kind_of, parts_of
+from mlird.dialects.tt.spreads import check_spread, spread_of
 from mlird.dialects.tt.types import is_pointer, tile_of
 from mlird.ir.equality import attributes_differ, differ
 from mlird.ir.form import Form
@@ -70,10 +72,26 @@ def unit_size_is_inserted(form: Form) -> str | None:
     return check_axis(axis, len(shape) + 1) or check_shape(form, [*shape[:axis], 1, *shape[axis:]])
 
 
+@hooks.rule("tt.expand_dims")
+def source_is_a_slice_of_the_result(form: Form) -> str | None:
+    source, result, axis = tile_of(form.type("src")).layout, tile_of(form.type("result")).layout, form.integer("axis")
+    if kind_of(source) == "blocked" or (parts := parts_of(source, "slice"))["dim"] != axis:
+        return f"expects a source with the layout #ttg.slice<{{dim = {axis}, ...}}>"
+    if kind_of(result) == kind_of(parts["parent"]) and attributes_differ(result, parts["parent"]):
+        return "expects its result's layout to be the parent of its source's"
+    return None
+
+
 @hooks.rule("tt.reshape")
 def element_count_stays(form: Form) -> str | None:
     old, new = (math.prod(tile_of(form.type(each)).shape) for each in ("src", "result"))
     return None if old == new else f"can't make {new:,} elements of {old:,}"
+
+
+@hooks.rule("tt.cat")
+def result_holds_both(form: Form) -> str | None:
+    wanted, found = (math.prod(tile_of(form.type(each)).shape) for each in ("lhs", "result"))
+    return None if 2 * wanted == found else f"expects a result of {2 * wanted:,} elements, but found {found:,}"
 
 
 @hooks.rule("tt.trans")
@@ -82,6 +100,13 @@ def order_permutes_the_shape(form: Form) -> str | None:
     if sorted(order) != list(range(len(shape))):
         return f"expects 'order' to name each of {len(shape)} dimensions once, but found {list(order)}"
     return check_shape(form, [shape[axis] for axis in order])
+
+
+@hooks.rule("tt.trans")
+def layout_is_permuted_too(form: Form) -> str | None:
+    order = form.integers("order")
+    wanted = spread_of(tile_of(form.type("src"))).mapped(lambda step: [step[axis] for axis in order])
+    return check_spread(tile_of(form.type("result")), wanted, "its result")
 
 
 @hooks.rule("tt.join")
@@ -98,6 +123,13 @@ def split_takes_a_pair(form: Form) -> str | None:
     if shape[-1:] != (2,):
         return f"expects a last size of 2, but found the shape {sizes_text(shape)}"
     return check_element(form, target="outLHS") or check_shape(form, shape[:-1], "outLHS", "results")
+
+
+@hooks.rule("tt.join", "tt.split")
+def each_pair_is_in_one_thread(form: Form) -> str | None:
+    pairs, halves = ("result", "lhs") if form.name == "tt.join" else ("src", "outLHS")
+    wanted = spread_of(tile_of(form.type(halves))).mapped(lambda step: [*step, 0])
+    return check_spread(tile_of(form.type(pairs)), wanted, f"'{pairs}'")
 
 
 @hooks.rule("tt.gather")

@@ -8,12 +8,13 @@ from contextlib import suppress
 from typing import Final
 
 from mlird.dialects.hooks import Hooks
-from mlird.dialects.tt.layouts import count_of, is_power_of_two, kind_of, rank_of
-from mlird.ir.attributes import IntegerAttr
+from mlird.dialects.tt.layouts import IN_TENSOR_MEMORY, count_of, is_power_of_two, is_shared, kind_of, rank_of
+from mlird.dialects.tt.types import tile_of
+from mlird.ir.attributes import Attribute, IntegerAttr
 from mlird.ir.equality import attributes_differ
 from mlird.ir.form import Form, Unknown
 from mlird.ir.tree import Op
-from mlird.ir.types import TensorType
+from mlird.ir.types import DialectType, TensorType
 from mlird.sema.context import Context
 from mlird.sema.problems import Problem
 from mlird.text.diagnostics import Severity
@@ -24,18 +25,30 @@ layout_hooks = Hooks()
 """Those that the other two dialects share."""
 
 _MOST_ELEMENTS: Final = 1 << 20
-_LEVELS: Final = (("lane", "thread", "threads-per-warp"), ("warp", "warp", "num-warps"))
+_DEFAULTS: Final = {"threads-per-warp": 32, "num-ctas": 1}
+_LEVELS: Final = (("lane", "thread", "threads-per-warp"), ("warp", "warp", "num-warps"), ("block", "CTA", "num-ctas"))
 
 
 def _tensors(form: Form) -> Iterator[TensorType]:
     return (each for each in (*form.operand_types, *form.result_types) if isinstance(each, TensorType))
 
 
+def _layouts(form: Form) -> Iterator[Attribute | None]:
+    """Of its tensors and its buffers."""
+    for each in (*form.operand_types, *form.result_types):
+        if isinstance(each, TensorType):
+            yield each.encoding
+        elif isinstance(each, DialectType) and each.name == "ttg.memdesc" and each.parameters:
+            yield tile_of(each).layout
+
+
 @layout_hooks.rule("VerifyTensorLayoutsTrait")
 def layouts_suit_their_tensors(form: Form) -> str | None:
     for each in _tensors(form):
-        if kind_of(each.encoding).endswith("_shared"):
-            return f"has a tensor with a layout that is only for shared memory: {each}"
+        if is_shared(each.encoding) or kind_of(each.encoding) in IN_TENSOR_MEMORY:
+            return f"has a tensor with a layout that is only for buffers: {each}"
+        if kind_of(each.encoding) and 0 in (each.shape or ()):
+            return f"has a layout on a tensor with no elements: {each}"
         with suppress(Unknown):
             if each.shape is not None and (rank := rank_of(each.encoding)) != len(each.shape):
                 return f"has a tensor of rank {len(each.shape)} with a layout of rank {rank}: {each}"
@@ -44,7 +57,7 @@ def layouts_suit_their_tensors(form: Form) -> str | None:
 
 @layout_hooks.context_rule("VerifyTensorLayoutsTrait")
 def layouts_fit_the_launch(op: Op, context: Context) -> str | None:
-    layouts = {id(each.encoding): each.encoding for each in _tensors(op.form) if each.encoding}
+    layouts = {id(each): each for each in _layouts(op.form) if each}
     for level, noun, key in _LEVELS if layouts else ():
         for layout in layouts.values():
             with suppress(Unknown):
@@ -64,6 +77,8 @@ def launch_size(op: Op, context: Context, key: str) -> int:
                 return sizes[index - 1]
         if isinstance(found := outer.form.attributes.get(f"ttg.{key}"), IntegerAttr):
             return found.value
+        if outer.name == "builtin.module" and "ttg.num-warps" in outer.form.attributes and key in _DEFAULTS:
+            return _DEFAULTS[key]
         op = outer
     raise Unknown
 

@@ -1,64 +1,39 @@
-"""Buffers in shared or tensor memory: their type, their views, and the ops that fill and read them."""
+"""Buffers in shared or tensor memory: their views, and the ops that fill and read them."""
 
 from __future__ import annotations
 
-import re
-from contextlib import suppress
-from typing import Any, Final
+import math
 
 from mlird.dialects.hooks import Hooks
-from mlird.dialects.tt.layouts import kind_of, rank_of
-from mlird.dialects.tt.shapes import check_element, check_shape, element_count_stays, order_permutes_the_shape
-from mlird.dialects.tt.types import Tile, tile_of
+from mlird.dialects.shared.shapes import bit_width, sizes_text
+from mlird.dialects.tt.layouts import count_of, is_power_of_two, kind_of, parts_of, rank_of
+from mlird.dialects.tt.shapes import (
+    check_axis,
+    check_element,
+    check_shape,
+    element_count_stays,
+    order_permutes_the_shape,
+)
+from mlird.dialects.tt.types import is_pointer, tile_of
+from mlird.dialects.ttg.memdesc import buffer_of
 from mlird.ir import types
-from mlird.ir.attributes import DenseArrayAttr, DialectAttr
+from mlird.ir.attributes import DenseArrayAttr
 from mlird.ir.equality import attributes_differ
 from mlird.ir.form import Form, Unknown
-from mlird.ir.types import DialectType, Type
-from mlird.syntax.dialect_parser import DialectParser
+from mlird.ir.types import Type
 from mlird.syntax.op_parser import OpParser
-from mlird.syntax.scanner import Unsupported
 
 hooks = Hooks()
 
-_SIZES: Final = re.compile(r"\d{1,18}(?:x\d{1,18})*")
-
-
-@hooks.type_syntax("ttg.memdesc")
-def buffer_type(p: DialectParser) -> Type:
-    """`<64x16xf16, #layout, #space, mutable, 2x64x16>`. The last is the shape of the buffer that this is a part of."""
-    p.expect("<")
-    start, shape, element = p.pos, tuple(p.dimensions()), p.type()
-    p.expect(",")
-    layout = p.attribute()
-    if p.at(">"):
-        raise Unsupported
-    p.expect(",")
-    space, has_more = p.attribute(), p.accept(",")
-    is_mutable, whole = has_more and p.accept("mutable"), shape
-    if p.accept(",") if is_mutable else has_more:
-        sizes = p.take(_SIZES) or p.expected("a shape such as 2x64x16")
-        whole = tuple(map(int, sizes[0].split("x")))
-    with suppress(Unknown):
-        if kind_of(layout) == "swizzled_shared" and len(shape) - (rank := rank_of(layout)) not in (0, 1):
-            p.fail(f"expected a shape of rank {rank} or {rank + 1} for this layout, but found rank {len(shape)}", start)
-    p.expect(">")
-    parts = [f"{types.shape_text(shape)}{element}", layout.text, space.text, *["mutable"] * is_mutable]
-    body = ", ".join(parts + [types.shape_text(whole)[:-1]] * (whole != shape))
-    held = {"tile": Tile(shape, element, layout), "space": space, "is_mutable": is_mutable}
-    exact = element.exact and layout.is_exact and isinstance(space, DialectAttr) and space.parameters == {}
-    return types.dialect_type("ttg.memdesc", f"<{body}>", held, exact)
-
-
-def buffer_part(form: Form, group: str, key: str) -> Any:
-    parts = form.type_as(group, DialectType).parameters
-    if not parts or key not in parts:
-        raise Unknown
-    return parts[key]
+_TENSOR_AND_BUFFER = {
+    "ttg.local_alloc": ("src", "result"),
+    "ttg.local_load": ("result", "src"),
+    "ttg.local_store": ("src", "dst"),
+}
 
 
 def check_writable(form: Form, group: str) -> str | None:
-    return None if buffer_part(form, group, "is_mutable") else f"writes to '{group}', so that must be mutable"
+    return None if buffer_of(form.type(group)).is_mutable else f"writes to '{group}', so that must be mutable"
 
 
 def check_same_tile(form: Form, source: str, target: str) -> str | None:
@@ -70,7 +45,7 @@ def check_same_tile(form: Form, source: str, target: str) -> str | None:
 def allocation_can_be_filled(form: Form) -> str | None:
     if form.count("src"):
         return check_same_tile(form, "src", "result")
-    return None if buffer_part(form, "result", "is_mutable") else "has no value to start with, so it must be mutable"
+    return None if buffer_of(form.type("result")).is_mutable else "has no value to start with, so it must be mutable"
 
 
 @hooks.rule("ttg.local_load")
@@ -83,14 +58,48 @@ def store_fills_the_tile(form: Form) -> str | None:
     return check_same_tile(form, "src", "dst") or check_writable(form, "dst")
 
 
-@hooks.rule("ttg.local_atomic_scatter_rmw")
-def scatter_fits_its_buffer(form: Form) -> str | None:
-    shape = tile_of(form.type("values")).shape
+@hooks.rule(*_TENSOR_AND_BUFFER)
+def one_stage_moves_at_a_time(form: Form) -> str | None:
+    tensor, buffer = _TENSOR_AND_BUFFER[form.name]
+    wanted, found = rank_of(tile_of(form.type(buffer)).layout), len(tile_of(form.type(tensor)).shape)
+    return None if wanted == found else f"expects a tensor of its buffer's layout's rank {wanted}, but found {found}"
+
+
+@hooks.rule("ttg.local_alloc")
+def allocation_is_whole(form: Form) -> str | None:
+    buffer = buffer_of(form.type("result"))
+    if buffer.whole != buffer.tile.shape:
+        return f"makes a whole buffer, but its type is a part of {sizes_text(buffer.whole)}"
+    other = "tensor_memory" if form.name == "ttg.local_alloc" else "shared_memory"
+    return f"can't make a buffer in {buffer.space.text}" if kind_of(buffer.space) == other else None
+
+
+@hooks.rule("ttg.local_gather", "ttg.local_scatter", "ttg.local_atomic_scatter_rmw")
+def indices_fit_the_values(form: Form) -> str | None:
+    buffer, moved = ("src", "result") if form.name == "ttg.local_gather" else ("dst", "values")
+    values, rank = tile_of(form.type(moved)), len(tile_of(form.type(buffer)).shape)
+    if len(values.shape) != rank:
+        return f"expects '{moved}' of its buffer's rank, {rank}, but found {len(values.shape)}"
+    if attributes_differ(values.layout, tile_of(form.type("indices")).layout):
+        return f"expects 'indices' and '{moved}' to have one layout"
     return (
-        check_writable(form, "dst")
-        or check_element(form, "values", "dst")
-        or check_shape(form, shape, "indices", "indices")
+        check_axis(form.integer("axis"), rank)
+        or check_element(form, moved, buffer)
+        or check_shape(form, values.shape, "indices", "indices")
     )
+
+
+@hooks.rule("ttg.local_atomic_scatter_rmw")
+def scatter_changes_numbers(form: Form) -> str | None:
+    element = tile_of(form.type("values")).element
+    return f"expects integers or floats, but found {element}" if is_pointer(element) else check_writable(form, "dst")
+
+
+@hooks.rule("ttg.fp4_to_fp")
+def each_byte_gives_two_values(form: Form) -> str | None:
+    shape, axis = tile_of(form.type("src")).shape, form.integer("axis")
+    wanted = [size * (2 if each == axis else 1) for each, size in enumerate(shape)]
+    return check_axis(axis, len(shape)) or check_shape(form, wanted)
 
 
 @hooks.rule("ttg.async_copy_global_to_local")
@@ -122,7 +131,35 @@ def one_offset_for_each_dimension(form: Form) -> str | None:
     return check_element(form)
 
 
+@hooks.rule("ttg.memdesc_subslice")
+def part_lies_inside(form: Form) -> str | None:
+    source, part = tile_of(form.type("src")), tile_of(form.type("result"))
+    if len(part.shape) != len(source.shape):
+        return f"expects a result of rank {len(source.shape)}, but found rank {len(part.shape)}"
+    stages = len(source.shape) - rank_of(source.layout)
+    for axis, (offset, size, limit) in enumerate(zip(form.integers("offsets"), part.shape, source.shape, strict=True)):
+        if part.shape != source.shape and not 0 <= offset <= limit - size:
+            return f"can't take {size} from {offset} on, since dimension {axis} has size {limit}"
+        if axis >= stages and is_power_of_two(size) and size < limit and offset % size:
+            return f"expects the offset in dimension {axis} to be a multiple of {size}, but found {offset}"
+    return None
+
+
 @hooks.rule("ttg.memdesc_reinterpret")
 def memory_space_stays(form: Form) -> str | None:
-    old, new = (buffer_part(form, each, "space") for each in ("src", "result"))
+    old, new = (buffer_of(form.type(each)).space for each in ("src", "result"))
     return f"can't turn {old.text} into {new.text}" if attributes_differ(old, new) else None
+
+
+@hooks.rule("ttg.memdesc_reinterpret")
+def view_takes_no_more_room(form: Form) -> str | None:
+    old, new = (_bits_in_shared_memory(form.type(each)) // 8 for each in ("src", "result"))
+    return f"can't make a buffer of {new:,} bytes of one of {old:,}" if new > old else None
+
+
+def _bits_in_shared_memory(subject: Type) -> int:
+    (_, element, layout), _, _, whole = buffer_of(subject)
+    parts = parts_of(layout, "swizzled_shared", "nvmma_shared", "shared_linear")
+    if parts.get("fp4Padded") or count_of(layout, "block") > 1:
+        raise Unknown
+    return math.prod(whole) * bit_width(element)

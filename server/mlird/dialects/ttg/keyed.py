@@ -42,6 +42,22 @@ def bases(p: DialectParser) -> list[list[int]]:
     return p.bracketed("[", lambda: numbers(p))
 
 
+def levels(p: DialectParser) -> dict[str, list[list[int]]]:
+    """`{register = bases, warp = bases}`"""
+
+    def entry() -> tuple[str, list[list[int]]]:
+        key = p.keyword()
+        p.expect("=")
+        return key, bases(p)
+
+    if not p.at("{"):
+        raise Unsupported
+    found: dict[str, list[list[int]]] = {"register": [], "warp": []} | dict(p.bracketed("{", entry))
+    if len(found) > 2:
+        raise Unsupported
+    return found
+
+
 def flag(p: DialectParser) -> bool:
     if p.at("#"):
         raise Unsupported
@@ -57,7 +73,7 @@ def keyed(
 ) -> Callable[[DialectParser], Attribute]:
     """A key that is like none of `keys` is another version's, and leaves the layout unjudged."""
     # Triton passes over any key that it does not know in the layouts of its matrix units.
-    spellings = () if name.endswith(("_mma", "_mfma")) else keys
+    spellings = () if name.endswith(("_mma", "_mfma", "_wmma")) else keys
 
     def read(p: DialectParser) -> Attribute:
         start, given = p.pos, dict[str, Any]()
@@ -93,4 +109,6 @@ def keyed(
 
 
 def _spelled(value: object) -> str:
+    if isinstance(value, dict):
+        return f"{{{', '.join(f'{key} = {each}' for key, each in value.items() if each)}}}"
     return value.text if isinstance(value, Attribute) else str(value).lower()

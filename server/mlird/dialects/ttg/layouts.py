@@ -7,17 +7,19 @@ from contextlib import suppress
 from typing import Final
 
 from mlird.dialects.hooks import Hooks
-from mlird.dialects.tt.layouts import is_power_of_two, kind_of, rank_of
-from mlird.dialects.ttg.keyed import Check, Key, Parts, bases, flag, keyed, layout, number, numbers
-from mlird.ir.attributes import Attribute, DialectAttr
+from mlird.dialects.tt.layouts import is_power_of_two, is_shared, kind_of, parts_of, rank_of
+from mlird.dialects.ttg.keyed import Check, Key, Parts, bases, flag, keyed, layout, levels, number, numbers
 from mlird.ir.form import Unknown
-from mlird.syntax.dialect_parser import DialectParser
 
 hooks = Hooks()
 
 _NUMBER: Final = Key(number, 0)
 _NUMBERS: Final = Key(numbers, [])
 _LEVELS: Final = dict.fromkeys(("register", "lane", "warp", "block"), Key(bases))
+_MFMA_TILES: Final = ([32, 32], [16, 16], [64, 4], [4, 64])
+# By version. Later ones get more with each release.
+_WMMA_SHAPES: Final = {1: [[16, 16, 16]], 2: [[16, 16, 16], [16, 16, 32]]}
+_WMMA_WIDTHS: Final = {1: (8, 16), 2: (4, 8, 16)}
 CTAS: Final = Key(bases, [], is_always_printed=False)
 
 
@@ -34,7 +36,11 @@ def check_order(parts: Parts) -> str | None:
     order = parts["order"]
     if sorted(order) != list(range(len(order))):
         return f"expected 'order' to name each of {len(order)} dimensions once, but found {order}"
-    return check_bases(parts["CGALayout"], len(order), "CGALayout") or _check_steps(parts["CGALayout"])
+    return check_blocks(parts, len(order))
+
+
+def check_blocks(parts: Parts, rank: int) -> str | None:
+    return check_bases(parts["CGALayout"], rank, "CGALayout") or check_steps(parts["CGALayout"])
 
 
 def check_bases(listed: Sequence[Sequence[int]], rank: int, key: str) -> str | None:
@@ -42,7 +48,7 @@ def check_bases(listed: Sequence[Sequence[int]], rank: int, key: str) -> str | N
     return None if odd is None else f"expected {rank} numbers in each basis of '{key}', but found {odd}"
 
 
-def _check_steps(listed: Sequence[Sequence[int]]) -> str | None:
+def check_steps(listed: Sequence[Sequence[int]]) -> str | None:
     """A basis of zeros repeats data."""
     if odd := next((each for each in listed if sum(map(bool, each)) > 1), None):
         return f"expected each basis to move along one dimension, but found {odd}"
@@ -80,11 +86,20 @@ def sliced(parts: Parts) -> str | None:
 def dot_operand(parts: Parts) -> str | None:
     if parts["opIdx"] > 1:
         return f"expected an opIdx of 0 or 1, but found {parts['opIdx']}"
-    return (
-        "expected no kWidth with a blocked parent"
-        if kind_of(parts["parent"]) == "blocked" and parts["kWidth"]
-        else None
-    )
+    parent, width = parts["parent"], parts["kWidth"]
+    kind = kind_of(parent)
+    if kind == "blocked":
+        return "expected no kWidth with a blocked parent" if width else None
+    if kind in ("slice", "dot_op", "linear") or is_shared(parent):
+        return f"expected a blocked parent or that of a matrix unit, but found a {kind} one"
+    if kind not in ("nvidia_mma", "amd_mfma", "amd_wmma"):
+        return None
+    unit = parts_of(parent)
+    if unit.get("versionMajor") == 3 and parts["opIdx"]:
+        return "expected opIdx = 0, since version 3 takes its second factor from shared memory"
+    if kind == "amd_wmma" and (widths := _WMMA_WIDTHS.get(unit["version"])) and width not in widths:
+        return f"expected a kWidth among {list(widths)} for version {unit['version']}, but found {width}"
+    return None if width or unit.get("versionMajor") == 1 else f"expected a kWidth with a parent of {kind}"
 
 
 @layout_with("generic_linear", **_LEVELS)
@@ -95,12 +110,16 @@ def generic_linear(parts: Parts) -> str | None:
 
 @layout_with("linear", **_LEVELS)
 def linear(parts: Parts) -> str | None:
-    return generic_linear(parts) or _check_steps([basis for listed in parts.values() for basis in listed])
+    return generic_linear(parts) or check_steps([basis for listed in parts.values() for basis in listed])
 
 
 @layout_with(
     "nvidia_mma", versionMajor=_NUMBER, versionMinor=_NUMBER, warpsPerCTA=_NUMBERS, CGALayout=CTAS, instrShape=_NUMBERS
 )
+def nvidia_accumulator(parts: Parts) -> str | None:
+    return _check_units(parts) if parts["versionMajor"] else "expected a versionMajor above 0"
+
+
 @layout_with(
     "amd_mfma",
     version=_NUMBER,
@@ -110,8 +129,31 @@ def linear(parts: Parts) -> str | None:
     CGALayout=CTAS,
     elementBitWidth=Key(number, 32, is_always_printed=False),
 )
-def accumulator(parts: Parts) -> str | None:
-    return check_bases(parts["CGALayout"], len(parts["warpsPerCTA"]), "CGALayout")
+def mfma_accumulator(parts: Parts) -> str | None:
+    if (tile := parts["instrShape"][:2]) not in _MFMA_TILES:
+        return f"expected an instrShape that starts with one of {list(_MFMA_TILES)}, but found {tile}"
+    if (width := parts["elementBitWidth"]) not in (32, 64):
+        return f"expected an elementBitWidth of 32 or 64, but found {width}"
+    return _check_units(parts)
+
+
+def _check_units(parts: Parts) -> str | None:
+    return check_blocks(parts, len(parts["warpsPerCTA"]))
+
+
+@layout_with(
+    "amd_wmma",
+    version=_NUMBER,
+    isTranspose=Key(flag, False),
+    ctaLayout=Key(levels),
+    CGALayout=CTAS,
+    instrShape=Key(numbers, [16, 16, 16], is_always_printed=False),
+)
+def wmma_accumulator(parts: Parts) -> str | None:
+    version, shape = parts["version"], parts["instrShape"]
+    if shape not in (shapes := _WMMA_SHAPES.get(version, [shape])):
+        return f"expected an instrShape among {shapes} for version {version}, but found {shape}"
+    return None if version else "expected a version above 0"
 
 
 layout_with(
@@ -136,23 +178,6 @@ layout_with(
 def swizzled_for_mma(parts: Parts) -> str | None:
     if (width := parts["swizzlingByteWidth"]) not in (0, 32, 64, 128):
         return f"expected a swizzlingByteWidth of 0, 32, 64 or 128, but found {width}"
-    return None if parts["elementBitWidth"] else "expected an elementBitWidth above 0"
-
-
-@hooks.attribute_syntax("ttg.padded_shared")
-def padded(p: DialectParser) -> Attribute:
-    """`<[interval:+padding, ...] {...}>`. What is in the braces takes linear-layout algebra."""
-
-    def pair() -> None:
-        begin, interval = p.pos, p.integer()
-        p.expect(":")
-        p.expect("+")
-        if not (is_power_of_two(interval) & is_power_of_two(p.integer())):
-            p.fail("expected an interval and a padding that are powers of two", begin)
-
-    start = p.pos
-    p.expect("<")
-    p.bracketed("[", pair)
-    p.dictionary()
-    p.expect(">")
-    return DialectAttr("ttg.padded_shared", p.tidied(start, p.end))
+    if not parts["elementBitWidth"]:
+        return "expected an elementBitWidth above 0"
+    return check_blocks(parts, len(parts["CGALayout"][0])) if parts["CGALayout"] else None

@@ -61,6 +61,10 @@ def partitions_get_warps_and_captures(op: Op, context: Context) -> str | Problem
         holder, regions = inside[0], inside[0].regions
     if len(regions) != len(warps):
         return f"has {counted(len(regions), 'partition')}, but 'partitionNumWarps' is for {len(warps)}"
+    if "warpGroupStartIds" in op.form.attributes and len(starts := op.form.integers("warpGroupStartIds")) != len(warps):
+        return f"has {counted(len(warps), 'partition')}, but 'warpGroupStartIds' is for {len(starts)}"
+    if any(each.name == op.name for each in op.ancestors() if each is not op):
+        return f"can't stand inside another '{op.name}'"
     captures = holder.form.operand_types or op.form.operand_types
     for index, (region, count) in enumerate(zip(regions, warps, strict=True)):
         if not is_power_of_two(count):
