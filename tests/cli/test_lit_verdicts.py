@@ -106,6 +106,12 @@ def test_a_configuration_that_fails_to_load_is_reported(verdicts, name):
     assert test["failures"][0]["message"].endswith(f"t/{name}:5: ZeroDivisionError: division by zero")
 
 
+def test_a_configuration_that_lit_refuses_gets_advice(verdicts):
+    refused = LIT_CONFIGURATION + "lit_config.load_config(config, None)\n"
+    [test] = verdicts({"t/lit.cfg.py": refused, "t/a.mlir": "// RUN: true\n"}, "t")
+    assert (test["status"], "another release of lit" in test["failures"][0]["message"]) == ("broken", True)
+
+
 NEEDS_BAZEL = {"MODULE.bazel": "", "t/lit.cfg.py": LIT_CONFIGURATION + "config.tools_of_bazel\n"}
 
 

@@ -19,6 +19,7 @@ from mlird.cli.projects import has_wrong_config, learn_projects
 from mlird.cli.selection import select_files
 from mlird.directives.table import Directives
 from mlird.ide.results import Span
+from mlird.tasks.forks import core_count
 from mlird.testing.chunks import chunk_at
 from mlird.testing.jobs import directives_of
 from mlird.testing.outcome import Outcome, Status
@@ -79,7 +80,7 @@ def _run(tests: list[_Test], series: Series, arguments: argparse.Namespace) -> l
         with turns[test.runner.path]:
             return test.runner.run(test.directives, test.chunk, stop)
 
-    pool = ThreadPoolExecutor(os.cpu_count())
+    pool = ThreadPoolExecutor(core_count())
     try:
         for each, outcome in zip(tests, pool.map(run, tests), strict=True):
             outcomes.append(replace(outcome, log=""))

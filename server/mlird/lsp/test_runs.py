@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import os
 import threading
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
@@ -11,6 +10,7 @@ from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
 from mlird.lsp.lane import Lane
+from mlird.tasks.forks import core_count
 from mlird.testing.series import Series
 from mlird.text.diagnostics import Refusal
 
@@ -24,7 +24,7 @@ _MOST_AT_ONCE = 16
 class TestRuns:
     def __init__(self, in_thread: Callable[[Callable[[threading.Event], Any]], Awaitable[Any]]) -> None:
         self._in_thread = in_thread
-        self._cores = asyncio.Semaphore(min(os.cpu_count() or 1, _MOST_AT_ONCE))
+        self._cores = asyncio.Semaphore(min(core_count(), _MOST_AT_ONCE))
         self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._name, self._series, self._users = "", Series(), 0
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from pathlib import PurePath
 
 from mlird.directives.script import FILECHECK
 from mlird.directives.table import Directives
@@ -75,6 +76,14 @@ def loading_fault(log: str) -> str:
         return f"{frames[-1][1]}:{frames[-1][2]}: {last}"
     said = _SAID_BY_LIT.search(log)
     return f"{said[1]}: {said[2]}" if said else last
+
+
+def is_refused_by_lit(log: str) -> bool:
+    """Whether a configuration failed in a call of lit's, or for want of a part of lit."""
+    inner = [each[1] for each in _FRAME_OF_PYTHON.finditer(log)][-1:]
+    return any(
+        "lit" in PurePath(each).parts[:-1] and ".cfg" not in each for each in inner
+    ) or "LitConfig" in loading_fault(log)
 
 
 def _last_step(log: str) -> tuple[int, str]:

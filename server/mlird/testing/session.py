@@ -17,7 +17,7 @@ from mlird.testing.lits import Lit
 from mlird.testing.memory import Watch
 from mlird.workspace.children import child, scratch_folder
 
-_POLLING_SECONDS = 0.05
+_POLLING_SECONDS = 0.15
 
 
 class Limits(NamedTuple):

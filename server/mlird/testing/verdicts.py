@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from mlird.directives.table import Directives
-from mlird.testing.failures import failures_in, loading_fault, missing_tool, on_run_line
+from mlird.testing.failures import failures_in, is_refused_by_lit, loading_fault, missing_tool, on_run_line
 from mlird.testing.outcome import Outcome, Status
 from mlird.testing.session import Reply
+
+_OTHER_RELEASE = "; if it is written for another release of lit, install that in the project's .venv or on PATH"
 
 
 def verdict(test: Directives, path: str, reply: Reply, how_to_get: Callable[[str], str]) -> Outcome:
@@ -28,7 +30,8 @@ def verdict(test: Directives, path: str, reply: Reply, how_to_get: Callable[[str
         case "TIMEOUT":
             return ending(Status.FAILED, "the test did not finish in the time that its suite allows")
         case "UNLOADED":
-            return ending(Status.BROKEN, f"lit can't load its configuration: {loading_fault(log)}")
+            advice = _OTHER_RELEASE if is_refused_by_lit(log) else ""
+            return ending(Status.BROKEN, f"lit can't load its configuration: {loading_fault(log)}{advice}")
         case "DIED":
             return ending(Status.BROKEN, f"lit failed: {last_line}")
     if missing := missing_tool(test, log, how_to_get):
