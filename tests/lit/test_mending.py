@@ -20,7 +20,7 @@ def mended(directives, output, options=""):
     text = "\n".join(lines + [f"// {each}" for each in directives.split(" | ")]) + "\n"
     test = Directives(Buffer(text))
     outputs = [Output(test.script.calls[0], output.replace(" | ", "\n") + "\n")]
-    for base, line, added in reversed(mends_of(test, outputs, "/a.mlir")):
+    for base, line, added in reversed(mends_of(test, outputs, "/tests/a.mlir")):
         text = text[:base] + "\n".join([*added, line]) + text[text.index("\n", base) :]
     return " | ".join(line.removeprefix("// ") for line in text.splitlines()[1:])
 
@@ -54,6 +54,8 @@ def check(tmp_path):
         ("CHECK: %[[A:.*]] = a.one | CHECK: a.call(%arg0«→, %[[A]]»)", "%0 = a.one | a.call(%arg0, %0)"),
         ("CHECK: a.call %{{.*}}«, %{{.*}}→» : i32", "a.call %0 : i32"),
         ("CHECK: a.copy %{{.*}}«,→ to» %{{.*}} : i32", "a.copy %0 to %1 : i32"),
+        ("CHECK: «linalg→tensor».unpack", "linalg.yield %0 | %1 = tensor.unpack %0"),
+        ("CHECK: %[[A:.*]] = a.one | CHECK: a.call(%[[A]]«→, %{{[0-9]+}}»)", "%0 = a.one | a.call(%0, %7)"),
         ("CHECK{LITERAL}: dense<[[1, «2→3»]]>", "dense<[[1, 3]]>"),
         ("CHECK: a.b [[#N:]] | CHECK: a.c [[#N]] : «i8→i16»", "a.b 7 | a.c 7 : i16"),
         ("CHECK-COUNT-2: a.b : «f32→f64»", "a.b : f64 | a.b : f64"),
@@ -98,6 +100,19 @@ def test_a_new_line_of_the_output_gets_a_next_of_its_own(check):
     )
 
 
+def test_a_new_value_gets_a_variable(check):
+    check(
+        "CHECK: %[[A:.*]] = a.one | «→CHECK: %[[CAST:[^ ,:]+]] = a.cast %[[A]] | »CHECK: return %[[«A→CAST»]] : i8",
+        "%0 = a.one | a.other | %1 = a.cast %0 | return %1 : i8",
+    )
+
+
+def test_swapped_operands_are_mended_where_they_are_used(check):
+    uses = " | CHECK: a.sub %[[«ONE→TWO»]], %[[«TWO→ONE»]] : i8" * 2
+    output = "%c1 = a.c 1 | %c2 = a.c 2" + " | a.sub %c2, %c1 : i8" * 2
+    check(f"CHECK-DAG: %[[ONE:.*]] = a.c 1 | CHECK-DAG: %[[TWO:.*]] = a.c 2{uses}", output)
+
+
 def test_whole_lines(check):
     check("CHECK: a.b %0«→ : i32»", "  a.b %0 : i32", "--match-full-lines")
 
@@ -113,6 +128,12 @@ def test_whole_lines(check):
         ("CHECK-LABEL: @f | CHECK: a.b : f32 | CHECK-LABEL: @g", "@f | @g | a.b : f64"),
         ("CHECK: a.b : f32 | ----- | CHECK: end", "start | // ----- | a.b : f64 | end"),
         ("CHECK-LABEL: func @test_a | func @test_a, func @test_b", "func @test_b"),
+        (
+            "CHECK: %[[A:.*]] = a.one | CHECK-NEXT: a.use %[[A]] : i8",
+            "%1 = arith.constant 1 | %0 = a.one | a.use %1 : i8",
+        ),
+        ("CHECK: tensor.empty() : tensor<1x128xf32>", "a.b : tensor<1x64xf32> into tensor<1x128xf32>"),
+        ('CHECK: error_at_location("a.mlir":1)', 'error_at_location("/tests/a.mlir":1)'),
         ("see the CHECK: a.b : f32", "a.b : f64"),
     ],
 )

@@ -1,7 +1,7 @@
 """The cheapest change that makes one pattern match one line of the output.
 
-It is a shortest path through pairs of a piece and a place in the line. No step writes a wildcard, and none drops the
-text that bounds one, so the new pattern says as much as the old.
+It is a shortest path through pairs of a piece and a place in the line. No step puts a wildcard in the place of
+text, and none drops the text that bounds one, so the new pattern says as much as the old.
 """
 
 from __future__ import annotations
@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from heapq import heappop, heappush
 from itertools import groupby
+from math import inf
 from typing import NamedTuple
 
 from mlird.skeleton.patterns import SUFFIX_ID
@@ -27,13 +28,18 @@ _OTHER_SEPARATOR = 2.5
 _OTHER_VARIABLE = 2.0
 _DROPPED_BLOCK = 2.5
 _DROPPED_OPERAND = 3.5
-_VARIABLE_AS_TEXT = 6.0
-_MOST_FOR_A_WORD = 4.5
+_DROPPED_VARIABLE = 3.9
+_VARIABLE_AS_TEXT = 4.0
+_OTHER_DIALECT = 2.0
+_OTHER_WORD = 4.5
+_MOST_WITH_ANOTHER_OP = 8.0
 _SKIPPED_CHARACTER = 0.0001
 _FOR_INSERTIONS = 8.0
 """What a budget has to spare for them: they only make a pattern say more."""
 
 _WORD = re.compile(r"\w+")
+_NUMBERED = re.compile(r"%\d+|%\w+_\d+|[#!^]\w*")
+"""A name that the printer makes up, and that the next change of the compiler may alter."""
 _DIGITS = re.compile(r"(\d+)")
 _SPECIAL_IN_REGEX = re.compile(r"[][(){}.*+?^$|\\]")
 _SEPARATORS = frozenset(",:=")
@@ -49,6 +55,8 @@ class Alignment(NamedTuple):
     end: int
     """Of the match, in the output."""
     splices: list[Splice]
+    unbound: str = ""
+    """A made-up name that took a variable's place. It must get a variable of its own."""
 
     def applied(self, line: str) -> str:
         for start, end, text in reversed(self.splices):
@@ -77,7 +85,10 @@ class Aligner:
     ) -> None:
         self._pieces, self._values, self._text, self._escaped = pieces, values, text, escaped
         self._own = {each.text for each in pieces if each.kind is Kind.OPEN}
-        self._bounds = _bounds(pieces)
+        self._mnemonics = [each + 1 for each in range(1, len(pieces) - 1) if _is_last_dot(pieces, each)]
+        self._bounds = _bounds(pieces) | {each - back for each in self._mnemonics for back in (0, 1)}
+        self._names: dict[tuple[int, str], str] = {}
+        """For each variable's place and the text that may take it, the whole name."""
         self._origin = self._limit = 0
 
     def align(self, start: int, limit: int, budget: float) -> Alignment | None:
@@ -94,7 +105,7 @@ class Aligner:
                 while node in before:
                     node, splice = before[node]
                     splices += [splice] if splice else []
-                return Alignment(cost, at, splices[::-1]) if self._keeps_enough(cost, splices) else None
+                return self._accepted(cost, at, splices[::-1])
             if cost > costs[index, at]:
                 continue
             for price, following, end, splice in self._steps(index, at):
@@ -123,28 +134,35 @@ class Aligner:
         if not is_in_word and self._may_insert_before(index):
             name = None if piece.is_quoted else NAME_IN_OUTPUT.match(text, at)
             if token := name or TOKEN.match(text, at):
-                new = (name and spelt(name[0], self._values)) or self._written(token[0], piece)
+                new = spelt(name[0], self._values) or name[0] if name else self._written(token[0], piece)
+                new = "%{{[0-9]+}}" if new[0] == "%" and new[1:].isdigit() and self._own | self._values.keys() else new
                 yield _INSERTION, index, token.end(), (piece.start, piece.start, new)
 
     def _may_insert_before(self, index: int) -> bool:
-        """Not inside an op's name, nor where it would change what a variable holds."""
+        """Not inside a name, nor where it would change what a variable holds."""
         before, piece = self._pieces[index - 1], self._pieces[index]
-        if not index or "." in (before.text, piece.text):
+        if not index or piece.text == "." or before.text in tuple(f"{SIGILS}@."):
             return False
         return not piece.is_quoted or before.kind is piece.kind is Kind.TEXT
 
-    def _keeps_enough(self, cost: float, splices: list[Splice]) -> bool:
-        """Between two wildcards, text of which nothing is left could have been fitted anywhere."""
-        inserted = sum(start == end for start, end, _ in splices) * _INSERTION
-        new = {start: text for start, end, text in splices if start < end}
+    def _accepted(self, cost: float, end: int, splices: list[Splice]) -> Alignment | None:
+        """None if too little is left to tell that the line is the one that was meant."""
+        pieces, new = self._pieces, {start: text for start, stop, text in splices if start < stop}
 
-        def is_kept(piece: Piece) -> bool:
-            word = new.get(piece.start, piece.text)
-            return piece.kind is Kind.USE or word[:1] == piece.text[0] or word[-2:] == piece.text[-2:]
+        def is_kept(index: int) -> bool:
+            piece = pieces[index]
+            return piece.kind is Kind.USE or _is_akin(piece.text, new.get(piece.start, piece.text))
 
-        worded = ([self._pieces[each] for each in stretch] for stretch in _stretches(self._pieces))
-        is_lost = any(any(map(_is_word, each)) and not any(map(is_kept, each)) for each in worded)
-        return not is_lost and cost - inserted <= budget_of(self._pieces) - _FOR_INSERTIONS + 0.1
+        for stretch in _stretches(pieces):
+            if any(_is_word(pieces[each]) for each in stretch) and not any(map(is_kept, stretch)):
+                return None
+        if cost > _MOST_WITH_ANOTHER_OP and not all(map(is_kept, self._mnemonics)):
+            return None
+        inserted = sum(start == stop for start, stop, _ in splices) * _INSERTION
+        if cost - inserted > budget_of(pieces) - _FOR_INSERTIONS + 0.1:
+            return None
+        names = (self._names.get((each.start, new.get(each.start, "")), "") for each in pieces)
+        return Alignment(cost, end, splices, next(filter(_NUMBERED.fullmatch, names), ""))
 
     def _from_text(self, index: int, at: int, is_in_word: bool) -> Iterator[_Step]:
         piece, text = self._pieces[index], self._text
@@ -159,7 +177,8 @@ class Aligner:
                 words += [each[: len(old)] for each in words if each.startswith(old[-1], len(old) - 1)]
             for new in words:
                 if new != old:
-                    yield _distance(old, new), index + 1, at + len(new), (piece.start, piece.end, new)
+                    price = min(_distance(old, new), _OTHER_DIALECT if index + 2 in self._mnemonics else inf)
+                    yield price, index + 1, at + len(new), (piece.start, piece.end, new)
         elif not is_in_word and (sign := self._other_sign(index, at)):
             price = _OTHER_SEPARATOR if old in _SEPARATORS else _OTHER_BRACKET
             gap = " " * (self._pieces[index - 1].kind is Kind.CLOSE and text[at - 1] == " ")
@@ -206,9 +225,10 @@ class Aligner:
             if other and (has_sigil or self._pieces[index - 1].text == name[0][0]):
                 yield _OTHER_VARIABLE, index + 1, name.end(), (piece.start - (not has_sigil), piece.end, other)
             else:
+                self._names[piece.start, new] = name[0]
                 yield _VARIABLE_AS_TEXT, index + 1, name.end(), (piece.start, piece.end, new)
         if index not in self._bounds or text[at : at + 1] in ("", "\n"):
-            yield _DROPPED_BLOCK, index + 1, at, (piece.start, piece.end, "")
+            yield _DROPPED_VARIABLE, index + 1, at, (piece.start, piece.end, "")
 
     def _written(self, text: str, beside: Piece) -> str:
         return _SPECIAL_IN_REGEX.sub(r"\\\g<0>", text) if beside.is_quoted else self._escaped(text)
@@ -231,14 +251,27 @@ def _bounds(pieces: Sequence[Piece]) -> set[int]:
     return bounds
 
 
+def _is_last_dot(pieces: Sequence[Piece], index: int) -> bool:
+    """Of a name such as an op's."""
+    before, dot, after, *rest = (each.text if each.kind is Kind.TEXT else "" for each in pieces[index - 1 : index + 3])
+    return dot == "." and before[:1].isalpha() and after[:1].isalpha() and rest != ["."]
+
+
+def _is_akin(old: str, new: str) -> bool:
+    """They differ only in numbers, or share half of the shorter."""
+    is_alike = _DIGITS.split(old)[::2] == _DIGITS.split(new)[::2]
+    return is_alike or 2 * _shared(old, new) >= min(len(old), len(new)) > 0
+
+
 def _is_word(piece: Piece) -> bool:
     return piece.kind is Kind.USE or _WORD.match(piece.text) is not None
 
 
 def _shared(one: str, other: str) -> int:
-    """The length of their common start."""
+    """The length of their common start and their common end."""
     size = min(len(one), len(other))
-    return next((index for index in range(size) if one[index] != other[index]), size)
+    head = next((each for each in range(size) if one[each] != other[each]), size)
+    return head + next((each for each in range(size - head) if one[~each] != other[~each]), size - head)
 
 
 @lru_cache(maxsize=4096)
@@ -246,8 +279,7 @@ def _distance(old: str, new: str) -> float:
     before, after = _DIGITS.split(old), _DIGITS.split(new)
     if before[::2] == after[::2]:
         return 0.5 + sum(one != other for one, other in zip(before, after, strict=True)) / 2
-    head = _shared(old, new)
-    tail = _shared(old[head:][::-1], new[head:][::-1])
-    changed = max(len(old), len(new)) - head - tail
+    shared, size = _shared(old, new), max(len(old), len(new))
     # Past the cap, the word that keeps more is still the nearer.
-    return min(1 + changed / 2, _MOST_FOR_A_WORD + changed / (changed + head + tail) / 2)
+    most = _OTHER_WORD + (size - shared) / size / 2
+    return min(1 + (size - shared) / 2, most) if shared or size < 4 else most

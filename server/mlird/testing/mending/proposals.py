@@ -34,6 +34,8 @@ class Proposal(NamedTuple):
     cost: float
     line: str
     pieces: list[Piece] | None
+    needs: int | None = None
+    """The line of the output that defines a value which it uses, if that must first get a directive."""
 
 
 class Proposals:
@@ -41,6 +43,8 @@ class Proposals:
         self.text = output if "strict-whitespace" in call.flags else re.sub(r"[ \t]+", " ", output)
         """The output as FileCheck reads it."""
         self._test, self._call = test, call
+        self._path = path
+        """A pattern that held it would match on this machine only."""
         self._escaped = Patterns(test.script.prefixes, path).escaped
         self._starts = [0, *(each.end() for each in re.finditer("\n", self.text))]
         parts = parts_of(self.text)
@@ -62,8 +66,8 @@ class Proposals:
             starts = self._likeliest(step.pieces, used, max(start, part.start), min(limit, part.end), taken)
         for each in starts:
             if each < min(limit, part.end) and line_end(self.text, each) - each < _LONGEST_LINE:
-                if (key := (step.base, each, *used)) not in self._fitted:
-                    self._fitted[key] = list(self._fit(step, values, each, limit, budget))
+                if (key := (step.base, each, *used, *list(values)[-1:])) not in self._fitted:
+                    self._fitted[key] = list(self._fit(step, values, start, each, limit, budget))
                 found += self._fitted[key]
                 budget = min([budget, *(proposal.cost + _MARGIN for proposal in self._fitted[key])])
         return list({each.line: each for each in sorted(found, key=lambda each: -each.cost)}.values())
@@ -84,7 +88,9 @@ class Proposals:
         head = step.line.removesuffix(step.line[step.check.end :].lstrip())
         return head + pattern + self._escaped(text[position:])
 
-    def _fit(self, step: Step, values: Mapping[str, str], start: int, limit: int, budget: float) -> Iterator[Proposal]:
+    def _fit(
+        self, step: Step, values: Mapping[str, str], reached: int, start: int, limit: int, budget: float
+    ) -> Iterator[Proposal]:
         assert step.pieces
         is_literal = step.check.is_literal
         aligner = Aligner(step.pieces, values, self.text, str if is_literal else self._escaped)
@@ -93,7 +99,11 @@ class Proposals:
             if not (alignment := aligner.align(start, limit, budget)):
                 return
             line, limit = alignment.applied(step.line), alignment.end - 1
-            if line != step.line and not self._is_about_another(step, line, start):
+            if alignment.unbound:
+                definition = self.text.rfind(f"{alignment.unbound} = ", reached, start)
+                if definition >= 0:
+                    yield Proposal(alignment.cost, line, None, self.text.rfind("\n", 0, definition) + 1)
+            elif line != step.line and not (self._is_about_another(step, line, start) or self._path in line):
                 yield Proposal(alignment.cost, line, pieces_of(step.check, line, self._call))
             budget = min(budget, alignment.cost + _MARGIN)
 

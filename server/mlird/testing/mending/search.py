@@ -18,15 +18,17 @@ from mlird.directives.script import Call
 from mlird.ide.results import Span
 from mlird.testing.mending.matching import Match, line_end, search
 from mlird.testing.mending.pieces import Piece, pieces_of
-from mlird.testing.mending.proposals import Proposals
+from mlird.testing.mending.proposals import Proposal, Proposals
 from mlird.testing.mending.steps import Step
 from mlird.text.diagnostics import Refusal
 
 _CHANGE = 2.0
 _ADDED_LINE = 2.0
+_CHANGE_OF_A_MATCH = 10.0
+_MOST_FOR_A_MATCH = 3.1
 _MOST_ADDED = 8
 _WIDTH = 8
-_MARGIN = 12.0
+_MARGIN = 20.0
 _REACH = 40
 """How many steps on each side of a failure are in doubt."""
 _MOST_RECENT = 100
@@ -108,8 +110,7 @@ class Search:
             following = [each for each in kept if each]
             if index in doubted and step.is_editable and step.pieces:
                 for reading, as_it_is in zip(readings, kept, strict=True):
-                    # A directive that matches is the less likely to be the stale one.
-                    following += self._mended(reading, step, limit, 2 if as_it_is else 1)
+                    following += self._mended(reading, step, limit, as_it_is)
             # A step with no mend is passed over, since those after it may be all that is asked for.
             history.append(_best(following or [_closed(each) if step.ends_group else each for each in readings]))
         mends, trail = [], history[-1][0].trail
@@ -118,18 +119,28 @@ class Search:
             trail = trail.earlier
         return mends
 
-    def _mended(self, reading: _Reading, step: Step, limit: int, weight: int) -> Iterator[_Reading]:
+    def _mended(self, reading: _Reading, step: Step, limit: int, as_it_is: _Reading | None) -> Iterator[_Reading]:
         added: tuple[str, ...] = ()
         while True:
             proposed = self._proposals.lines(step, reading.known, reading.position, limit, reading.group)
-            for cost, line, pieces in [*proposed, *([(0.0, step.line, step.pieces)] if added else [])]:
+            for cost, line, pieces, _ in [*proposed, *([Proposal(0, step.line, step.pieces)] if added else [])]:
                 if after := self._after(reading, step, pieces, limit):
+                    # A directive that matches is seldom the stale one, unless it passed over its own line.
+                    if as_it_is and after.reach < as_it_is.reach and step.ends_group:
+                        cost *= 2
+                    elif as_it_is:
+                        if cost > _MOST_FOR_A_MATCH:
+                            continue
+                        cost += _CHANGE_OF_A_MATCH
                     trail = _Trail(Mend(step.base, line, added), reading.trail)
-                    yield replace(after, cost=after.cost + cost * weight + _CHANGE * (line != step.line), trail=trail)
-            # A `-NEXT` says that nothing comes between, so a new line of the output gets a directive of its own.
-            if step.check.suffix != "NEXT" or len(added) == _MOST_ADDED:
+                    yield replace(after, cost=after.cost + cost + _CHANGE * (line != step.line), trail=trail)
+            # A new line of the output gets a directive if it stands before a `-NEXT`, or if the step needs its value.
+            start = min(proposed, key=attrgetter("cost")).needs if proposed and not step.check.suffix else None
+            if step.check.suffix == "NEXT":
+                start = line_end(self._text, reading.position) + 1
+            if start is None or len(added) == _MOST_ADDED:
                 return
-            new = self._proposals.new_line(step, reading.known, line_end(self._text, reading.position) + 1)
+            new = self._proposals.new_line(step, reading.known, start)
             pieces = pieces_of(step.check, new, self._call) if new else None
             if not new or not (after := self._after(reading, replace(step, last_uses=set()), pieces, limit)):
                 return
