@@ -135,7 +135,7 @@ class Runner:
 
     def _stand_ins(self, test: Directives) -> dict[str, str]:
         names = {"not", "FileCheck", *(each.program for each in test.script.commands)}
-        return {name: program for name in names if (program := self.folder.stand_in(name))}
+        return {name: program for name in names if (program := self.folder.setting.stand_in(name))}
 
 
 def _outputs(records: Path, copy: str, path: str) -> list[Output]:

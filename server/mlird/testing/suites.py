@@ -8,6 +8,7 @@ import shutil
 import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,6 +23,7 @@ _BUILD_PATTERNS = ("build*", "_build", "cmake-build-*", "out", "python/build")
 _TOOL_FOLDERS = ("bin", "tools", "llvm-project/bin")
 _BAZEL_FOLDERS = ("tools", "*/tools", "external/*llvm-project/llvm", "external/*llvm-project/mlir")
 _ENVIRONMENT_FOLDERS = ("bin", "Scripts", "lib/python3*/site-packages/triton")
+_VERSIONED = re.compile(r"(\w[\w+-]*)-([0-9]+)")
 _FROM_LLVM = re.compile(r"FileCheck|not|count|split-file|llc|lli|opt|llvm-.*")
 
 
@@ -33,7 +35,7 @@ class Suite(NamedTuple):
     """It lies among the sources, and a build may have values for it."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Setting:
     suites: list[Suite]
     """The likeliest first."""
@@ -63,15 +65,17 @@ class Setting:
 
     def stand_in(self, name: str) -> str | None:
         """For a name that is no program, the newest that has it with a version, as `FileCheck-22` does."""
-        if not re.fullmatch(r"\w[\w+-]*", name) or shutil.which(name, path=os.pathsep.join(self.search_path)):
-            return None
-        names = ((folder, each) for folder in filter(os.path.isdir, self.search_path) for each in _listed(folder))
-        versions = [
-            (int(number), os.path.join(folder, each))
-            for folder, each in names
-            if each.startswith(f"{name}-") and (number := each[len(name) + 1 :]).isdecimal()
-        ]
-        return max(versions, key=lambda each: each[0])[1] if versions else None
+        is_missing = name in self._versioned and not shutil.which(name, path=os.pathsep.join(self.search_path))
+        return self._versioned[name][1] if is_missing else None
+
+    @cached_property
+    def _versioned(self) -> dict[str, tuple[int, str]]:
+        newest: dict[str, tuple[int, str]] = {}
+        for folder in filter(os.path.isdir, dict.fromkeys(map(os.path.realpath, self.search_path))):
+            for found in filter(None, map(_VERSIONED.fullmatch, _listed(folder))):
+                if int(found[2]) > newest.get(found[1], (-1, ""))[0]:
+                    newest[found[1]] = int(found[2]), os.path.join(folder, found[0])
+        return newest
 
     def how_to_get(self, name: str) -> str:
         if name.startswith("%"):

@@ -33,16 +33,10 @@ class Folder:
     def __init__(self, path: Path, root: Path, config: Config, opt_tool: str) -> None:
         self._path, self._root, self._config, self._opt_tool = path, root, config, opt_tool
         self._way: Way | None = None
-        self._stand_ins: dict[str, str | None] = {}
 
     @cached_property
     def setting(self) -> Setting:
         return setting_for(self._path, self._root, self._config, self._opt_tool)
-
-    def stand_in(self, name: str) -> str | None:
-        if name not in self._stand_ins:
-            self._stand_ins[name] = self.setting.stand_in(name)
-        return self._stand_ins[name]
 
     def run(self, ask: Callable[[Way], Reply]) -> tuple[Way, Reply]:
         """Runs a test in the first way that loads, and keeps that for the next."""
