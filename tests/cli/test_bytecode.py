@@ -15,7 +15,7 @@ def test_commands_know_it_under_any_name(mlird):
     assert '"func.func"() <{' in mlird("generic", "a.bin").stdout
     changed = [line for line in mlird("diff", "a.bin", "b.bin").stdout.splitlines()[2:] if line[0] in "+-"]
     assert [("acme.note" in line, "acme.memo" in line) for line in changed] == [(True, False), (False, True)]
-    done = mlird("format", "a.bin")
+    done = mlird("format", "--language", "mlir", "a.bin")
     assert (done.returncode, "bytecode" in done.stderr) == (2, True)
 
 

@@ -6,7 +6,10 @@ import pytest
 from mlird.dialects.bundled import bundled_registry
 from mlird.dialects.linalg.bodies import recipe_for
 from mlird.dialects.linalg.named import subscripts_of
-from support.mlir import check_error, check_valid, errors, type_of
+from mlird.passes.diff import Diff
+from mlird.passes.pictures import listing_of_file
+from mlird.view.operations import Viewer
+from support.mlir import ORACLE, check_error, check_valid, errors, run_oracle, type_of
 
 NAMED = [
     name.removeprefix("linalg.")
@@ -44,7 +47,7 @@ def named_op(mnemonic):
     """With a different size for each loop, and windows that only just fit."""
     integers = re.search("unsigned|quantized|_q$", mnemonic)
     inputs = recipe_for(mnemonic).inputs
-    subscripts = (subscripts_of(mnemonic) or ",".join(["ij"] * (inputs + 1))).split(",")
+    subscripts = (subscripts_of(mnemonic) or ",".join(["ij"] * (inputs + 1))).partition(";")[0].split(",")
     elements = {"select": ["i1", "f32", "f32", "f32"], "fill_rng_2d": ["f64", "f64", "i32", "f32"]}.get(mnemonic)
     if mnemonic == "fill":
         subscripts[0] = ""
@@ -70,7 +73,10 @@ def named_op(mnemonic):
 
 def test_every_named_op_has_the_maps_and_the_body_that_mlir_gives_it():
     assert len(NAMED) > 80
-    check_valid(function(*map(named_op, NAMED)))
+    check_valid(text := function(*map(named_op, NAMED)))
+    if ORACLE:
+        viewer = Viewer(bundled_registry())
+        assert Diff(*(listing_of_file(each, viewer) for each in (text, run_oracle(text).stdout))).hunks() == []
 
 
 def test_casts_in_implied_bodies():

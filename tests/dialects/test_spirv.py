@@ -1,8 +1,8 @@
 import pytest
 
 from mlird.dialects.bundled import bundled_registry
-from mlird.sema.generic import print_generic
 from mlird.text.diagnostics import Refusal
+from mlird.view.generic import print_generic
 from support.lone_ops import each_line, in_function, in_functions
 from support.mlir import check_error, check_valid, errors, type_of
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from mlird.sema.generic import print_generic
 from mlird.toy.emit import emit
+from mlird.view.generic import print_generic
 from support.mlir import analyse, check_error, errors, type_of
 from support.toy import FIXTURES, analyze, in_main
 

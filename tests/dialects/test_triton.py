@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from mlird.ide.mlir.hover import hover
-from mlird.sema.generic import print_generic
+from mlird.view.generic import print_generic
 from support.lone_ops import in_function, table
 from support.mlir import analyse, at_cursor, check_error, errors, type_of
 from support.oracles import python_with

@@ -3,9 +3,11 @@ import re
 
 import pytest
 
+from mlird.dialects.bundled import bundled_registry
 from mlird.passes.diff import Diff
-from mlird.passes.lines import LineReader
-from mlird.passes.listing import Listing
+from mlird.passes.pictures import listing_of_file
+from mlird.view.generic import print_generic
+from mlird.view.operations import Viewer
 from support.dumps import ONCE, TWICE, function, module
 from support.mlir import analyse, errors_of
 
@@ -28,8 +30,8 @@ func.func @f(%arg0: index, %arg1: f32, %arg2: i1) -> f32 {
 
 
 def diff(old, new):
-    reader = LineReader()
-    return Diff(Listing.of_file(old, reader), Listing.of_file(new, reader))
+    viewer = Viewer(bundled_registry(frozenset()))
+    return Diff(listing_of_file(old, viewer), listing_of_file(new, viewer))
 
 
 def changes(old, new):
@@ -113,3 +115,84 @@ def test_both_panes_are_valid_and_share_their_equal_lines():
     assert [errors_of(analyse(text)) for text in panes[:2]] == [[], []]
     only_new = [line.split()[2] for line in panes.new.split("\n") if line not in panes.old.split("\n")]
     assert only_new == ["affine.apply", "arith.negf"]
+
+
+CUSTOM = """\
+func.func @f(%a: tensor<2x2xf32>, %n: index) -> tensor<2x2xf32> {
+  %c = arith.constant dense<[[0.1, 2.0], [0x7F800000, -0.0]]> : tensor<2x2xf32>
+  scf.for %i = %n to %n step %n {
+    %k = arith.constant 255 : i8
+  }
+  %m = linalg.add ins(%a, %c : tensor<2x2xf32>, tensor<2x2xf32>) outs(%a : tensor<2x2xf32>) -> tensor<2x2xf32>
+  return %m : tensor<2x2xf32>
+}
+"""
+
+
+def generic(text):
+    return print_generic(text, bundled_registry(frozenset()))
+
+
+@pytest.mark.parametrize(
+    "respell",
+    [
+        generic,
+        lambda text: f"module {{\n{text}}}\n",
+        lambda text: text.replace(" : ", "\n      : ").replace(", ", " ,\n "),
+        lambda text: text.replace("i8\n", "i8\n    scf.yield\n").replace("255", "-1"),
+        lambda text: text.replace("[[0.1, 2.0], [0x7F800000, -0.0]]", '"0xCDCCCC3D000000400000807f00000080"'),
+        lambda text: text.replace("0.1,", "1.000000e-01,").replace("2.0]", "0x40000000]"),
+        lambda text: generic(text).replace(" : (f32, f32)", " <{fastmath = #arith.fastmath<none>}> : (f32, f32)"),
+    ],
+)
+def test_another_spelling_is_no_change(respell):
+    assert respell(CUSTOM) not in (CUSTOM, generic(CUSTOM)) or respell is generic
+    assert diff(CUSTOM, respell(CUSTOM)).differs is False
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("-0.0", "0.0"), ("255", "254"), ("0.1,", "0.10000001,"), ("linalg.add", "linalg.sub")]
+)
+def test_an_edit_shows_across_forms(old, new):
+    assert diff(CUSTOM, generic(CUSTOM.replace(old, new))).differs
+
+
+@pytest.mark.parametrize(
+    ("text", "old", "new"),
+    [
+        ('"x.a"() {u = #x.link<http://a/one>} : () -> ()', "one", "two"),
+        ('"x.a"() {s = "a b"} : () -> ()', "a b", "a\tb"),
+        ('"x.a"() {s = loc("a":1:1)} : () -> ()', "1:1", "1:2"),
+        ("#m = affine_map<(d0) -> (d0 + 1)>\n// ---------- rest\nx.a {m = #m}", "+ 1", "+ 2"),
+        (
+            "x.a {a = distinct[0]<>, b = distinct[1]<>}\nx.b {a = distinct[0]<>}",
+            "x.b {a = distinct[0]",
+            "x.b {a = distinct[1]",
+        ),
+        ("x.a {\n  x.b\n} {size = 1}", "= 1", "= 2"),
+        ("arith.addi oops 1", "1", "2"),
+        ('x.a\n{-#\n dialect_resources: { builtin: { w: "0x0400000001" } }\n#-}', "01", "02"),
+    ],
+)
+def test_every_difference_is_seen_and_shown(text, old, new):
+    found = changes(text, text.replace(old, new))
+    assert any(line[0] == "-" for line in found)
+    assert any(line[0] == "+" and new in line for line in found)
+
+
+def test_the_numbers_of_distinct_attributes_and_the_names_of_results_are_no_change():
+    text = '%r:2 = "x.a"() {a = distinct[0]<>} : () -> (i32, i32)\n"x.b"(%r#1) {a = distinct[0]<>} : (i32) -> ()'
+    assert diff(text, text.replace("[0]", "[7]").replace("%r:2", "%p, %q").replace("%r#1", "%q")).differs is False
+
+
+def test_an_unknown_op_in_two_forms_is_neither_the_same_nor_different():
+    old = function("f", "%0 = acme.scale %arg0 by 2 : i32\nreturn %0 : i32")
+    new = old.replace("acme.scale %arg0 by 2 : i32", '"acme.scale"(%arg0) <{by = 3}> : (i32) -> i32')
+    found = diff(old, new)
+    assert (found.differs, found.uncompared, found.hunks()) == (None, ["acme.scale"], [])
+    assert diff(old, new.replace("(%arg0) <", "(%arg1) <")).differs
+
+
+def test_of_an_op_with_several_lines_only_those_that_differ_are_marked():
+    text = "x.loop {\n  x.a\n} {trips = 1}\n"
+    assert changes(text, text.replace("1", "2")) == ["-} {trips = 1}", "+} {trips = 2}"]

@@ -3,17 +3,28 @@ import lzma
 
 import pytest
 
+from mlird.dialects.bundled import bundled_registry
 from mlird.passes import dump as dump_module
 from mlird.passes import sections
+from mlird.passes.diff import Diff
 from mlird.passes.dump import Dump
 from mlird.passes.extract import extract
 from mlird.passes.search import find
 from mlird.passes.wording import outcome
 from mlird.text.diagnostics import Refusal
+from mlird.view.generic import print_generic
 from support.dumps import HELPER, LOWERED, ONCE, PIPELINE, TWICE, after, before, dump_of, function, module
-from support.mlir import check_valid
+from support.mlir import analyse, check_valid, errors_of
 
 OUTCOMES = ["first sight", "unchanged", "changed, -1 op", "unchanged", "changed", "failed, unchanged"]
+SAVED = [
+    lambda text: "".join(
+        f"2027-01-02T03:04:{n % 60:02}.1234567Z {line}" for n, line in enumerate(text.splitlines(True))
+    ),
+    lambda text: "".join(f"[rank0]: {line}" for line in text.splitlines(True)),
+    lambda text: "".join(f"E       {line}" for line in text.splitlines(True)),
+    lambda text: "".join(f"\x1b[1;31m{line}\x1b[0m\n" for line in text.splitlines()),
+]
 
 
 def outcomes(dump):
@@ -82,12 +93,22 @@ def test_new_numbers_aliases_and_locations_are_no_change():
     [
         lambda text: text.replace("\n", "\r\n"),
         lambda text: "\ufeff" + text,
+        lambda text: text.replace("\n", "\r"),
+        lambda text: text.replace("\n", "  \n"),
+        lambda text: "  %1 = acme.rest : i32\n  }\n}\n\n" + text,
+        *SAVED,
         lambda text: text.rstrip(),
         lambda text: text.replace("\n\n// -----//", "\n\n[3/9] naïve log text {\nwarning: slow\n// -----//"),
     ],
 )
-def test_line_ends_and_log_text_change_nothing(spoil):
-    assert outcomes(dump_of(spoil(PIPELINE))) == OUTCOMES
+def test_a_dump_as_people_save_it_reads_like_the_clean_one(spoil):
+    def shown(dump):
+        return [hunk.lines for hunk in Diff(*map(dump.listing, dump.section(3).change)).hunks()]
+
+    dump = dump_of(spoil(PIPELINE))
+    assert outcomes(dump) == OUTCOMES
+    assert shown(dump) == shown(dump_of(PIPELINE))
+    assert errors_of(analyse(spoil(PIPELINE))) == []
 
 
 @pytest.mark.parametrize("judging", [False, True])
@@ -182,6 +203,21 @@ def test_a_shown_function_is_valid_input_with_its_callees():
     assert ONCE in shown and TWICE in given
     check_valid(shown)
     check_valid(given)
+
+
+def test_a_failed_pass_is_compared_by_its_meaning():
+    generic = print_generic(module(HELPER, ONCE), bundled_registry(frozenset()))
+    assert (
+        outcomes(dump_of(after("A", module(HELPER, ONCE)), after("B", generic, failed=True)))[1] == "failed, unchanged"
+    )
+    assert outcomes(dump_of(after("A", module(HELPER, TWICE)), after("B", generic)))[1] == "changed, -1 op"
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le"])
+def test_utf_16_is_named(tmp_path, encoding):
+    (path := tmp_path / "dump.mlir").write_text(PIPELINE, encoding)
+    with pytest.raises(Refusal, match=r"in UTF-16.*Save it as UTF-8"):
+        read(path)
 
 
 def test_what_is_past_a_limit_or_is_no_text_is_refused(monkeypatch, tmp_path):

@@ -3,7 +3,7 @@
 from textwrap import dedent, indent
 
 from mlird.passes.dump import Dump
-from mlird.passes.sources import Source
+from mlird.passes.files import DumpFile
 
 
 def function(name, body, arguments="%arg0: i32, %arg1: i32"):
@@ -23,7 +23,7 @@ def before(name, text):
 
 
 def dump_of(*sections):
-    dump = Dump([Source.of_text("dump.mlir", "".join(sections))])
+    dump = Dump([DumpFile.of_text("dump.mlir", "".join(sections))])
     dump.update()
     return dump
 

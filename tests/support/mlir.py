@@ -10,11 +10,11 @@ import pytest
 
 from mlird.dialects.bundled import bundled_registry
 from mlird.sema.analysis import MlirAnalysis
-from mlird.sema.generic import print_generic
 from mlird.sema.names import resolve
 from mlird.text.buffer import Buffer
 from mlird.text.diagnostics import Severity
 from mlird.text.limits import RECURSION_LIMIT
+from mlird.view.generic import print_generic
 from support.refusals import note_refusal
 from support.snapshots import check_edits, edits_of, whole_line
 

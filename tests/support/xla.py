@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from mlird.sema.generic import print_generic
+from mlird.view.generic import print_generic
 from support.mlir import analyse, errors_of
 from support.oracles import python_with
 

@@ -5,9 +5,9 @@ import re
 import pytest
 
 from mlird.ide.mlir.quick_fixes import quick_fixes
-from mlird.sema.generic import print_generic
 from mlird.syntax.old_forms import _data
 from mlird.text.diagnostics import Refusal, Severity
+from mlird.view.generic import print_generic
 from support.mlir import analyse, check_valid, errors, type_of
 from support.mlir_features import applied
 from support.projects import codes, dialect, learnt, needs_llvm, write

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from mlird.workspace.project import Workspace
 
 DUMP_COMMANDS = ("passes", "diff", "trace")
+WITHOUT_PROJECT = ("passes", "trace")
 
 _DUMP = "a file with banners, a folder of such files, several files in order, or - for standard input"
 
@@ -30,7 +31,7 @@ def add_dump_commands(add_command: Callable[[str, str], argparse.ArgumentParser]
     diff.add_argument("--section", type=int, metavar="N", help="show what the pass of section N changed")
     diff.add_argument("-U", "--unified", type=int, default=3, metavar="N", help="lines of context; 3 by default")
     diff.add_argument("--color", choices=["auto", "always", "never"], default="auto", help="by default on a terminal")
-    diff.epilog = "exit status: 0 if nothing differs, 1 if something does, 2 if the command could not run"
+    diff.epilog = "exit status: 0 if nothing differs, 1 if something does, 2 if that can't be told"
 
     trace = add_command("trace", "follow an op through a pass dump")
     trace.add_argument("place", metavar="FILE:LINE", help="the op")
@@ -42,18 +43,30 @@ def add_dump_commands(add_command: Callable[[str, str], argparse.ArgumentParser]
 
 
 def run_dump_command(arguments: argparse.Namespace, workspace: Workspace) -> int:
-    from mlird.cli import diff, passes, trace
     from mlird.cli.report import printable
     from mlird.text.diagnostics import Refusal
+    from mlird.workspace.threads import call_deep
+
+    def run() -> int:
+        if arguments.command == "diff":
+            from mlird.cli.diff import diff
+
+            return diff(arguments, workspace)
+        if arguments.command == "trace":
+            from mlird.cli.trace import print_trace
+
+            print_trace(arguments)
+        else:
+            from mlird.cli.passes import passes
+
+            passes(arguments)
+        return 0
 
     # A dump is many small objects that all stay, so looking for garbage among them only costs time.
     gc.freeze()
     gc.set_threshold(100_000, 50, 100)
     try:
-        if arguments.command == "diff":
-            return diff.diff(arguments, workspace)
-        (trace.print_trace if arguments.command == "trace" else passes.passes)(arguments)
+        return call_deep(run)
     except Refusal as refusal:
         print(printable(f"mlird: {refusal.message}"), file=sys.stderr)
         return 2
-    return 0

@@ -11,12 +11,12 @@ from typing import Any
 from mlird.cli.inputs import STANDARD_INPUT, display_name
 from mlird.cli.progress import ProgressLine
 from mlird.passes.dump import Dump, Progress
-from mlird.passes.sources import Source
+from mlird.passes.files import DumpFile
 from mlird.text.diagnostics import Refusal
 
 
 def read_dump(names: Sequence[str], enough: Callable[[Dump], bool] | None = None, *, judging: bool = False) -> Dump:
-    inputs = [Source.of_stream(display_name(n), sys.stdin.buffer) if n == STANDARD_INPUT else n for n in names]
+    inputs = [DumpFile.of_stream(display_name(n), sys.stdin.buffer) if n == STANDARD_INPUT else n for n in names]
     dump = Dump(inputs, judging=judging)
     with showing_progress("reading") as progress:
         dump.update(progress, enough and (lambda: enough(dump)))

@@ -7,14 +7,13 @@ from pathlib import Path
 
 from mlird.bytecode.container import MAGIC
 from mlird.text.diagnostics import Refusal
+from mlird.text.encodings import HEAD_SIZE, why_unreadable
 from mlird.text.limits import MAX_FILE_SIZE
 from mlird.workspace.analysis import language_of
 from mlird.workspace.document import FILE_TOO_LARGE, Document
 from mlird.workspace.project import Workspace
 
 STANDARD_INPUT = "-"
-
-_BINARY_PROBE_SIZE = 8192
 
 
 class Unusable(Exception):
@@ -83,6 +82,6 @@ def read_source(name: str) -> bytes | None:
         return None
     if content.startswith(MAGIC):
         raise _Bytecode(content)
-    if b"\0" in content[:_BINARY_PROBE_SIZE]:
-        raise Unusable("this is a binary file, not UTF-8 text")
+    if cause := why_unreadable(content[:HEAD_SIZE]):
+        raise Unusable(cause)
     return content

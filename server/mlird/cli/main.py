@@ -10,17 +10,21 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from mlird import __version__
-from mlird.cli.dump_commands import DUMP_COMMANDS, add_dump_commands, run_dump_command
+from mlird.cli.dump_commands import DUMP_COMMANDS, WITHOUT_PROJECT, add_dump_commands, run_dump_command
 
 if TYPE_CHECKING:
     from mlird.workspace.project import Workspace
 
 _AFTER_COMMAND = "command_"
+_SHARED = ("without", "include", "tblgen", "python_environment", "opt_tool", "trust")
 _EXIT_STATUS = "exit status: 0 if all is well, 1 if the input has errors, 2 if the command could not run"
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    arguments = _parser().parse_args(argv)
+    parser = _parser()
+    arguments = parser.parse_args(argv)
+    if arguments.command in WITHOUT_PROJECT and (given := next(filter(vars(arguments).get, _SHARED), None)):
+        parser.error(f"'{arguments.command}' takes no --{given.replace('_', '-')}")
     workspace = _workspace(vars(arguments))
     if sys.stdout is None:
         print("mlird: standard output is closed", file=sys.stderr)
@@ -112,7 +116,8 @@ def _parser() -> argparse.ArgumentParser:
 
     def add_command(name: str, summary: str) -> argparse.ArgumentParser:
         command = commands.add_parser(name, help=summary, description=summary, epilog=_EXIT_STATUS, allow_abbrev=False)
-        _add_shared_options(command, _AFTER_COMMAND)
+        if name not in WITHOUT_PROJECT:
+            _add_shared_options(command, _AFTER_COMMAND)
         return command
 
     serve = add_command("serve", "serve an editor on standard input and output")

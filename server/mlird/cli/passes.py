@@ -86,10 +86,10 @@ def _print_findings_as_json(dump: Dump, findings: Findings, text: str) -> None:
 
 def _print_table(dump: Dump, sections: list[Section], title: str, remarks: Iterable[str]) -> None:
     """The last column is the file, where there are several."""
-    has_files = dump.sections[0].source is not dump.sections[-1].source
+    has_files = dump.sections[0].file is not dump.sections[-1].file
     rows = [("#", "line", title, "pass", "on", "file")]
     rows += [
-        (str(each.number), str(each.line + 1), remark, each.short_name, each.target, each.source.name)
+        (str(each.number), str(each.line + 1), remark, each.short_name, each.target, each.file.name)
         for each, remark in zip(sections, remarks, strict=True)
     ]
     widths = [min(max(len(row[column]) for row in rows), _WIDEST_COLUMN) for column in range(5)]

@@ -9,7 +9,7 @@ from mlird.cli.dumps import print_json, read_dump, showing_progress
 from mlird.cli.inputs import display_name
 from mlird.cli.report import printable
 from mlird.passes import wording
-from mlird.passes.sources import tree_around
+from mlird.passes.files import tree_around
 from mlird.passes.trace import trace
 from mlird.text.diagnostics import Refusal
 
@@ -36,6 +36,6 @@ def print_trace(arguments: argparse.Namespace) -> None:
         )
         return
     for step, phrase in wording.story(found):
-        print(printable(f"{step.section.source.name}:{step.line + 1}: {phrase}"))
+        print(printable(f"{step.section.file.name}:{step.line + 1}: {phrase}"))
         if step.text:
             print(printable(f"    {step.text[:_LONGEST_OP]}{'...' * (len(step.text) > _LONGEST_OP)}"))

@@ -112,6 +112,10 @@ class Hooks:
         """Gives the lines, in generic form, of a region that the custom syntax leaves out. It may raise `Unknown`."""
         return self.add(rules.IMPLIED_REGION, ops)
 
+    def implied_attributes(self, *ops: str) -> Decorator[rules.ImpliedAttributes]:
+        """Gives the attributes that MLIR works out where they are left out. It may raise `Unknown`."""
+        return self.add(rules.IMPLIED_ATTRIBUTES, ops)
+
     def implied_holder(self, op: str, holder: str) -> None:
         """In generic form, its operands and all regions but the first belong to a `holder` in its second region."""
         self.declared.append(Hook(rules.IMPLIED_HOLDER, op, holder))

@@ -8,6 +8,7 @@ from mlird.ir.form import Form
 from mlird.sema.traits import shown
 
 hooks = Hooks()
+hooks.implied_attributes("ub.poison")(lambda form: {"value": DialectAttr("ub.poison")})
 
 
 @hooks.rule("ub.poison")

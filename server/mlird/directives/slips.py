@@ -6,6 +6,7 @@ import re
 
 from mlird.directives import codes
 from mlird.directives.rows import Fault, Fix, Row
+from mlird.skeleton.chunks import DASHES
 from mlird.text.spelling import nearest
 
 _RUN = re.compile(r"[/#]+[ \t]*+(?P<slip>(?P<word>[RrUuNn]{3})(?:[ \t]*+[:;])?)[ \t]++(?P<command>.*)")
@@ -13,7 +14,6 @@ _COMMAND = re.compile(r"(?:[%|]|[\w./-]++ +(?:[-<%]|[\w./-]++ +[-<%])).*?(?:%[st
 _EXPECTATION = re.compile(r"(?<![\w-])([A-Za-z]+[-_ ][A-Za-z]+?)([-_]re)?(?=:?[ \t]*+(?:@[ \t]*+[-+\w]++[ \t]*+)?\{\{)")
 _EXPECTATIONS = [f"expected-{kind}" for kind in ("error", "warning", "note", "remark")]
 _SHORT_MARKER = re.compile(r"//(?: -{3,4}|-{4,6}| {2,}-{5})(?=[ \t]*$)")
-_MARKER = "// -----"
 
 
 def dead_run_line(row: Row) -> Fault | None:
@@ -49,8 +49,8 @@ def dead_marker(row: Row) -> Fault | None:
     found = _SHORT_MARKER.match(row.text)
     if not found:
         return None
-    message = f"'{found[0]}' does not split the file; did you mean '{_MARKER}'?"
-    return _fault(codes.MISSPELT, message, *found.span(), _MARKER)
+    message = f"'{found[0]}' does not split the file; did you mean '{DASHES}'?"
+    return _fault(codes.MISSPELT, message, *found.span(), DASHES)
 
 
 def _fault(code: str, message: str, start: int, end: int, right: str) -> Fault:

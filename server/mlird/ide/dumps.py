@@ -12,8 +12,8 @@ from mlird.passes import wording
 from mlird.passes.diff import Diff
 from mlird.passes.dump import Dump
 from mlird.passes.extract import extract
+from mlird.passes.files import DumpFile, tree_around
 from mlird.passes.search import find
-from mlird.passes.sources import Source, tree_around
 from mlird.passes.trace import trace
 from mlird.text.diagnostics import Refusal
 
@@ -83,7 +83,7 @@ class Dumps:
             change = section.change or dump.change_listed_later(section)
             if change is None:
                 return {"title": title, "new": banner + extract(dump, section)}
-            panes = Diff(*map(dump.texts.listing, change)).panes()
+            panes = Diff(*map(dump.listing, change)).panes()
             return {"title": title, "old": banner + panes.old, "new": banner + panes.new}
 
     def unified_diff(self, subject: Subject, number: int, stop: threading.Event) -> str:
@@ -92,7 +92,7 @@ class Dumps:
             change = section.change or dump.change_listed_later(section)
             if change is None:
                 raise Refusal(f"section {number} has nothing to be compared with: {wording.outcome(dump, section)}")
-            hunks = Diff(*map(dump.texts.listing, change)).hunks()
+            hunks = Diff(*map(dump.listing, change)).hunks()
             lines = [line for hunk in hunks for line in (hunk.header, *hunk.lines)]
             return "\n".join([f"--- before {section.short_name}", f"+++ after {section.short_name}", *lines, ""])
 
@@ -104,14 +104,14 @@ class Dumps:
             if section is None:
                 raise Refusal("this line is in no section of the dump")
             step = trace(dump, section, line, _until(stop), forwards=False).birth
-            return wording.phrase(step, True), step.section.source.name, step.line
+            return wording.phrase(step, True), step.section.file.name, step.line
 
     @contextmanager
     def _opened(self, subject: Subject, stop: threading.Event) -> Iterator[Dump]:
         with self._lock:
             version, dump = self._dumps.pop(subject.name, (None, None))
             if dump is None or version != subject.version:
-                source = subject.name if subject.text is None else Source.of_text(subject.name, subject.text)
+                source = subject.name if subject.text is None else DumpFile.of_text(subject.name, subject.text)
                 dump = Dump([source], judging=True)
             dump.update(_until(stop))
             self._dumps[subject.name] = subject.version, dump

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 
+from mlird.skeleton.patterns import OPEN_STRING
 from mlird.text.markdown import code_block as code_block
 from mlird.text.markdown import escape as escape
 from mlird.text.markdown import escape_line as escape_line
 from mlird.text.markdown import inline_code as inline_code
 from mlird.text.markdown import paragraphs as paragraphs
 
-_LONG_STRING = re.compile(r'"(?:[^"\\\r\n]|\\.)*+"?')
+_LONG_STRING = re.compile(OPEN_STRING)
 _MARKUP = re.compile(
     r"^(?P<fence>`{3,})[^`\n]*\n(?P<block>.*?)\n(?P=fence)$"
     r"|\\(?P<escaped>[!-/:-@\[-`{-~])"

@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from mlird.ide.frames import link
 from mlird.ide.results import SymbolKind
+from mlird.skeleton.code import comment_start
+from mlird.skeleton.statements import Skeleton
 from mlird.text.buffer import Buffer, Encoding
 from mlird.workspace.index import Entry, Symbol, read
 
@@ -62,25 +64,26 @@ def uses(what: Wanted, entries: Mapping[Path, Entry], texts: Mapping[Path, str],
                 spans = sorted([*spans, *_short_uses(text, what)]) if has_short else spans
                 places = iter(Buffer(text).positions([offset for span in spans for offset in span], encoding))
                 for (start, _), first, last in zip(spans, places, places, strict=True):
-                    _, slashes, comment = text[text.rfind("\n", 0, start) + 1 : start].partition("//")
-                    if not slashes or _DIRECTIVE.match(comment):
-                        (in_checks if slashes else in_ir).append(Use(path, first, last))
+                    line_start = text.rfind("\n", 0, start) + 1
+                    comment = line_start + comment_start(text[line_start : text.find("\n", start) + 1 or len(text)])
+                    if start < comment or _DIRECTIVE.match(text, comment):
+                        (in_ir if start < comment else in_checks).append(Use(path, first, last))
     return [*in_ir, *in_checks][:_MOST_USES]
 
 
 def _short_uses(text: str, what: Wanted) -> Iterator[tuple[int, int]]:
-    """A bare name is the dialect's if the last function or module before it is."""
+    """A bare name is of the dialect that the op around it sets; the generic form leaves that as it is."""
     dialect, _, short = what.name.partition(".")
-    holders = "|".join(map(re.escape, what.holders))
-    pattern = (
-        rf"(?m)^[ \t]*+(?:%[^=\n]++= )?(?:({re.escape(short)})(?![\w$.<-]| =)|({holders}|[\w.]*(?:func|module))\b)"
-    )
-    is_default = dialect == "builtin"
-    for match in re.finditer(pattern, text):
-        if match[1] and (is_default or short == "module"):
-            yield match.span(1)
-        elif match[2]:
-            is_default = what.holders.get(match[2]) == dialect
+    skeleton, defaults = Skeleton(text), list[str | None](["builtin"])
+    for statement, depth in skeleton.walk():
+        if heading := skeleton.heading(statement):
+            outer = defaults[depth]
+            if heading.name == short and not heading.is_generic and dialect in (outer, "builtin"):
+                yield heading.name_span
+            name = heading.name if "." in heading.name else f"{outer}.{heading.name}"
+            defaults[depth + 1 :] = [outer if heading.is_generic else what.holders.get(name)]
+        elif statement.bodies:
+            defaults[depth + 1 :] = [None]
 
 
 def examples(name: str, entries: Mapping[Path, Entry], besides: Path | None) -> str:
@@ -112,11 +115,13 @@ def symbols(query: str, entries: Mapping[Path, Entry], ops: Collection[OpDef]) -
     ]
 
 
-def kind_of(symbol: Symbol) -> SymbolKind:
-    if symbol.op.endswith(("func", "def", "sequence")):
+def kind_of(symbol: Symbol, registry: Registry) -> SymbolKind:
+    definition = registry.op(symbol.op if "." in symbol.op else f"builtin.{symbol.op}")
+    if "FunctionOpInterface" in definition.traits if definition else symbol.has_signature:
         return SymbolKind.FUNCTION
-    kinds = {"op": SymbolKind.OPERATOR, "struct": SymbolKind.STRUCT}
-    return SymbolKind.MODULE if symbol.op.endswith("module") else kinds.get(symbol.op, SymbolKind.VARIABLE)
+    if definition and "SymbolTable" in definition.traits:
+        return SymbolKind.MODULE
+    return {"op": SymbolKind.OPERATOR, "struct": SymbolKind.STRUCT}.get(symbol.op, SymbolKind.VARIABLE)
 
 
 def name_defined_at(path: Path, line: int, registry: Registry, dialects: Collection[str]) -> str | None:

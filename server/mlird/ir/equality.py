@@ -27,11 +27,12 @@ from mlird.ir.types import (
     UnknownType,
     VectorType,
 )
+from mlird.skeleton.patterns import STRING
 
 IDENTITY = "*identity"
 """A parameter that a syntax hook may set to a value that is equal for all spellings, and for no other type."""
 
-_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|\d+(?=x)|(?<=[\d?])x|[\w.$]+|\S')
+_TOKEN = re.compile(rf"{STRING}|\d+(?=x)|(?<=[\d?])x|[\w.$]+|\S")
 _SCALAR_TYPE = re.compile(r"[su]?i[1-9]\d*|b?f(?:16|32|64)|index")
 _PLAIN_NUMBER = re.compile(r"0|[1-9]\d*")
 

@@ -181,6 +181,11 @@ class Form:
         other.location, other.marks, other.original = location, marks, self.original or self
         return other
 
+    def without_operands(self) -> Form:
+        other = self._copy()
+        other.operands, other.operand_types = (), ()
+        return other
+
     def with_absent_unknown(self) -> Form:
         """A copy in which each declared attribute that is absent might be anything."""
         twin = self._copy()

@@ -64,7 +64,7 @@ def test_chunks(query: Query) -> list[dict[str, object]]:
 
 def _chunks(query: Query) -> dict[str, tuple[Span, str]]:
     """Each under an id that edits elsewhere leave alone, and named after its first symbol."""
-    from mlird.syntax.chunks import chunks_of
+    from mlird.directives.splitting import chunks_of
 
     chunks = [Span(*each) for each in chunks_of(query.analysis.directives)]
     if len(chunks) == 1:

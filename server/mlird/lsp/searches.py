@@ -69,15 +69,12 @@ async def workspace_symbols(server: Server, params: types.WorkspaceSymbolParams)
     workspace, files = server.project, [root / "any file" for root in server.project.projects]
     dialects = [workspace.registry_for(file).dialect(name) for file in files for name in workspace.own_dialects(file)]
     ops = [op for dialect in dialects if dialect for op in dialect.ops.values()]
-    found = []
+    found, registry = [], workspace.registry_for(files[0] if files else None)
     for path, each in await _search(server, lambda entries, _: project_search.symbols(params.query, entries, ops)):
         place = types.Position(each.line, each.column)
         location = types.Location(path.as_uri(), types.Range(place, place))
-        found.append(
-            types.SymbolInformation(
-                location, each.name, types.SymbolKind(project_search.kind_of(each)), container_name=each.op
-            )
-        )
+        kind = types.SymbolKind(project_search.kind_of(each, registry))
+        found.append(types.SymbolInformation(location, each.name, kind, container_name=each.op))
     return found
 
 

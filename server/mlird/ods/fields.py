@@ -92,7 +92,7 @@ class FieldImporter:
         else:
             spelling = {"Unit": Spelling.UNIT, "Type": Spelling.TYPE}.get(kind, Spelling.ATTRIBUTE)
         kind = _STORAGE.get(kind, kind)
-        default = _default(record.text("defaultValue"), enum) if spelling is not Spelling.UNIT else None
+        default = _default(record.text("defaultValue"), enum, kind) if spelling is not Spelling.UNIT else None
         if default and definition and dialect_attribute:
             default = _enum_body(definition, default)
         predicate = self.translator.predicate(record.record("predicate"))
@@ -206,12 +206,18 @@ class FieldImporter:
         return self.enums.add(row)
 
 
-def _default(cpp: str, enum: Record | None) -> str | None:
+def _default(cpp: str, enum: Record | None, kind: str = "") -> str | None:
+    cpp = re.sub(r"static_cast<\w+>\((-?\d+)\)", r"\1", cpp)
     if enum:
         symbol = re.fullmatch(r"[\w:]*::(\w+)", cpp)
         cases = [case for case in enum.records("enumerants") if symbol and case.text("symbol") == symbol[1]]
+        cases += [case for case in enum.records("enumerants") if cpp == "{}" and case.number("value") == 0]
         return cases[0].text("str") if cases else None
-    return cpp if re.fullmatch(r'true|false|-?\d+|"[^"\\]*"', cpp) else None
+    if cpp == "{}":
+        return {"Array": "[]", "DenseArray": "[]", "Dictionary": "{}", "Integer": "0"}.get(kind)
+    if kind == "Elements" and re.fullmatch(r"\{ ?(-?\d+)(?:, \1)* ?\}", cpp):
+        return f"dense<{cpp.strip('{ }').partition(',')[0]}> : tensor<{cpp.count(',') + 1}xi64>"
+    return cpp if re.fullmatch(r'true|false|-?\d+|0x[0-9a-f]+|"[^"\\]*"', cpp) else None
 
 
 def _enum_body(definition: Record, keyword: str) -> str | None:

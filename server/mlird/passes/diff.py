@@ -4,22 +4,35 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import count
+from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from mlird.passes.lines import Aliases, aliases_in, split_code, with_aliases, with_names
+from mlird.passes.comparison import Comparison
 from mlird.passes.listing import NONE, Listing, Row
-from mlird.passes.matching import Matching, in_order
-from mlird.passes.sameness import are_same
+from mlird.passes.matching import in_order
+from mlird.passes.respelling import Respeller
+from mlird.text.plurals import counted
 
 SAME, REMOVED, ADDED = " ", "-", "+"
 
+_EDITED = "~"
+_MOST_NAMED = 3
 
-class Entry(NamedTuple):
+
+class _Entry(NamedTuple):
     mark: str
     old: int
     new: int
     """Rows. On the side that lacks the entry, it is the next row."""
+
+
+class _Line(NamedTuple):
+    mark: str
+    text: str
+    entry: _Entry
+    old_skip: int
+    new_skip: int
+    """How many lines of its row stand above it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,188 +60,161 @@ class Panes(NamedTuple):
 
     old: str
     new: str
-    new_lines: dict[int, int]
-    old_lines: dict[int, int]
-    """The line of each row, from 0."""
 
 
 class Diff:
     def __init__(self, old: Listing, new: Listing) -> None:
         self.old, self.new = old, new
-        self._values: dict[int, int] = {}
-        self._names: dict[int, str] = {}
-        self._taken: dict[int, set[str]] = {}
-        self._scopes: list[int] = []
-        if are_same(old, new):
-            self.entries = [Entry(SAME, index, index) for index in range(len(new.rows))]
-        else:
-            matching = Matching(old, new)
-            self._values, self._scopes = matching.values, matching.forward
-            self.entries = list(_entries(matching))
-        self.differs = any(entry.mark != SAME for entry in self.entries)
-        self._aliases = _SharedAliases(old, new)
+        self._comparison = Comparison(old, new)
+        self._respeller = Respeller(self._comparison)
+        self.differs = self._comparison.differs
+        """None if nothing differs but what could not be compared."""
+        self.uncompared = self._comparison.uncompared
+
+    @property
+    def caveat(self) -> str:
+        """What could not be compared, in words."""
+        if not self.uncompared:
+            return ""
+        names = list(dict.fromkeys(self.uncompared))
+        listed = ", ".join(names[:_MOST_NAMED]) + ", ..." * (len(names) > _MOST_NAMED)
+        return (
+            f"only the names and operands of {counted(len(self.uncompared), 'op')} were compared ({listed}): "
+            "one side is in generic form, and the other in a syntax that mlird does not know"
+        )
 
     def hunks(self, context: int = 3) -> list[Hunk]:
         """Without locations and comments. The first holds the aliases that the changed lines of only one side have."""
-        runs: list[list[int]] = []
-        for index, entry in enumerate(self.entries):
-            if entry.mark == SAME:
-                continue
-            if runs and index - context <= runs[-1][1]:
-                runs[-1][1] = index + context + 1
-            else:
-                runs.append([max(index - context, 0), index + context + 1])
-        hunks = [self._hunk(self.entries[start:end]) for start, end in runs]
+        if not self.differs:
+            return []
+        entries = list(filter(self._is_shown, self._entries()))
+        hunks = []
+        # Each entry has a line or more, so no more of them are rendered than the context can need.
+        for start, end in _runs([entry.mark for entry in entries], context):
+            lines = [line for entry in entries[start:end] for line in self._lines(entry, with_locations=False)]
+            lines = _grouped(lines)
+            hunks += [self._hunk(lines[low:high]) for low, high in _runs([line.mark for line in lines], context)]
         changed = [line for hunk in hunks for line in hunk.lines if line[0] != SAME]
-        definitions = self._aliases.one_sided(changed)
-        return [Hunk(0, 0, "", definitions), *hunks] if definitions else hunks
+        aliases = [(ADDED if is_new else REMOVED) + text for is_new, text in self._respeller.aliases.one_sided(changed)]
+        return [Hunk(0, 0, "", aliases), *hunks] if aliases else hunks
 
     def panes(self) -> Panes:
-        sides: dict[str, dict[int, str]] = {REMOVED: {}, ADDED: {}}
-        for entry in self.entries:
-            text = self._text(entry, with_locations=True)
-            if entry.mark != ADDED:
-                sides[REMOVED][entry.old] = text
-            if entry.mark != REMOVED:
-                sides[ADDED][entry.new] = text
-        used = [text for side in sides.values() for text in side.values()]
-        above, below = self._aliases.definitions(used)
-        old, new = ("".join(f"{line}\n" for line in (*above, *side.values(), *below)) for side in sides.values())
-        old_lines, new_lines = (dict(zip(side, count(len(above)))) for side in sides.values())
-        return Panes(old, new, new_lines, old_lines)
+        lines = [line for entry in self._entries() for line in self._lines(entry, with_locations=True)]
+        above, below = self._respeller.aliases.definitions([line.text for line in lines])
+        sides = ([line.text for line in lines if line.mark != other] for other in (ADDED, REMOVED))
+        return Panes(*("".join(f"{line}\n" for line in (*above, *side, *below)) for side in sides))
 
-    def _hunk(self, entries: list[Entry]) -> Hunk:
-        first = next(entry for entry in entries if entry.mark != SAME)
-        rows, index = (self.old.rows, first.old) if first.mark == REMOVED else (self.new.rows, first.new)
+    def _entries(self) -> Iterator[_Entry]:
+        comparison, old, new = self._comparison, self.old.rows, self.new.rows
+        if comparison.matching is None:
+            yield from (_Entry(SAME, index, index) for index in range(len(new)))
+            return
+        pairs = [
+            (ours, theirs)
+            for ours, theirs in enumerate(comparison.matching.forward)
+            if theirs != NONE and (old[ours].head in comparison.equal or _has_several_lines(old, ours))
+        ]
+        our_next = their_next = 0
+        for ours, theirs in [*in_order(pairs), (len(old), len(new))]:
+            for index in range(our_next, ours):
+                if not comparison.is_in_doubt(False, index):
+                    yield _Entry(REMOVED, index, their_next)
+            for index in range(their_next, theirs):
+                yield _Entry(SAME if comparison.is_in_doubt(True, index) else ADDED, ours, index)
+            if ours < len(old):
+                yield _Entry(SAME if old[ours].head in comparison.equal else _EDITED, ours, theirs)
+            our_next, their_next = ours + 1, theirs + 1
+
+    def _is_shown(self, entry: _Entry) -> bool:
+        if entry.mark != REMOVED and not self.new.rows[entry.new].is_implied:
+            return True
+        return entry.mark in (REMOVED, _EDITED) and not self.old.rows[entry.old].is_implied
+
+    def _lines(self, entry: _Entry, *, with_locations: bool) -> list[_Line]:
+        mark, lines = entry.mark, self._respeller.lines
+        if mark == _EDITED:
+            return list(self._edited_lines(entry, with_locations))
+        is_old = mark == REMOVED
+        row = self.old.rows[entry.old] if is_old else self.new.rows[entry.new]
+        texts = enumerate(lines(row, is_old=is_old, is_changed=mark != SAME, with_locations=with_locations))
+        return [_Line(mark, text, entry, n * (mark != ADDED), n * (not is_old)) for n, text in texts]
+
+    def _edited_lines(self, entry: _Entry, with_locations: bool) -> Iterator[_Line]:
+        """Of an op with several lines, those that differ. If none does, its first row stands for the change."""
+        old, new = self._both_sides(entry.old, entry.new, False)
+        steps = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
+        if old == new and self.old.rows[entry.old].head == entry.old and self._has_equal_tails(entry):
+            steps = [("replace", 0, len(old), 0, len(new))]
+        if with_locations:
+            located = self._both_sides(entry.old, entry.new, True)
+            if tuple(map(len, located)) != (len(old), len(new)):
+                steps = [("equal" if old == new else "replace", 0, len(located[0]), 0, len(located[1]))]
+            old, new = located
+        for step, our_start, our_end, their_start, their_end in steps:
+            for index in range(our_start, our_end) if step != "equal" else ():
+                yield _Line(REMOVED, old[index], entry, index, their_start)
+            for index in range(their_start, their_end):
+                skip = our_start + (index - their_start) * (step == "equal")
+                yield _Line(SAME if step == "equal" else ADDED, new[index], entry, skip, index)
+
+    def _both_sides(self, ours: int, theirs: int, with_locations: bool) -> tuple[list[str], list[str]]:
+        old, new = (
+            self._respeller.lines(row, is_old=is_old, is_changed=True, with_locations=with_locations)
+            for row, is_old in ((self.old.rows[ours], True), (self.new.rows[theirs], False))
+        )
+        return old, new
+
+    def _has_equal_tails(self, entry: _Entry) -> bool:
+        ours, theirs = self.old.rows[entry.old].tail, self.new.rows[entry.new].tail
+        sides = (self._both_sides(one, other, False) for one, other in zip(ours, theirs, strict=False))
+        return len(ours) == len(theirs) and all(old == new for old, new in sides)
+
+    def _hunk(self, lines: list[_Line]) -> Hunk:
+        first, top = next(line for line in lines if line.mark != SAME), lines[0]
+        rows, index = (self.old.rows, first.entry.old) if first.mark == REMOVED else (self.new.rows, first.entry.new)
         scope = rows[index].scope
         return Hunk(
-            _line(self.old, entries[0].old),
-            _line(self.new, entries[0].new),
-            rows[scope].line.symbol if scope != NONE else "",
-            [entry.mark + self._text(entry, with_locations=False) for entry in entries],
+            _line(self.old.rows, top.entry.old) + top.old_skip,
+            _line(self.new.rows, top.entry.new) + top.new_skip,
+            rows[scope].symbol if scope != NONE else "",
+            [line.mark + line.text for line in lines],
         )
 
-    def _text(self, entry: Entry, *, with_locations: bool) -> str:
-        row = self.old.rows[entry.old] if entry.mark == REMOVED else self.new.rows[entry.new]
-        text = row.text if with_locations else split_code(row.text)[0]
-        if entry.mark == REMOVED:
-            text = with_names(text, [self._name(value) for value in row.values])
-        if "#" in text or "!" in text:
-            text = self._aliases.respell(text, row.passage.aliases, is_changed=entry.mark != SAME)
-        shift = row.passage.shift
-        return " " * shift + text if shift >= 0 else text.removeprefix(" " * -shift)
 
-    def _name(self, value: int) -> str:
-        """An old value has its partner's name, or else one that the new side does not use."""
-        if value in self._values:
-            return self.new.names[self._values[value]]
-        if value not in self._names:
-            if not self._taken:
-                for name, definer in zip(self.new.names, self.new.definers, strict=True):
-                    self._taken.setdefault(_naming_scope(self.new.rows, definer), set()).add(name)
-            scope = _naming_scope(self.old.rows, self.old.definers[value])
-            taken = self._taken.get(scope if scope == NONE else self._scopes[scope], set())
-            name = self.old.names[value]
-            while name in taken:
-                name = f"{name[0]}old_{name[1:]}"
-            self._names[value] = name
-        return self._names[value]
+def _has_several_lines(rows: list[Row], index: int) -> bool:
+    row = rows[rows[index].head]
+    return bool(row.tail) or row.origin.view.text.find("\n", row.start, row.end) >= 0
 
 
-class _SharedAliases:
-    """One set of aliases for both sides. Those of the new side keep their names."""
-
-    def __init__(self, old: Listing, new: Listing) -> None:
-        self._tables = list(dict.fromkeys([*new.tables, *old.tables]))
-        self._new_tables = new.tables
-        self._is_mixed = any(all(map(table.is_location, table.definitions)) for table in self._tables)
-        """Some rows were printed without aliases, so changed rows are shown without."""
-        self._by_value: dict[str, str] = {}
-        self._origins: dict[str, tuple[Aliases, str]] = {}
-        self._old_values = {table.value(name) for table in old.tables for name in _attributes(table)}
-        for name in _attributes(self._tables[0]) if new.tables else ():
-            self._shared_name(self._tables[0], name)
-
-    def respell(self, text: str, table: Aliases, *, is_changed: bool) -> str:
-        def replace(name: str) -> str:
-            if name not in table.definitions:
-                return name
-            if is_changed and self._is_mixed and not table.is_location(name):
-                return table.value(name)
-            return self._shared_name(table, name)
-
-        return with_aliases(text, replace)
-
-    def _shared_name(self, table: Aliases, name: str) -> str:
-        value = table.value(name)
-        if value not in self._by_value:
-            shared, first = name, self._tables[0]
-            while shared in self._origins or (shared in first.definitions and first.value(shared) != value):
-                shared += "_old"
-            self._by_value[value], self._origins[shared] = shared, (table, name)
-        return self._by_value[value]
-
-    def _definitions(self, lines: list[str]) -> dict[str, str]:
-        """Of the aliases that some lines need, each after those that it needs itself."""
-        found: dict[str, str] = {}
-        pending = [(name, "") for line in reversed(lines) if "#" in line or "!" in line for name in aliases_in(line)]
-        started = set()
-        while pending:
-            name, text = pending.pop()
-            if text:
-                found[name] = text
-            elif name in self._origins and name not in started:
-                started.add(name)
-                table, own_name = self._origins[name]
-                text = self.respell(table.definitions[own_name], table, is_changed=False)
-                pending += [(name, text), *((inner, "") for inner in aliases_in(text))]
-        return found
-
-    def definitions(self, lines: list[str]) -> tuple[list[str], list[str]]:
-        """Those to put above the lines, and the locations to put below."""
-        found = self._definitions(lines)
-        early = self._definitions([line for line in lines if "loc(" in line and not line.endswith(")")])
-        above = {name for name, text in found.items() if name in early or not text.startswith("loc(")}
-        above |= self._definitions([found[name] for name in above]).keys()
-        return (
-            [f"{name} = {text}" for name, text in found.items() if name in above],
-            [f"{name} = {text}" for name, text in found.items() if name not in above],
-        )
-
-    def one_sided(self, lines: list[str]) -> list[str]:
-        """The marked definitions."""
-        marked = []
-        new_values = {table.value(name) for table in self._new_tables for name in _attributes(table)}
-        for name, text in self._definitions(lines).items():
-            table, own_name = self._origins[name]
-            value = table.value(own_name)
-            if (value in self._old_values) != (value in new_values):
-                marked.append(f"{ADDED if value in new_values else REMOVED}{name} = {text}")
-        return sorted(marked, key=lambda line: line[0] != REMOVED)
+def _runs(marks: list[str], context: int) -> list[list[int]]:
+    """The stretches that hold the changes and their context."""
+    runs: list[list[int]] = []
+    for index, mark in enumerate(marks):
+        if mark == SAME:
+            continue
+        if runs and index - context <= runs[-1][1]:
+            runs[-1][1] = index + context + 1
+        else:
+            runs.append([max(index - context, 0), index + context + 1])
+    return runs
 
 
-def _attributes(table: Aliases) -> list[str]:
-    return [name for name in table.definitions if not table.is_location(name)]
+def _grouped(lines: list[_Line]) -> list[_Line]:
+    """Among changed lines that follow each other, the removed ones come first."""
+    found: list[_Line] = []
+    added: list[_Line] = []
+    for line in lines:
+        if line.mark == SAME:
+            found += added
+            added = []
+        (added if line.mark == ADDED else found).append(line)
+    return found + added
 
 
-def _entries(matching: Matching) -> Iterator[Entry]:
-    old, new = matching.old.rows, matching.new.rows
-    equal = [
-        (ours, theirs) for ours, theirs in enumerate(matching.forward) if theirs != NONE and matching.is_equal(ours)
-    ]
-    our_next = their_next = 0
-    for ours, theirs in [*in_order(equal), (len(old), len(new))]:
-        yield from (Entry(REMOVED, index, their_next) for index in range(our_next, ours))
-        yield from (Entry(ADDED, ours, index) for index in range(their_next, theirs))
-        if ours < len(old):
-            yield Entry(SAME, ours, theirs)
-        our_next, their_next = ours + 1, theirs + 1
-
-
-def _naming_scope(rows: list[Row], index: int) -> int:
-    return index if rows[index].line.symbol else rows[index].scope
-
-
-def _line(listing: Listing, index: int) -> int:
-    rows = listing.rows
-    return rows[index].number if index < len(rows) else rows[-1].number + 1 if rows else 0
+def _line(rows: list[Row], index: int) -> int:
+    """Of the first written row from there on."""
+    for each in range(index, len(rows)):
+        if not rows[each].is_implied:
+            return rows[each].place[1]
+    last = next((row for row in reversed(rows) if not row.is_implied), None)
+    return last.origin.place(last.end - 1)[1] + 1 if last else 0

@@ -4,15 +4,21 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Hashable, Sequence
+from typing import TYPE_CHECKING
 
+from mlird.passes.files import DumpFile, files_of, open_file
 from mlird.passes.history import History
-from mlird.passes.printed import Layout, heading_at, layout_of, layout_of_file
 from mlird.passes.sameness import verdict_on
-from mlird.passes.sections import BeforeAndAfter, Section, Verdict, cut
-from mlird.passes.sources import Source, files_of, open_source
+from mlird.passes.sections import BeforeAndAfter, Picture, Section, Verdict, cut
 from mlird.passes.texts import Texts
+from mlird.skeleton.layout import Layout, heading_of, layout_of, layout_of_file
 from mlird.text.diagnostics import Refusal
 from mlird.text.plurals import counted
+
+if TYPE_CHECKING:
+    from mlird.ir.registry import Registry
+    from mlird.passes.listing import Listing
+    from mlird.view.operations import Viewer
 
 MAX_SECTIONS = 300_000
 
@@ -24,22 +30,25 @@ _TAIL = 1 << 16
 class Dump:
     """Raises `Refusal` for input that can't be read, or is past a limit."""
 
-    def __init__(self, inputs: Sequence[str | Source], *, judging: bool = False) -> None:
+    def __init__(self, inputs: Sequence[str | DumpFile], *, judging: bool = False) -> None:
         """Each input is a file, a folder, or text. With `judging`, verdicts are given while the text is in memory."""
         self._inputs, self._judging = inputs, judging
-        self._opened: dict[str, tuple[Hashable, Source]] = {}
+        self._opened: dict[str, tuple[Hashable, DumpFile]] = {}
+        self.registry: Registry | None = None
+        """By default, the bundled dialects."""
+        self._viewer: Viewer | None = None
         self._restart()
 
     def _restart(self) -> None:
         self.sections: list[Section] = []
         self.texts = Texts(self.sections)
         self._history = History(self.texts)
-        self._stamps: list[tuple[Source, tuple[int, int]]] = []
+        self._stamps: list[tuple[DumpFile, tuple[int, int]]] = []
         self._tail = b""
 
     def update(self, progress: Progress | None = None, enough: Callable[[], bool] | None = None) -> bool:
         """Reads what is new, and says whether anything was. After `enough` has said so, the rest is left unread."""
-        stamps = [(source, source.stamp()) for source in self._sources()]
+        stamps = [(file, file.stamp()) for file in self._files()]
         if stamps == self._stamps:
             return False
         try:
@@ -59,8 +68,8 @@ class Dump:
     def section_at(self, name: str, line: int) -> Section | None:
         """The one that holds a line of a file, counted from 0."""
         path = os.path.abspath(name)
-        source = next((each for each, _ in self._stamps if os.path.abspath(each.name) == path), None)
-        return next((each for each in reversed(self.sections) if each.source is source and each.line <= line), None)
+        file = next((each for each, _ in self._stamps if os.path.abspath(each.name) == path), None)
+        return next((each for each in reversed(self.sections) if each.file is file and each.line <= line), None)
 
     def change_listed_later(self, section: Section) -> BeforeAndAfter | None:
         """That of a "Before" section whose pass has an "After" section too."""
@@ -69,50 +78,62 @@ class Dump:
         later = (each.change for each in self.sections[section.index + 1 :] if each.name == section.name)
         return next((change for change in later if change and change.old[0].section == section.index), None)
 
+    def listing(self, picture: Picture) -> Listing:
+        # Most verdicts need no parser.
+        from mlird.dialects.bundled import bundled_registry
+        from mlird.passes.pictures import listing_of
+        from mlird.view.operations import Viewer
+
+        self._viewer = self._viewer or Viewer(self.registry or bundled_registry(frozenset()))
+        return listing_of(self.texts, picture, self._viewer)
+
     def verdict(self, section: Section) -> Verdict:
         if section.verdict is None:
-            found = verdict_on(self.texts, section.change) if section.change else Verdict(None)
+            found = verdict_on(self.texts, section.change, self.listing) if section.change else Verdict(None)
             section.verdict = Verdict(found.changed or None) if section.is_partial else found
         return section.verdict
 
-    def _sources(self) -> list[Source]:
-        sources = []
+    def _files(self) -> list[DumpFile]:
+        files = []
         for each in self._inputs:
-            if isinstance(each, Source):
-                sources.append(each)
+            if isinstance(each, DumpFile):
+                files.append(each)
             else:
-                sources += map(self._source, files_of([each]))
-        return sources
+                files += map(self._file, files_of([each]))
+        return files
 
-    def _source(self, name: str) -> Source:
+    def _file(self, name: str) -> DumpFile:
         """A packed file is read into a copy, which must be made again when the file is written anew."""
         version = _version_of(name)
-        known, source = self._opened.get(name, (None, None))
-        if source is None or (known != version and not source.is_on_disk):
-            source = open_source(name)
-            self._opened[name] = version, source
-        return source
+        known, file = self._opened.get(name, (None, None))
+        if file is None or (known != version and not file.is_on_disk):
+            file = open_file(name)
+            self._opened[name] = version, file
+        return file
 
-    def _has_only_grown(self, stamps: list[tuple[Source, tuple[int, int]]]) -> bool:
+    def _has_only_grown(self, stamps: list[tuple[DumpFile, tuple[int, int]]]) -> bool:
         """A compiler that runs again writes the same file anew."""
         count = len(self._stamps)
         if not self.sections or len(stamps) < count or stamps[: count - 1] != self._stamps[:-1]:
             return False
-        (source, old), (same, new) = self._stamps[-1], stamps[count - 1]
-        if source is not same or self.sections[-1].source is not source or not self.sections[-1].has_banner:
-            return source is same and old == new
-        return old == new or (old[0] < new[0] and source.read(old[0] - len(self._tail), old[0]) == self._tail)
+        (file, old), (same, new) = self._stamps[-1], stamps[count - 1]
+        if file is not same or self.sections[-1].file is not file or not self.sections[-1].has_banner:
+            return file is same and old == new
+        return old == new or (old[0] < new[0] and file.read(old[0] - len(self._tail), old[0]) == self._tail)
 
     def _read(
-        self, stamps: list[tuple[Source, tuple[int, int]]], progress: Progress | None, enough: Callable[[], bool] | None
+        self,
+        stamps: list[tuple[DumpFile, tuple[int, int]]],
+        progress: Progress | None,
+        enough: Callable[[], bool] | None,
     ) -> bool:
         """False if the text that was added changes what had been concluded."""
         total, done = sum(size for _, (size, _) in stamps) or 1, 0
-        for index, (source, stamp) in enumerate(stamps):
+        for index, (file, stamp) in enumerate(stamps):
             is_known = index < len(self._stamps)
             if not (is_known and self._stamps[index][1] == stamp):
                 last = self.sections[-1] if is_known else None
-                for section, text in cut(source, stamp[0], last.start, last.line) if last else cut(source, stamp[0]):
+                for section, text in cut(file, stamp[0], last.start, last.line) if last else cut(file, stamp[0]):
                     if last is None:
                         self._add(section, text)
                     elif not self._extend(last, section):
@@ -126,19 +147,19 @@ class Dump:
         self._history.conclude()
         self._stamps = stamps
         if stamps:
-            source, (size, _) = stamps[-1]
-            self._tail = source.read(max(size - _TAIL, 0), size)
+            file, (size, _) = stamps[-1]
+            self._tail = file.read(max(size - _TAIL, 0), size)
         return True
 
     def _add(self, section: Section, text: bytes | None = None) -> None:
         if len(self.sections) == MAX_SECTIONS:
-            raise Refusal(f"{section.source.name}:{section.line + 1}: a dump may have {MAX_SECTIONS:,} sections")
+            raise Refusal(f"{section.file.name}:{section.line + 1}: a dump may have {MAX_SECTIONS:,} sections")
         section.index = len(self.sections)
         self.sections.append(section)
         self.texts.load(section, text)
         section.layout = layout = self._layout(section)
         if layout is not None:
-            section.heading = heading_at(self.texts.of(section.index), layout.op_start, layout.op_end)
+            section.heading = heading_of(self.texts.of(section.index), layout)
             if layout.is_whole:
                 settled = self._history.add(section)
                 for each in settled if self._judging else ():

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import shlex
 
-from mlird.passes.diff import Diff
 from mlird.passes.dump import Dump
-from mlird.passes.lines import split_code, with_aliases
-from mlird.passes.sections import Piece, Section
-from mlird.passes.symbols import last_sight, symbols_named
+from mlird.passes.sections import Section, SectionSpan
+from mlird.passes.symbols import last_sight
+from mlird.skeleton.code import with_aliases, without_comments, without_locations
+from mlird.skeleton.layout import all_extents
+from mlird.skeleton.statements import Skeleton
+from mlird.skeleton.symbols import definitions, flattened, symbols_named
 from mlird.text.diagnostics import Refusal
 
 _MOST_SYMBOLS = 500
@@ -20,12 +22,13 @@ def extract(dump: Dump, section: Section, *, as_input: bool = False) -> str:
         raise Refusal(f"section {section.number} holds no MLIR")
     is_before = as_input or section.is_before
     if is_before == section.is_before:
-        text = dump.texts.of(section.index)[section.layout.start : section.layout.end].decode(errors="surrogateescape")
+        text = dump.texts.of(section.index)[section.layout.start : section.layout.end]
     elif section.change is None or section.is_partial:
         raise Refusal(f"section {section.number} is the first sight of {section.target}, so its input is not there")
     else:
-        listing = dump.texts.listing(section.change.old)
-        text = Diff(listing, listing).panes().new
+        from mlird.passes.pictures import text_of
+
+        text = text_of(dump.texts, section.change.old)
     parts = [f"// {section.target} {'before' if is_before else 'after'} {section.name} (section {section.number})"]
     if flag := flag_of(section):
         parts.append(f"// The pass's flag: {flag}")
@@ -34,7 +37,7 @@ def extract(dump: Dump, section: Section, *, as_input: bool = False) -> str:
             options = section.banner.options and f"{{{section.banner.options}}}"
             pipeline = f"builtin.module({anchor}({section.banner.flag}{options}))"
             parts.append(f"// Or, nested: --pass-pipeline={shlex.quote(pipeline)}")
-    parts.append(text.replace("\r\n", "\n").strip("\n"))
+    parts.append(text.strip("\n"))
     if section.heading and section.heading.key[0] != "module" and (missing := _missing_symbols(dump, section, text)):
         parts += ["\n// What it refers to, as last seen:", *missing]
     return "\n".join(parts) + "\n"
@@ -50,22 +53,19 @@ def flag_of(section: Section) -> str:
 def _missing_symbols(dump: Dump, section: Section, text: str) -> list[str]:
     assert section.heading is not None
     known, pending, found = {section.heading.symbol}, [text], []
-    inner = list(dump.texts.inner(section.index))
-    for extent in inner:
-        known.add(extent.heading.symbol)
-        inner += extent.inner
+    known.update(extent.heading.symbol for extent in all_extents(dump.texts.inner(section.index)))
     while pending and len(known) < _MOST_SYMBOLS:
         for symbol in dict.fromkeys(symbols_named(pending.pop())):
-            if symbol not in known and (piece := last_sight(dump, section, symbol)):
-                found.append(_standing_alone(dump, piece))
+            if symbol not in known and (span := last_sight(dump, section, symbol)):
+                found.append(_standing_alone(dump, span))
                 # A nested symbol table, such as a GPU module, holds what it refers to.
-                if " @" not in found[-1].partition("\n")[2] or "func" in found[-1].split(maxsplit=1)[0]:
-                    pending.append(found[-1])
+                known.update(each.heading.symbol for each in flattened(definitions(Skeleton(found[-1]))))
+                pending.append(found[-1])
             known.add(symbol)
     return found
 
 
-def _standing_alone(dump: Dump, piece: Piece) -> str:
-    lines = str(dump.texts.view(piece), errors="surrogateescape").rstrip().split("\n")
-    value, indent = dump.texts.aliases(piece.section).value, " " * -piece.shift
-    return "\n".join(with_aliases(split_code(line.rstrip())[0], value).removeprefix(indent) for line in lines)
+def _standing_alone(dump: Dump, span: SectionSpan) -> str:
+    code = without_locations(without_comments(dump.texts.at(span)))
+    lines = with_aliases(code, dump.texts.aliases(span.section).value).rstrip().split("\n")
+    return "\n".join(line.rstrip().removeprefix(" " * -span.shift) for line in lines)

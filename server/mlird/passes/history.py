@@ -5,13 +5,14 @@ A section shows a module or one op inside it, so the IR is kept as a tree of las
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from mlird.passes.printed import SYMBOL, Extent
-from mlird.passes.sections import BeforeAndAfter, Picture, Piece, Section, Verdict
+from mlird.passes.sections import BeforeAndAfter, Picture, Section, SectionSpan, Verdict
 from mlird.passes.texts import Texts
+from mlird.skeleton.code import with_names, without_locations
+from mlird.skeleton.layout import Extent
+from mlird.skeleton.symbols import first_mention, mentions
 
 _Key = tuple[str, str]
 
@@ -19,23 +20,20 @@ _MOST_MODULES = 8
 _MOST_RIVALS = 200
 _SAMPLE = 1 << 16
 _LEAST_LIKENESS = 0.5
-_MENTION = re.compile(rf'@{SYMBOL}|(?<=sym_name = ")[^"]++'.encode())
-_CUSTOM_MENTION = re.compile(rf"@{SYMBOL}".encode())
-_NUMBERING = re.compile(rb"%[\w$.-]++| loc\(.*")
 
 
 class _Op:
     """An op that a pass may run on."""
 
-    __slots__ = ("first", "indent", "inner", "key", "mentions", "parent", "passes", "piece", "place", "seen", "waiting")
+    __slots__ = ("first", "indent", "inner", "key", "mentions", "parent", "passes", "place", "seen", "span", "waiting")
 
-    def __init__(self, key: _Key, piece: Piece, parent: _Op | None = None, indent: int = 0) -> None:
+    def __init__(self, key: _Key, span: SectionSpan, parent: _Op | None = None, indent: int = 0) -> None:
         self.key, self.parent = key, parent
-        self.piece, self.indent = piece, indent
+        self.span, self.indent = span, indent
         """Its last sight."""
-        self.place = piece._replace(shift=indent)
+        self.place = span._replace(shift=indent)
         """Where it stands in its parent's last sight."""
-        self.first: Piece | None = None
+        self.first: SectionSpan | None = None
         """Its first section of its own since then."""
         self.passes: set[str] = set()
         """Those that have run on it since then."""
@@ -45,7 +43,7 @@ class _Op:
         """Those of `inner` that have been seen since, or hold one that has."""
         self.waiting: Section | None = None
         """The "Before" section whose outcome is still to come."""
-        self.mentions: frozenset[bytes] | None = None
+        self.mentions: frozenset[str] | None = None
 
 
 class History:
@@ -61,19 +59,19 @@ class History:
 
     def add(self, section: Section) -> list[Section]:
         """Gives the sections whose change is known now."""
-        piece, heading = section.piece, section.heading
-        assert piece is not None and heading is not None
-        sight = _Op(heading.key, piece)
+        span, heading = section.span, section.heading
+        assert span is not None and heading is not None
+        sight = _Op(heading.key, span)
         op = self._find(section, sight)
         if op is not None:
-            section.links = (BeforeAndAfter(self._picture(op), (piece,)),)
+            section.links = (BeforeAndAfter(self._picture(op), (span,)),)
             if not section.is_before:
                 section.change = section.links[0]
         pairs = self._absorb(section, sight, op)
         if op is None and pairs and not section.is_before:
             # It is new to the dump, but ops inside it are not.
             patches = [(found.place, link.old) for (_, found), link in zip(pairs, section.links, strict=True)]
-            section.change, section.is_partial = BeforeAndAfter(_spliced(piece, patches), (piece,)), True
+            section.change, section.is_partial = BeforeAndAfter(_spliced(span, patches), (span,)), True
         if op is not None:
             self._answer(op, section)
             if any(_waiting_inside(op)):
@@ -94,7 +92,7 @@ class History:
         for op in self._modules:
             if op.waiting and op.seen:
                 patches = [(each.place, (each.first,)) for each in _first_seen(op) if each.first]
-                op.waiting.change = BeforeAndAfter((op.piece,), _spliced(op.piece, patches))
+                op.waiting.change = BeforeAndAfter((op.span,), _spliced(op.span, patches))
                 op.waiting.is_partial, op.waiting.verdict = True, None
 
     def _find(self, section: Section, sight: _Op) -> _Op | None:
@@ -129,15 +127,19 @@ class History:
         return rivals[ranks.index(rank)] if is_akin or rank[0] >= _LEAST_LIKENESS else None
 
     def _may_hold_namesake(self, op: _Op) -> bool:
-        if op.inner is not None or op.key[0] == "func":
+        if op.inner is not None or self._is_function(op):
             return False
-        text, word = self._texts.of(op.piece.section), (op.key[1] or op.key[0]).encode()
-        return text.find(word, text.find(b"\n", op.piece.start), op.piece.end) >= 0
+        text, word = self._texts.of(op.span.section), op.key[1] or op.key[0]
+        return text.find(word, text.find("\n", op.span.start), op.span.end) >= 0
+
+    def _is_function(self, op: _Op) -> bool:
+        heading = self._texts.sections[op.span.section].heading
+        return heading is not None and heading.has_signature
 
     def _shares_a_symbol(self, op: _Op, sight: _Op) -> bool:
         """A quick yes: the first symbol that the one names is in the other."""
-        first = _CUSTOM_MENTION.search(self._texts.of(sight.piece.section), sight.piece.start, sight.piece.end)
-        return first is not None and self._texts.of(op.piece.section).find(first[0], op.piece.start, op.piece.end) >= 0
+        first = first_mention(self._texts.of(sight.span.section), sight.span.start, sight.span.end)
+        return first is not None and self._texts.of(op.span.section).find(first, op.span.start, op.span.end) >= 0
 
     def _overlap(self, op: _Op, other: _Op) -> float:
         """The share of symbols that both name, their own aside."""
@@ -145,21 +147,19 @@ class History:
         common = len(ours & theirs)
         return common and common / (len(ours) + len(theirs) - common)
 
-    def _mentions(self, op: _Op) -> frozenset[bytes]:
+    def _mentions(self, op: _Op) -> frozenset[str]:
         if op.mentions is None:
-            text, (_, start, end, _) = self._texts.of(op.piece.section), op.piece
-            pattern = _MENTION if text.startswith(b'"', start + op.indent) else _CUSTOM_MENTION
-            names = {name.strip(b'@"') for name in set(pattern.findall(text, start, end))}
-            op.mentions = frozenset(names - {op.key[1].encode()})
+            text, (_, start, end, _) = self._texts.of(op.span.section), op.span
+            op.mentions = frozenset(mentions(text, start, end) - {op.key[1]})
         return op.mentions
 
-    def _lines(self, op: _Op) -> Counter[bytes]:
-        sample = _NUMBERING.sub(b"", self._texts.view(op.piece)[:_SAMPLE])
-        return Counter(map(bytes.strip, sample.splitlines()))
+    def _lines(self, op: _Op) -> Counter[str]:
+        sample = self._texts.of(op.span.section)[op.span.start : min(op.span.start + _SAMPLE, op.span.end)]
+        return Counter(map(str.strip, with_names(without_locations(sample), lambda name: "").split("\n")))
 
     def _open(self, op: _Op) -> list[_Op]:
         if op.inner is None:
-            self._adopt(op, self._texts.inner(op.piece.section))
+            self._adopt(op, self._texts.inner(op.span.section))
             if op in self._unopened:
                 del self._unopened[op]
                 self._register(op)
@@ -168,7 +168,7 @@ class History:
     def _adopt(self, op: _Op, extents: list[Extent]) -> None:
         op.inner = []
         for extent in extents:
-            child = _Op(extent.heading.key, Piece(op.piece.section, extent.start, extent.end), op, extent.indent)
+            child = _Op(extent.heading.key, SectionSpan(op.span.section, extent.start, extent.end), op, extent.indent)
             self._adopt(child, extent.inner)
             op.inner.append(child)
 
@@ -191,11 +191,11 @@ class History:
             op = sight
         else:
             self._unregister(op)
-            op.key, op.piece, op.indent = sight.key, sight.piece, 0
+            op.key, op.span, op.indent = sight.key, sight.span, 0
             op.inner, op.seen, op.mentions = sight.inner, {}, sight.mentions
             for child in op.inner or ():
                 child.parent = op
-        op.first = op.first or op.piece
+        op.first = op.first or op.span
         self._by_key.setdefault(op.key, {})[op] = None
         if op.inner is None:
             self._unopened[op] = None
@@ -219,7 +219,7 @@ class History:
                 inside.setdefault(each.key, []).append(each)
             for loose in [each for each in self._loose if each is not op and each.key in inside]:
                 found = self._closest(loose, inside[loose.key])
-                section.links += (BeforeAndAfter(self._picture(loose), (found.piece._replace(shift=-found.indent),)),)
+                section.links += (BeforeAndAfter(self._picture(loose), (found.span._replace(shift=-found.indent),)),)
                 pairs.append((loose, found))
                 self._unregister(loose)
         return pairs
@@ -255,7 +255,7 @@ class History:
         settled = []
         firsts = {new: old.first for old, new in pairs if old.first}
         for old, new in pairs:
-            if old.waiting is None or old.waiting.piece is None:
+            if old.waiting is None or old.waiting.span is None:
                 continue
             patches, pending = [], list(new.inner or ()) if len(pairs) > 1 else []
             while pending:
@@ -264,28 +264,28 @@ class History:
                     patches.append((each.place, (firsts[each],)))
                 else:
                     pending += each.inner or ()
-            old.waiting.change = BeforeAndAfter((old.waiting.piece,), _spliced(new.piece, patches, -new.indent))
+            old.waiting.change = BeforeAndAfter((old.waiting.span,), _spliced(new.span, patches, -new.indent))
             old.waiting.is_partial, old.waiting.verdict = False, None
             settled.append(old.waiting)
         return settled
 
     def _picture(self, op: _Op) -> Picture:
         if not op.seen and not op.indent:
-            return (op.piece,)
-        return _spliced(op.piece, [(each.place, self._picture(each)) for each in op.seen], -op.indent)
+            return (op.span,)
+        return _spliced(op.span, [(each.place, self._picture(each)) for each in op.seen], -op.indent)
 
 
-def _spliced(piece: Piece, patches: Sequence[tuple[Piece, Picture]], shift: int = 0) -> Picture:
-    """Each patch is a place in the piece, whose `shift` is its indentation, and what to show there."""
-    pieces, position = [], piece.start
+def _spliced(span: SectionSpan, patches: Sequence[tuple[SectionSpan, Picture]], shift: int = 0) -> Picture:
+    """Each patch is a place in the span, whose `shift` is its indentation, and what to show there."""
+    spans, position = [], span.start
     for place, picture in sorted(patches):
         if place.start < position:
             continue  # It lies inside the patch before it.
         if position < place.start:
-            pieces.append(Piece(piece.section, position, place.start, shift))
-        pieces += [each._replace(shift=each.shift + place.shift + shift) for each in picture]
+            spans.append(SectionSpan(span.section, position, place.start, shift))
+        spans += [each._replace(shift=each.shift + place.shift + shift) for each in picture]
         position = place.end
-    return (*pieces, Piece(piece.section, position, piece.end, shift))
+    return (*spans, SectionSpan(span.section, position, span.end, shift))
 
 
 def _awaits(op: _Op, section: Section) -> bool:
@@ -314,5 +314,5 @@ def _waiting_inside(op: _Op) -> Iterator[bool]:
         yield from _waiting_inside(each)
 
 
-def _likeness(ours: Counter[bytes], theirs: Counter[bytes]) -> float:
+def _likeness(ours: Counter[str], theirs: Counter[str]) -> float:
     return 2 * (ours & theirs).total() / (ours.total() + theirs.total() or 1)

@@ -1,181 +1,360 @@
-"""IR as rows of text, with each name bound to its value.
-
-The parser would tell more, but only of dialects that it knows, and at several times the cost. A comparison needs
-no more than the lines, the braces and the names.
-"""
+"""The ops of a view in a flat list, with a number for each value: what the matching of two versions works on."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterable, Iterator
-from functools import cached_property
-from typing import NamedTuple
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+from typing import Final, NamedTuple
 
-from mlird.passes.lines import LABEL, Aliases, Line, LineReader
-from mlird.skeleton.patterns import NOT_CODE
+from mlird.ir.form import Kind
+from mlird.ir.tree import Argument, Block, Op, Region
+from mlird.sema.names import block_named, declared_arguments, meaning_of
+from mlird.sema.rules import UNNAMED_RESULTS
+from mlird.skeleton.code import squeezed, without_comments, without_locations
+from mlird.skeleton.shapes import without_identities
+from mlird.view.meaning import Meaning
+from mlird.view.operations import View
 
-NONE = -1
-
-_NEW_UNIT = re.compile(r"^(?=// -----)", re.MULTILINE)
-_ALIAS_START = re.compile(r"[ \t]*+[#!][A-Za-z_][\w$-]*+[ \t]*+=")
-_NOT_BRACKETS = re.compile(rf"{NOT_CODE.pattern}|->|[<>]=")
+NONE: Final = -1
+LABEL: Final = "^"
 
 
-class Passage(NamedTuple):
-    text: str
-    aliases: Aliases
-    section: int = 0
-    line: int = 0
-    shift: int = 0
+class Anchor(NamedTuple):
+    """From this offset on, a text holds the lines of a section, or of a file, from this line on."""
+
+    offset: int
+    section: int
+    line: int
+
+
+class Origin:
+    """A view, and where its lines are from."""
+
+    def __init__(self, view: View, anchors: Sequence[Anchor]) -> None:
+        self.view, self.anchors = view, anchors
+        self._line_starts: list[int] = []
+
+    def place(self, offset: int) -> tuple[int, int]:
+        """The section and the line."""
+        starts = self._starts()
+        anchor = self.anchors[max(bisect_right(self.anchors, (offset + 1, -1, -1)) - 1, 0)]
+        return anchor.section, anchor.line + bisect_right(starts, offset) - bisect_right(starts, anchor.offset)
+
+    def span_of(self, section: int, line: int) -> tuple[int, int] | None:
+        starts = self._starts()
+        for anchor in self.anchors:
+            index = bisect_right(starts, anchor.offset) - 1 + line - anchor.line
+            if (
+                0 <= index < len(starts) - 1
+                and starts[index] >= anchor.offset
+                and self.place(starts[index]) == (section, line)
+            ):
+                return starts[index], starts[index + 1]
+        return None
+
+    def _starts(self) -> list[int]:
+        if not self._line_starts:
+            self._line_starts = list(accumulate([len(each) + 1 for each in self.view.text.split("\n")], initial=0))
+        return self._line_starts
 
 
 class Row:
-    """A line that is not blank. Other rows are named by their index, and values by a number."""
+    """The start of an op, the end of one of its regions, or a label. Other rows are named by their index."""
 
-    __slots__ = ("head", "line", "number", "parent", "passage", "scope", "shape", "tail", "text", "values")
+    __slots__ = (
+        "end", "head", "identities", "is_text", "node", "op", "origin", "parent", "results", "scope", "shape", "start",
+        "symbol", "tail", "type", "values",
+    )  # fmt: skip
 
-    def __init__(self, text: str, line: Line, passage: Passage, number: int) -> None:
-        self.text, self.line, self.passage = text, line, passage
-        self.number = number
-        """Of its line in the file, from 0."""
-        self.shape = passage.aliases.shape(line)
-        self.values: list[int] = []
-        """One for each of the line's names. Blocks are values too."""
-        self.head = NONE
+    def __init__(
+        self, origin: Origin, node: Op | None, op: str, shape: str, head: int, parent: int, scope: int
+    ) -> None:
+        self.origin = origin
+        self.node = node
+        """The op or label whose text it shows."""
+        self.op = op
+        """The name of the op that starts here, `LABEL`, or empty."""
+        self.shape = shape
+        """All that it means, but for its values."""
+        self.head = head
         """The first row of its op."""
-        self.tail: list[int] = []
-        """The op's other rows: closing braces, and whatever else continues it."""
-        self.parent = NONE
+        self.parent = parent
         """The first row of the op around it."""
-        self.scope = NONE
+        self.scope = scope
         """The first row of the nearest op around it that defines a symbol."""
+        self.start = 0
+        self.end = 0
+        """Of its text in the view's. What is implied has none."""
+        self.values: list[int] = []
+        """Its results, the arguments of its entry blocks, and what it uses. Blocks are values too."""
+        self.results = 0
+        self.tail: Sequence[int] = ()
+        """The ends of the op's regions."""
+        self.symbol = ""
+        self.type = ""
+        """Of its results."""
+        self.identities: tuple[str, ...] = ()
+        """The numbers of its `distinct[...]` attributes."""
+        self.is_text = False
+        """Its shape is only its words."""
 
+    @property
+    def is_implied(self) -> bool:
+        return self.start == self.end
 
-class _Braces:
-    """The names between one pair of braces."""
+    @property
+    def is_generic(self) -> bool:
+        return self.node is not None and self.node.form.generic
 
-    __slots__ = ("arguments", "defined", "has_region", "head", "maybe", "owner", "scope", "waiting")
+    @property
+    def place(self) -> tuple[int, int]:
+        """Its section, and its line in the file, from 0."""
+        return self.origin.place(self.start)
 
-    def __init__(self, owner: int, scope: int) -> None:
-        self.owner, self.scope = owner, scope
-        self.defined: dict[str, int] = {}
-        self.head = NONE
-        self.has_region = False
-        self.arguments: dict[str, int] = {}
-        """The unknown names in the op that is being read: arguments if it has a region, else early uses."""
-        self.waiting: dict[str, int] = {}
-        """Used before their definition."""
-        self.maybe: dict[str, int] = {}
-        """Taken for arguments, unless a definition follows."""
-
-    def end_op(self) -> None:
-        if self.arguments:
-            (self.maybe if self.has_region else self.waiting).update(self.arguments)
-            self.arguments = {}
-        self.has_region = False
+    @property
+    def code(self) -> str:
+        """On one line, without comments and locations, and without the label of a region that it opens."""
+        lines = without_locations(without_comments(self.origin.view.text[self.start : self.end])).split("\n")
+        return " ".join([each for each in map(str.strip, lines) if each and not each.startswith("^bb")])
 
 
 class Listing:
-    def __init__(self, passages: Iterable[Passage], reader: LineReader) -> None:
+    def __init__(self, origins: Sequence[Origin], is_spliced: bool = False) -> None:
+        self.origins = origins
+        self.is_spliced = is_spliced
+        """It joins sections, each of which numbers its `distinct[...]` anew."""
         self.rows: list[Row] = []
         self.definers: list[int] = []
         """The row that defines each value, or else first names it."""
-        self.names: list[str] = []
-        self.tables: list[Aliases] = []
-        self._open = [_Braces(NONE, NONE)]
-        for passage in passages:
-            if passage.aliases not in self.tables[-2:]:
-                self.tables.append(passage.aliases)
-            for number, text in enumerate(passage.text.split("\n"), passage.line):
-                if (code := text.strip()) and (line := reader.read(code)).shape:
-                    self._add(Row(text.rstrip(), line, passage, number))
+        self._firsts: dict[object, int] = {}
+        """The first value of each op, argument, block or undefined name."""
+        self._uses: list[list[int]] | None = None
+        self._users: dict[int, list[tuple[int, int]]] | None = None
+        for origin in origins:
+            _Lister(self, origin).add_chunk()
 
-    @classmethod
-    def of_file(cls, text: str, reader: LineReader) -> Listing:
-        """Its aliases may stand anywhere, and hold up to the next `// -----`."""
-        return cls(_units(text), reader)
-
-    @cached_property
+    @property
     def uses(self) -> list[list[int]]:
         """The values that each row names and does not define."""
-        definers = self.definers
-        return [[each for each in row.values if definers[each] != index] for index, row in enumerate(self.rows)]
+        if self._uses is None:
+            definers, rows = self.definers, enumerate(self.rows)
+            self._uses = [[each for each in row.values if definers[each] != index] for index, row in rows]
+        return self._uses
 
-    @cached_property
+    @property
     def users(self) -> dict[int, list[tuple[int, int]]]:
         """For each value, the rows that use it, with its place among their uses."""
-        found: dict[int, list[tuple[int, int]]] = {}
-        for index, uses in enumerate(self.uses):
-            for place, value in enumerate(uses):
-                found.setdefault(value, []).append((index, place))
-        return found
+        if self._users is None:
+            found: dict[int, list[tuple[int, int]]] = {}
+            self._users = found
+            for index, uses in enumerate(self.uses):
+                for place, value in enumerate(uses):
+                    found.setdefault(value, []).append((index, place))
+        return self._users
 
     def defined(self, index: int) -> list[int]:
-        return [each for each in self.rows[index].values if self.definers[each] == index]
+        definers = self.definers
+        return [each for each in self.rows[index].values if definers[each] == index]
 
     def location(self, index: int) -> str:
         """Of the op that starts in a row, without aliases. Empty if it is unknown."""
         row = self.rows[index]
-        last = self.rows[row.tail[-1]] if row.tail else row
-        location = last.line.location and last.passage.aliases.expand(last.line.location)
+        location = row.origin.view.aliases.expand(row.node.form.location or "") if row.node else ""
         return "" if location == "unknown" else location
 
-    def _add(self, row: Row) -> None:
-        index, line, opened = len(self.rows), row.line, self._open
+    def row_at(self, section: int, line: int) -> int:
+        """The first whose text touches a line."""
+        for origin in self.origins:
+            if span := origin.span_of(section, line):
+                for index, row in enumerate(self.rows):
+                    if row.end > span[0] and row.start < span[1] and row.origin is origin and not row.is_implied:
+                        return index
+        return NONE
+
+    def value_in(self, origin: Origin, op: Op, slot: int) -> int:
+        """What the name in a slot of an op or a label defines or uses; of `%name:2`, the first."""
+        form, name = op.form, op.names[slot]
+        if name[0] == "^":
+            assert op.block is not None
+            return self.first(block_named(op.block.region, name) or (op.block.region, name), 1)
+        if slot < len(form.result_counts):
+            return self.first(op, _result_count(op)) + sum(form.result_counts[:slot])
+        argument = declared_arguments(op).get(slot) if op.regions or form.kind is Kind.LABEL else None
+        owner = meaning_of(op, argument).owner if argument else origin.view.owner(op, name)
+        return self.value_of(owner, name, form.numbers.get(slot, 0) if form.numbers else 0)
+
+    def value_of(self, owner: Op | Argument | None, name: str, number: int) -> int:
+        if isinstance(owner, Argument) and not number:
+            # Each region of an unknown op has an argument for the same name in its text.
+            return self.first(owner if owner.certain else (owner.holder, owner.slot), 1)
+        if isinstance(owner, Op):
+            count, counts = _result_count(owner), owner.form.result_counts
+            if len(counts) > 1 and name != UNNAMED_RESULTS:
+                number += sum(counts[: owner.names.index(name)])
+            if number < count:
+                return self.first(owner, count) + number
+        return self.first((owner, name, number), 1)
+
+    def first(self, owner: object, count: int) -> int:
+        found = self._firsts.get(owner)
+        if found is None:
+            found = self._firsts[owner] = len(self.definers)
+            self.definers += [len(self.rows) - 1] * count
+        return found
+
+
+def _result_count(op: Op) -> int:
+    form = op.form
+    counts = form.result_counts
+    if len(counts) == 1:
+        return counts[0]
+    return sum(counts) if counts or not form.certain else len(form.result_types)
+
+
+class _Lister:
+    def __init__(self, listing: Listing, origin: Origin) -> None:
+        self.listing, self.rows, self.origin, self.view = listing, listing.rows, origin, origin.view
+        self._meanings = origin.view.viewer.meanings
+        self._shapes: dict[Meaning, tuple[str, tuple[str, ...]]] = {}
+
+    def add_chunk(self) -> None:
+        view, unit = self.view, self.view.unit
+        if not unit.is_mlir:
+            self._add_lines()
+            return
+        module, others = view.module, [op for op in unit.ops if op.form.kind is not Kind.OP]
+        if module is not unit.root or len(others) < len(unit.ops):
+            self._add_op(module, 0 if module is unit.root else module.start, NONE, NONE)
+        for op in others:
+            if op.form.kind is not Kind.ALIAS or op.form.broken:
+                self._add_op(op, op.start, NONE, NONE)
+
+    def _add_lines(self) -> None:
+        """Of text that is no MLIR."""
+        start = 0
+        for line in self.view.text.split("\n"):
+            if shape := line.strip():
+                row = Row(self.origin, None, "", shape, len(self.rows), NONE, NONE)
+                row.start, row.end, row.is_text = start + line.index(shape), start + len(line.rstrip()), True
+                self.rows.append(row)
+            start += len(line) + 1
+
+    def _add_op(self, op: Op, start: int, parent: int, scope: int) -> None:
+        listing, view, index = self.listing, self.view, len(self.rows)
+        form = view.form(op) if op.regions else op.form
+        meaning = self._meanings.of(op, form, view.text, start)
+        row = Row(self.origin, op, form.name, meaning.shape, index, parent, scope)
         self.rows.append(row)
-        for _ in range(min(line.closes, len(opened) - 1)):
-            inner = opened.pop()
-            inner.end_op()
-            if inner.scope == opened[-1].scope:
-                opened[-1].waiting.update(each for each in inner.waiting.items() if each[0][0] != LABEL)
-        braces = opened[-1]
-        if line.op or braces.head == NONE:
-            braces.end_op()
-            braces.head = index
+        if meaning.depends_on_chunk:
+            row.shape, row.identities = self._in_chunk(meaning)
+        row.start, row.end = start, start if op.block is None else start + op.width
+        row.type, row.is_text, row.results = meaning.type, meaning.is_text, _result_count(op)
+        if row.results:
+            first = listing.first(op, row.results)
+            for value in range(first, first + row.results):
+                self._define(row, value)
+        regions = view.regions(op) if op.regions else op.regions
+        if regions:
+            self._add_entry_arguments(row, regions)
+        if meaning.is_text:
+            self._add_mentions(row, op)
         else:
-            self.rows[braces.head].tail.append(index)
-        row.head, row.parent, row.scope = braces.head, braces.owner, braces.scope
-        for name in line.names[: line.results]:
-            value = braces.waiting.pop(name, NONE)
-            value = braces.maybe.pop(name, NONE) if value == NONE else value
-            value = self._new_value(name, index) if value == NONE else value
-            braces.defined[name], self.definers[value] = value, index
-            row.values.append(value)
-        for name in line.names[line.results :]:
-            row.values.append(self._value(name, index))
-        braces.has_region = braces.has_region or line.opens > 0 or line.op.endswith("func")
-        for _ in range(line.opens):
-            opened.append(_Braces(braces.head, braces.head if self.rows[braces.head].line.symbol else braces.scope))
+            names, numbers = op.names, form.numbers
+            for slot in form.operands:
+                name = names[slot]
+                row.values.append(listing.value_of(view.owner(op, name), name, numbers.get(slot, 0) if numbers else 0))
+            for slot in form.successors:
+                row.values.append(listing.value_in(self.origin, op, slot))
+        if regions:
+            if not row.results and any(region.blocks for region in regions):
+                row.symbol = meaning.symbol
+            self._add_regions(row, op, regions)
 
-    def _value(self, name: str, index: int) -> int:
-        innermost = self._open[-1]
-        for braces in [innermost] if name[0] == LABEL else reversed(self._open):
-            for names in (braces.defined, braces.arguments, braces.waiting):
-                if name in names:
-                    return names[name]
-        value = self._new_value(name, index)
-        (innermost.waiting if name[0] == LABEL else innermost.arguments)[name] = value
-        return value
+    def _define(self, row: Row, value: int) -> None:
+        row.values.append(value)
+        self.listing.definers[value] = row.head
 
-    def _new_value(self, name: str, index: int) -> int:
-        self.definers.append(index)
-        self.names.append(name)
-        return len(self.names) - 1
+    def _in_chunk(self, meaning: Meaning) -> tuple[str, tuple[str, ...]]:
+        if meaning not in self._shapes:
+            self._shapes[meaning] = without_identities(squeezed(self.view.aliases.expand(meaning.shape)))
+        return self._shapes[meaning]
+
+    def _add_mentions(self, row: Row, op: Op) -> None:
+        declared = declared_arguments(op)
+        for slot in range(len(op.form.result_counts), len(op.names)):
+            value, argument = self.listing.value_in(self.origin, op, slot), declared.get(slot)
+            if argument and meaning_of(op, argument).holder is op:
+                self._define(row, value)
+            else:
+                row.values.append(value)
+
+    def _add_entry_arguments(self, row: Row, regions: Sequence[Region]) -> None:
+        """Wherever the text declares them, but for those among the words of an op that is not read."""
+        for region in regions:
+            if region.blocks and (region.blocks[0].label or not row.is_text) and region.blocks[0].arguments:
+                row.shape += self._add_arguments(row, region.blocks[0])
+            row.shape += "|"
+
+    def _add_arguments(self, row: Row, block: Block) -> str:
+        for argument in block.arguments:
+            self._define(row, self.listing.value_of(argument, argument.name, 0))
+        label = block.label
+        if label and label.form.broken:
+            return self.view.meaning(label).shape
+        text = self._meanings.speller.types([argument.type for argument in block.arguments])
+        return self.view.aliases.expand(text) if "#" in text or "!" in text else text
+
+    def _add_regions(self, head: Row, op: Op, regions: Sequence[Region]) -> None:
+        index, scope, tail = head.head, head.head if head.symbol else head.scope, []
+        head.end = self._text_end(op, head.start, -1)
+        for region in regions:
+            holder = region.op
+            start = head.start if holder is op else self.view.span(holder)[0]
+            for block in region.blocks:
+                if block is not region.blocks[0]:
+                    self._add_label(block, start + region.start, index, scope)
+                for inner in self.view.ops(block):
+                    self._add_op(inner, start + region.start + inner.start if inner.width else start, index, scope)
+            row = Row(self.origin, holder, "", "{}" if region.blocks else "}", index, head.parent, head.scope)
+            row.start = row.end = start
+            if holder.block and _is_open(region):
+                row.start = start + region.start + region.width - region.closed
+                row.end = self._text_end(holder, start, region.start)
+            tail.append(len(self.rows))
+            self.rows.append(row)
+        head.tail = tail
+
+    def _text_end(self, op: Op, start: int, after: int) -> int:
+        """Where the op's own text breaks off for the next region that starts after an offset in it."""
+        if op.block is None:
+            return start
+        end = op.width
+        for region in op.regions:
+            if after < region.start < end and _is_open(region):
+                label = region.blocks[0].label
+                end = region.start + (label.start + label.width if label else 1)
+        return start + end
+
+    def _add_label(self, block: Block, origin: int, parent: int, scope: int) -> None:
+        row, label = Row(self.origin, block.label, LABEL, LABEL, len(self.rows), parent, scope), block.label
+        self.rows.append(row)
+        self._define(row, self.listing.first(block, 1))
+        row.shape, row.results = LABEL + self._add_arguments(row, block), len(row.values)
+        row.start = origin + block.start
+        row.end = row.start + (label.width if label else 0)
 
 
-def _units(text: str) -> Iterator[Passage]:
-    number = 0
-    for unit in _NEW_UNIT.split(text):
-        lines, definitions, depth = unit.split("\n"), [], 0
-        for index, line in enumerate(lines):
-            if depth > 0 or _ALIAS_START.match(line):
-                code = NOT_CODE.sub(lambda found: found[0] if found[0][0] == '"' else "", line).strip()
-                definitions.append(f" {code}" if depth > 0 else f"\n{code}")
-                brackets = _NOT_BRACKETS.sub("", code)
-                depth += sum(map(brackets.count, "([{<")) - sum(map(brackets.count, ")]}>"))
-                # A bracket that is never closed must not hide the ops below it.
-                following = lines[index + 1][:1] if index + 1 < len(lines) else ""
-                depth = max(depth, 0) if following and following in " \t)]}>" else 0
-                lines[index] = ""
-        yield Passage("\n".join(lines), Aliases("".join(definitions)), 0, number)
-        number += len(lines) - 1
+def _is_open(region: Region) -> bool:
+    """Whether ops are written in it."""
+    blocks = region.blocks
+    return region.width > 0 and (len(blocks) > 1 or any(op.width for block in blocks for op in block.ops[:1]))
+
+
+def named_nodes(row: Row) -> Iterator[Op]:
+    """The op and the labels whose names may stand in a row's text."""
+    if row.node is not None:
+        yield row.node
+        for region in row.node.regions:
+            if region.blocks and (label := region.blocks[0].label) and label.width:
+                yield label

@@ -8,15 +8,15 @@ from functools import partial
 from itertools import pairwise
 from operator import attrgetter
 
-from mlird.passes.lines import LABEL, same_shape
-from mlird.passes.listing import NONE, Listing, Row
+from mlird.passes.listing import LABEL, NONE, Listing, Row
+from mlird.skeleton.shapes import same_shape
 
 Likeness = Callable[[Row], Hashable]
 """What two ops must share to be paired."""
 Key = Callable[[int], Hashable]
 
 _SHAPE: Likeness = attrgetter("shape")
-_NAME: Likeness = attrgetter("line.op")
+_NAME: Likeness = attrgetter("op")
 _ROUNDS = 3
 _MOST_EDITED_IN_PLACE = 2
 _LARGEST_TABLE = 10_000
@@ -41,10 +41,13 @@ class Matching:
             self._olds, self._news = olds, news
             self._pair_ops()
 
-    def is_equal(self, ours: int) -> bool:
-        """Whether a row and its partner differ in nothing but names."""
-        old, new = self.old.rows[ours], self.new.rows[self.forward[ours]]
-        return same_shape(old.shape, new.shape) and list(map(self.values.get, old.values)) == new.values
+    def is_equal_op(self, ours: int) -> bool:
+        """Whether an op and its partner differ in nothing but names, and what their regions hold."""
+        our_rows, their_rows = self.old.rows, self.new.rows
+        old, new = our_rows[ours], their_rows[self.forward[ours]]
+        if not same_shape(old.shape, new.shape) or list(map(self.values.get, old.values)) != new.values:
+            return False
+        return [our_rows[each].shape for each in old.tail] == [their_rows[each].shape for each in new.tail]
 
     def pair(self, ours: int, theirs: int) -> None:
         self._pair_rows(ours, theirs)
@@ -52,7 +55,7 @@ class Matching:
         if len(our_tail) != len(their_tail):
             shorter = min(len(our_tail), len(their_tail))
             our_tail, their_tail = (
-                tail[: shorter - 1] + tail[-1:] if shorter else [] for tail in (our_tail, their_tail)
+                [*tail[: shorter - 1], tail[-1]] if shorter else [] for tail in (our_tail, their_tail)
             )
         for each in zip(our_tail, their_tail, strict=True):
             self._pair_rows(*each)
@@ -61,8 +64,8 @@ class Matching:
         self.forward[ours], self.backward[theirs] = theirs, ours
         old, new = self.old.defined(ours), self.new.defined(theirs)
         if len(old) != len(new):
-            old_line, new_line = self.old.rows[ours].line, self.new.rows[theirs].line
-            count = 1 if old_line.op == LABEL else old_line.results * (old_line.results == new_line.results)
+            one, other = self.old.rows[ours], self.new.rows[theirs]
+            count = 1 if one.op == LABEL else one.results * (one.results == other.results)
             old, new = old[:count], new[:count]
         for each in zip(old, new, strict=False):
             self._identify(*each)
@@ -75,15 +78,15 @@ class Matching:
     def _scopes(self) -> Iterator[tuple[list[int], list[int]]]:
         """Pairs the symbols by name, and gives the ops in each pair. The ops of all other symbols come last."""
         old, new = self.old.rows, self.new.rows
-        ours = [index for index, row in enumerate(old) if row.line.symbol]
-        theirs = [index for index, row in enumerate(new) if row.line.symbol]
+        ours = [index for index, row in enumerate(old) if row.symbol]
+        theirs = [index for index, row in enumerate(new) if row.symbol]
         self._pair_renamed(ours, theirs)
         for depth in (1, 2, 4):
             self._pair_unique(ours, theirs, _path(old, depth), _path(new, depth))
         self._pair_unique(ours, theirs, _path(old, 4), _path(new, 4), in_order=True)
         for rows, scopes, partners in ((old, ours, self.forward), (new, theirs, self.backward)):
             scopes[:] = [index for index in scopes if partners[index] == NONE and rows[index].scope == NONE]
-        if len(ours) == len(theirs) == 1 and old[ours[0]].line.op == new[theirs[0]].line.op:
+        if len(ours) == len(theirs) == 1 and old[ours[0]].op == new[theirs[0]].op:
             self.pair(ours[0], theirs[0])
         olds = _grouped(_heads(old), lambda index: _scope(old, index, self.forward, own=False))
         news = _grouped(_heads(new), lambda index: _scope(new, index, self.backward, own=True))
@@ -93,10 +96,10 @@ class Matching:
     def _pair_renamed(self, ours: list[int], theirs: list[int]) -> None:
         """A symbol whose body now has a new name, and no longer its old one. A wrapper may have taken that."""
         old, new = self.old.rows, self.new.rows
-        names = {old[index].line.symbol for index in ours}
-        if fresh := [index for index in theirs if new[index].line.symbol not in names]:
-            kept = {(new[index].line.symbol, _body(new, index)) for index in theirs}
-            left = [index for index in ours if (old[index].line.symbol, _body(old, index)) not in kept]
+        names = {old[index].symbol for index in ours}
+        if fresh := [index for index in theirs if new[index].symbol not in names]:
+            kept = {(new[index].symbol, _body(new, index)) for index in theirs}
+            left = [index for index in ours if (old[index].symbol, _body(old, index)) not in kept]
             self._pair_unique(left, fresh, partial(_body, old), partial(_body, new))
 
     def _pair_ops(self) -> None:
@@ -208,7 +211,7 @@ class Matching:
         if len(ours) > len(theirs):
             used = [index for index in ours if any(value in old.users for value in old.defined(index))]
             ours = used if len(used) >= len(theirs) else ours
-        is_merged = len(theirs) == 1 and bool(ours) and old.rows[ours[0]].line.results > 0
+        is_merged = len(theirs) == 1 and bool(ours) and old.rows[ours[0]].results > 0
         if len(ours) == len(theirs) or (is_merged and self._stays_put(ours[0], theirs[0])):
             for each in zip(ours, theirs, strict=False):
                 self.pair(*each)
@@ -265,15 +268,15 @@ class Matching:
             theirs = self.successor(index)
             if theirs == NONE or self.backward[theirs] != NONE or self._predecessors(theirs) != {index}:
                 continue
-            are_ops = LABEL not in (old.rows[index].line.op, new.rows[theirs].line.op)
-            if are_ops and new.rows[theirs].line.results and old.rows[index].line.results:
+            are_ops = LABEL not in (old.rows[index].op, new.rows[theirs].op)
+            if are_ops and new.rows[theirs].results and old.rows[index].results:
                 self.pair(index, theirs)
         if self._by_location:
             self._pair_unique(
                 self._olds, self._news, _outcomes(old, self._free_olds()), _outcomes(new, self._free_news())
             )
-        self._pair_by_operands(lambda row: row.line.op.rpartition(".")[2])
-        self._pair_by_operands(lambda row: row.line.results > 0 or row)
+        self._pair_by_operands(lambda row: row.op.rpartition(".")[2])
+        self._pair_by_operands(lambda row: row.results > 0 or row)
         self._pair_sole_users()
 
     def _pair_sole_users(self) -> None:
@@ -287,21 +290,19 @@ class Matching:
             }
             if len(heirs) == 1 and self.backward[theirs := heirs.pop()] == NONE:
                 one, other = old.rows[index], new.rows[theirs]
-                ends = old.rows[(one.tail or [index])[-1]], new.rows[(other.tail or [theirs])[-1]]
-                is_alike = one.line.results == other.line.results > 0 and _last_type(ends[0]) == _last_type(ends[1])
+                is_alike = one.results == other.results > 0 and one.type == other.type
                 if is_alike and len(old.uses[index]) <= len(new.uses[theirs]):
                     self.pair(index, theirs)
 
     def _identify_arguments(self) -> None:
         """Those that paired ops use in the same place."""
         old, new = self.old, self.new
-        for index in self._olds:
-            for ours in (index, *old.rows[index].tail):
-                theirs = self.forward[ours]
-                if theirs != NONE and len(old.uses[ours]) == len(new.uses[theirs]):
-                    for one, other in zip(old.uses[ours], new.uses[theirs], strict=True):
-                        if one not in self.values and _is_argument(old, one) and _is_argument(new, other):
-                            self._identify(one, other)
+        for ours in self._olds:
+            theirs = self.forward[ours]
+            if theirs != NONE and len(old.uses[ours]) == len(new.uses[theirs]):
+                for one, other in zip(old.uses[ours], new.uses[theirs], strict=True):
+                    if one not in self.values and _is_argument(old, one) and _is_argument(new, other):
+                        self._identify(one, other)
 
     def _pair_neighbours(self, likeness: Likeness, *, guess: bool = False) -> None:
         """Ops that stand between the same two pairs."""
@@ -348,19 +349,14 @@ class Matching:
 
     def _score(self, ours: int, theirs: int) -> int:
         old, new = self.old.rows[ours], self.new.rows[theirs]
-        if old.line.op != new.line.op:
+        if old.op != new.op:
             return 0
         uses = zip(self.old.uses[ours], self.new.uses[theirs], strict=False)
         return 1 + 2 * (old.shape == new.shape) + sum(self.values.get(one) == other for one, other in uses)
 
 
 def _name_and_type(row: Row) -> Hashable:
-    return row.line.op, _last_type(row)
-
-
-def _last_type(row: Row) -> str:
-    """Most ops print the type of their result last."""
-    return row.shape.rpartition(" : ")[2].rpartition(" -> ")[2]
+    return row.op, row.type
 
 
 def in_order(pairs: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
@@ -383,7 +379,7 @@ def _stand_ins(here: Listing, there: Listing, partners: list[int], index: int) -
     """The rows on the other side that define what the partners of this row's users use in its place."""
     found = set()
     row = here.rows[index]
-    for value in row.values[: 1 if row.line.op == LABEL else row.line.results]:
+    for value in row.values[: 1 if row.op == LABEL else row.results]:
         for user, place in here.users.get(value, ())[:_MOST_TWINS]:
             partner = partners[user]
             if partner != NONE and len(here.uses[user]) == len(there.uses[partner]):
@@ -397,9 +393,9 @@ def _outcomes(listing: Listing, rows: list[int]) -> Key:
 
     def key(index: int) -> Hashable:
         row, location = listing.rows[index], locations.get(index)
-        if not location or row.line.op == LABEL or locations.get(row.parent) == location:
+        if not location or row.op == LABEL or locations.get(row.parent) == location:
             return None
-        users = [user for value in row.values[: row.line.results] for user, _ in listing.users.get(value, ())]
+        users = [user for value in row.values[: row.results] for user, _ in listing.users.get(value, ())]
         return location if not users or any(locations.get(user) != location for user in users) else None
 
     return key
@@ -411,7 +407,7 @@ def _located(listing: Listing, likeness: Likeness) -> Key:
 
 def _is_argument(listing: Listing, value: int) -> bool:
     row = listing.rows[listing.definers[value]]
-    return value not in row.values[: 1 if row.line.op == LABEL else row.line.results]
+    return value not in row.values[: 1 if row.op == LABEL else row.results]
 
 
 def _body(rows: list[Row], index: int) -> Hashable:
@@ -424,7 +420,7 @@ def _path(rows: list[Row], depth: int) -> Key:
     def key(index: int) -> Hashable:
         symbols: list[str] = []
         while index != NONE and len(symbols) < depth:
-            symbols.append(rows[index].line.symbol)
+            symbols.append(rows[index].symbol)
             index = rows[index].scope
         return tuple(symbols)
 

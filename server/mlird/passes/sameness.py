@@ -2,86 +2,113 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator
-from io import BytesIO
-from itertools import chain, compress, islice, tee, zip_longest
+from collections.abc import Callable, Iterator
+from itertools import chain, compress, tee, zip_longest
 from operator import ne
+from typing import TYPE_CHECKING
 
-from mlird.passes.lines import same_shape
-from mlird.passes.listing import Listing
-from mlird.passes.printed import count_lines
-from mlird.passes.sections import BeforeAndAfter, Picture, Piece, Verdict
+from mlird.passes.sections import BeforeAndAfter, Picture, SectionSpan, Verdict
 from mlird.passes.texts import Texts
+from mlird.skeleton.aliases import Aliases, printed_definitions
+from mlird.skeleton.code import squeezed, with_aliases, with_names, without_comments, without_locations
+from mlird.skeleton.shapes import same_shape, without_identities
 
-_DEFINITION = re.compile(r"^[#!][^ ]++ = (?!loc\()[^\r\n]*+", re.MULTILINE)
+if TYPE_CHECKING:
+    from mlird.passes.listing import Listing
+
+_BATCH = 1 << 16
 
 
-def verdict_on(texts: Texts, change: BeforeAndAfter) -> Verdict:
+def verdict_on(texts: Texts, change: BeforeAndAfter, listing: Callable[[Picture], Listing]) -> Verdict:
     old, new = change
     same_aliases = _same_aliases(texts, old[0], new[0])
-    if same_aliases and len(old) == len(new) == 1 and _same_bytes(texts, old[0], new[0]):
+    if same_aliases and len(old) == len(new) == 1 and _same_text(texts, old[0], new[0]):
         return Verdict(False, 0)
-    growth = -texts.op_count(old) + texts.op_count(new)
-    if growth:
-        return Verdict(True, growth)
-    differs = _lines_differ(texts, change, same_aliases)
-    return Verdict(not are_same(texts.listing(old), texts.listing(new)) if differs is None else differs, 0)
+    # Two prints in one form by one compiler spell the same IR alike.
+    if len({_is_generic(texts, span) for span in (*old, *new)} - {None}) == 1:
+        if growth := -texts.op_count(old) + texts.op_count(new):
+            return Verdict(True, growth)
+        if (differs := _lines_differ(texts, change, same_aliases)) is not None:
+            return Verdict(differs, 0)
+    from mlird.passes.comparison import Comparison
+
+    ours, theirs = listing(old), listing(new)
+    differs = Comparison(ours, theirs).differs
+    return Verdict(differs, None if differs is None else differs * (_op_count(theirs) - _op_count(ours)))
 
 
-def are_same(old: Listing, new: Listing) -> bool:
-    """Values are numbered as they appear, so the numbers agree just when only their names differ."""
-    return len(old.rows) == len(new.rows) and all(
-        ours.values == theirs.values and same_shape(ours.shape, theirs.shape)
-        for ours, theirs in zip(old.rows, new.rows, strict=True)
-    )
+def _op_count(listing: Listing) -> int:
+    return sum(row.node is not None and row.op not in ("", "^") for row in listing.rows)
 
 
-def _same_bytes(texts: Texts, old: Piece, new: Piece) -> bool:
+def _is_generic(texts: Texts, span: SectionSpan) -> bool | None:
+    """None for a span that starts with no op."""
+    first = texts.of(span.section)[span.start : min(span.start + 200, span.end)].lstrip()[:1]
+    return None if first in "}%^" else first == '"'
+
+
+def _same_text(texts: Texts, old: SectionSpan, new: SectionSpan) -> bool:
     is_as_long = old.end - old.start == new.end - new.start
-    return is_as_long and texts.of(old.section).startswith(texts.view(new), old.start)
+    return is_as_long and texts.of(old.section).startswith(texts.at(new), old.start)
 
 
-def _same_aliases(texts: Texts, old: Piece, new: Piece) -> bool:
+def _same_aliases(texts: Texts, old: SectionSpan, new: SectionSpan) -> bool:
     """Whether each alias that both define, locations aside, has one definition."""
-    ours, theirs = texts.aliases(old.section).above, texts.aliases(new.section).above
-    if ours == theirs or not ours or not theirs:
-        return True
-    return _DEFINITION.findall(ours) == _DEFINITION.findall(theirs)
+    ours, theirs = texts.above(old.section), texts.above(new.section)
+    return ours == theirs or not ours or not theirs or _attributes(ours) == _attributes(theirs)
+
+
+def _attributes(above: str) -> list[tuple[str, str]]:
+    return [each for each in printed_definitions(above).items() if not each[1].startswith("loc(")]
 
 
 def _lines_differ(texts: Texts, change: BeforeAndAfter, same_aliases: bool) -> bool | None:
     """Stops at the first line that settles it. None if it takes the values behind the names to tell."""
     old, new = change
     for picture in change:
-        if any(piece.section != picture[0].section and texts.aliases(piece.section).above for piece in picture):
+        if any(span.section != picture[0].section and texts.above(span.section) for span in picture):
             return None
     our_aliases, their_aliases = texts.aliases(old[0].section), texts.aliases(new[0].section)
-    pairs: Iterator[tuple[bytes, bytes]]
+    pairs: Iterator[tuple[str, str]]
     (ours, our_copy), (theirs, their_copy) = tee(_lines(texts, old)), tee(_lines(texts, new))
-    pairs = zip_longest(ours, theirs, fillvalue=b"")
+    pairs = zip_longest(ours, theirs, fillvalue="")
     if same_aliases:
-        pairs = compress(pairs, map(ne, chain(our_copy, [b""]), chain(their_copy, [b"}"])))
+        pairs = compress(pairs, map(ne, chain(our_copy, [""]), chain(their_copy, ["}"])))
     else:
         del our_copy, their_copy
-    read, is_renamed = texts.reader.read, False
+    is_renamed, seen = False, set[tuple[str, str]]()
     for our_text, their_text in pairs:
-        if our_text == their_text and b"#" not in our_text and b"!" not in our_text:
+        if our_text == their_text and "#" not in our_text and "!" not in our_text:
             continue
-        our_line, their_line = read(our_text.decode(errors="replace")), read(their_text.decode(errors="replace"))
-        if not same_shape(our_aliases.shape(our_line), their_aliases.shape(their_line)):
-            return True if our_line.shape and their_line.shape else None
-        is_renamed = is_renamed or our_line.names != their_line.names
+        codes = _code(our_text, our_aliases), _code(their_text, their_aliases)
+        if same_shape(*codes):
+            continue
+        shapes = with_names(codes[0], _sigil), with_names(codes[1], _sigil)
+        if shapes not in seen and not same_shape(*(without_identities(squeezed(each))[0] for each in shapes)):
+            return True if all(shapes) and texts.sections[new[0].section].has_banner else None
+        is_renamed = True
+        seen.add(shapes)
     return None if is_renamed else False
 
 
-def _lines(texts: Texts, picture: Picture) -> Iterator[bytes]:
+def _code(line: str, aliases: Aliases) -> str:
+    code = without_locations(without_comments(line)).rstrip().removeprefix("builtin.")
+    return with_aliases(code, aliases.value)
+
+
+def _sigil(name: str) -> str:
+    return name[0]
+
+
+def _lines(texts: Texts, picture: Picture) -> Iterator[str]:
     """Those that are not blank, without indentation, and without a copy of the whole text."""
 
-    def of_piece(piece: Piece) -> Iterator[bytes]:
-        text = texts.of(piece.section)
-        stream = BytesIO(text)
-        stream.seek(piece.start)
-        return islice(stream, count_lines(text[piece.start : piece.end - 1]) + 1)
+    def batches() -> Iterator[list[str]]:
+        for index, start, end, _ in picture:
+            text = texts.of(index)
+            while start < end:
+                stop = text.find("\n", start + _BATCH, end) + 1 or end
+                yield text[start:stop].split("\n")
+                start = stop
 
-    return filter(None, map(bytes.strip, chain.from_iterable(map(of_piece, picture))))
+    return filter(None, map(str.strip, chain.from_iterable(batches())))

@@ -6,8 +6,8 @@ import re
 from typing import NamedTuple
 
 from mlird.passes.dump import Dump, Progress
-from mlird.passes.lines import split_code
-from mlird.passes.sections import Picture, Piece, Section
+from mlird.passes.sections import Picture, Section, SectionSpan
+from mlird.skeleton.code import without_comments, without_locations
 
 
 class Sighting(NamedTuple):
@@ -28,12 +28,12 @@ def find(dump: Dump, text: str, progress: Progress | None = None) -> Findings:
     counter = _Counter(dump, text)
     sightings, total = [], 0
     for section in dump.sections:
-        if section.piece is None:
+        if section.span is None:
             continue
-        count = counter.count((section.piece,))
+        count = counter.count((section.span,))
         known = sum(counter.count(link.old) for link in section.links)
         total += count - known
-        is_first_sight = count > known and not any(link.new == (section.piece,) for link in section.links)
+        is_first_sight = count > known and not any(link.new == (section.span,) for link in section.links)
         if section.change and (section.is_before or not section.is_partial):
             before, after = map(counter.count, section.change)
             if before != after or is_first_sight:
@@ -55,24 +55,26 @@ class _Counter:
         before = rf"(?<![a-wyzA-Z0-9].{{{len(text)}}})" if text[:1].isalnum() and text[0] != "x" else ""
         after = r"(?![^\Wx])" if text[-1:].isdigit() else r"(?!\w)" if text[-1:].isalpha() and text[-1] != "x" else ""
         self._pattern = re.compile(re.escape(text) + before + after)
-        self._bytes = text.encode(errors="surrogateescape")
-        self._counts: dict[Piece, int] = {}
+        self._text = text
+        self._counts: dict[SectionSpan, int] = {}
 
     def count(self, picture: Picture) -> int:
-        for piece in picture:
-            if piece not in self._counts:
-                self._counts[piece] = self._count(piece)
-        return sum(self._counts[piece] for piece in picture)
+        for span in picture:
+            if span not in self._counts:
+                self._counts[span] = self._count(span)
+        return sum(self._counts[span] for span in picture)
 
-    def _count(self, piece: Piece) -> int:
-        if self._bytes not in self._texts.of(piece.section):
+    def _count(self, span: SectionSpan) -> int:
+        if self._text not in self._texts.of(span.section):
             return 0
-        text, aliases = str(self._texts.view(piece), errors="replace"), self._texts.aliases(piece.section)
+        text, aliases = self._texts.at(span), self._texts.aliases(span.section)
         if "loc(" in text:
-            word = self._bytes.decode(errors="replace")
-            text = "\n".join(split_code(line)[0] if word in line else line for line in text.split("\n"))
+            lines = (line for line in text.split("\n") if self._text in line or "#" in line or "!" in line)
+            text = "\n".join(
+                without_locations(without_comments(each)) if self._text in each else each for each in lines
+            )
         count = len(self._pattern.findall(text))
-        if self._pattern.search(aliases.above):
+        if self._pattern.search(self._texts.above(span.section)):
             for name in aliases.definitions:
                 if not aliases.is_location(name) and (each := len(self._pattern.findall(aliases.value(name)))):
                     # An alias such as `#blocked` may itself spell the text, and has then been counted once.

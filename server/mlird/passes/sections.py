@@ -9,20 +9,21 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-from mlird.passes.printed import Heading, Layout, count_lines
-from mlird.passes.sources import Source
+from mlird.passes.files import DumpFile
 from mlird.skeleton.banners import Banner, banner_in, read_banner
+from mlird.skeleton.layout import Layout
+from mlird.skeleton.statements import Heading
 from mlird.text.diagnostics import Refusal
+from mlird.text.encodings import HEAD_SIZE, why_unreadable
 from mlird.text.limits import MAX_FILE_SIZE
 
 _CHUNK = 1 << 20
 _LONGEST_BANNER = 1 << 14
-_BINARY_PROBE = 8192
 _COUNTER = re.compile(r"\A(?:[0-9]++_)++|\A.*?\.[0-9]++\.(?=.)")
 
 
-class Piece(NamedTuple):
-    """Whole lines of one section. The offsets count bytes from the section's start."""
+class SectionSpan(NamedTuple):
+    """Whole lines of one section. The offsets count in its clean text."""
 
     section: int
     start: int
@@ -31,7 +32,7 @@ class Piece(NamedTuple):
     """The indentation to add where it is shown."""
 
 
-Picture = tuple[Piece, ...]
+Picture = tuple[SectionSpan, ...]
 """An op at one moment: its last sight, in which later sights of the ops inside it stand for the earlier ones."""
 
 
@@ -49,7 +50,7 @@ class Verdict(NamedTuple):
 
 @dataclass(slots=True, eq=False)
 class Section:
-    source: Source
+    file: DumpFile
     start: int
     end: int
     line: int
@@ -106,39 +107,44 @@ class Section:
         return str(self.heading or "")
 
     @property
-    def piece(self) -> Piece | None:
-        return self.layout and Piece(self.index, self.layout.op_start, self.layout.op_end)
+    def span(self) -> SectionSpan | None:
+        return self.layout and SectionSpan(self.index, self.layout.op_start, self.layout.op_end)
 
 
-def cut(source: Source, size: int, start: int = 0, line: int = 0) -> Iterator[tuple[Section, bytes | None]]:
+def cut(file: DumpFile, size: int, start: int = 0, line: int = 0) -> Iterator[tuple[Section, bytes | None]]:
     """The sections from an offset on, which is that of a line. A file with no banner is one section.
 
     Those that lie within one chunk come with their text.
     """
-    if start == 0 and b"\0" in source.read(0, _BINARY_PROBE):
-        raise Refusal(f"{source.name}: this is a binary file, not the text of a dump")
+    if start == 0 and (cause := why_unreadable(file.read(0, HEAD_SIZE))):
+        raise Refusal(f"{file.name}: {cause}")
     last: Section | None = None
     position = start
-    while position < size and (chunk := source.read(position, min(position + _CHUNK, size))):
+    while position < size and (chunk := file.read(position, min(position + _CHUNK, size))):
         end = len(chunk) if position + len(chunk) == size else chunk.rfind(b"\n") + 1 or len(chunk)
         counted = 0
         for offset, title in _banners(chunk, end):
             text, counted = chunk[counted:offset], offset
-            line += count_lines(text)
+            line += _count_lines(text)
             if last is not None:
                 last.end = position + offset
                 yield last, text if last.start >= position else None
-            last = Section(source, position + offset, size, line, _banner(title))
-        line += count_lines(chunk[counted:end])
+            last = Section(file, position + offset, size, line, _banner(title))
+        line += _count_lines(chunk[counted:end])
         position += end
         if position - (last.start if last else start) > MAX_FILE_SIZE:
             place, limit = last.line + 1 if last else 1, MAX_FILE_SIZE >> 20
-            raise Refusal(f"{source.name}:{place}: no banner follows within {limit} MiB, the limit for one section")
+            raise Refusal(f"{file.name}:{place}: no banner follows within {limit} MiB, the limit for one section")
     if last is None and start == 0 and size:
-        name = _COUNTER.sub("", os.path.splitext(os.path.basename(source.name))[0])
-        last = Section(source, 0, size, 0, Banner(False, name), has_banner=False)
+        name = _COUNTER.sub("", os.path.splitext(os.path.basename(file.name))[0])
+        last = Section(file, 0, size, 0, Banner(False, name), has_banner=False)
     if last is not None:
         yield last, None
+
+
+def _count_lines(text: bytes) -> int:
+    """Twice as fast as `bytes.count`, which looks at each byte by itself."""
+    return len(text) - len(text.replace(b"\n", b""))
 
 
 def _banners(chunk: bytes, end: int) -> Iterator[tuple[int, str]]:
@@ -152,7 +158,7 @@ def _banners(chunk: bytes, end: int) -> Iterator[tuple[int, str]]:
 
 @lru_cache(maxsize=4096)
 def _title(line: bytes) -> str | None:
-    found = banner_in(line.decode(errors="replace"))
+    found = banner_in(line.decode(errors="replace").rstrip())
     return found and found[1]
 
 

@@ -8,14 +8,14 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import NamedTuple
 
+from mlird.passes.comparison import are_same, has_same_name, may_be_same
 from mlird.passes.dump import Dump, Progress
-from mlird.passes.lines import LABEL, split_code
-from mlird.passes.listing import NONE, Listing
+from mlird.passes.listing import LABEL, NONE, Listing
 from mlird.passes.matching import Matching
-from mlird.passes.printed import Extent
-from mlird.passes.sameness import are_same
-from mlird.passes.sections import BeforeAndAfter, Picture, Piece, Section
-from mlird.passes.symbols import last_sight, symbols_named
+from mlird.passes.sections import BeforeAndAfter, Picture, Section, SectionSpan
+from mlird.passes.symbols import last_sight
+from mlird.skeleton.layout import Extent, all_extents
+from mlird.skeleton.symbols import symbols_named
 from mlird.text.diagnostics import Refusal
 
 _MOST_INLINED = 20
@@ -110,23 +110,23 @@ class _Tracer:
     def __init__(self, dump: Dump) -> None:
         self._dump, self._sections, self._texts = dump, dump.sections, dump.texts
         self._listings: dict[Picture, Listing] = {}
-        self._lines: dict[Piece, range] = {}
+        self._lines: dict[SectionSpan, range] = {}
         self._links_from: dict[int, list[tuple[Section, BeforeAndAfter]]] = {}
         for section in dump.sections:
             for link in section.links:
-                for index in {piece.section for piece in link.old}:
+                for index in {span.section for span in link.old}:
                     self._links_from.setdefault(index, []).append((section, link))
 
     def start(self, section: Section, line: int) -> Step:
-        if (piece := section.piece) is not None:
+        if (span := section.span) is not None:
             step = Step(section, line, "", Event.FIRST_SEEN)
             function = self._function_around(step)
-            listing = self._listing((Piece(section.index, function.start, function.end) if function else piece,))
+            listing = self._listing((SectionSpan(section.index, function.start, function.end) if function else span,))
             if (index := _row_of(listing, step)) != NONE:
                 row = listing.rows[listing.rows[index].head]
-                if row.line.op not in ("", LABEL):
+                if row.op not in ("", LABEL):
                     return self._step(listing, row.head)
-        raise Refusal(f"{section.source.name}:{line + 1}: there is no op on this line")
+        raise Refusal(f"{section.file.name}:{line + 1}: there is no op on this line")
 
     def link_into(self, step: Step) -> BeforeAndAfter | None:
         # Those of inner ops come last, and know more.
@@ -156,7 +156,7 @@ class _Tracer:
         here, there = link if forwards else link[::-1]
         function = self._function_around(step)
         if function and (other := self._function_in(there, function)):
-            own = Piece(step.section.index, function.start, function.end)
+            own = SectionSpan(step.section.index, function.start, function.end)
             if self._function_in(here, function) == own:
                 crossing = self._cross((own,), (other,), step, forwards)
                 if crossing.event in (Event.GONE, Event.REPLACED) and not forwards:
@@ -166,49 +166,56 @@ class _Tracer:
                     return crossing
         crossing = self._cross(here, there, step, forwards)
         if function and forwards and crossing.event in _ENDS:
-            own = Piece(step.section.index, function.start, function.end)
+            own = SectionSpan(step.section.index, function.start, function.end)
             return self._inlined(own, self._callers(link, function), step, forwards) or crossing
         return crossing
 
-    def _inlined(self, own: Piece, others: list[Piece], step: Step, forwards: bool) -> _Crossing | None:
+    def _inlined(self, own: SectionSpan, others: list[SectionSpan], step: Step, forwards: bool) -> _Crossing | None:
         """The op's copy in just one of the functions on the other side of a call that is gone."""
         copies = (self._cross((own,), (other,), step, forwards) for other in others[:_MOST_INLINED])
         found = [each for each in copies if each.event in (Event.SAME, Event.CHANGED, Event.MOVED)]
         return _Crossing(Event.MOVED, found[0].step) if len(found) == 1 else None
 
-    def _callees(self, old: Piece, new: Piece) -> list[Piece]:
+    def _callees(self, old: SectionSpan, new: SectionSpan) -> list[SectionSpan]:
         """Those that a function no longer names."""
         lost = self._symbols_in(old).keys() - self._symbols_in(new).keys()
         following = self._sections[old.section + 1]
-        return [piece for symbol in sorted(lost) if (piece := last_sight(self._dump, following, symbol))]
+        return [span for symbol in sorted(lost) if (span := last_sight(self._dump, following, symbol))]
 
-    def _callers(self, link: BeforeAndAfter, callee: Extent) -> list[Piece]:
+    def _callers(self, link: BeforeAndAfter, callee: Extent) -> list[SectionSpan]:
         """The functions that called it once, at the last sight of the module, and now don't."""
         module, symbol, found = link.old[0].section, callee.heading.symbol, []
         for caller in self._functions(module):
             if (
-                caller.heading != callee.heading
-                and self._symbols_in(Piece(module, caller.start, caller.end))[symbol] == 1
+                caller.heading.key != callee.heading.key
+                and self._symbols_in(SectionSpan(module, caller.start, caller.end))[symbol] == 1
             ):
                 new = self._function_in(link.new, caller)
                 found += [new] if new and symbol not in self._symbols_in(new) else []
         return found
 
-    def _symbols_in(self, piece: Piece) -> Counter[str]:
-        return Counter(symbols_named(str(self._texts.view(piece), errors="replace")))
+    def _symbols_in(self, span: SectionSpan) -> Counter[str]:
+        return Counter(symbols_named(self._texts.at(span)))
 
     def _cross(self, here: Picture, there: Picture, step: Step, forwards: bool) -> _Crossing:
         ours, theirs = self._listing(here), self._listing(there)
         index = _row_of(ours, step)
         if index == NONE:
             return _Crossing(Event.LOST)
-        if are_same(ours, theirs) and ours.location(index) in (theirs.location(index), ""):
+        if (
+            are_same(ours, theirs)
+            and ours.location(index) in (theirs.location(index), "")
+            and not theirs.rows[index].is_implied
+        ):
             return _Crossing(Event.SAME, self._step(theirs, index))
         matching = Matching(*((ours, theirs) if forwards else (theirs, ours)), by_location=True)
         partners = matching.forward if forwards else matching.backward
         if partners[index] == NONE:
             _pair_moved(matching)
         partner = partners[index]
+        if partner != NONE and theirs.rows[partner].is_implied:
+            # The text of that section has no line for it.
+            return _Crossing(Event.LOST)
         if partner == NONE:
             return self._end(matching, index) if forwards else self._origin(matching, index)
         old, new = (index, partner) if forwards else (partner, index)
@@ -223,7 +230,7 @@ class _Tracer:
         if kin := _located_at(new, made, old.location(index)):
             return _Crossing(Event.EXPANDED, self._step(new, kin[0]))
         heir = matching.successor(index)
-        if heir != NONE and new.rows[heir].line.results and new.rows[heir].line.op != LABEL:
+        if heir != NONE and new.rows[heir].results and new.rows[heir].op != LABEL:
             return _Crossing(Event.REMOVED, self._step(new, heir))
         if any(new.rows[each].shape == old.rows[index].shape for each in made):
             return _Crossing(Event.LOST)
@@ -236,79 +243,73 @@ class _Tracer:
         if any(old.rows[each].shape == new.rows[index].shape for each in gone):
             return _Crossing(Event.LOST)
         kin = _located_at(old, gone, new.location(index))
-        if len(kin) == 1 and old.rows[kin[0]].line.op != new.rows[index].line.op:
+        if len(kin) == 1 and old.rows[kin[0]].op != new.rows[index].op:
             return _Crossing(Event.REPLACED, self._step(old, kin[0]))
         return _Crossing(Event.GONE)
 
     def _step(self, listing: Listing, index: int) -> Step:
         row = listing.rows[index]
-        return Step(self._sections[row.passage.section], row.number, split_code(row.text)[0].strip(), Event.FIRST_SEEN)
+        while row.is_implied and row.parent != NONE:
+            row = listing.rows[row.parent]
+        section, line = row.place
+        return Step(self._sections[section], line, row.code, Event.FIRST_SEEN)
 
     def _listing(self, picture: Picture) -> Listing:
-        picture = tuple(piece._replace(shift=0) for piece in picture)
-        listing = self._listings.pop(picture, None) or self._texts.listing(picture)
+        listing = self._listings.pop(picture, None) or self._dump.listing(picture)
         if len(self._listings) > 3:
             del self._listings[next(iter(self._listings))]
         self._listings[picture] = listing
         return listing
 
     def _holds(self, picture: Picture, step: Step) -> bool:
-        return any(piece.section == step.section.index and step.line in self._lines_of(piece) for piece in picture)
+        return any(span.section == step.section.index and step.line in self._lines_of(span) for span in picture)
 
-    def _lines_of(self, piece: Piece) -> range:
-        if piece not in self._lines:
-            first = self._texts.line_of(piece.section, piece.start)
-            count = self._texts.of(piece.section).count(b"\n", piece.start, piece.end - 1) + 1
-            self._lines[piece] = range(first, first + count)
-        return self._lines[piece]
+    def _lines_of(self, span: SectionSpan) -> range:
+        if span not in self._lines:
+            first = self._texts.line_of(span.section, span.start)
+            count = self._texts.of(span.section).count("\n", span.start, span.end - 1) + 1
+            self._lines[span] = range(first, first + count)
+        return self._lines[span]
 
     def _functions(self, index: int) -> Iterator[Extent]:
         section = self._sections[index]
         assert section.layout is not None and section.heading is not None
-        pending = [Extent(section.heading, section.layout.op_start, section.layout.op_end, 0, self._texts.inner(index))]
-        while pending:
-            extent = pending.pop()
-            pending += reversed(extent.inner)
-            if extent.heading.symbol and extent.heading.name.endswith("func"):
-                yield extent
+        whole = Extent(section.heading, section.layout.op_start, section.layout.op_end, 0, self._texts.inner(index))
+        return (each for each in all_extents([whole]) if each.heading.symbol and each.heading.has_signature)
 
     def _function_around(self, step: Step) -> Extent | None:
         text, line, position = self._texts.of(step.section.index), step.section.line, 0
         for extent in self._functions(step.section.index):
-            first = line + text.count(b"\n", position, extent.start)
-            line, position = first + text.count(b"\n", extent.start, extent.end), extent.end
+            first = line + text.count("\n", position, extent.start)
+            line, position = first + text.count("\n", extent.start, extent.end), extent.end
             if step.line < line:
                 return extent if first <= step.line else None
         return None
 
-    def _function_in(self, picture: Picture, function: Extent) -> Piece | None:
+    def _function_in(self, picture: Picture, function: Extent) -> SectionSpan | None:
         """The only one of that name."""
         found = [
-            Piece(index, extent.start, extent.end)
-            for index in {piece.section for piece in picture}
+            SectionSpan(index, extent.start, extent.end)
+            for index in {span.section for span in picture}
             for extent in self._functions(index)
             if extent.heading.key == function.heading.key
-            and any(piece.section == index and piece.start <= extent.start < piece.end for piece in picture)
+            and any(span.section == index and span.start <= extent.start < span.end for span in picture)
         ]
         return found[0] if len(found) == 1 else None
 
 
 def _row_of(listing: Listing, step: Step) -> int:
-    rows = enumerate(listing.rows)
-    return next((i for i, row in rows if row.number == step.line and row.passage.section == step.section.index), NONE)
+    index = listing.row_at(step.section.index, step.line)
+    return index if index == NONE else listing.rows[index].head
 
 
 def _event(matching: Matching, old: int, new: int) -> Event:
     ours, theirs = matching.old.rows[old], matching.new.rows[new]
-    if ours.line.op != theirs.line.op and not (
-        ours.line.op.endswith(f".{theirs.line.op}") or theirs.line.op.endswith(f".{ours.line.op}")
-    ):
+    if not has_same_name(ours, theirs):
         return Event.REPLACED
     if ours.parent != NONE and matching.forward[ours.parent] != theirs.parent:
         return Event.MOVED
-    rows = [old, *ours.tail]
-    is_equal = len(ours.tail) == len(theirs.tail) and all(map(matching.is_equal, rows))
-    return Event.SAME if is_equal else Event.CHANGED
+    return Event.SAME if matching.is_equal_op(old) or may_be_same(matching, old, new) else Event.CHANGED
 
 
 def _pair_moved(matching: Matching) -> None:
@@ -342,13 +343,14 @@ def _alone(listing: Listing, partners: list[int], key: Callable[[Listing, int], 
     """The ops without a partner whose key no other such op has."""
     found: dict[Hashable, int] = {}
     for index, row in enumerate(listing.rows):
-        if partners[index] == NONE and row.line.op and (each := key(listing, index)) is not None:
+        if partners[index] == NONE and row.op and (each := key(listing, index)) is not None:
             found[each] = NONE if each in found else index
     return {each: index for each, index in found.items() if index != NONE}
 
 
 def _unpaired(listing: Listing, partners: list[int]) -> list[int]:
-    return [i for i, row in enumerate(listing.rows) if partners[i] == NONE and row.line.op not in ("", LABEL)]
+    rows = enumerate(listing.rows)
+    return [i for i, row in rows if partners[i] == NONE and row.op not in ("", LABEL) and not row.is_implied]
 
 
 def _located_at(listing: Listing, rows: list[int], location: str) -> list[int]:

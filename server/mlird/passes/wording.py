@@ -35,7 +35,7 @@ def section_as_json(dump: Dump, section: Section) -> dict[str, Any]:
     changed, growth = dump.verdict(section)
     return {
         "number": section.number,
-        "file": section.source.name,
+        "file": section.file.name,
         "line": section.line + 1,
         "pass": section.name,
         "flag": section.banner.flag if section.banner else "",
@@ -50,7 +50,7 @@ def section_as_json(dump: Dump, section: Section) -> dict[str, Any]:
 def step_as_json(step: Step) -> dict[str, Any]:
     return {
         "section": step.section.number,
-        "file": step.section.source.name,
+        "file": step.section.file.name,
         "line": step.line + 1,
         "event": step.event.value,
         "pass": step.by.name if step.by else None,

@@ -18,6 +18,8 @@ _PARENTHESIS: Final = re.compile(rf"{OPEN_STRING}|[()]")
 _NAME_IN_CODE: Final = re.compile(rf"{OPEN_STRING}|({NAME})")
 _ALIAS_IN_CODE: Final = re.compile(rf"{OPEN_STRING}|({ALIAS_USE})")
 _STRING: Final = re.compile(OPEN_STRING)
+_AROUND_STRING: Final = re.compile(f"({OPEN_STRING})")
+_NEEDLESS_BLANK: Final = re.compile(r" (?:(?![\w$])|(?<![\w$] ))")
 _BEFORE_ATTRIBUTE: Final = ("=", ",", "[", "<", "(", ":")
 
 
@@ -70,6 +72,15 @@ def without_strings(code: str) -> str:
 
 def _emptied(string: re.Match[str]) -> str:
     return '"'.ljust(len(string[0]) - 1) + '"' * (len(string[0]) > 1)
+
+
+def squeezed(code: str) -> str:
+    """With a blank only between two words."""
+    if '"' not in code:
+        return _NEEDLESS_BLANK.sub("", " ".join(code.split()))
+    parts = _AROUND_STRING.split(code)
+    parts[::2] = [_NEEDLESS_BLANK.sub("", " ".join(each.split())) for each in parts[::2]]
+    return "".join(parts)
 
 
 def with_blanks(text: str, spans: Iterable[Span]) -> str:

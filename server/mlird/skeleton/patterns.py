@@ -15,6 +15,9 @@ OPEN_STRING: Final = r'"(?:[^"\\\r\n]++|\\[^\r\n]?)*+"?'
 COMMENT: Final = r"//(?<![a-z]://)[^\r\n]*+"
 """Not the rest of a URL, which may stand bare in the `<...>` of a dialect's type or attribute."""
 
+SLASHES: Final = r"//[^\n]*+"
+"""A comment where no URL can stand."""
+
 SYMBOL: Final = rf"(?:[\w$.-]++|{STRING})"
 """What follows `@`."""
 COLOUR: Final = r"\x1b\[[0-9;]*+[mK]"

@@ -40,7 +40,7 @@ _HEAD: Final = re.compile(
     rf'(?P<results>{RESULTS})?+(?:"(?P<generic>[^"\n]++)"|(?P<custom>{BARE_ID})'
     rf'(?:(?:[ \t]++"?\w++"?)*+[ \t]++(?P<symbol>@{SYMBOL})(?!::)(?P<signature> ?\(|<)?+)?)'
 )
-_SYMBOL_ENTRY: Final = re.compile(rf"sym_name[ \t]*+=[ \t]*+({STRING})")
+SYMBOL_ENTRY: Final = re.compile(rf"sym_name[ \t]*+=[ \t]*+({STRING})")
 _BEFORE_MORE: Final = (",", "=", "(", "[", ":", "->")
 # The empty group spares a copy of each match, and `.*+` is the quickest way to the next line.
 _PRINTED_OP: Final = re.compile(
@@ -58,6 +58,8 @@ class Heading(NamedTuple):
     has_signature: bool = False
     """Parameters follow the symbol, as in a function or a call."""
     has_results: bool = False
+    name_span: Span = (0, 0)
+    is_generic: bool = False
 
     @property
     def key(self) -> tuple[str, str]:
@@ -228,17 +230,18 @@ class Skeleton:
         head = _HEAD.match(text, statement.start, statement.end)
         if head is None:
             return None
-        has_results = head["results"] is not None
-        if head["generic"] is None:
-            if head["symbol"] is None:
-                return Heading(head["custom"], has_results=has_results)
-            symbol = symbol_name(head["symbol"][1:])
-            return Heading(head["custom"], symbol, head.span("symbol"), head["signature"] is not None, has_results)
-        for start, end in self.own_text(statement):
-            if named := _SYMBOL_ENTRY.search(text, start, end):
+        is_generic, symbol, span, has_signature = head["generic"] is not None, "", (0, 0), False
+        if head["symbol"] is not None:
+            symbol, span, has_signature = symbol_name(head["symbol"][1:]), head.span("symbol"), bool(head["signature"])
+        for start, end in self.own_text(statement) if is_generic else ():
+            if named := SYMBOL_ENTRY.search(text, start, end):
+                symbol, span = symbol_name(named[1]), named.span(1)
                 has_signature = text.find("function_type", start, end) >= 0
-                return Heading(head["generic"], symbol_name(named[1]), named.span(1), has_signature, has_results)
-        return Heading(head["generic"], has_results=has_results)
+                break
+        name = "generic" if is_generic else "custom"
+        return Heading(
+            head[name], symbol, span, has_signature, head["results"] is not None, head.span(name), is_generic
+        )
 
     def alias_name(self, statement: Statement) -> str | None:
         found = ALIAS_NAME.match(self.text, statement.start)

@@ -8,8 +8,9 @@ from typing import Final, NamedTuple
 
 from mlird.skeleton.code import Span
 from mlird.skeleton.patterns import NOT_CODE, SYMBOL, VISIBILITIES
-from mlird.skeleton.statements import Heading, Skeleton, Statement, symbol_name
+from mlird.skeleton.statements import SYMBOL_ENTRY, Heading, Skeleton, Statement, symbol_name
 
+_MENTION: Final = re.compile(f"@{SYMBOL}")
 _REFERENCE: Final = re.compile(rf"(?<!:)@({SYMBOL})|{NOT_CODE.pattern}")
 
 
@@ -70,6 +71,18 @@ def definition_of(skeleton: Skeleton, symbol: str) -> Definition | None:
     if symbol not in skeleton.text:
         return None
     return next((each for each in flattened(definitions(skeleton)) if each.heading.symbol == symbol), None)
+
+
+def first_mention(text: str, start: int, end: int) -> str | None:
+    """With its `@`. For speed, this and `mentions` take an `@` in a string for a symbol's too."""
+    found = _MENTION.search(text, start, end)
+    return found and found[0]
+
+
+def mentions(text: str, start: int, end: int) -> set[str]:
+    """The symbols that a stretch of a compiler's output defines or names."""
+    found = {*_MENTION.findall(text, start, end), *SYMBOL_ENTRY.findall(text, start, end)}
+    return {symbol_name(each.removeprefix("@")) for each in found}
 
 
 def symbols_named(text: str) -> list[str]:

@@ -24,7 +24,7 @@ from mlird.ir.attributes import (
 )
 from mlird.ir.form import MarkKind
 from mlird.ir.types import DYNAMIC, F64, I64, NONE, DialectType, FloatType, IntegerType, ShapedType, Type
-from mlird.skeleton.patterns import STRING
+from mlird.skeleton.patterns import SLASHES, STRING
 from mlird.syntax import affine
 from mlird.syntax.literals import LONG_LITERAL, NUMBER, Misfit, check_dense, check_hex, check_sparse, number_misfit
 from mlird.syntax.locations import optional_location
@@ -38,7 +38,7 @@ ATTRIBUTE_WORDS = frozenset(
 )
 
 _NUMBER = re.compile(NUMBER)
-_ELEMENTS = re.compile(rf"(?:[-+\w.,\s\[\]()]++|{STRING}|//[^\n]*+)*+", re.ASCII)
+_ELEMENTS = re.compile(rf"(?:[-+\w.,\s\[\]()]++|{STRING}|{SLASHES})*+", re.ASCII)
 _DEEP_LIST = re.compile(rf"(?:\[\s*+){{{MAX_NESTING + 1}}}")
 _CONSTANTS = {"true": TRUE, "false": FALSE, "unit": UNIT}
 _LITERAL_CHECKS = {"dense": check_dense, "sparse": check_sparse}

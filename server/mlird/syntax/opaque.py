@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 
 from mlird.ir.form import MarkKind
-from mlird.skeleton.patterns import BARE_ID, BLANK, OPEN_STRING, STATEMENT_START, STRING, SUFFIX_ID
+from mlird.skeleton.patterns import BARE_ID, BLANK, OPEN_STRING, SLASHES, STATEMENT_START, STRING, SUFFIX_ID
 from mlird.syntax.aliases import INLINE_WEIGHT, AliasScope
 from mlird.syntax.scanner import CLOSERS, ParseError, Scanner
 
-_BODY_TOKEN = re.compile(rf"->|[][(){{}}<>\n@]|[#!]{SUFFIX_ID}<?|{OPEN_STRING}|//[^\n]*+")
-_BODY_PART = re.compile(rf"({STRING})|((?:\s|//[^\n]*+\n)++)|[#!]{SUFFIX_ID}(?!<)")
+_BODY_TOKEN = re.compile(rf"->|[][(){{}}<>\n@]|[#!]{SUFFIX_ID}<?|{OPEN_STRING}|{SLASHES}")
+_BODY_PART = re.compile(rf"({STRING})|((?:\s|{SLASHES}\n)++)|[#!]{SUFFIX_ID}(?!<)")
 _BRACKET = re.compile(r"->|[][(){}<>]")
 _NEEDS_TIDYING = re.compile(r"[#!/\t\r\n]|  ")
 _NEXT_TOKEN = re.compile(BLANK)

@@ -9,11 +9,11 @@ from difflib import SequenceMatcher
 from itertools import pairwise
 from typing import NamedTuple
 
+from mlird.directives.splitting import chunks_of
 from mlird.ide.results import Span
 from mlird.ir.registry import Registry
 from mlird.sema.analysis import MlirAnalysis
 from mlird.skeleton.chunks import is_marker
-from mlird.syntax.chunks import chunks_of
 from mlird.testing.functions import Function, functions_between
 from mlird.testing.naming import Names
 from mlird.testing.outcome import Output

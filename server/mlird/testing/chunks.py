@@ -7,10 +7,10 @@ from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from mlird.directives.splitting import chunks_of
 from mlird.directives.table import Directives
 from mlird.directives.variables import bindings, calls_for
 from mlird.ide.results import Span
-from mlird.syntax.chunks import chunks_of
 from mlird.testing.failures import Failure
 from mlird.testing.outcome import Outcome, Status
 

@@ -8,9 +8,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from mlird.directives.rows import Row
+from mlird.directives.splitting import chunks_of
 from mlird.directives.table import Directives
 from mlird.ide.results import Span, TextEdit
-from mlird.syntax.chunks import chunks_of
 from mlird.testing.checks import edited
 from mlird.testing.failures import Failure
 from mlird.testing.outcome import Outcome, Status

@@ -23,7 +23,7 @@ _OF_THE_PARSER = ("syntax", "unknown-op")
 def excused(diagnostics: list[Diagnostic], test: Directives) -> list[Diagnostic]:
     if not any(map(_is_error_in_code, diagnostics)) or not test.is_test:
         return diagnostics
-    from mlird.syntax.chunks import chunks_of
+    from mlird.directives.splitting import chunks_of
 
     chunks = chunks_of(test)
     first_expected = cache(lambda chunk: min(expected_lines(test, *chunk), default=None))

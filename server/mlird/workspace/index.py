@@ -7,22 +7,23 @@ import re
 import sys
 import threading
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from mlird.ir.attributes import name_text
+from mlird.skeleton.chunks import Splitting
+from mlird.skeleton.cleaning import with_line_feeds
+from mlird.skeleton.code import without_comments
+from mlird.skeleton.statements import Skeleton
+from mlird.skeleton.symbols import definitions, flattened
 from mlird.workspace.analysis import Language, language_of
 from mlird.workspace.survey import sources_in
 
 _LARGEST_FILE = 8 << 20
 _MOST_SYMBOLS = 5_000
-_COMMENT = re.compile(r"//[^\n]*+")
 _NAME = re.compile(r"(?<![\w$.%@^-])[!#]?[A-Za-z_]\w*+(?:\.[\w.$]++|<[A-Za-z_]\w*+)", re.ASCII)
 _BARE_OP = re.compile(r"(?:\n[ \t]*+| = )([a-z_]++)(?![\w.<$-])", re.ASCII)
-_SYMBOL = re.compile(
-    r'^[ \t]*+(?:(?P<op>(?![\w.]*(?:call|launch|store|include))[\w.]++)(?: "?\w++"?)*+ (?P<name>@[\w$.]++)(?!::)'
-    r'|"(?P<generic>[\w.]++)"\([^\n]*?\bsym_name = (?P<quoted>"[^"\n]++"))',
-    re.MULTILINE,
-)
 _TOY_SYMBOL = re.compile(r"^[ \t]*+(?P<op>def|struct)[ \t]++(?P<name>\w++)", re.MULTILINE)
 _RUN_LINE = re.compile(r"(?://|#)[ \t]*RUN:")
 
@@ -32,6 +33,7 @@ class Symbol(NamedTuple):
     op: str
     line: int
     column: int
+    has_signature: bool = False
 
 
 class Entry(NamedTuple):
@@ -71,15 +73,17 @@ def read(path: Path) -> str:
 
 
 def entry_of(path: Path, text: str, stamp: tuple[int, int] = (0, 0)) -> Entry:
-    is_test = _RUN_LINE.search(text, 0, 1 << 16) is not None
+    is_test, text = _RUN_LINE.search(text, 0, 1 << 16) is not None, with_line_feeds(text)
     if language_of(path.name) is Language.TOY:
-        return Entry(stamp, {}, list(_symbols(_TOY_SYMBOL, text)), is_test)
-    code = _COMMENT.sub("", text)
+        found = (
+            (each.start("name"), each["name"], each["op"], each["op"] == "def") for each in _TOY_SYMBOL.finditer(text)
+        )
+        return Entry(stamp, {}, _located(text, found), is_test)
+    code = without_comments(text)
     names = {_joined(name): -1 for name in set(_NAME.findall(text))}
     for name in {*_NAME.findall(code), *_BARE_OP.findall(code)}:
         names[_joined(name)] = code.count("\n", 0, _first(name, code))
-    symbols = [] if "IR Dump" in text else list(_symbols(_SYMBOL, text))
-    return Entry(stamp, names, symbols, is_test)
+    return Entry(stamp, names, _located(text, _symbols(text)), is_test)
 
 
 def _joined(name: str) -> str:
@@ -94,11 +98,19 @@ def _first(name: str, code: str) -> int:
     return position
 
 
-def _symbols(pattern: re.Pattern[str], text: str) -> Iterator[Symbol]:
-    line = position = 0
-    for _, match in zip(range(_MOST_SYMBOLS), pattern.finditer(text), strict=False):
-        line, position = line + text.count("\n", position, match.start()), match.start()
-        is_custom = match["name"] is not None
-        name = match["name"] if is_custom else f"@{match['quoted'][1:-1]}"
-        column = match.start("name" if is_custom else "quoted") - position
-        yield Symbol(name, sys.intern(match["op"] or match["generic"]), line, column)
+def _symbols(text: str) -> Iterator[tuple[int, str, str, bool]]:
+    """Not those of a dump, which has each again and again."""
+    for chunk in Splitting(at_files=True).chunks(text):
+        if chunk.role.is_mlir and not chunk.banner:
+            for heading, _, _ in flattened(definitions(Skeleton(chunk.clean(text[chunk.start : chunk.end])))):
+                if heading.symbol:
+                    name = f"@{name_text(heading.symbol)}"
+                    yield chunk.start + heading.symbol_span[0], name, heading.name, heading.has_signature
+
+
+def _located(text: str, found: Iterator[tuple[int, str, str, bool]]) -> list[Symbol]:
+    symbols, line, position = [], 0, 0
+    for offset, name, op, has_signature in islice(found, _MOST_SYMBOLS):
+        line, position = line + text.count("\n", position, offset), offset
+        symbols.append(Symbol(name, sys.intern(op), line, offset - text.rfind("\n", 0, offset) - 1, has_signature))
+    return symbols

@@ -17,6 +17,7 @@ from mlird.directives.expectations import NO_LINE, expectations_in
 from mlird.directives.rows import Expectation
 from mlird.directives.table import Directives
 from mlird.skeleton.chunks import Chunk
+from mlird.skeleton.patterns import STRING
 from mlird.text.buffer import Buffer, Encoding
 from mlird.text.diagnostics import Diagnostic, Related, Severity
 from mlird.workspace.children import run_child, scratch_folder
@@ -34,7 +35,7 @@ _MESSAGE = re.compile(
     r"(?P<location>loc\([^\r\n]*?\): )?(?P<text>[^\r\n]*)",
     re.MULTILINE,
 )
-_TOKEN = re.compile(r'"[^"\n]*"|[%@^#!]?[\w.$]+|\S')
+_TOKEN = re.compile(rf"{STRING}|[%@^#!]?[\w.$]+|\S")
 
 
 class ToolReport(NamedTuple):

@@ -42,7 +42,7 @@ def toy_origins(document: Document, *, infer_shapes: bool = False) -> list[tuple
 def generic_form(document: Document, name: str, *, debuginfo: bool = False) -> str:
     """The generic form of either language. An MLIR document need not be refreshed."""
     from mlird.dialects.bundled import bundled_registry
-    from mlird.sema.generic import print_generic
+    from mlird.view.generic import print_generic
 
     if document.language is Language.MLIR:
         registry = document.workspace.registry_for(document.path)

@@ -9,7 +9,7 @@ from mlird.dialects.linalg.named import maps_of, subscripts_of
 from mlird.dialects.linalg.operands import mnemonic_of, shape_of
 from mlird.dialects.shared.shapes import written_maps
 from mlird.ir.affine import AffineMap, Binary, Dim, evaluate, expr_text
-from mlird.ir.attributes import ArrayAttr
+from mlird.ir.attributes import AffineMapAttr, ArrayAttr, Attribute
 from mlird.ir.form import Form, Unknown, known
 from mlird.ir.types import DYNAMIC
 from mlird.text.plurals import counted
@@ -52,6 +52,15 @@ def loop_count(form: Form) -> int:
     if mnemonic == "contract" or not form.operands:
         raise Unknown
     return len(shape_of(known(form.operand_types)[0 if mnemonic == "reduce" else -1]))
+
+
+@hooks.implied_attributes("LinalgOp")
+def memoized_maps(form: Form) -> dict[str, Attribute]:
+    subscripts = subscripts_of(mnemonic_of(form))
+    if subscripts is None:
+        raise Unknown
+    maps = maps_of(subscripts, _steps(form, "strides"), _steps(form, "dilations"))
+    return {_MEMOIZED: ArrayAttr([AffineMapAttr(each) for each in maps])}
 
 
 @hooks.rule("ConvolutionOpInterface")

@@ -8,7 +8,8 @@ from functools import lru_cache
 from mlird.ir.affine import AffineMap, Dim, Expr, combine
 
 # A small letter is a loop. A capital is a sliding window: its own small letter times the stride, plus the loop
-# of the kernel that `_KERNEL_LOOPS` gives times the dilation. Loops are numbered in alphabetical order.
+# of the kernel that `_KERNEL_LOOPS` gives times the dilation. The loops of an op with no window are numbered in
+# alphabetical order; those of any other as the output and then the input have them, unless their order follows a `;`.
 _KERNEL_LOOPS = {"D": "z", "H": "y", "W": "x"}
 _SUBSCRIPTS = {
     "dot": "k,k,",
@@ -35,15 +36,15 @@ _SUBSCRIPTS = {
     "conv_3d": "DHW,zyx,dhw",
     "conv_3d_ncdhw_fcdhw": "ncDHW,fczyx,nfdhw",
     "conv_3d_ndhwc_dhwcf": "nDHWc,zyxcf,ndhwf",
-    "depthwise_conv_1d_ncw_cw": "ncW,cx,ncw",
+    "depthwise_conv_1d_ncw_cw": "ncW,cx,ncw;nwcx",
     "depthwise_conv_1d_nwc_wc": "nWc,xc,nwc",
     "depthwise_conv_1d_nwc_wcm": "nWc,xcm,nwcm",
-    "depthwise_conv_2d_nchw_chw": "ncHW,cyx,nchw",
+    "depthwise_conv_2d_nchw_chw": "ncHW,cyx,nchw;nhwcyx",
     "depthwise_conv_2d_nhwc_hwc": "nHWc,yxc,nhwc",
     "depthwise_conv_2d_nhwc_hwcm": "nHWc,yxcm,nhwcm",
-    "depthwise_conv_3d_ncdhw_cdhw": "ncDHW,czyx,ncdhw",
-    "depthwise_conv_3d_ndhwc_dhwc": "nDHWc,zyxc,ndhwc",
-    "depthwise_conv_3d_ndhwc_dhwcm": "nDHWc,zyxcm,ndhwcm",
+    "depthwise_conv_3d_ncdhw_cdhw": "ncDHW,czyx,ncdhw;ndhwzyxc",
+    "depthwise_conv_3d_ndhwc_dhwc": "nDHWc,zyxc,ndhwc;ndhwzyxc",
+    "depthwise_conv_3d_ndhwc_dhwcm": "nDHWc,zyxcm,ndhwcm;ndhwmzyxc",
     "pooling_ncw": "ncW,x,ncw",
     "pooling_nwc": "nWc,x,nwc",
     "pooling_nchw": "ncHW,yx,nchw",
@@ -70,8 +71,11 @@ def subscripts_of(mnemonic: str) -> str | None:
 @lru_cache(256)
 def maps_of(subscripts: str, strides: tuple[int, ...] = (), dilations: tuple[int, ...] = ()) -> Sequence[AffineMap]:
     """Strides and dilations that are left out are 1."""
-    loops = {letter: Dim(n) for n, letter in enumerate(sorted(set(filter(str.islower, subscripts))))}
-    windows = list(filter(str.isupper, subscripts))
+    subscripts, _, order = subscripts.partition(";")
+    windows, parts = list(filter(str.isupper, subscripts)), subscripts.split(",")
+    if windows:
+        order = order or parts[-1] + "".join(_KERNEL_LOOPS.get(each, each) for each in parts[0])
+    loops = {letter: Dim(n) for n, letter in enumerate(dict.fromkeys(order or sorted("".join(parts))))}
     stride, dilation = (dict(zip(windows, steps, strict=False)) for steps in (strides, dilations))
 
     def expression(letter: str) -> Expr:
@@ -80,4 +84,4 @@ def maps_of(subscripts: str, strides: tuple[int, ...] = (), dilations: tuple[int
         start = combine("*", loops[letter.lower()], stride.get(letter, 1))
         return combine("+", start, combine("*", loops[_KERNEL_LOOPS[letter]], dilation.get(letter, 1)))
 
-    return [AffineMap(len(loops), 0, tuple(map(expression, letters))) for letters in subscripts.split(",")]
+    return [AffineMap(len(loops), 0, tuple(map(expression, letters))) for letters in parts]

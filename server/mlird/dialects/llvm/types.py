@@ -11,6 +11,7 @@ from mlird.dialects.shared.types import is_a
 from mlird.ir.attributes import quoted
 from mlird.ir.form import Unknown
 from mlird.ir.types import DialectType, FloatType, IntegerType, Type, UnknownType, VectorType, dialect_type
+from mlird.skeleton.patterns import STRING
 from mlird.syntax.dialect_parser import DialectParser
 
 hooks = Hooks()
@@ -24,7 +25,7 @@ _PLAIN = {
 VOID = _PLAIN["void"]
 
 _LENGTH = re.compile(r"-?(?:0x[0-9a-fA-F]{1,16}|[0-9]{1,20})")
-_SELF_REFERENCE = re.compile(r'struct<"(?:[^"\\]|\\.)*">')
+_SELF_REFERENCE = re.compile(f"struct<{STRING}>")
 _NO_MEMBER = ("llvm.void", "llvm.label", "llvm.metadata", "llvm.func", "llvm.token")
 
 

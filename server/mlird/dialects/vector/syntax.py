@@ -11,7 +11,7 @@ from mlird.ir.attributes import FALSE, AffineMapAttr, ArrayAttr, Attribute, Dict
 from mlird.ir.form import Form, Unknown, known
 from mlird.ir.tree import Op
 from mlird.ir.types import ShapedType, TensorType, Type, UnknownType, VectorType
-from mlird.sema.generic import UNNAMED_RESULTS
+from mlird.sema.rules import UNNAMED_RESULTS
 from mlird.syntax.op_parser import OpParser, enum_attribute
 from mlird.syntax.scanner import Unsupported
 

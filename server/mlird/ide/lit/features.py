@@ -7,13 +7,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Protocol, TypeVar
 
+from mlird.directives.splitting import chunks_of
 from mlird.directives.table import Directives, as_diagnostic
 from mlird.directives.variables import Place
 from mlird.ide import results
 from mlird.ide.features import Features
 from mlird.ide.lit import variables
 from mlird.ide.results import Action, Lens, Token, TokenKind, TokenModifier
-from mlird.syntax.chunks import chunks_of
 from mlird.workspace.document import Document
 
 RUN_TEST = "mlird.runTest"

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import sys
 from collections.abc import Iterator
 from operator import itemgetter
@@ -12,10 +11,9 @@ from mlird.ide.results import Fold, FoldKind
 from mlird.ir.form import Kind
 from mlird.sema.analysis import MlirAnalysis
 from mlird.skeleton.chunks import Opener, is_marker
+from mlird.skeleton.code import comment_start, comments
 from mlird.text.buffer import Buffer
 
-_COMMENT_LINE = re.compile(r"[ \t\ufeff]*+(//[^\r\n]*+)")
-_COMMENT = re.compile(r"//[^\r\n]*+")
 _LONG_OP = 160
 
 
@@ -46,8 +44,8 @@ def _structure(analysis: MlirAnalysis, start: int, end: int) -> Iterator[Fold]:
 def _comments(buffer: Buffer, start: int, end: int) -> Iterator[Fold]:
     reached = 0
     for base, piece in buffer.pieces(start, end):
-        for match in _COMMENT.finditer(piece) if len(piece) <= LONG_LINE else ():
-            line = buffer.line_of(base + match.start())
+        for slashes, _ in comments(piece) if len(piece) <= LONG_LINE else ():
+            line = buffer.line_of(base + slashes)
             if line < reached or not (first := _comment_on(buffer, line)) or _comment_on(buffer, line - 1):
                 continue
             last, reached = first, line + 1
@@ -61,5 +59,7 @@ def _comment_on(buffer: Buffer, line: int) -> tuple[int, int] | None:
     """Where the comment stands, if the line holds nothing else and is no marker."""
     start = buffer.line_offset(line)
     end = buffer.line_end(start)
-    match = _COMMENT_LINE.match(buffer.slice(start, min(end, start + LONG_LINE))) if line >= 0 else None
-    return (start + match.start(1), end) if match and not is_marker(match[1]) else None
+    text = buffer.slice(start, min(end, start + LONG_LINE)) if line >= 0 else ""
+    column = comment_start(text)
+    is_alone = column < len(text) and not text[:column].strip(" \t\ufeff")
+    return (start + column, end) if is_alone and not is_marker(text[column:]) else None

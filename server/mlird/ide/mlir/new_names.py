@@ -14,6 +14,7 @@ from mlird.skeleton.patterns import SUFFIX_ID
 _BEFORE_RESULT = re.compile(rf"[ \t\ufeff]*+(?:%{SUFFIX_ID}(?::[0-9]++)?[ \t]*+,[ \t]*+)*+")
 _ASSIGNED = re.compile(r"[ \t]*+=(?!=)")
 _DECLARING_OP = re.compile(r"(?:func|module|global)\Z")
+"""While the name is typed, nothing else of an unknown op is there to go by."""
 _AWAITS_MORE = frozenset(",=")
 
 

@@ -13,8 +13,8 @@ from mlird.ir.types import Type
 from mlird.sema.analysis import MlirAnalysis
 from mlird.sema.checker import dialect_of
 from mlird.sema.explanations import explain_op
-from mlird.sema.generic import generic_line
 from mlird.text.diagnostics import Refusal
+from mlird.view.generic import generic_line
 
 _MOST_VALUES = 4
 _MOST_ABSENT_FIELDS = 4

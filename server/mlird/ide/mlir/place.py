@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from mlird.ir.tree import Block, Op, Region, start_of
 from mlird.sema.analysis import MlirAnalysis
-from mlird.skeleton.patterns import NOT_CODE, SUFFIX_ID
+from mlird.skeleton.patterns import NOT_CODE, STRING, SUFFIX_ID
 
 REACH = 2_000
 """How much text around the cursor is looked at."""
@@ -18,7 +18,6 @@ OPENERS = frozenset("([{<")
 CLOSERS = frozenset(")]}>")
 
 _WORD = re.compile(r"\A[!#]?[\w$.]*+")
-_OPEN_STRING = re.compile(r'"(?:[^"\\]|\\.?)*+')
 
 
 @dataclass(slots=True)
@@ -106,7 +105,7 @@ def token_at(analysis: MlirAnalysis, offset: int) -> tuple[int, str] | None:
 def open_text(line: str) -> str:
     """The comment or the unclosed string that a line ends in; else nothing."""
     last = [match[0] for match in NOT_CODE.finditer(line) if match.end() == len(line)]
-    return last[0] if last and (last[0][0] == "/" or _OPEN_STRING.fullmatch(last[0])) else ""
+    return last[0] if last and (last[0][0] == "/" or not re.fullmatch(STRING, last[0])) else ""
 
 
 def tokens_before(analysis: MlirAnalysis, op: Op, offset: int) -> list[str]:

@@ -6,8 +6,8 @@ import threading
 from collections.abc import Sequence
 from dataclasses import replace
 
+from mlird.directives.splitting import chunks_of
 from mlird.directives.table import Directives
-from mlird.syntax.chunks import chunks_of
 from mlird.testing.mending.pieces import pieces_of
 from mlird.testing.mending.proposals import Proposals
 from mlird.testing.mending.search import Mend, Search

@@ -3,8 +3,8 @@
 import pytest
 
 from mlird.dialects.bundled import bundled_registry
-from mlird.sema.generic import generic_line, print_generic
 from mlird.text.diagnostics import Refusal
+from mlird.view.generic import generic_line, print_generic
 from support.mlir import analyse, check_valid
 
 SOURCE = """\

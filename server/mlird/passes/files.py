@@ -1,4 +1,4 @@
-"""The files of a dump, in the order in which the compiler wrote them. They are read a piece at a time."""
+"""The files of a dump, in the order in which the compiler wrote them. They are read a part at a time."""
 
 from __future__ import annotations
 
@@ -16,12 +16,13 @@ from mlird.text.diagnostics import Refusal
 
 _UNPACKERS = {".gz": "gzip", ".xz": "lzma", ".bz2": "bz2"}
 _TREE_COUNTERS = re.compile(r"(?:[0-9]++_)++")
+_LONE_CR = re.compile(rb"\r(?!\n)")
 _DIGITS = re.compile(r"([0-9]{1,18})")
 
 _Rank = list[tuple[int, str]]
 
 
-class Source:
+class DumpFile:
     """A file on the disk, or text that stands for one."""
 
     def __init__(self, name: str, stream: IO[bytes] | None = None) -> None:
@@ -29,11 +30,11 @@ class Source:
         self._stream = stream
 
     @classmethod
-    def of_text(cls, name: str, text: str) -> Source:
+    def of_text(cls, name: str, text: str) -> DumpFile:
         return cls(name, BytesIO(text.encode(errors="replace")))
 
     @classmethod
-    def of_stream(cls, name: str, stream: IO[bytes]) -> Source:
+    def of_stream(cls, name: str, stream: IO[bytes]) -> DumpFile:
         """Sections are read more than once and out of order, so the stream is copied to a temporary file."""
         copy = tempfile.TemporaryFile()  # noqa: SIM115
         shutil.copyfileobj(stream, copy)
@@ -52,6 +53,13 @@ class Source:
         return status.st_size, status.st_mtime_ns
 
     def read(self, start: int, end: int) -> bytes:
+        """A CR that ends a line by itself becomes LF."""
+        data = self._read(start, end)
+        if b"\r" not in data:
+            return data
+        return _LONE_CR.sub(b"\n", data + self._read(end, end + 1))[: len(data)]
+
+    def _read(self, start: int, end: int) -> bytes:
         if self._stream is not None:
             self._stream.seek(start)
             return self._stream.read(end - start)
@@ -63,12 +71,12 @@ class Source:
             raise _unreadable(self.name, error) from None
 
 
-def open_source(name: str) -> Source:
+def open_file(name: str) -> DumpFile:
     unpacker = _UNPACKERS.get(os.path.splitext(name)[1])
     if unpacker is None and os.path.isfile(name):
-        return Source(name)
+        return DumpFile(name)
     with _refusing(name), import_module(unpacker).open(name) if unpacker else open(name, "rb") as stream:
-        return Source.of_stream(name, stream)
+        return DumpFile.of_stream(name, stream)
 
 
 def files_of(names: Sequence[str]) -> list[str]:

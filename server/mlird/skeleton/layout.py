@@ -1,0 +1,124 @@
+"""Where the ops are in a section of a dump, found without a look at each line.
+
+MLIR's printer starts each op on a new line and indents it by its depth, in every dialect.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import Final, NamedTuple
+
+from mlird.skeleton.logs import borders
+from mlird.skeleton.roles import Role
+from mlird.skeleton.statements import Heading, Skeleton, Statement
+from mlird.skeleton.symbols import Definition, inner_definitions
+
+_FIRST_COLUMN: Final = re.compile(r"\n[^ \t\n#!^}]")
+_PLAIN_OP: Final = re.compile(r'(?:module|\w++\.[\w.]++)[ (][^\n]*\{\n|"[\w.]++"\(')
+_TOP_OP: Final = re.compile(r"\n[ \t]*+(?![#!\n]|//|\{-#)")
+_FIRST_OP: Final = re.compile(r"^[ \t]*+(?![#!\n]|//|\Z)", re.MULTILINE)
+_BELOW_OPS: Final = re.compile(r"\n(?:#|\{-#)")
+_INDENT: Final = re.compile(r"[ \t]*+")
+
+
+class Layout(NamedTuple):
+    """Aliases stand around the op, and log text around those."""
+
+    start: int
+    op_start: int
+    op_end: int
+    end: int
+    is_whole: bool
+    """False if the op is cut off."""
+
+
+class Extent(NamedTuple):
+    """An op that a pass may run on, from the start of its first line to the start of the line after it."""
+
+    heading: Heading
+    start: int
+    end: int
+    indent: int
+    inner: list[Extent]
+
+
+def layout_of(text: str) -> Layout | None:
+    """Of text whose first line is a banner. None if no op follows."""
+    start, end = _line_end(text, 0), len(text)
+    first = _FIRST_COLUMN.search(text)
+    if first is None or not _PLAIN_OP.match(text, first.start() + 1) or _FIRST_COLUMN.search(text, first.end()):
+        start, end = _without_log(text, start)
+        first = _TOP_OP.search(text, start - 1, end)
+    if first is None or first.start() + 1 >= end:
+        return None
+    op_start = first.start() + 1
+    below = text.find("\n{-#", op_start, end) if text.find("#-}", max(end - 200, op_start), end) >= 0 else -1
+    closer = text.rfind(f"\n{text[op_start : _code_start(text, op_start)]}}}", op_start, end if below < 0 else below)
+    last_line = op_start if closer < 0 else closer + 1
+    op_end = min(_line_end(text, last_line), end)
+    last = text[last_line:op_end]
+    is_whole = not last.rstrip().endswith("{") and (closer >= 0 or last.endswith("\n"))
+    return Layout(start, op_start, op_end if is_whole else end, end, is_whole)
+
+
+def layout_of_file(text: str) -> Layout | None:
+    """Of IR with no banner."""
+    first = _FIRST_OP.search(text)
+    if first is None:
+        return None
+    below = _BELOW_OPS.search(text, max(text.rfind("\n}"), first.start()))
+    return Layout(0, first.start(), below.start() + 1 if below else len(text), len(text), True)
+
+
+def heading_of(text: str, layout: Layout) -> Heading:
+    start, end = _code_start(text, layout.op_start), layout.op_end
+    body = _line_end(text, start), text.rfind("\n", start, end - 1)
+    return Skeleton(text).heading(Statement(start, end, [body] if body[0] < body[1] else [])) or Heading("")
+
+
+def extents_in(text: str, layout: Layout, heading: Heading) -> list[Extent]:
+    """Those inside the section's op. Functions are not entered."""
+    if heading.has_signature:
+        return []
+    skeleton = Skeleton(text, is_printed=True)
+    statement = skeleton.statement_from(_code_start(text, layout.op_start), layout.op_end)
+    return _extents(text, inner_definitions(skeleton, statement, heading))
+
+
+def all_extents(extents: list[Extent]) -> Iterator[Extent]:
+    """In the order of the text."""
+    pending = extents[::-1]
+    while pending:
+        yield (each := pending.pop())
+        pending += reversed(each.inner)
+
+
+def _extents(text: str, definitions: list[Definition]) -> list[Extent]:
+    found = []
+    for heading, statement, inner in definitions:
+        line = text.rfind("\n", 0, statement.start) + 1
+        if _code_start(text, line) == statement.start:
+            end = _line_end(text, statement.end - 1)
+            found.append(Extent(heading, line, end, statement.start - line, _extents(text, inner) if inner else []))
+    return found
+
+
+def _without_log(text: str, start: int) -> tuple[int, int]:
+    found = borders(text, start, len(text), True)
+    ends = [*(each.start for each in found[1:]), len(text)]
+    for each, end in zip(found, ends, strict=True):
+        if each.role is not Role.LOG and _TOP_OP.search(text, each.start - 1, end - 1):
+            return each.start, end
+    return len(text), len(text)
+
+
+def _code_start(text: str, line: int) -> int:
+    found = _INDENT.match(text, line)
+    assert found is not None
+    return found.end()
+
+
+def _line_end(text: str, offset: int) -> int:
+    """Past the line break."""
+    return text.find("\n", offset) + 1 or len(text)

@@ -1,0 +1,19 @@
+"""Names the cause when a file's bytes are not the UTF-8 that MLIR reads."""
+
+from __future__ import annotations
+
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
+
+HEAD_SIZE = 8192
+
+
+def why_unreadable(head: bytes) -> str | None:
+    """Of a file's first bytes. MLIR takes a NUL for a blank, and any bytes in a string or a comment."""
+    if head.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) or (len(head) > 8 and not any(head[1:64:2]) and all(head[:64:2])):
+        return (
+            "this file is in UTF-16, and MLIR is UTF-8. Save it as UTF-8; "
+            "in PowerShell, write '2>&1 | Out-File -Encoding utf8 FILE' in place of '2> FILE'"
+        )
+    if b"\0" in head and "\ufffd" in head.decode(errors="replace")[:-1]:
+        return "this is a binary file, not UTF-8 text"
+    return None

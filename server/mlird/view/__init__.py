@@ -1,0 +1,1 @@
+"""Each op as MLIR has it, however it was spelled."""
