@@ -4,6 +4,7 @@ import lzma
 import pytest
 
 from mlird.dialects.bundled import bundled_registry
+from mlird.ide.mlir.formatting import formatting
 from mlird.passes import dump as dump_module
 from mlird.passes import sections
 from mlird.passes.diff import Diff
@@ -108,7 +109,8 @@ def test_a_dump_as_people_save_it_reads_like_the_clean_one(spoil):
     dump = dump_of(spoil(PIPELINE))
     assert outcomes(dump) == OUTCOMES
     assert shown(dump) == shown(dump_of(PIPELINE))
-    assert errors_of(analyse(spoil(PIPELINE))) == []
+    assert errors_of(analysis := analyse(spoil(PIPELINE))) == []
+    assert formatting(analysis, "  ", range(10**6)).edits == []
 
 
 @pytest.mark.parametrize("judging", [False, True])

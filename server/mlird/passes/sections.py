@@ -149,7 +149,7 @@ def _count_lines(text: bytes) -> int:
 
 def _banners(chunk: bytes, end: int) -> Iterator[tuple[int, str]]:
     position = 0
-    while (word := chunk.find(b" Dump", position, end)) >= 0:
+    while (word := chunk.find(b"Dump", position, end)) >= 0:
         start = chunk.rfind(b"\n", 0, word) + 1
         position = chunk.find(b"\n", word, end) + 1 or end
         if position - start <= _LONGEST_BANNER and (title := _title(chunk[start:position])) is not None:
@@ -158,7 +158,7 @@ def _banners(chunk: bytes, end: int) -> Iterator[tuple[int, str]]:
 
 @lru_cache(maxsize=4096)
 def _title(line: bytes) -> str | None:
-    found = banner_in(line.decode(errors="replace").rstrip())
+    found = banner_in(line.decode(errors="replace").replace("\xa0", " ").rstrip())
     return found and found[1]
 
 

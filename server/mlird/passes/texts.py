@@ -93,6 +93,8 @@ class Texts:
             self.forget(next(iter(self._kept)))
         text = (data or section.file.read(section.start, section.end)).decode("utf-8", "surrogateescape")
         text = text.replace("\r", "") if "\r" in text else text
+        # MLIR escapes a no-break space, so one that stands bare is a web page's.
+        text = text if text.isascii() else text.replace("\xa0", " ")
         self._kept[section.index] = kept = _Kept(stripped(text, margin_of(text)))
         self._size += len(kept.text)
 

@@ -36,7 +36,7 @@ class Opener(Enum):
 class Chunk:
     """A stretch of a file that is read as if it were the whole file, or is not read at all."""
 
-    __slots__ = ("banner", "end", "is_clean", "margin", "marker_width", "opener", "role", "start")
+    __slots__ = ("banner", "end", "is_marked_up", "margin", "marker_width", "opener", "role", "start")
 
     def __init__(self, start: int, end: int, role: Role, banner: str | None = None) -> None:
         self.start, self.end, self.role = start, end, role
@@ -46,8 +46,13 @@ class Chunk:
         self.marker_width = 0
         """Of an opener that is no comment."""
         self.margin: Margin | None = None
-        self.is_clean = True
+        self.is_marked_up = False
+        """It has a margin or colour codes."""
+
+    @property
+    def is_clean(self) -> bool:
         """Its text can be read as it stands, but for the line ends."""
+        return not (self.is_marked_up or self.marker_width)
 
     @property
     def continues(self) -> bool:
@@ -148,11 +153,11 @@ def _between(
     else:
         chunks = [Chunk(0, end - start, Role.SOURCE)]
     for chunk in chunks:
-        chunk.margin, chunk.is_clean = margin, not (margin or is_coloured)
+        chunk.margin, chunk.is_marked_up = margin, bool(margin or is_coloured)
     if opener:
         chunks[0].opener = Opener.BANNER if banner else Opener.MARKER
         if not banner and not text.startswith("//", low):
-            chunks[0].marker_width, chunks[0].is_clean = opener.end - opener.start, False
+            chunks[0].marker_width = opener.end - opener.start
     return chunks
 
 

@@ -54,7 +54,7 @@ def own_indent(analysis: MlirAnalysis) -> str | None:
 def units_within(analysis: MlirAnalysis, within: range) -> Iterator[Unit]:
     for unit in map(analysis.unit_of, analysis.chunks_between(within.start, within.stop)):
         is_wanted = max(within.start, unit.start) < min(within.stop, unit.end)
-        if is_wanted and unit.is_mlir and unit.role is not Role.FRAGMENT:
+        if is_wanted and unit.is_mlir and unit.role is not Role.FRAGMENT and not unit.chunk.is_marked_up:
             yield unit
 
 
