@@ -13,7 +13,7 @@ from setuptools import setup
 # The classes of the parser inherit from each other, so their modules must be compiled together.
 COMPILED = {
     "ir": "attributes equality form predicates registry tree",
-    "syntax": "scanner source builtin_types builtin_attributes locations opaque dialect_parser op_parser op_format "
+    "syntax": "scanner shared builtin_types builtin_attributes locations opaque dialect_parser op_parser op_format "
     "assemble endings op_head op_body statements models parser reader literals",
     "sema": "checker conformance context names structure symbols traits value_checks",
     "dialects": "scf",

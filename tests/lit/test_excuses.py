@@ -3,8 +3,8 @@
 import pytest
 
 from mlird.text.diagnostics import Severity
-from mlird.workspace.analysis import Language
-from mlird.workspace.document import Document
+from mlird.workspace.documents.document import Document
+from mlird.workspace.languages import Language
 from mlird.workspace.project import Workspace
 
 FAULT = "func.func @wide(%n: i8) -> i16 {\n  return %n : i8\n}\n"

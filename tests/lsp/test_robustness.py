@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from mlird.tasks.threads import call_deep
 from mlird.text.limits import MAX_NESTING
-from mlird.workspace.threads import call_deep
 from support.requests import ask_everything, no_internal_errors, opened
 
 FIXTURES = sorted(

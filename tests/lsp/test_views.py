@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from mlird.lsp import features
-from mlird.text import sections
+from mlird.text import answers
 from mlird.text.diagnostics import Diagnostic
 from support.lsp_client import span
 from support.requests import ask, opened, query_for
@@ -38,7 +38,7 @@ def test_kept_answers_equal_fresh_ones(seed, tmp_path, monkeypatch):
         asked = [(view, where) for view in VIEWS for where in ({"range": span(lines[0], 0, 9, lines[1])}, {})]
         expected = [ask(view, fresh, **where)[0] for view, where in asked]
         with monkeypatch.context() as patch:
-            patch.setattr(sections, "SECTION_SIZE", 60)
+            patch.setattr(answers, "SPAN_SIZE", 60)
             assert [ask(view, document, **where)[0] for view, where in asked] == expected
             delta, _ = ask(features.file_tokens, document, previousResultId=tokens["resultId"])
         tokens = {"resultId": delta["resultId"], "data": patched(tokens["data"], delta)}

@@ -84,5 +84,5 @@ def test_line(workspace, line, expected):
 def test_alike_ops_share_their_reading(workspace):
     analysis = MlirAnalysis(Buffer("a.tail %a, %b any\n" * 5), workspace.registry_for(None))
     analysis.refresh()
-    forms = [op.form for op in analysis.units[0].root.walk() if op.name == "a.tail"]
+    forms = [op.form for op in analysis.trees[0].root.walk() if op.name == "a.tail"]
     assert len(forms) == 5 and forms[2] is forms[3]

@@ -5,10 +5,10 @@ import shutil
 
 from mlird.dialects.regenerate import source_digests
 from mlird.ods.upstream import CATALOG_SOURCES
-from mlird.workspace import learning
 from mlird.workspace.choices import Choices
-from mlird.workspace.programs import Programs
+from mlird.workspace.programs.finding import Programs
 from mlird.workspace.project import Workspace
+from mlird.workspace.tablegen import learning
 from support.projects import (
     INCLUDE,
     PIX,

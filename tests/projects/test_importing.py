@@ -3,9 +3,9 @@
 import pytest
 
 from mlird.ods.salvage import without_statement
-from mlird.workspace import workers
 from mlird.workspace.choices import Choices
 from mlird.workspace.project import Workspace
+from mlird.workspace.tablegen import workers
 from support.projects import codes, dialect, learnt, needs_llvm, notices, op, own_ops, program, using, write
 
 

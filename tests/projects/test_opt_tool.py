@@ -5,7 +5,7 @@ import time
 import pytest
 
 from mlird.workspace.config import Config
-from mlird.workspace.opt_tool import verify
+from mlird.workspace.programs.opt_tool import verify
 from support.lsp_client import LspClient, span
 from support.mlir import ORACLE, analyse, needs_oracle
 from support.projects import program, write

@@ -73,7 +73,7 @@ def test_a_dump_reads_a_repeated_section_once():
     once, often = (lazily(f"// -----// IR Dump After A (a) //----- //\n{section}" * count) for count in (6, 30))
     assert often.stats.checked_ops == once.stats.checked_ops > 0
     assert often.diagnostics() == []
-    assert len([unit for unit in often.units if unit.ops]) == 30
+    assert len([tree for tree in often.trees if tree.ops]) == 30
 
 
 @pytest.mark.parametrize("seed", range(30))

@@ -107,7 +107,7 @@ def test_a_dump_may_call_what_it_does_not_show():
     part = "// -----// IR Dump After CSE (cse) //----- //\n" + in_function("call @g() : () -> ()\nreturn") + "\n"
     analysis = analyse(part * 2)
     assert errors_of(analysis) == []
-    assert [unit.banner for unit in analysis.units if unit.ops] == ["IR Dump After CSE (cse)"] * 2
+    assert [tree.banner for tree in analysis.trees if tree.ops] == ["IR Dump After CSE (cse)"] * 2
 
 
 @pytest.mark.parametrize(

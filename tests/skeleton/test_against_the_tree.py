@@ -11,7 +11,7 @@ from mlird.skeleton.code import comments, without_strings
 from mlird.skeleton.statements import Skeleton
 from mlird.skeleton.symbols import definitions, flattened
 from mlird.view.generic import print_generic
-from mlird.workspace.index import entry_of
+from mlird.workspace.index.entries import entry_of
 from support.mlir import analyse, errors_of
 from support.mlir_features import SAMPLE
 
@@ -41,10 +41,10 @@ def spoiled(seed):
 def check_statements(text):
     analysis = analyse(text)
     assert errors_of(analysis) == []
-    for unit in analysis.units:
-        skeleton = Skeleton(analysis.text_of(unit.chunk))
-        ops = [op for op in unit.root.walk() if op.block]
-        spans = sorted((op.offset - unit.start, op.offset - unit.start + op.width) for op in ops)
+    for tree in analysis.trees:
+        skeleton = Skeleton(analysis.text_of(tree.chunk))
+        ops = [op for op in tree.root.walk() if op.block]
+        spans = sorted((op.offset - tree.start, op.offset - tree.start + op.width) for op in ops)
         assert [(each.start, each.end) for each, _ in skeleton.walk()] == spans
         symbols = [op.form.symbol.value for op in ops if op.form.kind is Kind.OP and op.form.certain and op.form.symbol]
         assert set(symbols) <= {each.heading.symbol for each in flattened(definitions(skeleton))}
@@ -64,16 +64,16 @@ def test_the_generic_form():
 
 @pytest.mark.parametrize("seed", range(8))
 def test_a_line_that_is_made_from_its_template_is_as_if_it_were_parsed(seed):
-    def described(unit):
+    def described(tree):
         return [
-            (op.name, op.names, op.offset - unit.start, op.width, op.places(), op.form.attributes, op.form.result_types)
-            for op in unit.root.walk()
+            (op.name, op.names, op.offset - tree.start, op.width, op.places(), op.form.attributes, op.form.result_types)
+            for op in tree.root.walk()
             if op.block
         ]
 
     text = "// -----\n" + spoiled(seed).replace("// -----\n", "")
     longer = text.replace("%", "%v_")
-    after_its_models, alone = (analyse(each).units[-1] for each in (f"{text}\n{longer}", longer))
+    after_its_models, alone = (analyse(each).trees[-1] for each in (f"{text}\n{longer}", longer))
     assert described(after_its_models) == described(alone)
 
 

@@ -7,7 +7,7 @@ from support.mlir import analyse
 
 def in_function(op, name="f"):
     """The parameters get the types that mlird reads from the op, so mlir-opt checks those too."""
-    ops = list(analyse(op).units[0].root.walk())
+    ops = list(analyse(op).trees[0].root.walk())
     defined = {name for each in ops for name in each.names[: len(each.form.result_counts)]}
     defined |= {a.name for each in ops for region in each.regions for block in region.blocks for a in block.arguments}
     parameters = {}

@@ -60,7 +60,7 @@ def check_valid(source, round_trip=True):
     """No error, and every op read by its real syntax. Where mlir-opt is there, it reads our generic form alike."""
     analysis = analyse(source)
     assert [each.message for each in errors_of(analysis)] == []
-    ops = [op for unit in analysis.units for op in unit.root.walk() if op.form.definition]
+    ops = [op for tree in analysis.trees for op in tree.root.walk() if op.form.definition]
     assert [op.name for op in ops if not op.form.certain] == []
     text = analysis.buffer.text
     printed = print_generic(text, analysis.registry) if round_trip else None
@@ -92,8 +92,8 @@ def check_error(source, oracle=ORACLE, registry=None):
 
 def type_of(source, name):
     """The type of the first value with this name, as text."""
-    for unit in analyse(source).units:
-        for op in unit.root.walk():
+    for tree in analyse(source).trees:
+        for op in tree.root.walk():
             if name in op.names:
                 found = resolve(op, op.names.index(name)).likely_type
                 return found and found.text

@@ -8,10 +8,10 @@ from textwrap import dedent
 import pytest
 
 from mlird.text.diagnostics import Severity
-from mlird.workspace.analysis import Language
-from mlird.workspace.document import Document
-from mlird.workspace.learning import learn
+from mlird.workspace.documents.document import Document
+from mlird.workspace.languages import Language
 from mlird.workspace.project import Workspace
+from mlird.workspace.tablegen.learning import learn
 
 TBLGEN = shutil.which("llvm-tblgen-22")
 INCLUDE = Path("/usr/lib/llvm-22/include")

@@ -14,15 +14,15 @@ REFUSING = set()
 
 def note_refusal(analysis, error):
     """Asks the rules again, since a compiled verifier can't be watched at work."""
-    for unit in analysis.units:
-        for op in unit.root.walk():
+    for tree in analysis.trees:
+        for op in tree.root.walk():
             if op.form.definition and op.form.certain:
-                rule, message = next(_refusals(op, unit), (None, None))
+                rule, message = next(_refusals(op, tree), (None, None))
                 if rule and message in error.message:
                     REFUSING.add(rule)
 
 
-def _refusals(op, unit):
+def _refusals(op, tree):
     form, hooks = op.form, op.form.definition.hooks
     if check_form(form):
         for trait, rule in TRAIT_RULES.items():
@@ -31,7 +31,7 @@ def _refusals(op, unit):
         return
     if len(op.regions) < sum(not region.variadic for region in form.definition.regions):
         return
-    for kind, arguments in ((FORM_RULE, [form]), (CONTEXT_RULE, [op, Context(unit)])):
+    for kind, arguments in ((FORM_RULE, [form]), (CONTEXT_RULE, [op, Context(tree)])):
         for rule in hooks.all(kind):
             with suppress(Unknown):
                 if found := rule(*arguments):

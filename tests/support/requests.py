@@ -17,8 +17,8 @@ from mlird.lsp.publication import encode_publication
 from mlird.lsp.routes import Query
 from mlird.lsp.server import Server
 from mlird.text.diagnostics import Refusal
-from mlird.workspace.analysis import language_of
-from mlird.workspace.document import Document
+from mlird.workspace.documents.document import Document
+from mlird.workspace.languages import language_of
 from mlird.workspace.project import Workspace
 from support.lsp_client import RICH_CAPABILITIES, position, span
 

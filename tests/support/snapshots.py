@@ -18,9 +18,9 @@ WORDS = [re.compile(each) for each in (r"%\w+", r"@\w+", r"\^\w+", r"[if]\d+\b|i
 
 
 def snapshot(analysis):
-    rows = [analysis.diagnostics(), [(unit.start, unit.end, unit.banner) for unit in analysis.units]]
-    for unit in analysis.units:
-        for op in unit.root.walk():
+    rows = [analysis.diagnostics(), [(tree.start, tree.end, tree.banner) for tree in analysis.trees]]
+    for tree in analysis.trees:
+        for op in tree.root.walk():
             rows.append((op.name, op.offset, op.width, [(r.offset, r.width) for r in op.regions if r.width]))
             rows.append((op.form.location, op.form.certain, op.successors, sorted(op.form.attributes)))
             for slot in range(len(op.names)):

@@ -52,7 +52,7 @@ def check_read_exactly(source):
     """No error, and every op of a known dialect read by its real syntax."""
     analysis = analyse(source)
     assert [each.message for each in errors_of(analysis)] == []
-    ops = [op for unit in analysis.units for op in unit.root.walk() if op.form.definition]
+    ops = [op for tree in analysis.trees for op in tree.root.walk() if op.form.definition]
     assert [op.name for op in ops if not op.form.certain] == []
 
 

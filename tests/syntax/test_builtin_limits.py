@@ -78,7 +78,7 @@ def test_a_sum_of_any_length_is_no_error():
 
 def test_each_region_of_an_unknown_op_declares_its_own_name():
     analysis = analyse("acme.pair first(%v: i8) {\n  acme.use %v\n} second(%v: f32) {\n  acme.use %v\n}\n")
-    uses = [op for op in analysis.units[0].root.walk() if op.name == "acme.use"]
+    uses = [op for op in analysis.trees[0].root.walk() if op.name == "acme.use"]
     assert [resolve(op, 0).likely_type.text for op in uses] == ["i8", "f32"]
 
 
@@ -127,7 +127,7 @@ PRETTY = """
 def test_pretty_locations():
     assert errors(PRETTY) == []
     assert type_of(PRETTY, "%sum") == "f32"
-    (function,) = [op for op in analyse(PRETTY).units[0].ops if op.regions]
+    (function,) = [op for op in analyse(PRETTY).trees[0].ops if op.regions]
     assert [op.form.location for op in function.walk()] == [
         '"net.py":1:1',
         'callsite("add"("my net.py":5:6) at "/lib/ops.py":7:8)',

@@ -34,7 +34,7 @@ LOGS = {
 
 
 def roles(text):
-    return [unit.role for unit in analyse(text).units if unit.end > unit.start]
+    return [tree.role for tree in analyse(text).trees if tree.end > tree.start]
 
 
 @pytest.mark.parametrize("log", LOGS.values(), ids=LOGS)
@@ -48,14 +48,14 @@ def test_log_text_gets_no_error_and_no_new_indent(log, line_end, layout):
     analysis = analyse(text)
     assert errors(text) == []
     assert formatting(analysis, "  ", range(len(analysis.buffer))).edits == []
-    modules = [op for unit in analysis.units if unit.role is Role.OUTPUT for op in unit.ops if op.regions]
+    modules = [op for tree in analysis.trees if tree.role is Role.OUTPUT for op in tree.ops if op.regions]
     assert len(modules) == layout.count("{module}") + layout.count("{function}")
 
 
 def test_a_section_is_checked_after_its_log_text():
     text = BANNER + LOGS["diagnostic"] + FUNCTION.replace("%x, %x", "%x, %y")
     assert errors(text) == [(6, "undefined-value", "%y")]
-    assert analyse(text).units[-1].banner == "IR Dump After CSE (cse)"
+    assert analyse(text).trees[-1].banner == "IR Dump After CSE (cse)"
 
 
 @pytest.mark.parametrize("section", [MODULE, FUNCTION])
@@ -149,7 +149,7 @@ def test_random_edits_to_a_log_equal_a_fresh_analysis(seed):
             analysis.edit(*random_edit(analysis.buffer.text, rng))
         analysis.refresh()
         other = fresh(analysis)
-        assert [unit.role for unit in analysis.units] == [unit.role for unit in other.units]
+        assert [tree.role for tree in analysis.trees] == [tree.role for tree in other.trees]
         assert snapshot(analysis) == snapshot(other)
 
 
@@ -182,7 +182,7 @@ def test_what_mlir_opt_prints_is_clean(flags):
         check=True,
     )
     assert errors(run.stdout) == []
-    assert sum(unit.is_mlir and bool(unit.ops) for unit in analyse(run.stdout).units) == 4
+    assert sum(tree.is_mlir and bool(tree.ops) for tree in analyse(run.stdout).trees) == 4
 
 
 @pytest.mark.parametrize(("location", "expected"), [("unknown", 0), ("#none", 0), ('"a.py":1:1', 1)])

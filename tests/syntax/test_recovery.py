@@ -120,7 +120,7 @@ def test_loops_with_the_same_first_line_share_a_form_unless_more_follows():
     endings = {"long_name": "", "b": "", "c": " {tag}", "d": "\nloc(unknown)", "e": ""}
     source = "%n = arith.constant 1 : index\n" + "".join(loop.format(*each) for each in endings.items()) + "acme.end\n"
     analysis = analyse(source)
-    first, second, tagged, located, last = analysis.units[0].ops[1:-1]
+    first, second, tagged, located, last = analysis.trees[0].ops[1:-1]
     assert first.form is second.form is last.form
     assert ("tag" in tagged.form.attributes, located.form.location) == (True, "unknown")
     assert [analysis.buffer.slice(*op.span(0)) for op in (first, second, last)] == ["%long_name", "%b", "%e"]

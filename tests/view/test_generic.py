@@ -41,7 +41,7 @@ def test_refuses_what_it_does_not_know(text, blamed):
 
 
 def test_one_op_keeps_the_users_names():
-    op = analyse("%lo:2 = acme.x\n%sum = arith.addi %lo#1, %lo : i8").units[0].ops[1]
+    op = analyse("%lo:2 = acme.x\n%sum = arith.addi %lo#1, %lo : i8").trees[0].ops[1]
     assert generic_line(op) == '%sum = "arith.addi"(%lo#1, %lo) : (i8, i8) -> i8'
 
 

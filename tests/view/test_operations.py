@@ -39,7 +39,7 @@ def test_what_the_text_leaves_out_is_there_and_the_tree_stays_as_it_is():
         "linalg.yield",
     ]
     assert view.operands(ops["linalg.yield"][0])[0].type.text == "f32"
-    assert not any(op.name.endswith("yield") for op in view.unit.root.walk())
+    assert not any(op.name.endswith("yield") for op in view.tree.root.walk())
 
 
 def test_users():

@@ -2,9 +2,9 @@ import pytest
 
 from mlird.text.diagnostics import Severity
 from mlird.text.limits import MAX_DIAGNOSTICS
-from mlird.workspace import document as document_module
-from mlird.workspace.analysis import Language
-from mlird.workspace.document import Document
+from mlird.workspace.documents import document as document_module
+from mlird.workspace.documents.document import Document
+from mlird.workspace.languages import Language
 from mlird.workspace.project import Workspace
 from support.word_server import WordAnalysis
 

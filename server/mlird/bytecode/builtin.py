@@ -109,7 +109,7 @@ def _sparse(r: Reader) -> Entry:
 
 def _distinct(r: Reader) -> Entry:
     number, inner = r.position, r.attribute()
-    return Entry(f"distinct[{number}]<{'' if inner.kind == 'Unit' else inner.text}>", "Distinct")
+    return Entry(f"distinct[{number}]<{'' if inner.kind == 'Tree' else inner.text}>", "Distinct")
 
 
 def _integer_type(r: Reader) -> Entry:

@@ -20,18 +20,19 @@ from mlird.cli.inputs import STANDARD_INPUT, Unusable, display_name, path_of, re
 from mlird.cli.progress import ProgressLine
 from mlird.cli.projects import find_opt_tools, has_wrong_config, learn_projects, notice_as_json
 from mlird.cli.selection import Selection
+from mlird.tasks.children import end_with_parent
+from mlird.tasks.slices import Pause
+from mlird.tasks.threads import call_deep
 from mlird.text.buffer import Buffer
 from mlird.text.diagnostics import INTERNAL_ERROR, Diagnostic, Severity
 from mlird.text.plurals import counted
-from mlird.workspace.analysis import Language, Pause, language_of
-from mlird.workspace.children import end_with_parent
 from mlird.workspace.config import Config
-from mlird.workspace.document import Document
+from mlird.workspace.documents.document import Document
+from mlird.workspace.languages import Language, language_of
 from mlird.workspace.project import Workspace
-from mlird.workspace.threads import call_deep
 
 if TYPE_CHECKING:
-    from mlird.workspace.opt_tool import Verdict
+    from mlird.workspace.programs.opt_tool import Verdict
 
 # Fewer files than this are checked sooner than worker processes start, unless they are large.
 _MANY_FILES = 16
@@ -166,7 +167,7 @@ class FileChecker:
         program = self.opt_tools.get(self.workspace.root_of(document.path))
         if program is None or document.language is not Language.MLIR or document.obstacle:
             return None
-        from mlird.workspace.opt_tool import verify
+        from mlird.workspace.programs.opt_tool import verify
 
         project = self.workspace.project_of(document.path)
         return verify(program, project.config if project else Config(), document.buffer.text)

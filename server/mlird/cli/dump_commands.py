@@ -44,8 +44,8 @@ def add_dump_commands(add_command: Callable[[str, str], argparse.ArgumentParser]
 
 def run_dump_command(arguments: argparse.Namespace, workspace: Workspace) -> int:
     from mlird.cli.report import printable
+    from mlird.tasks.threads import call_deep
     from mlird.text.diagnostics import Refusal
-    from mlird.workspace.threads import call_deep
 
     def run() -> int:
         if arguments.command == "diff":

@@ -18,12 +18,12 @@ from mlird.cli.projects import has_wrong_config, learn_projects
 from mlird.cli.selection import Selection
 from mlird.ide.formatting import format_document
 from mlird.ide.results import Formatting, TextEdit
+from mlird.tasks.threads import call_deep
 from mlird.text.diagnostics import failure_of
 from mlird.text.plurals import counted
-from mlird.workspace.analysis import EXTENSIONS, Language, language_of
-from mlird.workspace.document import Document
+from mlird.workspace.documents.document import Document
+from mlird.workspace.languages import EXTENSIONS, Language, language_of
 from mlird.workspace.project import Workspace
-from mlird.workspace.threads import call_deep
 from mlird.workspace.writing import Change, Unwritable, write_files
 
 _CONTEXT_LINES = 3

@@ -9,8 +9,8 @@ from mlird.bytecode.container import MAGIC
 from mlird.text.diagnostics import Refusal
 from mlird.text.encodings import HEAD_SIZE, why_unreadable
 from mlird.text.limits import MAX_FILE_SIZE
-from mlird.workspace.analysis import language_of
-from mlird.workspace.document import FILE_TOO_LARGE, Document
+from mlird.workspace.documents.document import FILE_TOO_LARGE, Document
+from mlird.workspace.languages import language_of
 from mlird.workspace.project import Workspace
 
 STANDARD_INPUT = "-"
@@ -45,7 +45,7 @@ def read_decoded(name: str, workspace: Workspace, keeps_weights: bool = False) -
     try:
         return read_source(name)
     except _Bytecode as found:
-        from mlird.workspace.bytecode import mapped, text_of_bytecode
+        from mlird.workspace.documents.bytecode import mapped, text_of_bytecode
 
         try:
             data = mapped(name) if found.content is None else memoryview(found.content)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from mlird.cli.inputs import Unusable, document_of, read_source
-from mlird.workspace.document import FILE_TOO_LARGE, Document
+from mlird.workspace.documents.document import FILE_TOO_LARGE, Document
 from mlird.workspace.project import Workspace
 
 

@@ -11,12 +11,12 @@ from functools import partial
 from mlird.cli import report
 from mlird.cli.inputs import Unusable, display_name, path_of, read_document
 from mlird.cli.projects import has_wrong_config, learn_projects
+from mlird.tasks.threads import call_deep
 from mlird.text.diagnostics import Refusal
-from mlird.workspace.analysis import EXTENSIONS, Language, language_of
-from mlird.workspace.document import FILE_TOO_LARGE, Document
-from mlird.workspace.printing import generic_form, toy_ir
+from mlird.workspace.documents.document import FILE_TOO_LARGE, Document
+from mlird.workspace.documents.printing import generic_form, toy_ir
+from mlird.workspace.languages import EXTENSIONS, Language, language_of
 from mlird.workspace.project import Workspace
-from mlird.workspace.threads import call_deep
 
 
 def generic(name: str, workspace: Workspace, language_id: str | None, *, debuginfo: bool) -> int:

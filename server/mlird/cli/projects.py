@@ -12,10 +12,10 @@ from mlird.cli import report
 from mlird.cli.progress import ProgressLine
 from mlird.text.buffer import Buffer
 from mlird.text.diagnostics import Severity
-from mlird.workspace.learning import about_unknown_dialect, configure, learn
 from mlird.workspace.notices import CONFIG, MISSING_TOOL, Notice
-from mlird.workspace.programs import Unavailable
+from mlird.workspace.programs.finding import Unavailable
 from mlird.workspace.project import Workspace
+from mlird.workspace.tablegen.learning import about_unknown_dialect, configure, learn
 
 
 def learn_projects(

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mlird.cli.inputs import STANDARD_INPUT
-from mlird.workspace.analysis import EXTENSIONS
 from mlird.workspace.config import CONFIG_NAME, absolute, read_config
+from mlird.workspace.languages import EXTENSIONS
 
 
 class Selection(NamedTuple):

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from mlird.ide import results
-from mlird.workspace.document import Document
+from mlird.workspace.documents.document import Document
 
 A = TypeVar("A")
 

@@ -11,7 +11,7 @@ from typing import Any
 from mlird.directives.table import Directives
 from mlird.ide.languages import features_of
 from mlird.ide.results import Formatting, TextEdit
-from mlird.workspace.document import Document
+from mlird.workspace.documents.document import Document
 
 _DEFAULT_INDENT = "  "
 # The table has these only for a file with a RUN line.

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from mlird.ide.features import Features
-from mlird.workspace.analysis import Language
+from mlird.workspace.languages import Language
 
 
 def features_of(language: Language) -> Features[Any]:

@@ -14,7 +14,7 @@ from mlird.ide.results import SymbolKind
 from mlird.skeleton.code import comment_start
 from mlird.skeleton.statements import Skeleton
 from mlird.text.buffer import Buffer, Encoding
-from mlird.workspace.index import Entry, Symbol, read
+from mlird.workspace.index.entries import Entry, Symbol, read
 
 if TYPE_CHECKING:
     from mlird.ir.definitions import OpDef, ParametricDef

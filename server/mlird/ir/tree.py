@@ -1,4 +1,4 @@
-"""The tree of a file: units, ops, regions and blocks. Offsets are relative, so an edit moves few of them."""
+"""The tree of a file: chunks, ops, regions and blocks. Offsets are relative, so an edit moves few of them."""
 
 from __future__ import annotations
 
@@ -24,10 +24,10 @@ class Op:
         self.names = names
         """The name in each slot of the form. A label's own comes first."""
         self.start = start
-        """Counted from the start of its region; for the root of a unit, from the start of the file."""
+        """Counted from the start of its region; for the root of a chunk, from the start of the file."""
         self.width = width
         self.block = block
-        """None for the root of a unit, and once an edit has removed the op."""
+        """None for the root of a chunk, and once an edit has removed the op."""
         self.regions: Sequence[Region] = ()
 
     @property
@@ -212,7 +212,7 @@ class Alias:
 
 
 @dataclass(slots=True, eq=False)
-class Unit:
+class Tree:
     """What has been read of a chunk."""
 
     root: Op
@@ -222,7 +222,7 @@ class Unit:
     balance: int | None = None
     """Opening less closing braces, once the parser has needed to know."""
     doubts: list[int] = field(default_factory=list)
-    """Where the parser's choice rested on that balance, from the unit's start."""
+    """Where the parser's choice rested on that balance, from the chunk's start."""
     lookaheads: list[tuple[int, int]] = field(default_factory=list)
     """The start of each op that failed to parse, and how far the attempt had read."""
 

@@ -16,7 +16,7 @@ routes = Routes()
 async def decode_bytecode(server: Server, uri: str) -> str:
     from mlird.bytecode.container import MAGIC
     from mlird.lsp.verifying import offered_tool
-    from mlird.workspace.bytecode import NoTool, mapped, text_of_bytecode
+    from mlird.workspace.documents.bytecode import NoTool, mapped, text_of_bytecode
 
     path = path_of(uri)
     data = mapped(path) if path and path.is_file() and path.stat().st_size else None

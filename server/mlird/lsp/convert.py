@@ -16,7 +16,7 @@ from mlird.lsp.client import Capabilities
 from mlird.lsp.protocol import clamped_position
 from mlird.text.buffer import Buffer, Encoding
 from mlird.text.diagnostics import Diagnostic
-from mlird.workspace.document import Document
+from mlird.workspace.documents.document import Document
 
 # Files beyond this size are not read only to convert one column.
 _MAX_TARGET_SIZE = 8 * 1024 * 1024

@@ -12,9 +12,9 @@ from mlird.lsp.lifecycle import notice_files
 from mlird.lsp.routes import Routes
 from mlird.lsp.server import Server
 from mlird.lsp.verifying import verify
-from mlird.workspace.analysis import Language, language_of
 from mlird.workspace.config import CONFIG_NAME
-from mlird.workspace.document import Document
+from mlird.workspace.documents.document import Document
+from mlird.workspace.languages import Language, language_of
 
 logger = logging.getLogger(__name__)
 

@@ -16,7 +16,7 @@ from mlird.lsp.routes import Query, Routes, in_turn
 from mlird.lsp.server import Server
 from mlird.text.diagnostics import Refusal
 from mlird.workspace import cache
-from mlird.workspace.analysis import Language
+from mlird.workspace.languages import Language
 
 if TYPE_CHECKING:
     from mlird.ide.dumps import Subject
@@ -104,7 +104,7 @@ async def ops_from_source(server: Server, uri: str, line: int) -> list[types.Loc
         found = []
         for chunk in query.analysis.chunks if query.document.analysis else ():
             if any(source.name in piece for _, piece in query.document.buffer.pieces(chunk.start, chunk.end)):
-                found += query.locations(ops_from(query.analysis.unit_of(chunk), is_wanted))
+                found += query.locations(ops_from(query.analysis.tree_of(chunk), is_wanted))
                 yield
         return found
 

@@ -22,7 +22,7 @@ from mlird.lsp.routes import Query, Routes
 from mlird.lsp.server import Server
 from mlird.lsp.tokens import encode_file, encode_range, legend
 from mlird.lsp.views import Sliced, encode_folds, encode_hints, encode_links
-from mlird.workspace.analysis import Language
+from mlird.workspace.languages import Language
 
 _APPLY_EDIT = "mlird.applyEdit"
 _IMPORTING = "*mlird is still importing this project's dialects, so it may not know this yet.*"

@@ -16,11 +16,11 @@ from pygls.exceptions import JsonRpcContentModified
 
 from mlird.lsp.convert import offsets_in
 from mlird.lsp.progress import Progress
+from mlird.tasks.memory import Collector
+from mlird.tasks.slices import SlicedJob
 from mlird.text.buffer import Encoding
 from mlird.text.diagnostics import Diagnostic, Severity
-from mlird.workspace.document import Document
-from mlird.workspace.memory import Collector
-from mlird.workspace.slices import SlicedJob
+from mlird.workspace.documents.document import Document
 
 logger = logging.getLogger(__name__)
 

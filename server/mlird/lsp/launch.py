@@ -8,9 +8,9 @@ import os
 import sys
 from typing import NoReturn
 
-from mlird.workspace.memory import tune_collector
+from mlird.tasks.memory import tune_collector
+from mlird.tasks.threads import call_deep
 from mlird.workspace.project import Workspace
-from mlird.workspace.threads import call_deep
 
 
 def serve(workspace: Workspace) -> NoReturn:

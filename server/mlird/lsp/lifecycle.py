@@ -14,7 +14,7 @@ from mlird.lsp.convert import path_of
 from mlird.lsp.routes import Routes
 from mlird.lsp.server import Server
 from mlird.workspace.config import CONFIG_NAME
-from mlird.workspace.survey import COMPILE_COMMANDS
+from mlird.workspace.tablegen.survey import COMPILE_COMMANDS
 
 _INDEX_DELAY_SECONDS = 1
 _INDEX_INTERVAL_SECONDS = 60

@@ -19,7 +19,7 @@ from mlird.lsp.lane import Lane
 from mlird.lsp.protocol import RequestFailed
 from mlird.lsp.server import Server
 from mlird.text.diagnostics import Refusal
-from mlird.workspace.document import Document
+from mlird.workspace.documents.document import Document
 
 _Handler = TypeVar("_Handler", bound=Callable[..., Any])
 

@@ -6,8 +6,8 @@ import asyncio
 import logging
 
 from mlird.lsp.lane import Lane
-from mlird.workspace.document import internal_error
-from mlird.workspace.memory import Collector
+from mlird.tasks.memory import Collector
+from mlird.workspace.documents.document import internal_error
 
 logger = logging.getLogger(__name__)
 

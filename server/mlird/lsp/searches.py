@@ -15,7 +15,7 @@ from mlird.ide.results import OutlineSymbol, Span
 from mlird.lsp.convert import path_of
 from mlird.lsp.routes import Query, Routes, in_turn
 from mlird.lsp.server import Server
-from mlird.workspace.index import Entry, entry_of
+from mlird.workspace.index.entries import Entry, entry_of
 
 if TYPE_CHECKING:
     from mlird.ide.calls import Calls, Hierarchy

@@ -29,12 +29,12 @@ from mlird.lsp.publication import encode_publication
 from mlird.lsp.scheduler import Scheduler
 from mlird.lsp.status import Status
 from mlird.lsp.transport import Input
-from mlird.workspace.analysis import Language
+from mlird.tasks.threads import start_deep_thread
 from mlird.workspace.following import Follower
-from mlird.workspace.index import Index
-from mlird.workspace.learning import about_unknown_dialect
+from mlird.workspace.index.files import Index
+from mlird.workspace.languages import Language
 from mlird.workspace.project import Workspace
-from mlird.workspace.threads import start_deep_thread
+from mlird.workspace.tablegen.learning import about_unknown_dialect
 
 if TYPE_CHECKING:
     from mlird.ide.dumps import Dumps

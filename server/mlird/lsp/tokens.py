@@ -13,7 +13,7 @@ from lsprotocol import types
 from mlird.ide.results import Token, TokenKind, TokenModifier
 from mlird.lsp.convert import Converter
 from mlird.lsp.protocol import EncodedJson
-from mlird.text.sections import Sections
+from mlird.text.answers import Answers
 
 TokenSource = Callable[[int, int], Sequence[Token]]
 
@@ -33,7 +33,7 @@ _Placed = tuple[int, _Run]
 """A run, after how many lines lie between it and the token before."""
 
 
-class _TokenSections(Sections[_Run | None]):
+class _TokenSections(Answers[_Run | None]):
     last_id = ""
     last_sent: Sequence[_Placed] = ()
 

@@ -7,7 +7,7 @@ import attrs
 from mlird.ide.results import Span
 from mlird.lsp.convert import file_name
 from mlird.lsp.routes import Query, Routes
-from mlird.workspace.printing import toy_origins, toy_view
+from mlird.workspace.documents.printing import toy_origins, toy_view
 
 routes = Routes()
 

@@ -14,7 +14,7 @@ from mlird.text.diagnostics import Diagnostic, Severity
 from mlird.workspace.config import Config
 from mlird.workspace.notices import MISSING_TOOL
 from mlird.workspace.offers import offer_for
-from mlird.workspace.programs import Unavailable
+from mlird.workspace.programs.finding import Unavailable
 
 _USE, _NEVER = "Use it", "No"
 
@@ -32,7 +32,7 @@ async def verify(server: Server, lane: Lane, path: Path) -> None:
     status.report("tool", [])
     program = program or await offered_tool(server, path)
     if program is not None:
-        from mlird.workspace import opt_tool
+        from mlird.workspace.programs import opt_tool
 
         text = await lane.ask(lambda: lane.document.buffer.text)
         verdict = workspace.opt_findings[path] = await server.in_thread(partial(opt_tool.verify, program, config, text))

@@ -10,7 +10,7 @@ from typing import Any
 from mlird.ide.results import Fold, InlayHint, Link
 from mlird.lsp.convert import Converter
 from mlird.lsp.protocol import EncodedJson
-from mlird.text.sections import Sections
+from mlird.text.answers import Answers
 
 Json = dict[str, Any]
 Sliced = Generator[None, None, EncodedJson]
@@ -114,7 +114,7 @@ def _encode_view(
         return MovableItems(items, buffer.line_of(start)), reach
 
     parts = []
-    for section, is_new in converter.document.views.setdefault(feature, Sections()).over(buffer, *span, read_section):
+    for section, is_new in converter.document.views.setdefault(feature, Answers()).over(buffer, *span, read_section):
         if section.answer.count:
             parts.append(section.answer.at(buffer.line_of(section.start)))
         if is_new:

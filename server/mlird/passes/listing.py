@@ -219,13 +219,13 @@ class _Lister:
         self._shapes: dict[Meaning, tuple[str, tuple[str, ...]]] = {}
 
     def add_chunk(self) -> None:
-        view, unit = self.view, self.view.unit
-        if not unit.is_mlir:
+        view, tree = self.view, self.view.tree
+        if not tree.is_mlir:
             self._add_lines()
             return
-        module, others = view.module, [op for op in unit.ops if op.form.kind is not Kind.OP]
-        if module is not unit.root or len(others) < len(unit.ops):
-            self._add_op(module, 0 if module is unit.root else module.start, NONE, NONE)
+        module, others = view.module, [op for op in tree.ops if op.form.kind is not Kind.OP]
+        if module is not tree.root or len(others) < len(tree.ops):
+            self._add_op(module, 0 if module is tree.root else module.start, NONE, NONE)
         for op in others:
             if op.form.kind is not Kind.ALIAS or op.form.broken:
                 self._add_op(op, op.start, NONE, NONE)

@@ -11,17 +11,18 @@ from dataclasses import replace
 from mlird.directives.splitting import splitting_of
 from mlird.directives.table import Directives
 from mlird.ir.registry import Registry
-from mlird.ir.tree import Op, Unit, start_of
+from mlird.ir.tree import Op, Tree, start_of
 from mlird.sema import findings
 from mlird.sema.checker import Checker
 from mlird.sema.chunk_list import ChunkList
 from mlird.sema.kept import LEAST_KEPT, Kept
-from mlird.sema.reading import Pause, Reader, Stats
+from mlird.sema.reading import Reader, Stats
 from mlird.sema.summary import Summarizer, Summary
 from mlird.sema.trials import Trials
 from mlird.skeleton.chunks import Chunk
 from mlird.skeleton.code import Span, brace_balance
 from mlird.syntax.damage import Damage, damage_of
+from mlird.tasks.slices import Pause
 from mlird.text.buffer import Buffer
 from mlird.text.diagnostics import Diagnostic
 
@@ -59,9 +60,9 @@ class MlirAnalysis:
         return len(self.buffer) > self._large
 
     @property
-    def units(self) -> list[Unit]:
+    def trees(self) -> list[Tree]:
         """All of them, read if need be."""
-        return [self.unit_of(chunk) for chunk in self.chunks]
+        return [self.tree_of(chunk) for chunk in self.chunks]
 
     def edit(self, start: int, end: int, text: str) -> None:
         """Changes the buffer, and notes what `refresh` must read again."""
@@ -110,18 +111,18 @@ class MlirAnalysis:
         """As the readers take it."""
         return self._reader.text_of(chunk)
 
-    def unit_of(self, chunk: Chunk) -> Unit:
-        return self._checker_of(chunk).unit
+    def tree_of(self, chunk: Chunk) -> Tree:
+        return self._checker_of(chunk).tree
 
-    def unit_at(self, offset: int) -> Unit:
-        return self.unit_of(self._chunks.at(offset))
+    def tree_at(self, offset: int) -> Tree:
+        return self.tree_of(self._chunks.at(offset))
 
     def op_at(self, offset: int) -> Op:
-        """The innermost op, label or alias definition that touches the offset; else the root of its unit."""
-        return self.unit_at(offset).op_at(offset)
+        """The innermost op, label or alias definition that touches the offset; else the root of its chunk."""
+        return self.tree_at(offset).op_at(offset)
 
     def trials(self, op: Op) -> Trials:
-        return Trials(self.buffer, self.registry, self.unit_at(op.offset), op)
+        return Trials(self.buffer, self.registry, self.tree_at(op.offset), op)
 
     def diagnostics(self) -> list[Diagnostic]:
         found = findings.gathered((chunk.start, self._summary_of(chunk)) for chunk in self.chunks)
@@ -131,9 +132,9 @@ class MlirAnalysis:
         return sorted(found, key=lambda each: (each.start, each.end, each.code))
 
     def notes_like(self, note: Diagnostic) -> list[Diagnostic]:
-        """A diagnostic that is given once in a file, at each place in its unit that it stands for."""
+        """A diagnostic that is given once in a file, at each place in its chunk that it stands for."""
         checker = self._checker_of(self._chunks.at(note.start))
-        return sorted(self._summarizer(checker).notes_like(checker.unit.op_at(note.start), note.code), key=start_of)
+        return sorted(self._summarizer(checker).notes_like(checker.tree.op_at(note.start), note.code), key=start_of)
 
     def _summarizer(self, checker: Checker) -> Summarizer:
         return Summarizer(self.buffer, self.registry, self.directives, checker)
@@ -157,7 +158,7 @@ class MlirAnalysis:
     def _repair(self, damage: Damage, pause: Pause | None) -> None:
         edited, around = self._chunks.follow(damage)
         for each in self._kept:
-            each.unit.root.start = each.unit.chunk.start
+            each.tree.root.start = each.tree.chunk.start
         if edited and edited.role.is_mlir and (checker := self._kept.get(edited)):
             self._summaries.pop(edited, None)
             checker.faded = None

@@ -6,11 +6,12 @@ import gc
 from collections.abc import Callable, Hashable, Iterator, Sequence
 
 from mlird.sema.checker import Checker
-from mlird.sema.reading import Pause, Reader
+from mlird.sema.reading import Reader
 from mlird.sema.summary import Summary
 from mlird.skeleton.chunks import Chunk, Opener
-from mlird.syntax.units import dismantle
+from mlird.syntax.trees import dismantle
 from mlird.tasks.forks import core_count, shared_out
+from mlird.tasks.slices import Pause
 
 _MOST_GARBAGE = 50_000
 _CHARACTERS_PER_WORKER = 1_000_000
@@ -35,7 +36,7 @@ def summaries(
         if key not in seen:
             checker = reader.read(chunk, text, library, pause)
             seen[key] = summarize(checker).moved(-head)
-            dismantle(checker.unit)
+            dismantle(checker.tree)
             # Compiled closures are cycles, and the collector is off while a large file is read.
             if gc.get_count()[0] > _MOST_GARBAGE:
                 gc.collect(0)

@@ -1,4 +1,4 @@
-"""Verifies the ops of one unit, and remembers what it found for each."""
+"""Verifies the ops of one chunk, and remembers what it found for each."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from dataclasses import replace
 from mlird.ir.definitions import OpDef, per_definition
 from mlird.ir.failures import own_failure
 from mlird.ir.form import Finding, Form, Kind, MarkKind, Unknown
-from mlird.ir.tree import Block, Op, Region, Unit
+from mlird.ir.tree import Block, Op, Region, Tree
 from mlird.sema import structure
 from mlird.sema.annotations import check_annotations
 from mlird.sema.conformance import check_form
@@ -32,8 +32,8 @@ _CHECKED_MARKS = (MarkKind.FAULT, MarkKind.LOCATION_ALIAS, MarkKind.ANNOTATION)
 
 
 class Checker:
-    def __init__(self, unit: Unit) -> None:
-        self.unit = unit
+    def __init__(self, tree: Tree) -> None:
+        self.tree = tree
         self.problems: dict[Op, list[Problem]] = {}
         self.watchers: dict[str, set[Op]] = {}
         """The ops whose rules looked up each `%name` or `@name`."""
@@ -48,7 +48,7 @@ class Checker:
         self.ops_checked = 0
         self.progress: Callable[[Op], None] | None = None
         self._watched: dict[Op, set[str]] = {}
-        self._context = Context(unit)
+        self._context = Context(tree)
 
     def add_region(self, region: Region) -> None:
         index_values(region)
@@ -124,13 +124,13 @@ class Checker:
             problems += structure.check_symbol(op)
         before = len(problems)
         if form.marks or form.kind is Kind.ALIAS:
-            problems += structure.check_marks(op, self.unit)
+            problems += structure.check_marks(op, self.tree)
             if all(problem.severity is not Severity.ERROR for problem in problems[before:]):
                 before = len(problems)
         # A wrong type or a faulty literal would set off further rules, but is one mistake.
         if form.verdict and not misused and len(problems) == before:
             problems += [problem_of(op, finding) for finding in form.verdict]
-        if problem := structure.check_placement(op, self.unit):
+        if problem := structure.check_placement(op, self.tree):
             problems.append(problem)
         if op.regions or (form.generic and form.definition and form.definition.regions):
             problems += structure.check_regions(op)

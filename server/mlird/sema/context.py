@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from mlird.ir.attributes import SymbolRefAttr
 from mlird.ir.form import Form, Kind, Mark, MarkKind, Unknown
-from mlird.ir.tree import Block, Op, Region, Unit, Value
+from mlird.ir.tree import Block, Op, Region, Tree, Value
 from mlird.sema.names import block_named, operand_value
 from mlird.sema.problems import Note, Problem
 from mlird.sema.symbols import candidates_in, is_symbol_table, surely_defines_symbol, symbol_scopes
@@ -18,8 +18,8 @@ TABLE_HEADER = "{"
 class Context:
     """Each method raises `Unknown` where the answer is not certain."""
 
-    def __init__(self, unit: Unit) -> None:
-        self.unit = unit
+    def __init__(self, tree: Tree) -> None:
+        self.tree = tree
         self.asked: set[str] = set()
         """The `%names` and `@names` looked up for the current op."""
 
@@ -28,7 +28,7 @@ class Context:
         parent = op.parent
         if parent is not None and parent.form.definition and "SymbolTable" in parent.form.definition.traits:
             self.asked.add(TABLE_HEADER)
-        if parent is None or (parent.block is None and self.unit.banner):
+        if parent is None or (parent.block is None and self.tree.banner):
             raise Unknown
         return sound(parent)
 
@@ -61,7 +61,7 @@ class Context:
             candidates = candidates_in(found, name)
             if not candidates:
                 # A dump shows one op without its siblings, and a missing brace can hide them.
-                if (found.block is None and self.unit.banner) or not all(each.closed for each in found.regions):
+                if (found.block is None and self.tree.banner) or not all(each.closed for each in found.regions):
                     raise Unknown
                 return None
             found = sound(next(filter(surely_defines_symbol, candidates), candidates[0]))

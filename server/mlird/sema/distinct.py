@@ -1,4 +1,4 @@
-"""Each `distinct[N]` of a unit stands for one attribute."""
+"""Each `distinct[N]` of a chunk stands for one attribute."""
 
 from __future__ import annotations
 
@@ -6,15 +6,15 @@ from collections.abc import Iterator
 
 from mlird.ir.equality import attributes_differ
 from mlird.ir.form import Mark, MarkKind
-from mlird.ir.tree import Op, Unit
+from mlird.ir.tree import Op, Tree
 from mlird.sema.problems import Note, Problem
 
 WORD = "distinct"
 
 
-def find_clashes(unit: Unit) -> Iterator[Problem]:
+def find_clashes(tree: Tree) -> Iterator[Problem]:
     firsts: dict[int, tuple[Op, Mark]] = {}
-    for op in unit.root.walk():
+    for op in tree.root.walk():
         for mark in op.form.marks:
             if mark.kind is MarkKind.DISTINCT:
                 earlier, first = firsts.setdefault(mark.value.identity, (op, mark))

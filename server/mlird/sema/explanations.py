@@ -9,7 +9,7 @@ from mlird.ir.attributes import Attribute, DialectAttr
 from mlird.ir.form import Unknown
 from mlird.ir.hooks import HookKind, Subject
 from mlird.ir.registry import Registry
-from mlird.ir.tree import Op, Unit, Value
+from mlird.ir.tree import Op, Tree, Value
 from mlird.ir.types import TensorType, Type
 from mlird.sema.checker import fits_definition
 from mlird.sema.context import Context
@@ -24,9 +24,9 @@ ATTRIBUTE_EXPLANATION: Final[HookKind[AttributeExplanation]] = HookKind("explana
 VALUE_EXPLANATION: Final[HookKind[ValueExplanation]] = HookKind("explanation of values", Subject.DIALECT)
 
 
-def explain_op(op: Op, unit: Unit) -> str | None:
+def explain_op(op: Op, tree: Tree) -> str | None:
     explain = op.form.definition.hooks.one(OP_EXPLANATION) if op.form.definition else None
-    return _asked(explain, op, Context(unit)) if explain and fits_definition(op.form) else None
+    return _asked(explain, op, Context(tree)) if explain and fits_definition(op.form) else None
 
 
 def explain_attribute(attribute: Attribute | None, registry: Registry, tensor: TensorType | None = None) -> str | None:
@@ -39,11 +39,11 @@ def explain_type(subject: Type | None, registry: Registry) -> str | None:
     return explain_attribute(subject.encoding, registry, subject) if isinstance(subject, TensorType) else None
 
 
-def explain_value(value: Value, unit: Unit, registry: Registry) -> str:
+def explain_value(value: Value, tree: Tree, registry: Registry) -> str:
     # A dialect that the file never names has nothing to say about it.
     tables = [dialect.hooks.of(Subject.DIALECT, "") for dialect in registry.loaded()]
     explains = [hook.value for hooks in tables for hook in hooks if hook.kind is VALUE_EXPLANATION]
-    return paragraphs(*(_asked(explain, value, Context(unit)) for explain in explains))
+    return paragraphs(*(_asked(explain, value, Context(tree)) for explain in explains))
 
 
 def _asked(explain: Callable[..., str | None], *arguments: object) -> str | None:

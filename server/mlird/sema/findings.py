@@ -44,8 +44,8 @@ def faded_hints(buffer: Buffer, checkers: Iterable[Checker]) -> list[Diagnostic]
 
 def _faded(checkers: Iterable[Checker]) -> Iterator[Problem]:
     for checker in checkers:
-        unit = checker.unit
-        if unit.role is not Role.FRAGMENT and unit.root.width <= unused.LARGEST_UNIT:
+        tree = checker.tree
+        if tree.role is not Role.FRAGMENT and tree.root.width <= unused.LARGEST_CHUNK:
             if checker.faded is None:
-                checker.faded = list(unused.find_unused(unit))
+                checker.faded = list(unused.find_unused(tree))
             yield from checker.faded

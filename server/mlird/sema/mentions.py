@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Set
 
-from mlird.ir.tree import Op, Unit
+from mlird.ir.tree import Op, Tree
 from mlird.skeleton.patterns import VALUE_NAME
 from mlird.text.buffer import Buffer
 
@@ -13,12 +13,12 @@ from mlird.text.buffer import Buffer
 _MOST_CHOICES = 40
 
 
-def ops_naming(buffer: Buffer, unit: Unit, ranges: Iterable[tuple[int, int]], names: Set[str]) -> Iterator[Op]:
+def ops_naming(buffer: Buffer, tree: Tree, ranges: Iterable[tuple[int, int]], names: Set[str]) -> Iterator[Op]:
     """The ops and labels that have one of the `%names` in their own text within the ranges, each once, in order."""
     pattern, seen = _pattern_for(names), set[Op]()
     for base, piece in (piece for each in ranges for piece in buffer.pieces(*each)):
         for match in pattern.finditer(piece):
-            if match[0] in names and (op := unit.op_at(base + match.start())) not in seen:
+            if match[0] in names and (op := tree.op_at(base + match.start())) not in seen:
                 seen.add(op)
                 if not names.isdisjoint(op.names):
                     yield op

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 from mlird.ir.registry import Registry
@@ -14,10 +13,9 @@ from mlird.syntax.alias_users import AliasUsers
 from mlird.syntax.damage import Damage
 from mlird.syntax.models import Library
 from mlird.syntax.reparse import Reparser
-from mlird.syntax.units import read_unit
+from mlird.syntax.trees import read_tree
+from mlird.tasks.slices import Pause
 from mlird.text.buffer import Buffer
-
-Pause = Callable[[float], None]
 
 _PARSING_SHARE = 0.7
 
@@ -46,22 +44,22 @@ class Reader:
     def read(self, chunk: Chunk, text: str, library: Library, pause: Pause | None = None) -> Checker:
         size, start = max(len(self.buffer), 1), chunk.start
         progress = pause and (lambda position: pause((start + _PARSING_SHARE * position) / size))
-        unit, statements = read_unit(text, chunk, library, progress)
-        checker, parsed = Checker(unit), start + _PARSING_SHARE * len(text)
+        tree, statements = read_tree(text, chunk, library, progress)
+        checker, parsed = Checker(tree), start + _PARSING_SHARE * len(text)
         checker.progress = pause and (lambda op: pause((parsed + (1 - _PARSING_SHARE) * (op.offset - start)) / size))
-        checker.add_region(unit.root.regions[0])
+        checker.add_region(tree.root.regions[0])
         self.stats.parsed_ops += statements
         self.stats.checked_ops += checker.ops_checked
         return checker
 
     def repair(self, checker: Checker, damage: Damage, pause: Pause | None) -> list[Span] | None:
         """Gives the spans whose structure or meaning may have changed; None if all of the chunk must be read again."""
-        size, unit, changed = max(len(self.buffer), 1), checker.unit, []
+        size, tree, changed = max(len(self.buffer), 1), checker.tree, []
         progress = pause and (lambda position: pause(_PARSING_SHARE * position / size))
         checker.progress = pause and (lambda op: pause(_PARSING_SHARE + (1 - _PARSING_SHARE) * op.offset / size))
-        users = AliasUsers(unit, self.buffer, damage)
+        users = AliasUsers(tree, self.buffer, damage)
         for each in users:
-            reparser = Reparser(unit, self.buffer, self.library(), each, progress)
+            reparser = Reparser(tree, self.buffer, self.library(), each, progress)
             change = reparser.run()
             self.stats.parsed_ops += reparser.statements_read
             if change is None or not users.follow(change, checker.ops_with("undefined-alias")):

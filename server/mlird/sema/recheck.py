@@ -103,7 +103,7 @@ def _users(checker: Checker, buffer: Buffer, region: Region, names: set[str]) ->
         start = ranges[-1][1] + op.regions[0].width
     ranges.append((start, origin + region.width))
     inside = [op for op in checker.looking_out if not names.isdisjoint(op.names)] if functions else []
-    return [*ops_naming(buffer, checker.unit, ranges, names), *inside]
+    return [*ops_naming(buffer, checker.tree, ranges, names), *inside]
 
 
 def _targets(ops: Sequence[Op]) -> list[str]:
@@ -139,7 +139,7 @@ def _meanings(ops: Sequence[Op]) -> dict[str, object]:
 
 def _with_dead_references(checker: Checker) -> list[Op]:
     """The ops whose problems point at an op that the edit has removed."""
-    root = checker.unit.root
+    root = checker.tree.root
 
     def is_dead(op: Op) -> bool:
         while op.block is not None:

@@ -1,4 +1,4 @@
-"""Turns the problems of a unit into diagnostics with places in the file."""
+"""Turns the problems of a chunk into diagnostics with places in the file."""
 
 from __future__ import annotations
 

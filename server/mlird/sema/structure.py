@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from mlird.ir.attributes import DialectAttr, LocationAttr, UnknownAttr
 from mlird.ir.definitions import OpDef
 from mlird.ir.form import Kind, Mark, MarkKind
-from mlird.ir.tree import Block, Op, Region, Unit, start_of
+from mlird.ir.tree import Block, Op, Region, Tree, start_of
 from mlird.sema.context import declared_here
 from mlird.sema.names import block_named
 from mlird.sema.problems import Note, Problem
@@ -22,35 +22,35 @@ _NEARBY = 50
 """How far from a block's end a misplaced terminator still explains why the block lacks one."""
 
 
-def check_marks(op: Op, unit: Unit) -> Iterator[Problem]:
+def check_marks(op: Op, tree: Tree) -> Iterator[Problem]:
     form = op.form
     for mark in form.marks:
         if mark.kind is MarkKind.FAULT:
             found = mark.value
-            cause = (unit, found.message) if found.code == "undefined-alias" else None
+            cause = (tree, found.message) if found.code == "undefined-alias" else None
             yield Problem(found.code, found.message, op, mark, (), found.severity, found.suggestion, cause)
-        elif mark.kind is MarkKind.LOCATION_ALIAS and (problem := _location_alias_problem(op, mark, unit)):
+        elif mark.kind is MarkKind.LOCATION_ALIAS and (problem := _location_alias_problem(op, mark, tree)):
             yield problem
-    if form.kind is Kind.ALIAS and not form.broken and (first := unit.aliases[form.name].op) is not op:
+    if form.kind is Kind.ALIAS and not form.broken and (first := tree.aliases[form.name].op) is not op:
         note = Note(first, None, "first defined here")
         yield Problem("redefined-alias", f"the alias '{form.name}' is already defined", op, None, [note])
 
 
-def _location_alias_problem(op: Op, mark: Mark, unit: Unit) -> Problem | None:
-    if unit.banner:
+def _location_alias_problem(op: Op, mark: Mark, tree: Tree) -> Problem | None:
+    if tree.banner:
         return None
-    name, alias = mark.value, unit.aliases.get(mark.value)
+    name, alias = mark.value, tree.aliases.get(mark.value)
     if alias is None:
-        return Problem("undefined-alias", f"no alias '{name}' is defined", op, mark, cause=(unit, name))
+        return Problem("undefined-alias", f"no alias '{name}' is defined", op, mark, cause=(tree, name))
     # A dialect may have locations of its own.
     if not isinstance(alias.value, LocationAttr | DialectAttr | UnknownAttr):
         note = Note(alias.op, None, "defined here")
-        return Problem("attribute-value", f"'{name}' is not a location", op, mark, [note], cause=(unit, name))
+        return Problem("attribute-value", f"'{name}' is not a location", op, mark, [note], cause=(tree, name))
     location = op.form.location
     is_inner = op.form.kind is Kind.ALIAS or (location and location != name and name in _ALIAS.findall(location))
     if is_inner and alias.op.offset >= op.offset:
         message = f"'{name}' must be defined above, since it is only a part of this location"
-        return Problem("undefined-alias", message, op, mark, [Note(alias.op, None, "defined here")], cause=(unit, name))
+        return Problem("undefined-alias", message, op, mark, [Note(alias.op, None, "defined here")], cause=(tree, name))
     return None
 
 
@@ -86,7 +86,7 @@ def check_symbol(op: Op) -> Iterator[Problem]:
         yield Problem("redefined-symbol", f"the symbol '@{name}' is already defined", op, op.form.symbol, [note])
 
 
-def check_placement(op: Op, unit: Unit) -> Problem | None:
+def check_placement(op: Op, tree: Tree) -> Problem | None:
     assert op.block is not None
     form, block, parent = op.form, op.block, op.block.region.op
     if not block.region.closed or form.broken:
@@ -95,7 +95,7 @@ def check_placement(op: Op, unit: Unit) -> Problem | None:
     if ends_block and block.ops[-1] is not op and _is_followed_by_op(op, block):
         return Problem("misplaced-terminator", f"'{op.name}' must be the last op of its block", op)
     allowed = form.definition.parents if form.definition else ()
-    if not allowed or parent.name in allowed or (parent.block is None and unit.banner):
+    if not allowed or parent.name in allowed or (parent.block is None and tree.banner):
         return None
     # An unknown op may be the right parent under another name, and syntax in C++ may put one in between.
     if parent.block is not None and not (parent.form.certain and parent.form.definition):

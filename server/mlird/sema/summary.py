@@ -1,4 +1,4 @@
-"""All the diagnostics of one unit, in a form that outlives its tree."""
+"""All the diagnostics of one chunk, in a form that outlives its tree."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from mlird.directives import expectations
 from mlird.directives.table import Directives
 from mlird.ir.form import Kind
 from mlird.ir.registry import Registry
-from mlird.ir.tree import Op, Region, Unit
+from mlird.ir.tree import Op, Region, Tree
 from mlird.sema import distinct, unused
 from mlird.sema.checker import Checker, dialect_of
 from mlird.sema.log_messages import log_messages
@@ -27,11 +27,11 @@ _OF_NAMES = re.compile(r"undefined-(?!symbol)|redefined-|result-number|nesting-t
 
 @dataclass(frozen=True, slots=True)
 class Summary:
-    """Its offsets count from the unit's start."""
+    """Its offsets count from the chunk's start."""
 
     faults: Sequence[Diagnostic] = ()
     notes: Mapping[Hashable, Diagnostic] = field(default_factory=dict)
-    """What is said only once in a file, at its first place in this unit."""
+    """What is said only once in a file, at its first place in this chunk."""
 
     def moved(self, distance: int) -> Summary:
         if not (distance and (self.faults or self.notes)):
@@ -46,10 +46,10 @@ NOTHING = Summary()
 class Summarizer:
     def __init__(self, buffer: Buffer, registry: Registry, directives: Directives, checker: Checker) -> None:
         self.buffer, self.registry, self.directives = buffer, registry, directives
-        self.checker, self.unit = checker, checker.unit
+        self.checker, self.tree = checker, checker.tree
         self._faults: list[Problem] = []
         self._notes: list[tuple[int, Hashable, Problem]] = []
-        for problems in checker.problems.values() if self.unit.role is not Role.FRAGMENT else ():
+        for problems in checker.problems.values() if self.tree.role is not Role.FRAGMENT else ():
             for problem in problems:
                 if (key := self._note_key(problem)) is None:
                     self._faults.append(problem)
@@ -57,13 +57,13 @@ class Summarizer:
                     self._notes.append((problem.op.offset, key, problem))
 
     def summary(self, joins_files: bool = False) -> Summary:
-        unit = self.unit
-        if unit.role is Role.LOG:
-            return Summary(log_messages(unit.chunk.clean(self.buffer.slice(unit.start, unit.end))))
-        if unit.role is Role.FRAGMENT:
+        tree = self.tree
+        if tree.role is Role.LOG:
+            return Summary(log_messages(tree.chunk.clean(self.buffer.slice(tree.start, tree.end))))
+        if tree.role is Role.FRAGMENT:
             return NOTHING
         faults, notes = self._located_faults(joins_files), self._first_notes()
-        return Summary(faults, notes).moved(-unit.start) if faults or notes else NOTHING
+        return Summary(faults, notes).moved(-tree.start) if faults or notes else NOTHING
 
     def _first_notes(self) -> dict[Hashable, Diagnostic]:
         firsts: dict[Hashable, tuple[int, Problem]] = {}
@@ -77,7 +77,7 @@ class Summarizer:
         return notes
 
     def notes_like(self, op: Op, code: str) -> Iterator[Diagnostic]:
-        """At every place in the unit, what the note on this op says once."""
+        """At every place in the chunk, what the note on this op says once."""
         keys = {key for _, key, problem in self._notes if problem.op is op and problem.code == code}
         return (self._located_note(problem) for _, key, problem in self._notes if key in keys)
 
@@ -85,61 +85,61 @@ class Summarizer:
         name, code = problem.op.name, problem.code
         if code in _OF_OTHER_VERSIONS and problem.severity is not Severity.ERROR:
             return code, problem.severity, name if f"'{name}'" in problem.message else problem.message
-        if self.unit.banner and problem.severity is Severity.ERROR and not _OF_NAMES.match(code):
+        if self.tree.banner and problem.severity is Severity.ERROR and not _OF_NAMES.match(code):
             is_of_braces = isinstance(problem.part, Region) or problem.op.form.kind is Kind.JUNK
             return None if is_of_braces else (code, self._has_failed(), name)
         return None
 
     def _has_failed(self) -> bool:
         """Then the compiler has not verified the section."""
-        return " Failed" in (self.unit.banner or "")
+        return " Failed" in (self.tree.banner or "")
 
     def _located_note(self, problem: Problem) -> Diagnostic:
         [found] = locate(self.buffer, [problem], {})
         if found.severity is Severity.ERROR and self._has_failed():
             return replace(found, severity=Severity.WARNING)
-        if self.unit.banner and not self._has_failed() and found.severity is not Severity.HINT:
+        if self.tree.banner and not self._has_failed() and found.severity is not Severity.HINT:
             message = f"the compiler printed this, so it may be right in its version: {found.message}"
             return replace(found, severity=Severity.HINT, message=message)
         return found
 
     def _dialect_hint(self, dialect: str) -> Diagnostic | None:
-        for start, end in self.buffer.finditer(re.compile(re.escape(f"{dialect}.")), self.unit.start, self.unit.end):
-            op = self.unit.op_at(start)
+        for start, end in self.buffer.finditer(re.compile(re.escape(f"{dialect}.")), self.tree.start, self.tree.end):
+            op = self.tree.op_at(start)
             if op.block and dialect_of(op.form) == dialect and op.span()[0] + op.form.generic == start:
                 message = f"mlird has no definitions for the '{dialect}' dialect, so its ops are not verified"
                 return Diagnostic(start, end - 1, "unknown-dialect", message, Severity.HINT)
         return None
 
     def _located_faults(self, joins_files: bool) -> list[Diagnostic]:
-        unit, problems = self.unit, [*self._faults, *self._clashes()]
+        tree, problems = self.tree, [*self._faults, *self._clashes()]
         if not problems:
             return []
         found = locate(self.buffer, problems, self.checker.suggestions)
         if joins_files:
             found = [each for each in found if not self._is_in_other_part(each)]
-        lines = expectations.expected_lines(self.directives, unit.start, unit.end)
+        lines = expectations.expected_lines(self.directives, tree.start, tree.end)
         return [_as_expected(each) if lines and self._is_expected(each, lines) else each for each in found]
 
     def _clashes(self) -> Iterable[Problem]:
-        unit = self.unit
-        if unit.banner or unit.root.width > unused.LARGEST_UNIT:
+        tree = self.tree
+        if tree.banner or tree.root.width > unused.LARGEST_CHUNK:
             return ()
-        pieces = self.buffer.pieces(unit.start, unit.end)
-        return distinct.find_clashes(unit) if any(distinct.WORD in piece for _, piece in pieces) else ()
+        pieces = self.buffer.pieces(tree.start, tree.end)
+        return distinct.find_clashes(tree) if any(distinct.WORD in piece for _, piece in pieces) else ()
 
     def _is_in_other_part(self, diagnostic: Diagnostic) -> bool:
         if diagnostic.code not in ("undefined-symbol", "undefined-alias"):
             return False
         name = re.compile(rf"{re.escape(self.buffer.slice(diagnostic.start, diagnostic.end))}(?![\w$.])")
-        return any(not self.unit.start <= start < self.unit.end for start, _ in self.buffer.finditer(name))
+        return any(not self.tree.start <= start < self.tree.end for start, _ in self.buffer.finditer(name))
 
     def _is_expected(self, diagnostic: Diagnostic, lines: set[int]) -> bool:
         """MLIR may blame another line of the same op, or the function or the definition that the fault concerns."""
         if diagnostic.severity is not Severity.ERROR:
             return False
-        line_of, op = self.buffer.line_of, self.unit.op_at(diagnostic.start)
-        if expectations.NO_LINE in lines and _has_no_location(op, self.unit):
+        line_of, op = self.buffer.line_of, self.tree.op_at(diagnostic.start)
+        if expectations.NO_LINE in lines and _has_no_location(op, self.tree):
             return True
         start = op.offset if op.block else diagnostic.start
         end = start + min((region.start for region in op.regions if region.width), default=op.width)
@@ -147,8 +147,8 @@ class Summarizer:
         return not lines.isdisjoint([*map(line_of, places), *range(line_of(start), line_of(end) + 1)])
 
 
-def _has_no_location(op: Op, unit: Unit) -> bool:
-    alias = unit.aliases.get(op.form.location or "")
+def _has_no_location(op: Op, tree: Tree) -> bool:
+    alias = tree.aliases.get(op.form.location or "")
     return op.form.location == "unknown" or (alias is not None and alias.value.text == "loc(unknown)")
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from mlird.ir.form import Form, Kind, MarkKind
 from mlird.ir.registry import Registry
-from mlird.ir.tree import Op, Unit
+from mlird.ir.tree import Op, Tree
 from mlird.syntax.aliases import AliasScope
 from mlird.syntax.models import Library
 from mlird.syntax.parser import Parser
@@ -33,7 +33,7 @@ class Reading:
 class Trials:
     buffer: Buffer
     registry: Registry
-    unit: Unit
+    tree: Tree
     op: Op
 
     def with_changes(self, changes: Iterable[Change], watched: int = -1) -> Reading:
@@ -48,7 +48,7 @@ class Trials:
     def with_text(self, text: str, watched: int = -1) -> Reading:
         """Reads this text in the place of the op. `watched` is a place in the text."""
         assert self.op.block is not None
-        aliases = AliasScope(self.unit.aliases, self.op.offset - self.unit.start)
+        aliases = AliasScope(self.tree.aliases, self.op.offset - self.tree.start)
         parser = Parser(text, Library(self.registry), aliases, lambda: 0)
         parser.watched = watched
         try:

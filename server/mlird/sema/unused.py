@@ -5,18 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from mlird.ir.form import ALIAS_MARKS, Kind
-from mlird.ir.tree import Argument, Op, Unit
+from mlird.ir.tree import Argument, Op, Tree
 from mlird.sema.dominance import is_reachable
 from mlird.sema.names import block_named, find_owner
 from mlird.sema.problems import Problem
 from mlird.text.diagnostics import Severity
 
-LARGEST_UNIT = 100_000
-"""In characters. These hints need a pass over the whole unit, and in generated files they are only noise."""
+LARGEST_CHUNK = 100_000
+"""In characters. These hints need a pass over the whole chunk, and in generated files they are only noise."""
 
 
-def find_unused(unit: Unit) -> Iterator[Problem]:
-    ops = list(unit.root.walk())
+def find_unused(tree: Tree) -> Iterator[Problem]:
+    ops = list(tree.root.walk())
     used: set[Op | Argument | None] = set()
     aliases: set[str] = set()
     for op in ops:

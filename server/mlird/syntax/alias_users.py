@@ -10,13 +10,13 @@ from collections.abc import Collection, Iterable, Iterator
 from heapq import heappop, heappush
 
 from mlird.ir.form import ALIAS_MARKS, Kind, MarkKind
-from mlird.ir.tree import Op, Unit
+from mlird.ir.tree import Op, Tree
 from mlird.syntax.damage import Damage
 from mlird.syntax.reparse import Change
 from mlird.text.buffer import Buffer
 
 _MOST_ALIASES = 40
-# Reading one line again costs about as much as this many characters of a whole unit.
+# Reading one line again costs about as much as this many characters of a whole chunk.
 _CHARACTERS_PER_LINE = 1_000
 _LINES_ALWAYS_WORTHWHILE = 20
 
@@ -24,8 +24,8 @@ _LINES_ALWAYS_WORTHWHILE = 20
 class AliasUsers:
     """Gives the damage of an edit, and then each line that it affects, from the top down."""
 
-    def __init__(self, unit: Unit, buffer: Buffer, damage: Damage) -> None:
-        self._unit, self._buffer, self._damage = unit, buffer, damage
+    def __init__(self, tree: Tree, buffer: Buffer, damage: Damage) -> None:
+        self._tree, self._buffer, self._damage = tree, buffer, damage
         self._pending: list[int] = []
         self._seen: set[int] = set()
         self._line: int | None = None
@@ -35,12 +35,12 @@ class AliasUsers:
         yield self._damage
         while self._pending:
             self._line = heappop(self._pending)
-            end = min(self._buffer.line_end(self._line), self._unit.end)
+            end = min(self._buffer.line_end(self._line), self._tree.end)
             yield Damage(self._line, end, self._line, end)
 
     def follow(self, change: Change, lacking_alias: Iterable[Op]) -> bool:
-        """Updates the unit's aliases. False if it is quicker or safer to read the whole unit again."""
-        unit, table = self._unit, self._unit.aliases
+        """Updates the chunk's aliases. False if it is quicker or safer to read the whole chunk again."""
+        tree, table = self._tree, self._tree.aliases
         removed, added = _definitions(change.removed), _definitions(change.added)
         if not removed and not added:
             return True
@@ -55,7 +55,7 @@ class AliasUsers:
             del table[name]
         table.update({name: change.aliases[name] for name in after})
         if come_or_gone or len(names) > 1:
-            unit.aliases = dict(sorted(table.items(), key=lambda entry: entry[1].op.start))
+            tree.aliases = dict(sorted(table.items(), key=lambda entry: entry[1].op.start))
             # Each of these has a suggestion, chosen among the aliases above it.
             for op in lacking_alias:
                 if _is_alive(op, change.removed):
@@ -63,13 +63,13 @@ class AliasUsers:
         return self._add_users(names, come_or_gone, added)
 
     def _add_users(self, names: Collection[str], come_or_gone: Collection[str], added: Collection[Op]) -> bool:
-        unit, buffer = self._unit, self._buffer
-        most = max(unit.root.width // _CHARACTERS_PER_LINE, _LINES_ALWAYS_WORTHWHILE)
+        tree, buffer = self._tree, self._buffer
+        most = max(tree.root.width // _CHARACTERS_PER_LINE, _LINES_ALWAYS_WORTHWHILE)
         choices = "|".join(re.escape(name) + ("(?![0-9])" if name[1].isdigit() else r"(?![\w$])") for name in names)
         # A later line can't change what an earlier one means.
-        first = unit.start if self._line is None else buffer.line_end(self._line)
-        for start, end in buffer.finditer(re.compile(choices, re.ASCII), first, unit.end):
-            op, name = unit.op_at(start), buffer.slice(start, end)
+        first = tree.start if self._line is None else buffer.line_end(self._line)
+        for start, end in buffer.finditer(re.compile(choices, re.ASCII), first, tree.end):
+            op, name = tree.op_at(start), buffer.slice(start, end)
             if op.form.kind is Kind.ALIAS and op.name == name and op not in added:
                 return False
             if op.block is not None and op not in added and (name in come_or_gone or _needs_value(op, name)):
@@ -82,7 +82,7 @@ class AliasUsers:
         line = self._buffer.line_start(offset)
         if line not in self._seen:
             self._seen.add(line)
-            heappush(self._pending, max(line, self._unit.start))
+            heappush(self._pending, max(line, self._tree.start))
 
 
 def _definitions(ops: Iterable[Op]) -> list[Op]:

@@ -39,7 +39,7 @@ from mlird.syntax.old_forms import judge_old_text
 from mlird.syntax.opaque import balanced, tidied
 from mlird.syntax.parameter_format import is_bare_enum, read_parameters, starts_body
 from mlird.syntax.scanner import OtherVersion, ParseError, Scanner, Unsupported, WrongCase, shown
-from mlird.syntax.source import Source
+from mlird.syntax.shared import Shared
 from mlird.text.diagnostics import Severity
 from mlird.text.spelling import nearest
 
@@ -62,7 +62,7 @@ _MAX_SUGGESTION_CANDIDATES = 100
 
 
 class DialectParser(Scanner):
-    def __init__(self, text: str, source: Source, outer: Scanner | None = None) -> None:
+    def __init__(self, text: str, source: Shared, outer: Scanner | None = None) -> None:
         super().__init__(text, outer)
         self.source = source
         self.registry = source.registry

@@ -12,7 +12,7 @@ from mlird.skeleton.lines import Line, Templates
 from mlird.syntax.aliases import AliasScope
 from mlird.syntax.endings import attach
 from mlird.syntax.op_parser import declare
-from mlird.syntax.source import Source
+from mlird.syntax.shared import Shared
 
 _MOST_MODELS: Final = 20_000
 
@@ -81,7 +81,7 @@ class Library:
     """The models of all the text that is read in one go."""
 
     def __init__(self, registry: Registry, verbatim: bool = False) -> None:
-        self.source = Source(registry, AliasScope(), verbatim)
+        self.source = Shared(registry, AliasScope(), verbatim)
         self.templates = Templates()
         self.labels: Table = {}
         self._tables: dict[str | None, Table] = {}

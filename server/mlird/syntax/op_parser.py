@@ -24,7 +24,7 @@ from mlird.skeleton.patterns import BLANK, STATEMENT_START, SUFFIX_ID
 from mlird.syntax import affine
 from mlird.syntax.dialect_parser import DialectParser
 from mlird.syntax.scanner import Scanner, Unsupported
-from mlird.syntax.source import Source
+from mlird.syntax.shared import Shared
 from mlird.text.plurals import counted
 
 _OPERAND = re.compile(rf"((%{SUFFIX_ID})(?:[ \t]*+#([0-9]{{1,18}}+))?){BLANK}")
@@ -41,13 +41,13 @@ class Blocks(Protocol):
         """Reads `{ ... }` where `p` stands, and moves it on. Unless `braced`, the text has lost the `{`."""
 
     def balance(self, position: int) -> int:
-        """Opening less closing braces in the unit. Only if that is not 0 may indentation overrule a brace there."""
+        """Opening less closing braces in the chunk. Only if that is not 0 may indentation overrule a brace there."""
 
 
 class OpParser(DialectParser):
     """All the state of one attempt to read one statement. The ops in its regions get parsers of their own."""
 
-    def __init__(self, outer: Scanner, source: Source, blocks: Blocks, setting: Setting, indent: int) -> None:
+    def __init__(self, outer: Scanner, source: Shared, blocks: Blocks, setting: Setting, indent: int) -> None:
         super().__init__(outer.text, source, outer)
         self.depth = setting.depth
         self.blocks = blocks

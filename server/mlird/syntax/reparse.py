@@ -1,4 +1,4 @@
-"""Brings a unit's tree up to date after an edit, by reading only a run of ops around it.
+"""Brings a chunk's tree up to date after an edit, by reading only a run of ops around it.
 
 The run starts two ops before the damage, because an op's end depends on what follows it, and stops at the first old
 boundary after the damage. If the run does not end where the old tree expects, the op around it is read instead.
@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple, NewType
 
-from mlird.ir.tree import Alias, Block, Op, Region, Setting, Unit, start_of
+from mlird.ir.tree import Alias, Block, Op, Region, Setting, Tree, start_of
 from mlird.skeleton.cleaning import with_line_feeds
 from mlird.skeleton.code import brace_balance
 from mlird.syntax.aliases import AliasScope
@@ -26,9 +26,9 @@ from mlird.syntax.scanner import TooDeep
 from mlird.text.buffer import Buffer
 
 Old = NewType("Old", int)
-"""From the unit's start, in the text that the tree was read from."""
+"""From the chunk's start, in the text that the tree was read from."""
 New = NewType("New", int)
-"""From the unit's start, in the edited text. Up to the damage it equals `Old`; after it, `Old` plus the growth."""
+"""From the chunk's start, in the edited text. Up to the damage it equals `Old`; after it, `Old` plus the growth."""
 Local = NewType("Local", int)
 """From the start of the window of edited text that a run's parser sees."""
 InRegion = NewType("InRegion", int)
@@ -95,17 +95,17 @@ class _Window:
 
 class Reparser:
     def __init__(
-        self, unit: Unit, buffer: Buffer, library: Library, damage: Damage, progress: Callable[[int], None] | None
+        self, tree: Tree, buffer: Buffer, library: Library, damage: Damage, progress: Callable[[int], None] | None
     ) -> None:
-        self.unit, self.buffer, self.library, self.progress = unit, buffer, library, progress
-        self.start, self.end = Old(damage.start - unit.start), Old(damage.end - unit.start)
-        self.first, self.last = Old(damage.first - unit.start), Old(damage.last - unit.start)
+        self.tree, self.buffer, self.library, self.progress = tree, buffer, library, progress
+        self.start, self.end = Old(damage.start - tree.start), Old(damage.end - tree.start)
+        self.first, self.last = Old(damage.first - tree.start), Old(damage.last - tree.start)
         self.growth = damage.growth
         self.statements_read = 0
         self._widen(damage.braces)
 
     def run(self) -> Change | None:
-        """Changes the tree, or returns None if the whole unit must be read again."""
+        """Changes the tree, or returns None if the whole chunk must be read again."""
         try:
             for site in reversed(list(self._enclosing_blocks())):
                 if change := self._reparse_in(site):
@@ -125,17 +125,17 @@ class Reparser:
         return New(position + self.growth)
 
     def _in_file(self, position: New) -> int:
-        return self.unit.start + position
+        return self.tree.start + position
 
     def _widen(self, braces: int) -> None:
         """Adds the places whose reading depended on the damaged text."""
-        unit = self.unit
-        if unit.balance is not None:
-            before, unit.balance = unit.balance, unit.balance + braces
-            if unit.doubts and (before > 0, before < 0) != (unit.balance > 0, unit.balance < 0):
-                self._include(Old(min(unit.doubts) - 1))
-                self._include(Old(max(unit.doubts) + 1))
-        for start in [start for start, reach in unit.lookaheads if start < self.first and reach >= self.start]:
+        tree = self.tree
+        if tree.balance is not None:
+            before, tree.balance = tree.balance, tree.balance + braces
+            if tree.doubts and (before > 0, before < 0) != (tree.balance > 0, tree.balance < 0):
+                self._include(Old(min(tree.doubts) - 1))
+                self._include(Old(max(tree.doubts) + 1))
+        for start in [start for start, reach in tree.lookaheads if start < self.first and reach >= self.start]:
             self._include(Old(start))
 
     def _include(self, position: Old) -> None:
@@ -145,7 +145,7 @@ class Reparser:
 
     def _enclosing_blocks(self) -> Iterator[_Site]:
         """From the outermost in, the blocks whose ops hold all the damage."""
-        site = _Site(self.unit.root.regions[0].blocks[0], Old(0))
+        site = _Site(self.tree.root.regions[0].blocks[0], Old(0))
         while True:
             yield site
             index = site.ops_up_to(self.start) - 1
@@ -175,7 +175,7 @@ class Reparser:
             at_end, limit = last >= count, self._after(site.op_start(last))
             parser, window, added, stop = self._read(site, first, limit, at_end)
             position = window.new(parser.pos)
-            cut_short = window.new(len(window.text)) < self._after(Old(self.unit.root.width)) and any(
+            cut_short = window.new(len(window.text)) < self._after(Old(self.tree.root.width)) and any(
                 reach >= len(window.text) - 1 for _, reach in parser.source.lookaheads
             )
             if position == limit and not cut_short and self._in_step(block, parser, stop, at_end):
@@ -207,19 +207,19 @@ class Reparser:
 
     def _read(self, site: _Site, first: int, limit: New, at_end: bool) -> tuple[Parser, _Window, list[Op], Stop]:
         """Reads from the op at `first` to the limit."""
-        unit, buffer, block, progress = self.unit, self.buffer, site.block, self.progress
+        tree, buffer, block, progress = self.tree, self.buffer, site.block, self.progress
         if first:
             top = self._before(site.op_start(first))
-            resume = New(buffer.line_start(self._in_file(top)) - unit.start - 1)
+            resume = New(buffer.line_start(self._in_file(top)) - tree.start - 1)
         else:
             top = resume = self._before(site.old(_body_start(block))) if block.region.op.block else New(0)
-        start, unit_end = New(max(resume - 1, 0)), unit.end + self.growth
-        end = min(buffer.line_end(min(self._in_file(limit) + _LOOKAHEAD, unit_end)), unit_end)
+        start, chunk_end = New(max(resume - 1, 0)), tree.end + self.growth
+        end = min(buffer.line_end(min(self._in_file(limit) + _LOOKAHEAD, chunk_end)), chunk_end)
         window = _Window(start, with_line_feeds(buffer.slice(self._in_file(start), end)))
         parser = Parser(
             window.text,
             self.library,
-            AliasScope(unit.aliases, top),
+            AliasScope(tree.aliases, top),
             self._balance,
             progress and (lambda position: progress(self._in_file(window.new(position)))),
             lambda position, setting: self._reusable(window, Local(position), setting),
@@ -233,23 +233,23 @@ class Reparser:
         return parser, window, added, stop
 
     def _balance(self) -> int:
-        unit = self.unit
-        if unit.balance is None:
-            pieces = self.buffer.pieces(unit.start, unit.end + self.growth)
-            unit.balance = sum(brace_balance(piece) for _, piece in pieces)
-        return unit.balance
+        tree = self.tree
+        if tree.balance is None:
+            pieces = self.buffer.pieces(tree.start, tree.end + self.growth)
+            tree.balance = sum(brace_balance(piece) for _, piece in pieces)
+        return tree.balance
 
     def _reusable(self, window: _Window, opener: Local, setting: Setting) -> Region | None:
         """The old region whose `{` this is, if the damage has left it alone."""
-        unit, text, position = self.unit, window.text, window.new(opener)
+        tree, text, position = self.tree, window.text, window.new(opener)
         is_before = position < self._before(self.start)
         # A changed signature leaves its body alone, if only the `{` stands on the damaged line.
         on_last_line = not is_before and position <= self._after(self.end)
         if on_last_line and text[opener + 1 : window.local(self._after(self.end))].strip():
             return None
         start = Old(position if is_before else position - self.growth)
-        op = unit.op_at(unit.start + start)
-        base = op.offset - unit.start
+        op = tree.op_at(tree.start + start)
+        base = op.offset - tree.start
         region = next((each for each in op.regions if each.width and base + each.start == start), None)
         if region is None or not region.closed or region.setting != setting:
             return None
@@ -258,7 +258,7 @@ class Reparser:
             return None
         if on_last_line and not (region.blocks and start + _first_start(region.blocks[0]) > self.end):
             return None
-        if any(start <= origin < end <= reach for origin, reach in unit.lookaheads):
+        if any(start <= origin < end <= reach for origin, reach in tree.lookaheads):
             return None
         # Whether a brace in the middle of a line closes the region depends on the next line.
         closer = Local(opener + region.width - 1)
@@ -270,7 +270,7 @@ class Reparser:
 
     def _move_dependencies(self, site: _Site, first: int, last: int, parser: Parser, window: _Window) -> None:
         """The run's doubts and lookaheads replace the old ones there, but for those in regions that it did not read."""
-        unit, end = self.unit, site.op_start(last)
+        tree, end = self.tree, site.op_start(last)
         start = site.op_start(first) if first else Old(site.old(_body_start(site.block)) - 1)
 
         def is_reused(place: int) -> bool:
@@ -280,14 +280,14 @@ class Reparser:
             return self.growth if place >= self.last and place > start else 0
 
         # A doubt at the run's first op was not raised again, and one at its end was.
-        doubts = {place + shift(place) for place in unit.doubts if not start < place <= end or is_reused(place)}
-        unit.doubts = [*doubts.union(place for place in map(window.new, parser.recovery.doubts) if place > start)]
+        doubts = {place + shift(place) for place in tree.doubts if not start < place <= end or is_reused(place)}
+        tree.doubts = [*doubts.union(place for place in map(window.new, parser.recovery.doubts) if place > start)]
         lookaheads = {
             (op + shift(op), reach + shift(op))
-            for op, reach in unit.lookaheads
+            for op, reach in tree.lookaheads
             if not start <= op < end or is_reused(op)
         }
-        unit.lookaheads = [
+        tree.lookaheads = [
             *lookaheads.union((window.new(op), window.new(reach)) for op, reach in parser.source.lookaheads)
         ]
 

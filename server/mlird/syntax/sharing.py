@@ -11,7 +11,7 @@ from mlird.skeleton.lines import Lead, Line, Lines
 from mlird.syntax.dialect_parser import DialectParser
 from mlird.syntax.models import Library, Model, Table, region_kind
 from mlird.syntax.scanner import ParseError, Scanner, Unsupported
-from mlird.syntax.source import Source
+from mlird.syntax.shared import Shared
 
 _REGION_KINDS: Final = 3
 
@@ -19,7 +19,7 @@ _REGION_KINDS: Final = 3
 class Sharing:
     """It moves the scanner past what it makes."""
 
-    def __init__(self, scanner: Scanner, source: Source, library: Library) -> None:
+    def __init__(self, scanner: Scanner, source: Shared, library: Library) -> None:
         self.scanner = scanner
         self.source = source
         self.library = library

@@ -9,8 +9,8 @@ import threading
 from dataclasses import dataclass, field
 from tempfile import TemporaryFile
 
+from mlird.tasks.children import run_child
 from mlird.workspace import cache
-from mlird.workspace.children import run_child
 
 _TIME_LIMIT = 10
 _LONGEST_HELP = 8 << 20

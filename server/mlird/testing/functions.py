@@ -24,8 +24,8 @@ def functions_between(analysis: MlirAnalysis | ToyAnalysis, start: int, end: int
     if isinstance(analysis, ToyAnalysis):
         found = [Function(each.title, each.start, each.end) for each in analysis.functions]
     else:
-        units = [unit for unit in analysis.units if unit.is_mlir and unit.start < end and start < unit.end]
-        ops = [op for unit in units for op in _functions_in(unit.root)]
+        trees = [tree for tree in analysis.trees if tree.is_mlir and tree.start < end and start < tree.end]
+        ops = [op for tree in trees for op in _functions_in(tree.root)]
         found = [Function(symbol_name(op) or "", op.offset, op.offset + op.width, op) for op in ops]
     return [each for each in found if start <= each.start < end]
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from mlird.directives.table import Directives
 from mlird.testing.outcome import Outcome
 from mlird.text.buffer import Buffer
-from mlird.workspace.analysis import Language
-from mlird.workspace.document import Document
+from mlird.workspace.documents.document import Document
+from mlird.workspace.languages import Language
 
 
 def directives_of(document: Document) -> Directives:

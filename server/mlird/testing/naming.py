@@ -47,9 +47,9 @@ class Names:
             left = [[op for ops in each.values() for op in ops] for each in (before, after)]
 
     def learn_aliases(self, source: MlirAnalysis, original: int, result: int) -> None:
-        """Of the units at two offsets."""
-        names = {alias.value.text: name for name, alias in reversed(source.unit_at(original).aliases.items())}
-        for alias in self._output.unit_at(result).aliases.values():
+        """Of the chunks at two offsets."""
+        names = {alias.value.text: name for name, alias in reversed(source.tree_at(original).aliases.items())}
+        for alias in self._output.tree_at(result).aliases.values():
             self._originals[alias.op, None] = names.get(alias.value.text, "")
 
     def line(self, start: int, *, is_global: bool) -> Line:
@@ -80,7 +80,7 @@ class Names:
 
     def _declaration(self, offset: int, text: str) -> Name | None:
         if text[0] in "#!":
-            alias = self._output.unit_at(offset).aliases.get(text)
+            alias = self._output.tree_at(offset).aliases.get(text)
             return Name(Role.ALIAS, alias.op, None, offset, offset + len(text)) if alias else None
         op = self._output.op_at(offset)
         if op not in self._read:

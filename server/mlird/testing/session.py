@@ -13,9 +13,9 @@ from queue import Empty, SimpleQueue
 from time import monotonic
 from typing import Any, NamedTuple
 
+from mlird.tasks.children import child, scratch_folder
 from mlird.testing.lits import Lit
 from mlird.testing.memory import Watch
-from mlird.workspace.children import child, scratch_folder
 
 _POLLING_SECONDS = 0.15
 

@@ -25,8 +25,8 @@ from mlird.testing.runner import Runner
 from mlird.testing.scopes import chunk_scope, function_scope, lines_of
 from mlird.text.diagnostics import Refusal
 from mlird.toy.analysis import ToyAnalysis
-from mlird.workspace.analysis import Language
-from mlird.workspace.document import Document
+from mlird.workspace.documents.document import Document
+from mlird.workspace.languages import Language
 
 
 class Draft(NamedTuple):

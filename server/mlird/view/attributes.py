@@ -14,7 +14,7 @@ from mlird.syntax.models import Library
 from mlird.syntax.op_parser import OpParser
 from mlird.syntax.parser import Parser
 from mlird.syntax.scanner import ParseError, Unsupported
-from mlird.syntax.units import TOP
+from mlird.syntax.trees import TOP
 
 
 def split_attributes(form: Form) -> tuple[Attribute | None, dict[str, Attribute]]:

@@ -29,8 +29,8 @@ def print_generic(text: str, registry: Registry, *, debuginfo: bool = False, pat
     for fault in analysis.diagnostics():
         if fault.severity is Severity.ERROR:
             raise Refusal(fault.message, fault.start, fault.end)
-    viewer, units = Viewer(registry), [unit for unit in analysis.units if unit.ops] or analysis.units[:1]
-    views = (View(unit, analysis.text_of(unit.chunk), viewer) for unit in units)
+    viewer, trees = Viewer(registry), [tree for tree in analysis.trees if tree.ops] or analysis.trees[:1]
+    views = (View(tree, analysis.text_of(tree.chunk), viewer) for tree in trees)
     return "\n// -----\n".join(_Printer(analysis.buffer, view, path if debuginfo else None).text() for view in views)
 
 
@@ -81,7 +81,7 @@ class _Printer:
 
     def text(self) -> str:
         self._op(self.view.module, "", self.view.module)
-        metadata = [self._source(op) for op in self.view.unit.ops if op.form.kind is Kind.METADATA]
+        metadata = [self._source(op) for op in self.view.tree.ops if op.form.kind is Kind.METADATA]
         return "\n".join([*self._aliases_in_use(), *self.lines, *metadata, ""])
 
     def _source(self, op: Op) -> str:
@@ -89,7 +89,7 @@ class _Printer:
 
     def _aliases_in_use(self) -> list[str]:
         """Those of locations, and those too long to expand."""
-        aliases = self.view.unit.aliases
+        aliases = self.view.tree.aliases
         pending, needed = ["\n".join(self.lines)] if aliases else [], dict[str, str]()
         while pending:
             for name in ALIAS_NAME.findall(pending.pop()):

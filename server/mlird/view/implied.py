@@ -16,7 +16,7 @@ from mlird.skeleton.chunks import Chunk
 from mlird.skeleton.roles import Role
 from mlird.syntax.endings import attach
 from mlird.syntax.models import Library
-from mlird.syntax.units import read_unit
+from mlird.syntax.trees import read_tree
 
 FRESH_NAME = "%implied"
 
@@ -73,10 +73,10 @@ class Implied:
             if len(self._models) > _MOST_REMEMBERED:
                 self._models.clear()
             text = "\n".join(['"builtin.module"() ({', *lines, "}) : () -> ()"])
-            unit, _ = read_unit(text, Chunk(0, len(text), Role.SOURCE), self._library)
-            if any(op.form.broken for op in unit.root.walk()):
+            tree, _ = read_tree(text, Chunk(0, len(text), Role.SOURCE), self._library)
+            if any(op.form.broken for op in tree.root.walk()):
                 raise Unknown
-            self._models[key] = unit.ops[0].regions[0]
+            self._models[key] = tree.ops[0].regions[0]
         return self._models[key]
 
 

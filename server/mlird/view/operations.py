@@ -9,14 +9,14 @@ from mlird.ir.attributes import Attribute
 from mlird.ir.definitions import EffectKind
 from mlird.ir.form import Form, Kind, Unknown
 from mlird.ir.registry import Registry
-from mlird.ir.tree import Argument, Block, Op, Region, Unit, Value, real_ops
+from mlird.ir.tree import Argument, Block, Op, Region, Tree, Value, real_ops
 from mlird.sema.names import find_owner, index_values, value_of
 from mlird.sema.rules import IMPLIED_HOLDER, UNNAMED_RESULTS
 from mlird.skeleton.aliases import Aliases
 from mlird.skeleton.chunks import Chunk
 from mlird.skeleton.code import Span, without_comments
 from mlird.syntax.models import Library
-from mlird.syntax.units import read_unit
+from mlird.syntax.trees import read_tree
 from mlird.view.implied import Implied
 from mlird.view.meaning import Meaning, Meanings, is_read
 
@@ -37,8 +37,8 @@ class Viewer:
 
     def read(self, text: str, chunk: Chunk, aliases: Aliases | None = None) -> View:
         """Of a chunk's clean text, which is not verified."""
-        unit, _ = read_unit(text, chunk, self.library)
-        pending = list(unit.root.regions)
+        tree, _ = read_tree(text, chunk, self.library)
+        pending = list(tree.root.regions)
         while pending:
             region = pending.pop()
             index_values(region)
@@ -46,14 +46,14 @@ class Viewer:
                 for op in block.ops:
                     if op.regions:
                         pending += op.regions
-        return View(unit, text, self, aliases)
+        return View(tree, text, self, aliases)
 
 
 class View:
     """An op that the text leaves out has no width."""
 
-    def __init__(self, unit: Unit, text: str, viewer: Viewer, aliases: Aliases | None = None) -> None:
-        self.unit, self.text, self.viewer = unit, text, viewer
+    def __init__(self, tree: Tree, text: str, viewer: Viewer, aliases: Aliases | None = None) -> None:
+        self.tree, self.text, self.viewer = tree, text, viewer
         self.aliases = aliases or Aliases(self._alias_definitions)
         self.incomplete: set[Op] = set()
         """The ops that have been looked into, and leave out something that their dialect can't tell."""
@@ -64,8 +64,8 @@ class View:
     @property
     def module(self) -> Op:
         """The one that the text has, or else the one that MLIR puts around it."""
-        ops = real_ops(self.unit.ops)
-        return ops[0] if len(ops) == 1 and ops[0].name == "builtin.module" else self.unit.root
+        ops = real_ops(self.tree.ops)
+        return ops[0] if len(ops) == 1 and ops[0].name == "builtin.module" else self.tree.root
 
     def is_implied(self, op: Op) -> bool:
         return not op.width or op.block is None
@@ -78,7 +78,7 @@ class View:
 
     def span(self, op: Op) -> Span:
         """In `text`."""
-        start = op.offset - self.unit.start
+        start = op.offset - self.tree.start
         return start, start + op.width
 
     def regions(self, op: Op) -> Sequence[Region]:
@@ -177,7 +177,7 @@ class View:
 
     def _alias_definitions(self) -> dict[str, str]:
         found = {}
-        for op in reversed(self.unit.ops):
+        for op in reversed(self.tree.ops):
             if op.form.kind is Kind.ALIAS:
                 lines = without_comments(self.text[op.start : op.start + op.width]).partition("=")[2].split("\n")
                 found[op.name] = " ".join(filter(None, map(str.strip, lines)))

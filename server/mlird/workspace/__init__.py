@@ -1,1 +1,1 @@
-"""Open documents, configuration, and which definitions apply to which file."""
+"""Projects, their configuration, and which definitions apply to which file."""

@@ -16,8 +16,8 @@ from functools import partial
 from pathlib import Path
 from typing import Protocol
 
-from mlird.workspace.learning import Project, learn
 from mlird.workspace.project import Workspace
+from mlird.workspace.tablegen.learning import Project, learn
 
 logger = logging.getLogger(__name__)
 

@@ -13,17 +13,17 @@ from mlird.text.buffer import Buffer
 from mlird.text.diagnostics import Diagnostic, Severity
 from mlird.text.limits import MAX_DIAGNOSTICS
 from mlird.text.plurals import counted
-from mlird.workspace.analysis import Analysis, Language
 from mlird.workspace.choices import Choices as Choices
+from mlird.workspace.languages import Analysis, Language
 
 if TYPE_CHECKING:
     from mlird.ir.definitions import Dialect
     from mlird.ir.registry import Registry
-    from mlird.workspace.bindings import Bindings
-    from mlird.workspace.learning import Project
-    from mlird.workspace.opt_tool import Verdict
-    from mlird.workspace.overlay import Overlay
-    from mlird.workspace.programs import Programs
+    from mlird.workspace.programs.bindings import Bindings
+    from mlird.workspace.programs.finding import Programs
+    from mlird.workspace.programs.opt_tool import Verdict
+    from mlird.workspace.tablegen.learning import Project
+    from mlird.workspace.tablegen.overlay import Overlay
 
 _ROOT_MARKS = ("mlird.toml", ".git")
 
@@ -63,7 +63,7 @@ class Workspace:
 
     def programs(self, root: Path) -> Programs:
         """An editor's trust covers its folders, and not every file that is opened in it."""
-        from mlird.workspace.programs import Programs
+        from mlird.workspace.programs.finding import Programs
 
         is_covered = not self.folders or any(map(root.is_relative_to, self.folders))
         return Programs(root, () if self.trusted and is_covered else (root, *self.folders), self.in_editor)
@@ -89,8 +89,8 @@ class Workspace:
         return sorted({part.dialect for parts in project.parts.values() for part in parts}) if project else []
 
     def bindings_for(self, path: Path | None) -> Bindings:
-        from mlird.workspace.bindings import Bindings
-        from mlird.workspace.environments import packages_for
+        from mlird.workspace.programs.bindings import Bindings
+        from mlird.workspace.programs.environments import packages_for
 
         key = self.root_of(path), self.choices.python
         if key not in self._bindings:
@@ -111,7 +111,7 @@ class Workspace:
         if not (project and project.parts):
             return bundled_registry(without)
         if project.root not in self._overlays:
-            from mlird.workspace.overlay import Overlay
+            from mlird.workspace.tablegen.overlay import Overlay
 
             self._overlays[project.root] = Overlay(project)
         return self._overlays[project.root].registry(without, path)

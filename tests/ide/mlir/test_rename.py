@@ -100,7 +100,7 @@ def test_prepare_gives_the_name_without_its_number_and_refuses_a_guess():
 def test_no_rename_changes_the_ir():
     """Each name gets a fresh name, and each value also those of some others, unless that is refused."""
     analysis = analyse(SAMPLE)
-    names = [name for op in analysis.units[0].root.walk() if op.block for name in names_in(op)]
+    names = [name for op in analysis.trees[0].root.walk() if op.block for name in names_in(op)]
     firsts = {name.text: name for name in names if name.role in (Role.VALUE, Role.BLOCK, Role.SYMBOL, Role.ALIAS)}
     expected = run_oracle(SAMPLE).stdout
     assert expected

@@ -32,7 +32,7 @@ def test_the_examples_are_valid():
 
 def test_every_snippet_of_the_core_dialects_is_valid_once_filled_in():
     shown = set()
-    for op in analyse(FILLED_IN).units[0].root.walk():
+    for op in analyse(FILLED_IN).trees[0].root.walk():
         if op.block and op.form.definition:
             text = "".join(FILLED_IN[op.span()[1] : op.offset + op.width].split())
             results = sum(op.form.result_counts)

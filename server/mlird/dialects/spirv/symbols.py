@@ -127,7 +127,7 @@ def wrapped_op_is_usable(form: Form) -> str | None:
 def wrapped_operands_are_defined(op: Op, context: Context) -> Problem | None:
     """They are not operands of the op itself, so nothing else looks at them."""
     wrapped, numbers = op.form.implied, op.form.numbers or {}
-    if wrapped is None or context.unit.banner:
+    if wrapped is None or context.tree.banner:
         return None
     context.asked.update(op.names[slot] for slot in wrapped.uses)
     for slot, wanted in zip(wrapped.uses, wrapped.signature.inputs, strict=True):

@@ -14,7 +14,7 @@ from mlird.ide import results
 from mlird.ide.features import Features
 from mlird.ide.lit import variables
 from mlird.ide.results import Action, Lens, Token, TokenKind, TokenModifier
-from mlird.workspace.document import Document
+from mlird.workspace.documents.document import Document
 
 RUN_TEST = "mlird.runTest"
 UPDATE_CHECKS = "mlird.updateChecks"

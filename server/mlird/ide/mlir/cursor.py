@@ -114,7 +114,7 @@ def declaration_of(analysis: MlirAnalysis, name: Name) -> Name | None:
     if role is Role.BLOCK and op.block:
         block = block_named(op.block.region, name.text)
         return _name(role, block.label, None) if block and block.label else None
-    alias = analysis.unit_at(name.start).aliases.get(name.text) if role is Role.ALIAS else None
+    alias = analysis.tree_at(name.start).aliases.get(name.text) if role is Role.ALIAS else None
     return _name(role, alias.op, None) if alias else None
 
 

@@ -23,9 +23,9 @@ def folding(analysis: MlirAnalysis, start: int = 0, end: int = sys.maxsize) -> l
 
 
 def _chunks(analysis: MlirAnalysis, start: int, end: int) -> Iterator[Fold]:
-    for unit in map(analysis.unit_of, analysis.chunks_starting(start, end)):
-        if unit.ops and unit.chunk.opener is not Opener.NOTHING:
-            yield Fold(unit.start, unit.start + unit.ops[-1].start + unit.ops[-1].width, FoldKind.REGION)
+    for tree in map(analysis.tree_of, analysis.chunks_starting(start, end)):
+        if tree.ops and tree.chunk.opener is not Opener.NOTHING:
+            yield Fold(tree.start, tree.start + tree.ops[-1].start + tree.ops[-1].width, FoldKind.REGION)
 
 
 def _structure(analysis: MlirAnalysis, start: int, end: int) -> Iterator[Fold]:

@@ -10,12 +10,12 @@ from enum import Enum
 from operator import itemgetter
 from typing import NamedTuple
 
-from mlird.ide.mlir.nesting import INDENT, MARGIN, Nesting, Place, ops_of, own_indent, units_within, written_regions
+from mlird.ide.mlir.nesting import INDENT, MARGIN, Nesting, Place, ops_of, own_indent, trees_within, written_regions
 from mlird.ide.mlir.search import LONG_LINE
 from mlird.ide.mlir.type_hover import type_reader
 from mlird.ide.results import Formatting, TextEdit
 from mlird.ir.form import Kind, MarkKind
-from mlird.ir.tree import Block, Op, Unit
+from mlird.ir.tree import Block, Op, Tree
 from mlird.sema.analysis import MlirAnalysis
 from mlird.syntax.scanner import ParseError, Unsupported
 from mlird.text.buffer import Buffer
@@ -34,7 +34,7 @@ class _Rule(Enum):
     KEPT = "kept"
 
 
-class _Stretch(NamedTuple):
+class _Indenting(NamedTuple):
     """How to indent the lines whose text starts at or after `start`, up to the next stretch."""
 
     start: int
@@ -44,30 +44,30 @@ class _Stretch(NamedTuple):
 
 def formatting(analysis: MlirAnalysis, indent: str, within: range) -> Formatting:
     nesting, edits, obstacles = Nesting(analysis.buffer, own_indent(analysis), indent), list[TextEdit](), []
-    for unit in units_within(analysis, within):
-        if (fault := _unmatched_brace(analysis, unit)) is None:
-            edits += _edits(analysis.buffer, unit, _stretches(analysis, unit, nesting), indent, within)
+    for tree in trees_within(analysis, within):
+        if (fault := _unmatched_brace(analysis, tree)) is None:
+            edits += _edits(analysis.buffer, tree, _indentings(analysis, tree, nesting), indent, within)
         else:
             obstacles.append((fault, _UNMATCHED))
     return Formatting(edits, obstacles)
 
 
-def _edits(buffer: Buffer, unit: Unit, stretches: list[_Stretch], indent: str, within: range) -> Iterator[TextEdit]:
-    starts = [stretch.start for stretch in stretches]
+def _edits(buffer: Buffer, tree: Tree, indentings: list[_Indenting], indent: str, within: range) -> Iterator[TextEdit]:
+    starts = [indenting.start for indenting in indentings]
     moved: dict[int, tuple[str, str]] = {}
     table = None
-    for start, old in _indents(buffer, unit.start, unit.end):
+    for start, old in _indents(buffer, tree.start, tree.end):
         text_start, new = start + len(old), old
-        stretch = stretches[bisect_right(starts, text_start) - 1]
-        if start in within and text_start >= unit.start and stretch.rule is not _Rule.KEPT:
-            head, levels, hang = stretch.place
+        indenting = indentings[bisect_right(starts, text_start) - 1]
+        if start in within and text_start >= tree.start and indenting.rule is not _Rule.KEPT:
+            head, levels, hang = indenting.place
             head_before, head_after = ("", "") if head is None else moved[buffer.line_of(head)]
-            if stretch.rule is _Rule.NESTED:
+            if indenting.rule is _Rule.NESTED:
                 new = head_after + hang + indent * levels
             elif len(old) < len(head_before) and _DATA_ROW.match(buffer.slice(text_start, text_start + 32)):
                 # A table of numbers that starts left of its op does so for room, and all of it stays.
-                table = stretch
-            elif stretch is not table:
+                table = indenting
+            elif indenting is not table:
                 new = _moved_along(old, head_before, head_after)
         moved[buffer.line_of(start)] = old, new
         if new != old:
@@ -87,15 +87,15 @@ def _moved_along(blanks: str, op_before: str, op_after: str) -> str:
     return op_after + " " * (len(blanks.expandtabs(_TAB_SIZE)) - len(op_before.expandtabs(_TAB_SIZE)))
 
 
-def _stretches(analysis: MlirAnalysis, unit: Unit, nesting: Nesting) -> list[_Stretch]:
-    found = [_Stretch(unit.start, _Rule.NESTED)]
+def _indentings(analysis: MlirAnalysis, tree: Tree, nesting: Nesting) -> list[_Indenting]:
+    found = [_Indenting(tree.start, _Rule.NESTED)]
     places: dict[Block | None, tuple[Place, Place]] = {}
-    for op, start in ops_of(analysis, unit):
+    for op, start in ops_of(analysis, tree):
         of_label, place = places.get(op.block, (MARGIN, MARGIN))
         heads = nesting.heads(op, start, place)
         for head, gap in heads.items():
-            found.append(_Stretch(gap, _Rule.NESTED, of_label if op.form.kind is Kind.LABEL else place))
-            found.append(_Stretch(head + 1, _Rule.CONTINUED, Place(head)))
+            found.append(_Indenting(gap, _Rule.NESTED, of_label if op.form.kind is Kind.LABEL else place))
+            found.append(_Indenting(head + 1, _Rule.CONTINUED, Place(head)))
         brace, after = MARGIN, start
         for region in written_regions(op):
             base = start + region.start
@@ -106,19 +106,19 @@ def _stretches(analysis: MlirAnalysis, unit: Unit, nesting: Nesting) -> list[_St
             after = base + region.width
             places.update((block, nesting.block_places(block, base, brace, place)) for block in region.blocks)
             inside = places[region.blocks[0]][1] if region.blocks else brace._replace(levels=1)
-            found += [_Stretch(base + 1, _Rule.NESTED, inside), _Stretch(after - 1, _Rule.NESTED, brace)]
-            found.append(_Stretch(after, _Rule.CONTINUED, Place(head)))
+            found += [_Indenting(base + 1, _Rule.NESTED, inside), _Indenting(after - 1, _Rule.NESTED, brace)]
+            found.append(_Indenting(after, _Rule.CONTINUED, Place(head)))
         for low, high in _opaque_bodies(analysis, op, start):
             head = max(each for each in heads if each <= low)
-            found += [_Stretch(low, _Rule.KEPT), _Stretch(high, _Rule.CONTINUED, Place(head))]
-        found.append(_Stretch(start + op.width, _Rule.NESTED, place))
+            found += [_Indenting(low, _Rule.KEPT), _Indenting(high, _Rule.CONTINUED, Place(head))]
+        found.append(_Indenting(start + op.width, _Rule.NESTED, place))
     # Of the stretches at one offset the last counts: an op's start or a closing brace, before what just ended there.
     return sorted(found, key=itemgetter(0))
 
 
-def _unmatched_brace(analysis: MlirAnalysis, unit: Unit) -> int | None:
+def _unmatched_brace(analysis: MlirAnalysis, tree: Tree) -> int | None:
     """With a brace missing or too many, the nesting is itself a guess from the indentation."""
-    for op, start in ops_of(analysis, unit):
+    for op, start in ops_of(analysis, tree):
         for region in op.regions:
             if not region.closed:
                 return start + region.start

@@ -78,11 +78,11 @@ def _value(analysis: MlirAnalysis, name: Name, value: Value) -> str:
 
 
 def _explained(analysis: MlirAnalysis, value: Value) -> str:
-    unit, (found, certain) = analysis.unit_at(value.holder.offset), describe.type_of(analysis, value)
+    tree, (found, certain) = analysis.tree_at(value.holder.offset), describe.type_of(analysis, value)
     return paragraphs(
         explain_type(found, analysis.registry) if certain else None,
-        explain_value(value, unit, analysis.registry),
-        explain_op(value.defining_op, unit) if value.defining_op else None,
+        explain_value(value, tree, analysis.registry),
+        explain_op(value.defining_op, tree) if value.defining_op else None,
     )
 
 
@@ -138,7 +138,7 @@ def _symbol(analysis: MlirAnalysis, declaration: Name) -> str:
 
 def _alias(analysis: MlirAnalysis, declaration: Name) -> str:
     op, buffer = declaration.op, analysis.buffer
-    alias = analysis.unit_at(declaration.start).aliases.get(op.name)
+    alias = analysis.tree_at(declaration.start).aliases.get(op.name)
     value = alias.value if alias and alias.op is op and op.form.kind is Kind.ALIAS and not op.form.broken else None
     text, expanded = describe.header(buffer, op), None
     if value is not None and value.text != op.name and any(sigil in text[1:] for sigil in "#!"):

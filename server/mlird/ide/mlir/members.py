@@ -41,8 +41,8 @@ def references(analysis: MlirAnalysis, offset: int, within: tuple[int, int]) -> 
     declaration = _declaration_of(_mention_at(analysis, offset))
     if declaration is None:
         return []
-    name, unit = declaration.mark.value.name, analysis.unit_at(offset)
-    start, end = max(unit.start, within[0]), min(unit.end, within[1])
+    name, tree = declaration.mark.value.name, analysis.tree_at(offset)
+    start, end = max(tree.start, within[0]), min(tree.end, within[1])
     ops = ops_matching(analysis, pattern_for(Role.SYMBOL, f"@{name}"), (name, "\\"), start, end)
     mentions = (_Mention(op, mark) for op in ops for mark in op.form.marks if mark.kind in _KINDS)
     found = [each for each in mentions if each.mark.value.name == name and _declaration_of(each) == declaration]
@@ -61,7 +61,7 @@ def hover(analysis: MlirAnalysis, offset: int) -> Hover | None:
         code_block(describe.header(buffer, op)),
         f"{inline_code(shorten(quoted(mention.mark.value.name)))} is declared{where} on line "
         f"{buffer.line_of(declaration.span[0]) + 1}",
-        explain_op(op, analysis.unit_at(offset)),
+        explain_op(op, analysis.tree_at(offset)),
     )
     return Hover(*mention.span, text)
 

@@ -196,10 +196,10 @@ def symbols(place: Place, typed: str, lead: str) -> Iterator[CompletionItem]:
 
 def aliases(analysis: MlirAnalysis, typed: str, offset: int, lead: str) -> Iterator[CompletionItem]:
     """Those above the cursor. Only a location may use one that is defined below."""
-    unit, in_location = analysis.unit_at(offset), "loc(" in lead
-    for name in _matching(unit.aliases, len(unit.aliases), typed):
-        alias = unit.aliases[name]
-        start = unit.start + alias.op.start
+    tree, in_location = analysis.tree_at(offset), "loc(" in lead
+    for name in _matching(tree.aliases, len(tree.aliases), typed):
+        alias = tree.aliases[name]
+        start = tree.start + alias.op.start
         is_location = isinstance(alias.value, LocationAttr)
         if name[0] == typed[0] and (
             is_location if in_location else start + alias.op.width < offset and not is_location

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from mlird.ide.indentation import clear_step
 from mlird.ide.mlir.search import LONG_LINE, ops_between
-from mlird.ir.tree import Block, Op, Region, Unit
+from mlird.ir.tree import Block, Op, Region, Tree
 from mlird.sema.analysis import MlirAnalysis
 from mlird.skeleton.patterns import BARE_ID, NOT_CODE
 from mlird.skeleton.roles import Role
@@ -38,8 +38,8 @@ MARGIN = Place(None)
 
 def own_indent(analysis: MlirAnalysis) -> str | None:
     def nested() -> Iterator[tuple[str, str]]:
-        for unit in units_within(analysis, range(len(buffer))):
-            for op, start in ops_of(analysis, unit):
+        for tree in trees_within(analysis, range(len(buffer))):
+            for op, start in ops_of(analysis, tree):
                 for region in written_regions(op):
                     base = start + region.start
                     outer = _hanging_brace(buffer, start, base, region) or _blanks(buffer, start)
@@ -51,15 +51,15 @@ def own_indent(analysis: MlirAnalysis) -> str | None:
     return clear_step(nested())
 
 
-def units_within(analysis: MlirAnalysis, within: range) -> Iterator[Unit]:
-    for unit in map(analysis.unit_of, analysis.chunks_between(within.start, within.stop)):
-        is_wanted = max(within.start, unit.start) < min(within.stop, unit.end)
-        if is_wanted and unit.is_mlir and unit.role is not Role.FRAGMENT and not unit.chunk.is_marked_up:
-            yield unit
+def trees_within(analysis: MlirAnalysis, within: range) -> Iterator[Tree]:
+    for tree in map(analysis.tree_of, analysis.chunks_between(within.start, within.stop)):
+        is_wanted = max(within.start, tree.start) < min(within.stop, tree.end)
+        if is_wanted and tree.is_mlir and tree.role is not Role.FRAGMENT and not tree.chunk.is_marked_up:
+            yield tree
 
 
-def ops_of(analysis: MlirAnalysis, unit: Unit) -> Iterator[tuple[Op, int]]:
-    return ops_between(analysis, unit.start, unit.end - 1)
+def ops_of(analysis: MlirAnalysis, tree: Tree) -> Iterator[tuple[Op, int]]:
+    return ops_between(analysis, tree.start, tree.end - 1)
 
 
 def written_regions(op: Op) -> list[Region]:

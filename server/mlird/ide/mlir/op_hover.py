@@ -38,7 +38,7 @@ def op_hover(analysis: MlirAnalysis, op: Op) -> str:
     return paragraphs(
         code_block(manual.signature(definition)),
         manual.summary(definition),
-        explain_op(op, analysis.unit_at(op.offset)),
+        explain_op(op, analysis.tree_at(op.offset)),
         "\n".join(_rows(op, definition)),
         f"Traits: {', '.join(traits)}" if traits else None,
         f"Stands directly in {parents}." if parents else None,

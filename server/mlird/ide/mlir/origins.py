@@ -11,7 +11,7 @@ from mlird.ide.mlir.search import ops_between
 from mlird.ide.results import FileLocation, Frame, InlayHint, Reference
 from mlird.ir.attributes import LocationAttr
 from mlird.ir.form import Kind, Mark
-from mlird.ir.tree import Alias, Argument, Unit
+from mlird.ir.tree import Alias, Argument, Tree
 from mlird.sema.analysis import MlirAnalysis
 from mlird.skeleton.patterns import STRING, SUFFIX_ID, unescape
 from mlird.text.printable import printable
@@ -26,7 +26,7 @@ _DEEPEST_ALIAS = 100
 
 
 class Stacks:
-    """The frames of the locations in one unit, the innermost first."""
+    """The frames of the locations in one chunk, the innermost first."""
 
     def __init__(self, aliases: Mapping[str, Alias]) -> None:
         self._aliases = aliases
@@ -62,7 +62,7 @@ class Stacks:
 def origins(analysis: MlirAnalysis, offset: int) -> list[Frame]:
     """Of the op, the value or the location at the cursor."""
     name, op = name_at(analysis, offset), analysis.op_at(offset)
-    stacks = Stacks(analysis.unit_at(offset).aliases)
+    stacks = Stacks(analysis.tree_at(offset).aliases)
     if name is None:
         word = token_at(analysis, offset)
         return (
@@ -87,12 +87,12 @@ def location_references(analysis: MlirAnalysis, offset: int) -> list[Reference] 
     place = next((each.place for each in origins(analysis, offset) if each.place), None)
     if place is None:
         return None
-    return ops_from(analysis.unit_at(offset), lambda each: (each.path, each.line) == (place.path, place.line))
+    return ops_from(analysis.tree_at(offset), lambda each: (each.path, each.line) == (place.path, place.line))
 
 
-def ops_from(unit: Unit, is_wanted: Callable[[FileLocation], bool]) -> list[Reference]:
-    stacks, verdicts, found = Stacks(unit.aliases), dict[str, bool](), []
-    for op in unit.root.walk():
+def ops_from(tree: Tree, is_wanted: Callable[[FileLocation], bool]) -> list[Reference]:
+    stacks, verdicts, found = Stacks(tree.aliases), dict[str, bool](), []
+    for op in tree.root.walk():
         if location := op.form.location:
             if location not in verdicts:
                 verdicts[location] = any(each.place and is_wanted(each.place) for each in stacks.of(location))
@@ -103,11 +103,11 @@ def ops_from(unit: Unit, is_wanted: Callable[[FileLocation], bool]) -> list[Refe
 
 def source_hints(analysis: MlirAnalysis, start: int, end: int) -> list[InlayHint]:
     """After each op, the innermost frame that is not in an installed package."""
-    hints, stacks = [], dict[Unit, Stacks]()
+    hints, stacks = [], dict[Tree, Stacks]()
     for op, base in ops_between(analysis, start, end):
         if op.form.location and not op.regions and start <= base + op.width <= end:
-            unit = analysis.unit_at(base)
-            frames = stacks.setdefault(unit, Stacks(unit.aliases)).of(op.form.location)
+            tree = analysis.tree_at(base)
+            frames = stacks.setdefault(tree, Stacks(tree.aliases)).of(op.form.location)
             if place := next(
                 (each.place for each in frames if each.place and not _LIBRARY.search(each.place.path)), None
             ):

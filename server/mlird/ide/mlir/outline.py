@@ -10,7 +10,7 @@ from mlird.ide.mlir.sections import title_of
 from mlird.ide.results import OutlineSymbol, SymbolKind
 from mlird.ir.attributes import LocationAttr, name_text
 from mlird.ir.form import Kind
-from mlird.ir.tree import Op, Unit
+from mlird.ir.tree import Op, Tree
 from mlird.sema.analysis import MlirAnalysis
 from mlird.sema.symbols import find_symbol, is_symbol_table, surely_defines_symbol, symbol_name
 from mlird.skeleton.chunks import Chunk, Opener
@@ -19,11 +19,11 @@ _MOST_READ = 4
 
 
 def outline(analysis: MlirAnalysis) -> list[OutlineSymbol]:
-    """Of a large file with many units, only those are listed: their symbols would need every tree."""
+    """Of a large file with many chunks, only those are listed: their symbols would need every tree."""
     is_shallow = analysis.is_large and len(analysis.chunks) > _MOST_READ
     chunks = [each for each in analysis.chunks if each.banner or _has_ops(analysis, each, is_shallow)]
     if len(chunks) == 1 and not chunks[0].banner:
-        return contents(analysis.unit_of(chunks[0]))
+        return contents(analysis.tree_of(chunks[0]))
     sections = dict(zip((each for each in analysis.chunks if each.opener is Opener.BANNER), count(1)))
     entries = []
     for number, chunk in enumerate(chunks, 1):
@@ -34,7 +34,7 @@ def outline(analysis: MlirAnalysis) -> list[OutlineSymbol]:
 
 
 def _has_ops(analysis: MlirAnalysis, chunk: Chunk, is_shallow: bool) -> bool:
-    return chunk.role.is_mlir and chunk.end > chunk.start if is_shallow else bool(analysis.unit_of(chunk).ops)
+    return chunk.role.is_mlir and chunk.end > chunk.start if is_shallow else bool(analysis.tree_of(chunk).ops)
 
 
 def _chunk(analysis: MlirAnalysis, chunk: Chunk, title: str, is_shallow: bool) -> OutlineSymbol:
@@ -42,15 +42,15 @@ def _chunk(analysis: MlirAnalysis, chunk: Chunk, title: str, is_shallow: bool) -
     # A cursor at the end of a range counts as inside it, so the range stops short of the next marker.
     end = chunk.end if chunk is analysis.chunks[-1] else min(buffer.line_end(chunk.end - 1), chunk.end - 1)
     name_end = min(buffer.line_end(chunk.start), end)
-    children = [] if is_shallow else contents(analysis.unit_of(chunk))
+    children = [] if is_shallow else contents(analysis.tree_of(chunk))
     return OutlineSymbol(title, SymbolKind.NAMESPACE, chunk.start, end, chunk.start, name_end, "", children)
 
 
-def contents(unit: Unit) -> list[OutlineSymbol]:
-    symbols = _inside(unit.root, unit.start)
-    for name, alias in unit.aliases.items():
+def contents(tree: Tree) -> list[OutlineSymbol]:
+    symbols = _inside(tree.root, tree.start)
+    for name, alias in tree.aliases.items():
         if not isinstance(alias.value, LocationAttr):
-            start, kind = unit.start + alias.op.start, SymbolKind.CLASS if name[0] == "!" else SymbolKind.CONSTANT
+            start, kind = tree.start + alias.op.start, SymbolKind.CLASS if name[0] == "!" else SymbolKind.CONSTANT
             symbols.append(OutlineSymbol(name, kind, start, start + alias.op.width, start, start + len(name)))
     return sorted(symbols, key=lambda symbol: symbol.start)
 

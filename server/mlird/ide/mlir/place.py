@@ -38,8 +38,8 @@ class Bracket(NamedTuple):
 
 
 def place_at(analysis: MlirAnalysis, offset: int) -> Place:
-    unit = analysis.unit_at(offset)
-    region, base = unit.root.regions[0], unit.start
+    tree = analysis.tree_at(offset)
+    region, base = tree.root.regions[0], tree.start
     while True:
         position = offset - base
         if not region.blocks:

@@ -73,7 +73,7 @@ def _chunk_around(buffer: Buffer, span: Span, directives: Directives) -> Chunk |
 
 def _is_settled(analysis: MlirAnalysis, span: Span, whole: Span) -> bool:
     """Nothing that was left out can change what the names in the span mean."""
-    if any(op.form.broken for op in analysis.unit_at(span[0]).root.walk()):
+    if any(op.form.broken for op in analysis.tree_at(span[0]).root.walk()):
         return False
     name = name_at(analysis, span[0]) if span[0] == span[1] else None
     if name and name.role in (Role.SYMBOL, Role.ALIAS, Role.BLOCK):

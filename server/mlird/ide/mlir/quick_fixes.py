@@ -91,7 +91,7 @@ def _repeats(analysis: MlirAnalysis, name: Name) -> list[Name]:
     if name.role in (Role.VALUE, Role.BLOCK):
         region = regions[-1 if name.role is Role.VALUE else 0]
     else:
-        region = analysis.unit_at(name.start).root.regions[0]
+        region = analysis.tree_at(name.start).root.regions[0]
     found = spellings(analysis, name.role, name.text, region.offset, region.offset + region.width)
     return [each for each in found if declaration_of(analysis, each) is None]
 

@@ -44,8 +44,8 @@ def rename(analysis: MlirAnalysis, offset: int, new_name: str) -> list[TextEdit]
         raise Refusal(reason, name.start, name.end)
     edits = [_edit(analysis.buffer, each, new) for each in uses]
     if name.role is Role.SYMBOL:
-        unit = analysis.unit_at(name.start)
-        edits += symbol_edits(analysis.directives, unit.start, unit.end, name.text[1:], new[1:])
+        tree = analysis.tree_at(name.start)
+        edits += symbol_edits(analysis.directives, tree.start, tree.end, name.text[1:], new[1:])
     return edits
 
 

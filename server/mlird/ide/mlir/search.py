@@ -20,8 +20,8 @@ LONG_LINE = 40_000
 
 def ops_between(analysis: MlirAnalysis, start: int, end: int) -> Iterator[tuple[Op, int]]:
     """The ops and labels that overlap a range, each with its offset, in the order of the text."""
-    for unit in map(analysis.unit_of, analysis.chunks_between(start, end)):
-        pending = [_children(unit.root, unit.start, start, end)]
+    for tree in map(analysis.tree_of, analysis.chunks_between(start, end)):
+        pending = [_children(tree.root, tree.start, start, end)]
         while pending:
             for entry in pending[-1]:
                 yield entry
@@ -116,8 +116,8 @@ def scope_of(analysis: MlirAnalysis, declaration: Name) -> tuple[int, int]:
     region = region_of(value.owner) if value else op.block.region if op.block else None
     if region and declaration.role in (Role.VALUE, Role.BLOCK):
         return region.offset, region.offset + region.width
-    unit = analysis.unit_at(declaration.start)
-    return unit.start, unit.end
+    tree = analysis.tree_at(declaration.start)
+    return tree.start, tree.end
 
 
 def pattern_for(role: Role, text: str) -> re.Pattern[str]:

@@ -12,7 +12,7 @@ from mlird.skeleton.banners import read_banner
 from mlird.skeleton.chunks import UNTITLED, Chunk
 from mlird.skeleton.statements import Skeleton
 from mlird.skeleton.symbols import definition_of
-from mlird.workspace.document import Document
+from mlird.workspace.documents.document import Document
 
 TRACE_OP = "mlird.traceOp"
 
@@ -46,5 +46,5 @@ def last_sight(analysis: MlirAnalysis, offset: int, symbol: str) -> Span | None:
 
 def actions(analysis: MlirAnalysis, document: Document, start: int, end: int) -> Iterator[Action]:
     op = analysis.op_at(start)
-    if analysis.unit_at(start).banner not in (None, UNTITLED) and op.block and op.form.kind is Kind.OP:
+    if analysis.tree_at(start).banner not in (None, UNTITLED) and op.block and op.form.kind is Kind.OP:
         yield Action("Which pass made this op?", TRACE_OP, [analysis.buffer.line_of(op.offset)])

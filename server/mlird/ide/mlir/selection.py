@@ -11,8 +11,8 @@ from mlird.sema.analysis import MlirAnalysis
 
 
 def selection(analysis: MlirAnalysis, offset: int) -> list[Span]:
-    op, unit = analysis.op_at(offset), analysis.unit_at(offset)
-    candidates = [*_within(analysis, op, offset), *_around(op), Span(unit.start, unit.end)]
+    op, tree = analysis.op_at(offset), analysis.tree_at(offset)
+    candidates = [*_within(analysis, op, offset), *_around(op), Span(tree.start, tree.end)]
     spans: list[Span] = []
     inner = Span(offset, offset)
     for span in [*candidates, Span(0, len(analysis.buffer))]:

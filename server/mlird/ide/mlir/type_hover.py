@@ -17,7 +17,7 @@ from mlird.skeleton.patterns import BARE_ID, NOT_CODE, SUFFIX_ID
 from mlird.syntax.aliases import AliasScope
 from mlird.syntax.dialect_parser import DialectParser
 from mlird.syntax.scanner import ParseError, TooDeep, Unsupported
-from mlird.syntax.source import Source
+from mlird.syntax.shared import Shared
 from mlird.text.plurals import byte_size, counted
 
 LONGEST_TYPE = 4_000
@@ -100,8 +100,8 @@ def type_facts(subject: Type) -> str | None:
 
 def type_reader(analysis: MlirAnalysis, text: str, offset: int) -> DialectParser:
     """Reads text as if it stood at `offset`, with the aliases above that."""
-    unit = analysis.unit_at(offset)
-    return DialectParser(text, Source(analysis.registry, AliasScope(unit.aliases, offset - unit.start)))
+    tree = analysis.tree_at(offset)
+    return DialectParser(text, Shared(analysis.registry, AliasScope(tree.aliases, offset - tree.start)))
 
 
 def _read_type(analysis: MlirAnalysis, text: str, offset: int) -> tuple[Type, int] | None:

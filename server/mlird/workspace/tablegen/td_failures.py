@@ -15,7 +15,7 @@ from mlird.text.diagnostics import Severity
 from mlird.text.spelling import nearest
 from mlird.workspace.config import CONFIG_NAME
 from mlird.workspace.notices import TABLEGEN, Notice
-from mlird.workspace.planning import Plan
+from mlird.workspace.tablegen.planning import Plan
 
 _MISSING_INCLUDE = re.compile(r"[Cc]ould not find include file '(.*)'")
 _UNDEFINED = re.compile(r"(?:Variable not defined:|Couldn't find (?:multi)?class) '(\w+)'")

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from mlird.ir.definitions import Documentation
 from mlird.ir.glossary import Glossary, ListedOp
-from mlird.workspace.environments import Package
+from mlird.workspace.programs.environments import Package
 
 _NAMESPACE = re.compile(r'DIALECT_NAMESPACE = "([\w$]+)"')
 _CLASS = re.compile(r"\nclass \w+\(_ods_ir\.OpView\):")

@@ -17,8 +17,8 @@ from mlird.ir.definitions import Dialect, OpDef, ParametricDef
 from mlird.ir.hooks import EMPTY_TABLE, Subject
 from mlird.ir.registry import Registry
 from mlird.ods.loader import LazyMapping, load_dialect
-from mlird.workspace.includes import closeness
-from mlird.workspace.learning import DialectPart, Project
+from mlird.workspace.tablegen.includes import closeness
+from mlird.workspace.tablegen.learning import DialectPart, Project
 
 _D = TypeVar("_D", OpDef, ParametricDef)
 

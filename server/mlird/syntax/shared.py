@@ -13,7 +13,7 @@ from mlird.syntax.aliases import AliasScope
 from mlird.syntax.builtin_types import SCALARS
 
 
-class Source:
+class Shared:
     def __init__(self, registry: Registry, aliases: AliasScope, verbatim: bool = False) -> None:
         self.registry = registry
         self.aliases = aliases
@@ -28,9 +28,9 @@ class Source:
         self.missing_ops: dict[tuple[str, str, bool], Finding | None] = {}
         self.misspellings: dict[tuple[str, str], Finding | None] = {}
 
-    def with_aliases(self, aliases: AliasScope) -> Source:
+    def with_aliases(self, aliases: AliasScope) -> Shared:
         """For other text with the same registry. It keeps what saves time."""
-        other = Source(self.registry, aliases, self.verbatim)
+        other = Shared(self.registry, aliases, self.verbatim)
         other.simple_types, other.syntaxes = self.simple_types, self.syntaxes
         other.missing_ops, other.misspellings = self.missing_ops, self.misspellings
         return other

@@ -9,12 +9,13 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from mlird.tasks.slices import Pause
+from mlird.text.answers import Answers
 from mlird.text.buffer import Buffer
 from mlird.text.diagnostics import INTERNAL_ERROR, Diagnostic, Severity, failure_of
 from mlird.text.limits import MAX_FILE_SIZE
-from mlird.text.sections import Sections
-from mlird.workspace.analysis import Analysis, Language, Pause
-from mlird.workspace.excuses import excused
+from mlird.workspace.documents.excuses import excused
+from mlird.workspace.languages import Analysis, Language
 from mlird.workspace.project import Workspace
 
 logger = logging.getLogger(__name__)
@@ -36,7 +37,7 @@ class Document:
         self.is_stale = True
         self.obstacle: Diagnostic | None = None
         """Why the last refresh left no analysis."""
-        self.views: dict[str, Sections[Any]] = {}
+        self.views: dict[str, Answers[Any]] = {}
         """What features have answered for parts of the text, for as long as that holds."""
         self.reports: dict[str, Sequence[Diagnostic]] = {}
         """What each source other than the analysis, such as a run of a test, has said of the present text."""

@@ -13,11 +13,11 @@ from mlird.text.spelling import nearest
 from mlird.workspace.choices import Choices
 from mlird.workspace.config import CONFIG_NAME, Config, absolute, notice_on, read_config
 from mlird.workspace.notices import CONFIG, MISSING_TOOL, Notice
-from mlird.workspace.programs import Programs, Unavailable
-from mlird.workspace.survey import MAX_FOLDERS, Survey, survey
+from mlird.workspace.programs.finding import Programs, Unavailable
+from mlird.workspace.tablegen.survey import MAX_FOLDERS, Survey, survey
 
 if TYPE_CHECKING:
-    from mlird.workspace.planning import Plan
+    from mlird.workspace.tablegen.planning import Plan
 
 _NOT_LOADED = "so this project's own dialects are not loaded"
 _PACKAGES = "on Debian or Ubuntu, 'apt install llvm-22 libmlir-22-dev' gives it"
@@ -94,7 +94,7 @@ def _learn(programs: Programs, choices: Choices, earlier: Project | None, report
     if not (found.files or found.mlir_folders or config.td_files or config.includes or includes):
         return project
 
-    from mlird.workspace.planning import Plan
+    from mlird.workspace.tablegen.planning import Plan
 
     installed = mlir_include_folders()
     plan = Plan(found, config, includes, installed)
@@ -131,13 +131,13 @@ def _with_missing(project: Project, message: str) -> Project:
 def _answers(plan: Plan, jobs: list[dict[str, Any]], report: Callable[[float], None]) -> dict[str, Any]:
     """By folder: from the cache, or else from a worker."""
     from mlird.workspace import cache
-    from mlird.workspace.includes import read_source
+    from mlird.workspace.tablegen.includes import read_source
 
     program = os.stat(jobs[0]["tblgen"])
     keys = [cache.key_of([job, plan.inputs(job), program.st_size, program.st_mtime_ns]) for job in jobs]
     answers = list(map(cache.load, keys))
     if missing := [position for position, answer in enumerate(answers) if answer is None]:
-        from mlird.workspace.workers import run_jobs
+        from mlird.workspace.tablegen.workers import run_jobs
 
         report(0)
         for done, (index, answer) in enumerate(run_jobs([jobs[position] for position in missing]), 1):
@@ -153,7 +153,7 @@ def _answers(plan: Plan, jobs: list[dict[str, Any]], report: Callable[[float], N
 
 
 def _with_answers(project: Project, plan: Plan, answers: dict[str, Any], earlier: Project | None) -> Project:
-    from mlird.workspace.td_failures import judge_import
+    from mlird.workspace.tablegen.td_failures import judge_import
 
     parts: dict[str, tuple[DialectPart, ...]] = {}
     notices = list(project.notices)

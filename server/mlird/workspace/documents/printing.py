@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from mlird.text.diagnostics import Refusal
-from mlird.workspace.analysis import Language
-from mlird.workspace.document import Document
+from mlird.workspace.documents.document import Document
+from mlird.workspace.languages import Language
 
 
 def toy_ir(document: Document, name: str, *, infer_shapes: bool = False, debuginfo: bool = False) -> str:

@@ -12,9 +12,9 @@ from typing import Any
 
 from mlird.ods.upstream import CATALOG_SOURCES, MLIR_VERSION, holds_mlir, upstream_files
 from mlird.workspace.config import Config
-from mlird.workspace.includes import IncludeGraph
-from mlird.workspace.programs import version_of
-from mlird.workspace.survey import Survey, read_compile_commands
+from mlird.workspace.programs.finding import version_of
+from mlird.workspace.tablegen.includes import IncludeGraph
+from mlird.workspace.tablegen.survey import Survey, read_compile_commands
 
 _DEFINITION = re.compile(rb"def(?<![\w/]def)m?[\s:]")
 _REWRITE = re.compile(rb":\s*Pat(?:tern)?\s*<")

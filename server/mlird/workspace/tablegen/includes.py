@@ -18,7 +18,7 @@ _NOT_TABLEGEN = re.compile(rb"//|#")
 
 
 @dataclass(frozen=True, slots=True)
-class Source:
+class TdFile:
     text: bytes
     digest: str
     names: tuple[str, ...]
@@ -30,7 +30,7 @@ class Source:
         return b"// RUN:" in self.text
 
 
-def read_source(path: str) -> Source:
+def read_source(path: str) -> TdFile:
     """A file that can't be read counts as empty: `llvm-tblgen` will say what is wrong."""
     try:
         with open(path, "rb") as stream:
@@ -42,7 +42,7 @@ def read_source(path: str) -> Source:
         for match in _INCLUDE.finditer(text)
         if not _NOT_TABLEGEN.search(text, text.rfind(b"\n", 0, match.start()) + 1, match.start())
     ]
-    return Source(text, digest(text), tuple(names))
+    return TdFile(text, digest(text), tuple(names))
 
 
 def closeness(path: str, other: str) -> int:
@@ -65,13 +65,13 @@ class IncludeGraph:
         self._given = given
         self._built = built
         self._last = last
-        self.sources: dict[str, Source] = {}
+        self.sources: dict[str, TdFile] = {}
         self._is_file = cache(os.path.isfile)
         self._find = cache(self._search)
         self._edges: dict[str, list[tuple[str, str]]] = {}
         self._closures: dict[str, dict[str, str]] = {}
 
-    def source(self, path: str) -> Source:
+    def source(self, path: str) -> TdFile:
         if path not in self.sources:
             self.sources[path] = read_source(path)
         return self.sources[path]

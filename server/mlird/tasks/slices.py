@@ -6,10 +6,13 @@ from collections.abc import Callable
 from threading import Lock
 from time import monotonic
 
-from mlird.workspace.analysis import Pause
-from mlird.workspace.threads import start_deep_thread
+from mlird.tasks.threads import start_deep_thread
 
 SLICE_SECONDS = 0.005
+
+
+Pause = Callable[[float], None]
+"""Is told now and then how much of some long work is done."""
 
 
 class _Aborted(BaseException):

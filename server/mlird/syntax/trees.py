@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from mlird.ir.form import Finding, Form, Kind, Mark, MarkKind
 from mlird.ir.registry import Registry
-from mlird.ir.tree import Block, Op, Region, Setting, Unit
+from mlird.ir.tree import Block, Op, Region, Setting, Tree
 from mlird.skeleton.chunks import Chunk
 from mlird.skeleton.code import brace_balance
 from mlird.syntax.aliases import AliasScope
@@ -19,19 +19,19 @@ from mlird.text.limits import MAX_NESTING
 TOP = Setting("builtin", -1, False, 0)
 
 
-def read_unit(
+def read_tree(
     text: str, chunk: Chunk, library: Library, progress: Callable[[int], None] | None = None
-) -> tuple[Unit, int]:
+) -> tuple[Tree, int]:
     """From the clean text of a chunk; also how many statements it has."""
-    unit = _empty_unit(library.source.registry, chunk, len(text))
-    if not unit.is_mlir:
-        return unit, 0
-    block = unit.root.regions[0].blocks[0]
+    tree = _empty_tree(library.source.registry, chunk, len(text))
+    if not tree.is_mlir:
+        return tree, 0
+    block = tree.root.regions[0].blocks[0]
 
     def balance() -> int:
-        if unit.balance is None:
-            unit.balance = brace_balance(text)
-        return unit.balance
+        if tree.balance is None:
+            tree.balance = brace_balance(text)
+        return tree.balance
 
     aliases = AliasScope()
     parser = Parser(text, library, aliases, balance, progress)
@@ -41,15 +41,15 @@ def read_unit(
         raise interrupted.__cause__ or interrupted from None
     except (TooDeep, RecursionError) as error:
         block.ops = [_too_deep(block, error.position if isinstance(error, TooDeep) else parser.pos, len(text))]
-        unit.lookaheads = [(0, len(text))]
+        tree.lookaheads = [(0, len(text))]
     else:
-        unit.aliases, unit.doubts, unit.lookaheads = aliases.defined, parser.recovery.doubts, parser.source.lookaheads
-    return unit, parser.statements_read
+        tree.aliases, tree.doubts, tree.lookaheads = aliases.defined, parser.recovery.doubts, parser.source.lookaheads
+    return tree, parser.statements_read
 
 
-def dismantle(unit: Unit) -> None:
+def dismantle(tree: Tree) -> None:
     """Breaks the cycles of a tree that nothing refers to, so that it is freed without the cycle collector."""
-    pending = [unit.root]
+    pending = [tree.root]
     while pending:
         op = pending.pop()
         for region in op.regions:
@@ -60,12 +60,12 @@ def dismantle(unit: Unit) -> None:
         op.regions = ()
 
 
-def _empty_unit(registry: Registry, chunk: Chunk, width: int) -> Unit:
+def _empty_tree(registry: Registry, chunk: Chunk, width: int) -> Tree:
     form = Form()
     form.name, form.definition, form.certain = "builtin.module", registry.op("builtin.module"), True
     root, region = Op(form, form.names, chunk.start, width, None), Region(TOP)
     root.regions, region.op, region.width, region.blocks = [region], root, width, [Block(region)]
-    return Unit(root, chunk)
+    return Tree(root, chunk)
 
 
 def _too_deep(block: Block, position: int, width: int) -> Op:

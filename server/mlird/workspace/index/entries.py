@@ -1,11 +1,9 @@
-"""The names and symbols in all of a project's files, from a scan of their text. It may be used from any thread."""
+"""The names and symbols in one file, from its skeleton."""
 
 from __future__ import annotations
 
-import os
 import re
 import sys
-import threading
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
@@ -17,8 +15,7 @@ from mlird.skeleton.cleaning import with_line_feeds
 from mlird.skeleton.code import without_comments
 from mlird.skeleton.statements import Skeleton
 from mlird.skeleton.symbols import definitions, flattened
-from mlird.workspace.analysis import Language, language_of
-from mlird.workspace.survey import sources_in
+from mlird.workspace.languages import Language, language_of
 
 _LARGEST_FILE = 8 << 20
 _MOST_SYMBOLS = 5_000
@@ -42,29 +39,6 @@ class Entry(NamedTuple):
     """Of ops, types and attributes, each with the first line of IR that has it; -1 if only comments have it."""
     symbols: Sequence[Symbol]
     is_test: bool
-
-
-class Index:
-    def __init__(self) -> None:
-        self.entries: Mapping[Path, Entry] = {}
-        """Replaced as a whole, so it can be read with no lock."""
-        self._lock = threading.Lock()
-
-    def refresh(self, roots: Sequence[Path], stop: threading.Event) -> Mapping[Path, Entry]:
-        """Scans the files that are new or have changed."""
-        with self._lock:
-            entries = {}
-            for path in (Path(each) for root in roots for each in sources_in(str(root))):
-                if stop.is_set():
-                    return self.entries
-                try:
-                    status = os.stat(path)
-                    stamp, known = (status.st_mtime_ns, status.st_size), self.entries.get(path)
-                    entries[path] = known if known and known.stamp == stamp else entry_of(path, read(path), stamp)
-                except OSError:
-                    continue
-            self.entries = entries
-            return entries
 
 
 def read(path: Path) -> str:

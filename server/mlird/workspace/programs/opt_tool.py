@@ -18,12 +18,12 @@ from mlird.directives.rows import Expectation
 from mlird.directives.table import Directives
 from mlird.skeleton.chunks import Chunk
 from mlird.skeleton.patterns import STRING
+from mlird.tasks.children import run_child, scratch_folder
 from mlird.text.buffer import Buffer, Encoding
 from mlird.text.diagnostics import Diagnostic, Related, Severity
-from mlird.workspace.children import run_child, scratch_folder
 from mlird.workspace.config import Config
 from mlird.workspace.notices import OPT_TOOL, OPT_TOOL_FAILED
-from mlird.workspace.opt_input import tool_input, without_locations
+from mlird.workspace.programs.opt_input import tool_input, without_locations
 
 _MAX_OUTPUT = 16 << 20
 _LONGEST_MESSAGE = 2000

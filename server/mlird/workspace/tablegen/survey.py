@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from mlird.ods.upstream import holds_mlir
-from mlird.workspace.analysis import EXTENSIONS
 from mlird.workspace.config import CONFIG_NAME
+from mlird.workspace.languages import EXTENSIONS
 
 COMPILE_COMMANDS = "tablegen_compile_commands.yml"
 MAX_FOLDERS = 50_000

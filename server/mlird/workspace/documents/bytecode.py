@@ -10,12 +10,12 @@ from pathlib import Path
 
 from mlird.bytecode.cursor import Foreign, Undecodable
 from mlird.bytecode.decoding import decode
+from mlird.tasks.children import run_child
 from mlird.text.diagnostics import Refusal
 from mlird.text.limits import MAX_FILE_SIZE
-from mlird.workspace.children import run_child
 from mlird.workspace.config import Config
 from mlird.workspace.offers import accepted_tool
-from mlird.workspace.programs import Unavailable
+from mlird.workspace.programs.finding import Unavailable
 from mlird.workspace.project import Workspace
 
 _PRINTING = ("--mlir-print-op-generic", "--mlir-print-debuginfo", "--allow-unregistered-dialect")

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from enum import StrEnum
 from pathlib import PurePath
 from typing import Protocol
 
 from mlird.directives.table import Directives
+from mlird.tasks.slices import Pause
 from mlird.text.buffer import Buffer
 from mlird.text.diagnostics import Diagnostic
 
-Pause = Callable[[float], None]
 """Called every few milliseconds of long work, with the fraction done. It may block, or raise to end the work."""
 
 

@@ -12,13 +12,13 @@ from mlird.text.buffer import Buffer
 
 T = TypeVar("T")
 
-SECTION_SIZE = 8 * 1024
+SPAN_SIZE = 8 * 1024
 
 _end_of = attrgetter("end")
 
 
 @dataclass(slots=True)
-class Section(Generic[T]):
+class Answer(Generic[T]):
     start: int
     end: int
     answer: T
@@ -26,42 +26,42 @@ class Section(Generic[T]):
     """The answer depends on the text from `start` up to here, as a fold does on its last line."""
 
 
-class Sections(Generic[T]):
+class Answers(Generic[T]):
     """The stretches are whole lines. An answer must not hold offsets, or lines other than relative ones."""
 
     def __init__(self) -> None:
-        self._kept: list[Section[T]] = []
+        self._kept: list[Answer[T]] = []
 
     def over(
         self, buffer: Buffer, start: int, end: int, read: Callable[[int, int], tuple[T, int]]
-    ) -> Iterator[tuple[Section[T], bool]]:
+    ) -> Iterator[tuple[Answer[T], bool]]:
         """Sections that cover a range, each with whether it was read just now. `read` gives an answer and its reach."""
         while True:
             index = bisect_right(self._kept, start, key=_end_of)
             kept = self._kept[index] if index < len(self._kept) else None
             if kept and kept.start == start and kept.end <= end:
-                section = kept
+                answered = kept
             elif kept and kept.start <= start:
                 stop = min(kept.end, end)
-                section = Section(start, stop, *read(start, stop))
+                answered = Answer(start, stop, *read(start, stop))
             else:
-                full = buffer.line_offset(buffer.line_of(start + SECTION_SIZE) + 1)
+                full = buffer.line_offset(buffer.line_of(start + SPAN_SIZE) + 1)
                 full = min(full, kept.start) if kept else full
                 stop = min(full, end)
-                section = Section(start, stop, *read(start, stop))
+                answered = Answer(start, stop, *read(start, stop))
                 if start < stop == full and start == buffer.line_start(start):
-                    self._kept.insert(index, section)
-            yield section, section is not kept
-            if section.end >= end:
+                    self._kept.insert(index, answered)
+            yield answered, answered is not kept
+            if answered.end >= end:
                 return
-            start = section.end
+            start = answered.end
 
     def edit(self, start: int, end: int, growth: int) -> None:
         self.forget(start, end)
-        for section in self._kept[bisect_right(self._kept, end, key=_end_of) :]:
-            section.start += growth
-            section.end += growth
-            section.reach += growth
+        for answered in self._kept[bisect_right(self._kept, end, key=_end_of) :]:
+            answered.start += growth
+            answered.end += growth
+            answered.reach += growth
 
     def forget(self, start: int, end: int) -> None:
         """Drops the answers that depend on a range, its two ends included."""

@@ -12,7 +12,7 @@ from collections.abc import Iterator, Sequence
 from queue import Empty, SimpleQueue
 from typing import Any
 
-from mlird.workspace.children import child
+from mlird.tasks.children import child
 
 _MAX_WORKERS = 4
 _START = "import sys; sys.path[:] = sys.argv[1:]; from mlird.ods.worker import main; main()"

@@ -1,0 +1,1 @@
+"""The text of each open file, and its analysis."""

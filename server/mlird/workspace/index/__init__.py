@@ -1,0 +1,1 @@
+"""The names and symbols in all of a project's files."""

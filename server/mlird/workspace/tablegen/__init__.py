@@ -1,0 +1,1 @@
+"""Imports a project's dialects from its `.td` files."""
