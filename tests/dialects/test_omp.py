@@ -77,7 +77,7 @@ def test_loops():
 @pytest.mark.parametrize(
     "body",
     [
-        "omp.parallel proc_bind(far) { // error: 'primary'\nomp.terminator\n}",
+        "omp.parallel proc_bind(primry) { // error: 'primary'\nomp.terminator\n}",
         "omp.parallel private(@lost %p -> %a : !llvm.ptr) { // error: '@lost'\nomp.terminator\n}",
         "omp.parallel reduction(@own %p -> %a : !llvm.ptr) { // error: is a 'omp.private'\nomp.terminator\n}",
         "omp.teams reduction(@sum %p -> %a, @sum %p -> %b : !llvm.ptr, !llvm.ptr) { // error: once\nomp.terminator\n}",

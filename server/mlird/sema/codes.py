@@ -9,7 +9,7 @@ CODES: dict[str, str] = {
     "unknown-attribute": "An attribute's name is a near miss of one that a bundled dialect has.",
     "misspelt-dialect": "Warning: a dialect that mlird lacks is a near miss of one that has this name.",
     "unlisted-op": "Warning: a known dialect has no such op; it may belong to another version.",
-    "unlisted-syntax": "Warning: a known op has no such clause; it may belong to another version.",
+    "unlisted-syntax": "Warning: a known op has no such clause, case or form; it may belong to another version.",
     "ignored-text": "Warning: MLIR drops the text that follows a whole attribute or type in `#dialect<...>`.",
     "generic-only": "Warning: an op that has only the generic form is written in a custom one.",
     "unknown-dialect": "Hint, once for each dialect: its ops get only the structural checks.",
