@@ -38,7 +38,10 @@ def check_edits(
         else:
             found.append(blocks.of_chunks(replaced))
     if not any(found):
-        raise _refusal(source, f"the output has no function '{function.name}'" if function else "the output is empty")
+        if function:
+            raise _refusal(source, f"the output has no function '{function.name}'")
+        is_whole = replaced == (0, len(source.buffer))
+        raise _refusal(source, "the output is empty" if is_whole else "no part of the output is surely this chunk's")
 
     chosen = [
         (slot, prefix, directives)
