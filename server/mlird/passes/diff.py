@@ -132,6 +132,7 @@ class Diff:
 
     def _lines(self, entry: _Entry, *, with_locations: bool) -> list[_Line]:
         mark, lines = entry.mark, self._respeller.lines
+        self.new.pause()
         if mark == _EDITED:
             return list(self._edited_lines(entry, with_locations))
         is_old = mark == REMOVED

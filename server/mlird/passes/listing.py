@@ -19,6 +19,8 @@ from mlird.view.operations import View
 NONE: Final = -1
 LABEL: Final = "^"
 
+_ROWS_BETWEEN_PAUSES: Final = 512
+
 
 class Anchor(NamedTuple):
     """From this offset on, a text holds the lines of a section, or of a file, from this line on."""
@@ -153,6 +155,11 @@ class Listing:
                     found.setdefault(value, []).append((index, place))
         return self._users
 
+    def pause(self) -> None:
+        """May raise, to stop the work."""
+        for origin in self.origins[:1]:
+            origin.view.viewer.pause()
+
     def defined(self, index: int) -> list[int]:
         definers = self.definers
         return [each for each in self.rows[index].values if definers[each] == index]
@@ -246,6 +253,8 @@ class _Lister:
         meaning = self._meanings.of(op, form, view.text, start)
         row = Row(self.origin, op, form.name, meaning.shape, index, parent, scope)
         self.rows.append(row)
+        if index % _ROWS_BETWEEN_PAUSES == 0:
+            view.viewer.pause()
         if meaning.depends_on_chunk:
             row.shape, row.identities = self._in_chunk(meaning)
         row.start, row.end = start, start if op.block is None else start + op.width

@@ -135,6 +135,7 @@ class Matching:
         return len(self._free_olds()) < left
 
     def _free_olds(self) -> list[int]:
+        self.old.pause()
         return [index for index in self._olds if self.forward[index] == NONE]
 
     def _free_news(self) -> list[int]:
@@ -331,6 +332,7 @@ class Matching:
             self._guess(ours[:half], theirs[:their_half])
             self._guess(ours[half:], theirs[their_half:])
             return
+        self.old.pause()
         best = [[0] * (len(theirs) + 1) for _ in range(len(ours) + 1)]
         for i in reversed(range(len(ours))):
             for j in reversed(range(len(theirs))):

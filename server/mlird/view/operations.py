@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from mlird.ir.attributes import Attribute
@@ -30,14 +30,16 @@ class Use(NamedTuple):
 class Viewer:
     """What the views of texts that are read together share."""
 
-    def __init__(self, registry: Registry) -> None:
+    def __init__(self, registry: Registry, pause: Callable[[], None] = lambda: None) -> None:
+        self.pause = pause
+        """Called now and then in long work on its views. It may raise, to stop that."""
         self.library = Library(registry, verbatim=True)
         self.implied = Implied(self.library)
         self.meanings = Meanings(self.library)
 
     def read(self, text: str, chunk: Chunk, aliases: Aliases | None = None) -> View:
         """Of a chunk's clean text, which is not verified."""
-        tree, _ = read_tree(text, chunk, self.library)
+        tree, _ = read_tree(text, chunk, self.library, lambda _: self.pause())
         pending = list(tree.root.regions)
         while pending:
             region = pending.pop()
