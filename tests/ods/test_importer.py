@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from mlird.dialects.bundled import CATALOG, bundled_registry
-from mlird.dialects.regenerate import TRITON_SOURCES, catalog_files
+from mlird.dialects.regenerate import FROM_WHEELS, catalog_files
 from mlird.ir.definitions import Arity, Spelling
 from mlird.ir.types import F32, I1, I32, dialect_type, tensor
 from mlird.ods.importer import import_dialects
@@ -177,5 +177,5 @@ def test_time_limit(tmp_path):
 @needs_llvm
 def test_catalog_is_current():
     fresh = catalog_files(INCLUDE, TBLGEN)
-    assert sorted(fresh) == sorted(path.name for path in CATALOG.glob("*.json") if path.stem not in TRITON_SOURCES)
+    assert sorted(fresh) == sorted(path.name for path in CATALOG.glob("*.json") if path.stem not in FROM_WHEELS)
     assert [name for name, text in fresh.items() if (CATALOG / name).read_text("utf-8") != text] == []

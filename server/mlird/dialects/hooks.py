@@ -140,6 +140,10 @@ class Hooks:
         """Shown on the attribute and its aliases. On a tensor that it encodes, or a value of one, it gets that type."""
         return self.add(explanations.ATTRIBUTE_EXPLANATION, names)
 
+    def explains_type(self, *names: str) -> Decorator[explanations.TypeExplanation]:
+        """Shown on the type, on its aliases and on its values."""
+        return self.add(explanations.TYPE_EXPLANATION, names)
+
     def explains_value(self, explain: explanations.ValueExplanation) -> explanations.ValueExplanation:
         """Asked about every value, whichever dialect's op defines it."""
         self.declared.append(Hook(explanations.VALUE_EXPLANATION, "", explain))

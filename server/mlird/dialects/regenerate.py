@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import json
 import re
+import subprocess
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
@@ -19,11 +20,13 @@ from mlird.ods.upstream import CATALOG_SOURCES, MLIR_VERSION, digest, upstream_f
 _DEFAULT_DIALECTS = {"pdl.pattern": "pdl", "pdl.rewrite": "pdl"}
 # Their C++ lets the generic form name any op.
 _OPEN_DIALECTS = ("llvm", "nvvm", "rocdl", "shape", "spirv")
-# The dialects of other projects, and their origins. Each is defined in NAME/NAME.td beside the catalog.
+_TORCH_ORIGIN = "torch-mlir of October 2026"
+# The dialects of other projects, and their origins. Each is defined in a NAME.td, in a package beside the catalog.
 _DOWNSTREAM = {
     "chlo": "StableHLO 1.20",
     "sdy": "Shardy of August 2026",
     "stablehlo": "StableHLO 1.20",
+    "torch_c": _TORCH_ORIGIN,
 }
 _TRITON_ORIGIN = "Triton 3.9"
 _TRITON_EFFECTS = "triton/Dialect/TritonGPU/IR/TritonGPUMemoryEffects.td"
@@ -32,6 +35,7 @@ TRITON_SOURCES = {
     "ttg": "triton/Dialect/TritonGPU/IR/TritonGPUOps.td",
     "ttng": "triton/Dialect/TritonNvidiaGPU/IR/TritonNvidiaGPUOps.td",
 }
+FROM_WHEELS = (*TRITON_SOURCES, "torch")
 
 
 def main() -> None:
@@ -40,22 +44,25 @@ def main() -> None:
     parser.add_argument("--tblgen", default=f"llvm-tblgen-{MLIR_VERSION}", help="default: %(default)s")
     parser.add_argument("--only", nargs="+", choices=_DOWNSTREAM, help="write just these dialects of other projects")
     parser.add_argument("--triton", type=Path, help="write just Triton's dialects, from its wheel's include folder")
+    parser.add_argument("--torch", metavar="PYTHON", help="write just torch, from a Python with torch-mlir's wheel")
     options = parser.parse_args()
     include = options.include.absolute()
     try:
         if options.triton:
             files = triton_files(options.triton.absolute(), include, options.tblgen)
+        elif options.torch:
+            files = torch_files(options.torch, include, options.tblgen)
         elif options.only:
             files = downstream_files(options.only, include, options.tblgen)
         else:
             files = catalog_files(include, options.tblgen)
-    except TableGenError as error:
+    except (TableGenError, OSError, subprocess.CalledProcessError) as error:
         parser.exit(2, f"{error}\n")
     for name, text in files.items():
         (CATALOG / name).write_text(text, "utf-8", newline="\n")
-    if not options.only and not options.triton:
+    if not (options.only or options.triton or options.torch):
         for stale in CATALOG.glob("*.json"):
-            if stale.name not in files and stale.stem not in TRITON_SOURCES:
+            if stale.name not in files and stale.stem not in FROM_WHEELS:
                 stale.unlink()
         CATALOG_SOURCES.write_text(source_digests(include), "utf-8", newline="\n")
     print(f"wrote {len(files)} dialects to {CATALOG}")
@@ -81,7 +88,8 @@ def downstream_files(names: Iterable[str], include: Path, tblgen: str) -> dict[s
     """Each is imported alone, so that it is the same whichever others are written with it."""
     files = {}
     for name in names:
-        records = run_tablegen(tblgen, CATALOG.parent / name / f"{name}.td", [include, CATALOG.parent])
+        source = next(CATALOG.parent.glob(f"*/{name}.td"))
+        records = run_tablegen(tblgen, source, [include, CATALOG.parent])
         data = import_dialects([records], root=include)[name]
         files[f"{name}.json"] = _one_row_a_line({"origin": _DOWNSTREAM[name], "downstream": True} | data)
     return files
@@ -101,6 +109,19 @@ def triton_files(wheel_include: Path, include: Path, tblgen: str) -> dict[str, s
         f"{name}.json": _one_row_a_line({"origin": _TRITON_ORIGIN, "downstream": True} | dialects[name])
         for name in TRITON_SOURCES
     }
+
+
+def torch_files(python: str, include: Path, tblgen: str) -> dict[str, str]:
+    def imported(source: Path) -> Data:
+        return import_dialects([run_tablegen(tblgen, source, [include, CATALOG.parent])], root=include)["torch"]
+
+    written = CATALOG.parent / "torch" / "torch.td"
+    # With -P, the `types.py` beside the script does not hide Python's own.
+    survey = [python, "-P", str(written.with_name("survey.py")), *imported(written)["ops"]]
+    with tempfile.TemporaryDirectory() as scratch:
+        whole = Path(scratch, "all.td")
+        whole.write_bytes(b'include "torch/torch.td"\n' + subprocess.check_output(survey))
+        return {"torch.json": _one_row_a_line({"origin": _TORCH_ORIGIN, "downstream": True} | imported(whole))}
 
 
 def _unfold_partitions(ops: Data) -> None:

@@ -10,17 +10,19 @@ from mlird.ir.form import Unknown
 from mlird.ir.hooks import HookKind, Subject
 from mlird.ir.registry import Registry
 from mlird.ir.tree import Op, Tree, Value
-from mlird.ir.types import TensorType, Type
+from mlird.ir.types import DialectType, TensorType, Type
 from mlird.sema.checker import fits_definition
 from mlird.sema.context import Context
 from mlird.text.markdown import paragraphs
 
 OpExplanation: TypeAlias = Callable[[Op, Context], str | None]
 AttributeExplanation: TypeAlias = Callable[[DialectAttr, TensorType | None], str | None]
+TypeExplanation: TypeAlias = Callable[[DialectType], str | None]
 ValueExplanation: TypeAlias = Callable[[Value, Context], str | None]
 
 OP_EXPLANATION: Final[HookKind[OpExplanation]] = HookKind("explanation", Subject.OP)
 ATTRIBUTE_EXPLANATION: Final[HookKind[AttributeExplanation]] = HookKind("explanation", Subject.ATTRIBUTE)
+TYPE_EXPLANATION: Final[HookKind[TypeExplanation]] = HookKind("explanation", Subject.TYPE)
 VALUE_EXPLANATION: Final[HookKind[ValueExplanation]] = HookKind("explanation of values", Subject.DIALECT)
 
 
@@ -36,6 +38,9 @@ def explain_attribute(attribute: Attribute | None, registry: Registry, tensor: T
 
 
 def explain_type(subject: Type | None, registry: Registry) -> str | None:
+    definition = registry.type(subject.name) if isinstance(subject, DialectType) else None
+    if explain := definition.hooks.one(TYPE_EXPLANATION) if definition else None:
+        return _asked(explain, subject)
     return explain_attribute(subject.encoding, registry, subject) if isinstance(subject, TensorType) else None
 
 

@@ -20,7 +20,7 @@ from mlird.syntax.op_format import NeedsCpp, syntax_of
 from mlird.syntax.op_head import identify, read_head, read_on_after_broken_head
 from mlird.syntax.op_parser import OpParser
 from mlird.syntax.reader import read_unknown
-from mlird.syntax.scanner import ParseError, TooDeep, Unsupported
+from mlird.syntax.scanner import OtherVersion, ParseError, TooDeep, Unsupported
 from mlird.syntax.skipping import Attempt, Skipper, has_extra_types, note_clauses, novelty_at
 from mlird.syntax.versions import judge_missing_op, judge_unprefixed_transform
 from mlird.text.diagnostics import Severity
@@ -49,8 +49,10 @@ def read_op(p: OpParser) -> Op:
             return _after_error(p, read, error)
     except Unsupported as reason:
         again = p.again()
+        if isinstance(reason, OtherVersion):
+            again.report_other_version(reason.start, reason.end, reason.message)
         # Such ops fill whole models. An attempt that stayed on the op's line depends on nothing else.
-        is_routine = isinstance(reason, NeedsCpp) and p.text.find("\n", p.origin, p.pos) < 0
+        is_routine = isinstance(reason, NeedsCpp | OtherVersion) and p.text.find("\n", p.origin, p.pos) < 0
         again.form.shareable = form.shareable and is_routine
         if not is_routine:
             p.source.lookaheads.append((p.origin, p.pos))

@@ -60,7 +60,7 @@ class Unsupported(Exception):
 
 
 class OtherVersion(Unsupported):
-    """A type or an attribute is well formed, but not as its definition has it."""
+    """An op, a type or an attribute is well formed, but not as its definition has it."""
 
     def __init__(self, start: int, end: int, message: str) -> None:
         super().__init__(message)

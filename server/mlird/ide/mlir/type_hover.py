@@ -61,7 +61,8 @@ def dialect_name_hover(analysis: MlirAnalysis, name: Name, definition: Parametri
         return paragraphs(headline, f"mlird has no definition for this {'type' if is_type else 'attribute'}.")
     parts = map(manual.field_part, definition.parameters)
     rows = [f"- *parameter* {inline_code(part.label)}{f' — {part.admits}' * bool(part.admits)}" for part in parts]
-    explained = None if is_type else _explained_attribute(analysis, name.start)
+    explained = explain_type(found[0], analysis.registry) if found else None
+    explained = explained if is_type else _explained_attribute(analysis, name.start)
     return paragraphs(headline, manual.summary(definition), explained, "\n".join(rows), manual.description(definition))
 
 
