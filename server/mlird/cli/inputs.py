@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from pathlib import Path
 
 from mlird.bytecode.container import MAGIC
@@ -40,10 +41,12 @@ def read_document(name: str, workspace: Workspace, language_id: str | None, keep
     return document_of(name, read_decoded(name, workspace, keeps_weights), workspace, language_id)
 
 
-def read_decoded(name: str, workspace: Workspace, keeps_weights: bool = False) -> bytes | None:
+def read_decoded(
+    name: str, workspace: Workspace, keeps_weights: bool = False, limit: int = MAX_FILE_SIZE
+) -> bytes | None:
     """Like `read_source`, but bytecode gives its text."""
     try:
-        return read_source(name)
+        return read_source(name, limit)
     except _Bytecode as found:
         from mlird.workspace.documents.bytecode import mapped, text_of_bytecode
 
@@ -63,7 +66,7 @@ def document_of(name: str, content: bytes | None, workspace: Workspace, language
     return document
 
 
-def read_source(name: str) -> bytes | None:
+def read_source(name: str, limit: int = MAX_FILE_SIZE) -> bytes | None:
     """None if it is too large. By the name as given: `link/..` is not the folder that `path_of` makes of it."""
     is_file = name != STANDARD_INPUT
     try:
@@ -71,14 +74,14 @@ def read_source(name: str) -> bytes | None:
             with open(name, "rb") as stream:
                 if stream.read(len(MAGIC)) == MAGIC:
                     raise _Bytecode(None)
-            content = Path(name).read_bytes() if os.path.getsize(name) <= MAX_FILE_SIZE else None
+            content = Path(name).read_bytes() if os.path.getsize(name) <= limit else None
         else:
             # A stream has no size to ask for.
             with open(name if is_file else 0, "rb", closefd=is_file) as stream:
-                content = stream.read(MAX_FILE_SIZE + 1)
+                content = stream.read(limit + 1 if limit < sys.maxsize else -1)
     except OSError as error:
         raise Unusable(f"can't be read: {error.strerror}") from None
-    if content is None or len(content) > MAX_FILE_SIZE:
+    if content is None or len(content) > limit:
         return None
     if content.startswith(MAGIC):
         raise _Bytecode(content)

@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from mlird import __version__
+from mlird.cli.cutting_commands import CUTTING_COMMANDS, add_cutting_commands, run_cutting_command
 from mlird.cli.dump_commands import DUMP_COMMANDS, WITHOUT_PROJECT, add_dump_commands, run_dump_command
 
 if TYPE_CHECKING:
@@ -71,6 +72,8 @@ def _workspace(options: dict[str, Any]) -> Workspace:
 def _run(arguments: argparse.Namespace, workspace: Workspace) -> int:
     if arguments.command in DUMP_COMMANDS:
         return run_dump_command(arguments, workspace)
+    if arguments.command in CUTTING_COMMANDS:
+        return run_cutting_command(arguments, workspace)
     if arguments.command == "test":
         from mlird.cli.lit_tests import test
 
@@ -151,6 +154,7 @@ def _parser() -> argparse.ArgumentParser:
         )
     add_dump_commands(add_command)
     _add_test_commands(add_command)
+    add_cutting_commands(add_command)
     return parser
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from typing import NamedTuple
 
 from mlird.skeleton.patterns import BARE_ID
 from mlird.syntax.literals import LONG_LITERAL
@@ -16,14 +17,25 @@ _HEX_DIGITS = re.compile(r"[0-9a-fA-F]*+")
 _ALIGNMENT_DIGITS = 8
 
 
-def read_metadata(p: Scanner) -> None:
+class Resource(NamedTuple):
+    section: str
+    owner: str
+    key: str
+    start: int
+    end: int
+    """Of `key: value`."""
+
+
+def read_metadata(p: Scanner) -> list[Resource]:
     """`section: { owner: { key: value, ... }, ... }, ... #-}`"""
+    found: list[Resource] = []
     if not p.at("#-}"):
-        p.separated(lambda: _section(p))
+        p.separated(lambda: _section(p, found))
     p.expect("#-}")
+    return found
 
 
-def _section(p: Scanner) -> None:
+def _section(p: Scanner, found: list[Resource]) -> None:
     start, name = p.pos, _word(p, "'dialect_resources' or 'external_resources'")
     if name not in _SECTIONS:
         message = f"there is no section '{name}'; resources stand in 'dialect_resources' or 'external_resources'"
@@ -31,7 +43,7 @@ def _section(p: Scanner) -> None:
 
     def group() -> None:
         owner = _word(p, "the name of a dialect or a tool")
-        _entries(p, lambda: _resource(p, name == "dialect_resources" and owner == "builtin"))
+        _entries(p, lambda: found.append(_resource(p, name, owner)))
 
     _entries(p, group)
 
@@ -45,15 +57,16 @@ def _entries(p: Scanner, entry: Callable[[], None]) -> None:
     p.bracketed("{", entry)
 
 
-def _resource(p: Scanner, is_blob: bool) -> None:
-    p.string() if p.at('"') else _word(p, "a key")
+def _resource(p: Scanner, section: str, owner: str) -> Resource:
+    first, key = p.pos, p.string() if p.at('"') else _word(p, "a key")
     p.expect(":")
-    if is_blob:
+    if section == "dialect_resources" and owner == "builtin":
         start, end = p.skip_string()
         if problem := _blob_problem(p.text, start, end):
             p.report(start - 1, min(end + 1, start + 2 + _ALIGNMENT_DIGITS), "invalid-literal", problem)
     elif not p.optional_keyword(("true", "false")):
         p.skip_string()
+    return Resource(section, owner, key, first, p.end)
 
 
 def _blob_problem(text: str, start: int, end: int) -> str | None:

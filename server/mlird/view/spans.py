@@ -28,11 +28,16 @@ class Written(NamedTuple):
     """For an entry of a dictionary."""
 
 
+def parser_of(view: View) -> DialectParser:
+    """Of types and attributes, anywhere in its text."""
+    source = view.viewer.library.source
+    return DialectParser(view.text, source.with_aliases(AliasScope(view.tree.aliases, len(view.text))))
+
+
 def written_parts(view: View, op: Op) -> Iterator[Written]:
     """The outermost ones, in order; of a dictionary, its entries. A location is none of them."""
     start, end = view.span(op)
-    position, source = start + op.place(op.form.name_end), view.viewer.library.source
-    p = DialectParser(view.text, source.with_aliases(AliasScope(view.tree.aliases, len(view.text))))
+    position, p = start + op.place(op.form.name_end), parser_of(view)
     bodies = sorted((start + each.start, start + each.start + each.width) for each in op.regions if each.width)
     for stop, resume in [*bodies, (end, end)]:
         p.advance(position)

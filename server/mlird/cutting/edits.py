@@ -1,0 +1,50 @@
+"""Changes to a text, and the lists in brackets that they apply to."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from mlird.skeleton.code import Span, without_comments, without_strings
+
+_PUNCTUATION = re.compile(r"->|[<>]=|[][(){}<>,]")
+
+
+class Edit(NamedTuple):
+    start: int
+    end: int
+    text: str = ""
+
+
+def edited(text: str, edits: Iterable[Edit], within: Span | None = None) -> str:
+    """An edit inside another has no effect."""
+    parts, (position, stop) = [], within or (0, len(text))
+    for start, end, new in sorted(edits, key=lambda each: (each.start, each.start < each.end, -each.end)):
+        if start >= position:
+            parts += [text[position:start], new]
+            position = end
+    return "".join([*parts, text[position:stop]])
+
+
+class Bracketed(NamedTuple):
+    start: int
+    end: int
+    """With the brackets."""
+    items: list[Span]
+
+
+def bracketed(text: str, start: int, limit: int) -> Bracketed | None:
+    """The list whose bracket stands at `start`. None if it is not closed before the limit."""
+    code = without_strings(without_comments(text[start:limit]))
+    depth, first, items = 0, 1, []
+    for token in _PUNCTUATION.finditer(code):
+        depth += (token[0] in ("(", "[", "{", "<")) - (token[0] in (")", "]", "}", ">"))
+        if not depth or (depth == 1 and token[0] == ","):
+            if item := code[first : token.start()].lstrip():
+                low = start + token.start() - len(item)
+                items.append((low, low + len(item.rstrip())))
+            first = token.end()
+        if not depth:
+            return Bracketed(start, start + first, items)
+    return None

@@ -1,0 +1,1 @@
+"""Shrinks an input for as long as a command fails on it in the same way."""

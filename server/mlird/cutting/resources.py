@@ -1,0 +1,42 @@
+"""Leaves resources out of the `{-# ... #-}` section of a file."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from itertools import groupby
+
+from mlird.cutting.edits import Edit
+from mlird.syntax.metadata import Resource, read_metadata
+from mlird.syntax.scanner import ParseError, Scanner
+
+OPENER = "{-#"
+
+
+def resources_at(text: str, start: int) -> tuple[list[Resource], int] | None:
+    """Those of the section that starts here, and its end. None if it has a syntax error."""
+    p = Scanner(text)
+    p.advance(start + len(OPENER))
+    try:
+        return read_metadata(p), p.end
+    except ParseError:
+        return None
+
+
+def with_resources(text: str, start: int, is_wanted: Callable[[Resource], bool]) -> Edit | None:
+    """None if the section that starts here stays as it is."""
+    found, end = resources_at(text, start) or ([], 0)
+    wanted = list(filter(is_wanted, found))
+    if not end or (found and wanted == found):
+        return None
+    sections = []
+    for section, in_section in groupby(wanted, lambda each: each.section):
+        groups = [
+            _group(owner, [text[each.start : each.end] for each in entries], "    ")
+            for owner, entries in groupby(in_section, lambda each: each.owner)
+        ]
+        sections.append(_group(section, groups, "  "))
+    return Edit(start, end, f"{OPENER}\n  " + ",\n  ".join(sections) + "\n#-}" if sections else "")
+
+
+def _group(name: str, entries: list[str], indent: str) -> str:
+    return f"{name}: {{\n{indent}  " + f",\n{indent}  ".join(entries) + f"\n{indent}}}"
