@@ -14,7 +14,7 @@ from setuptools import setup
 COMPILED = {
     "ir": "attributes equality form predicates registry tree",
     "syntax": "scanner shared builtin_types builtin_attributes locations opaque dialect_parser op_parser op_format "
-    "assemble endings op_head op_body statements models parser reader literals",
+    "assemble endings op_head op_body statements models parser reader guesses literals",
     "sema": "checker conformance context names structure symbols traits value_checks",
     "dialects": "scf",
     "dialects/shared": "functions index_lists loops matching slices",

@@ -68,6 +68,30 @@ def test_result_type_is_guessed(tail, guess):
     assert type_of(f"%r = a.op {tail}", "%r") == guess
 
 
+@pytest.mark.parametrize(
+    ("op", "guess"),
+    [
+        ("a.fill %x : i32 -> tensor<?xi32>{%n} in !a.pool{%n}", "!a.pool"),
+        ("a.update %x, %n : i32 -> %x as !a.pool{%n}", "!a.pool"),
+        ("a.constant : !a.pool{%n} = dense<1> : tensor<2xi32>", "!a.pool"),
+        ("a.free %x : !a.pool => !a.time", "!a.time"),
+        ("a.region -> (i8 {a.note}) {\n  a.yield\n}", "i8"),
+        ("a.move %x : i8 to #a.device", "i8"),
+        ("a.const.i64 3", "i64"),
+        ("a.global.load @g : !a.pool", "!a.pool"),
+        ("a.length %x : index", "index"),
+        ("a.load %x[%n] : tensor<2xi32>", None),
+        ("a.cmp.eq %x, %n : i64", None),
+        ("a.array [%x, %n] : i8", None),
+        ("a.alias %x : i8 to %n : i16", None),
+        ("a.table %x -> 6 : ui8", None),
+        ("a.import %x : i8 -> ui8 as i16", None),
+    ],
+)
+def test_only_a_kind_of_guess_that_is_nearly_always_right_is_made(op, guess):
+    assert type_of(f"%r = {op}", "%r") == guess
+
+
 def test_one_hint_for_each_unknown_dialect():
     found = analyse('// b.x\nb.x\na.x\n// -----\n"a.y"() : () -> ()\nb.y').diagnostics()
     assert [(each.code, each.severity, each.start) for each in found] == [

@@ -3,15 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
-from contextlib import suppress
 from enum import Enum
-from typing import TypeVar
 
 from mlird.ir.form import MarkKind
 from mlird.ir.registry import Registry
 from mlird.ir.tree import Argument, Region
-from mlird.ir.types import FunctionType, Type
 from mlird.skeleton.patterns import (
     BARE_ID,
     DOTTED_ID,
@@ -23,11 +19,10 @@ from mlird.skeleton.patterns import (
 )
 from mlird.skeleton.statements import BARE_OPS, is_lone_op, opens_body
 from mlird.syntax.endings import at_body_without_brace, is_stray_brace
+from mlird.syntax.guesses import Sign, guess_results, tried
 from mlird.syntax.op_parser import OpParser, declare
 from mlird.syntax.scanner import CLOSERS, ParseError, TooDeep, Unsupported
 from mlird.text.limits import MAX_NESTING
-
-_T = TypeVar("_T")
 
 _TOKEN = re.compile(rf"%{SUFFIX_ID}(?:#[0-9]{{1,18}}+)?|[#!^]{SUFFIX_ID}|{BARE_ID}|[0-9][\w.]*+|->|[<>=]=|.", re.DOTALL)
 _PLAIN_ANGLES = re.compile(r'<[^<>(){}%@#!^"/\n=]*+>')
@@ -72,7 +67,8 @@ class _Reader:
         self.mentions_before_region = 0
         self.bound: set[int] = set()
         """Slots that may declare a name."""
-        self.type_starts: dict[str, int] = {}
+        self.signs: list[Sign] = []
+        self.after_arrow = False
         self.may_name_symbol = True
         self.is_declaration = False
         """Its symbol has a visibility or it binds a name, so even with no body any name may be a parameter."""
@@ -92,7 +88,8 @@ class _Reader:
         if self.form.broken and not self.regions and at_body_without_brace(p):
             self._region(braced=False)
         self._settle_names()
-        self._guess_result_types()
+        if self.form.result_counts:
+            self.form.result_types = guess_results(p, self.signs)
         return self.regions
 
     def _ends_before(self, token: str) -> bool:
@@ -189,10 +186,10 @@ class _Reader:
                 p.mark(MarkKind.DIALECT_NAME, start, end, token)
             elif not p.text.startswith("<", end):
                 p.mark(MarkKind.ALIAS, start, end, token)
-        elif not brackets and token in (":", "->", "to", "into"):
-            if token == ":":
-                self.type_starts.clear()
-            self.type_starts["to" if token == "into" else token] = end
+        elif not brackets and token in (":", "->", "=", "to", "into"):
+            self.after_arrow = token == "->" or (self.after_arrow and token != ":")
+            is_double = token == "=" and p.text.startswith(">", end)
+            self.signs.append(Sign("=>" if is_double else token.removeprefix("in"), end + is_double))
 
     def _close(self, closer: str) -> None:
         text, brackets = self.p.text, self.brackets
@@ -230,6 +227,8 @@ class _Reader:
         slot = p.slot(name, p.pos)
         p.advance(end)
         self.may_name_symbol = False
+        if not self.brackets or not p.at(":"):
+            self.signs.append(Sign("(" if self.brackets else "%", end))
         if number:
             self.form.numbers = self.form.numbers or {}
             self.form.numbers[slot] = int(number)
@@ -242,7 +241,7 @@ class _Reader:
         else:
             role = _Role.EITHER
             # Some dialects tie a result to a name, which they never look up.
-            if self.previous == "->" or ("->" in self.type_starts and (self._heads_symbol() or p.at("as"))):
+            if self.previous == "->" or (self.after_arrow and (self._heads_symbol() or p.at("as"))):
                 self.bound.add(slot)
         self.mentions.append((slot, role, typed))
 
@@ -256,8 +255,8 @@ class _Reader:
         region = p.blocks.read_region(p, braced)
         region.sniffed = region.sniffed or sniffed
         self.regions.append(region)
-        self.type_starts.clear()
-        self.may_name_symbol = False
+        self.signs.append(Sign("}", p.end))
+        self.after_arrow = self.may_name_symbol = False
         older, self.mentions_before_region = self.mentions_before_region, len(self.mentions)
         if region.blocks and region.blocks[0].label:
             return
@@ -266,7 +265,7 @@ class _Reader:
         anew = {names[slot] for slot, role, typed in self.mentions[older:] if typed or role is _Role.BINDING}
         for index, (slot, role, typed) in enumerate(self.mentions):
             if role is not _Role.USE and (index >= older or names[slot] not in anew):
-                argument = Argument(names[slot], slot, self._try(p.type, typed) if typed else None)
+                argument = Argument(names[slot], slot, tried(p, p.type, typed) if typed else None)
                 argument.certain, argument.tentative = False, role is _Role.EITHER
                 arguments.append(argument)
                 self.bound.add(slot)
@@ -298,33 +297,3 @@ class _Reader:
             undecided = role is _Role.BINDING or (role is _Role.EITHER and (may_declare or slot in self.bound))
             (loose if undecided or self.lost else operands).append(slot)
         form.operands, form.loose, form.operand_types = operands, loose, [None] * len(operands)
-
-    def _guess_result_types(self) -> None:
-        p, starts, count = self.p, self.type_starts, sum(self.form.result_counts)
-        types: Sequence[Type] | None = None
-        if not count:
-            return
-        if "->" in starts:
-            types = self._try(p.result_types, starts["->"])
-            if types and len(types) != count:
-                types = self._try(p.types, starts["->"])
-        elif ":" in starts:
-            types = self._try(p.types, starts.get("to", starts[":"]))
-        if types and isinstance(types[0], FunctionType) and "to" not in starts and "->" not in starts:
-            types = types[0].results
-        if types and len(types) == count:
-            self.form.result_types = types
-
-    def _try(self, read: Callable[[], _T], position: int) -> _T | None:
-        """Reads at an earlier position of the op, and leaves no trace."""
-        p = self.p
-        state, marks = (p.pos, p.end, p.depth), len(p.marks)
-        found = None
-        with suppress(ParseError, Unsupported):
-            p.advance(position)
-            found = read()
-        if p.end > state[1]:
-            found = None
-        p.pos, p.end, p.depth = state
-        del p.marks[marks:]
-        return found
