@@ -9,13 +9,14 @@ from typing import Final, NamedTuple, TypeVar
 
 from mlird.ir.types import INDEX, FloatType, FunctionType, IntegerType, Type
 from mlird.skeleton.patterns import SUFFIX_ID
-from mlird.syntax.builtin_types import SCALARS
+from mlird.syntax.dialect_parser import DialectParser
 from mlird.syntax.op_parser import OpParser
 from mlird.syntax.scanner import ParseError, Unsupported
 
 _T = TypeVar("_T")
 
 _TIED: Final = re.compile(rf"%{SUFFIX_ID}(?:#[0-9]++)?")
+_NUMBER_TYPE: Final = re.compile(r"i(?:1|8|16|32|64)|bf16|f(?:16|32|64)")
 _WORD: Final = re.compile(r"[a-z]++")
 # An op with such a word in its name tends to spell the type of what it looks at, and to give another.
 _COMPARES: Final = frozenset(
@@ -89,7 +90,8 @@ def _signature(p: OpParser, signs: Sequence[Sign]) -> list[Type | None]:
 def _named_type(p: OpParser) -> list[Type | None]:
     """As in `vm.const.i32 1`."""
     words = p.form.name.split(".")
-    return [SCALARS[word] for word in words if word in SCALARS] if {"const", "constant"} & set(words) else []
+    named = filter(_NUMBER_TYPE.fullmatch, words) if "const" in words or "constant" in words else ()
+    return [DialectParser(word, p.source).type() for word in named]
 
 
 def _may_be_of_operands(name: str, found: Sequence[Type | None]) -> bool:
