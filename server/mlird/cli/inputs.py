@@ -86,5 +86,7 @@ def read_source(name: str, limit: int = MAX_FILE_SIZE) -> bytes | None:
     if content.startswith(MAGIC):
         raise _Bytecode(content)
     if cause := why_unreadable(content[:HEAD_SIZE]):
-        raise Unusable(cause)
+        from mlird.bytecode.wrappers import module_in
+
+        raise _Bytecode(content) if module_in(memoryview(content)) else Unusable(cause)
     return content

@@ -102,7 +102,9 @@ def _run(arguments: argparse.Namespace, workspace: Workspace) -> int:
     from mlird.cli import printing
 
     if arguments.command == "generic":
-        return printing.generic(arguments.file, workspace, arguments.language, debuginfo=arguments.debuginfo)
+        return printing.generic(
+            arguments.file, workspace, arguments.language, debuginfo=arguments.debuginfo, kernel=arguments.kernel
+        )
     return printing.emit(arguments.file, workspace, infer_shapes=arguments.infer_shapes, debuginfo=arguments.debuginfo)
 
 
@@ -143,6 +145,9 @@ def _parser() -> argparse.ArgumentParser:
         command.add_argument("--format", choices=forms, default="text", help="the form of the report")
 
     generic = add_command("generic", "print a .mlir or .toy file in MLIR's generic form")
+    generic.add_argument(
+        "--kernel", type=int, metavar="LINE", help="print the Pallas kernel that the op on a line holds"
+    )
     emit = add_command("emit", "print a Toy program in the toy dialect")
     emit.add_argument("--infer-shapes", action="store_true", help="fill in the inferred shapes")
     for command in (generic, emit):

@@ -14,14 +14,18 @@ from mlird.cli.projects import has_wrong_config, learn_projects
 from mlird.tasks.threads import call_deep
 from mlird.text.diagnostics import Refusal
 from mlird.workspace.documents.document import FILE_TOO_LARGE, Document
-from mlird.workspace.documents.printing import generic_form, toy_ir
+from mlird.workspace.documents.printing import generic_form, kernel_form, toy_ir
 from mlird.workspace.languages import EXTENSIONS, Language, language_of
 from mlird.workspace.project import Workspace
 
 
-def generic(name: str, workspace: Workspace, language_id: str | None, *, debuginfo: bool) -> int:
+def generic(
+    name: str, workspace: Workspace, language_id: str | None, *, debuginfo: bool, kernel: int | None = None
+) -> int:
     if language_of(name, language_id) is Language.MLIR and has_wrong_config(learn_projects(workspace, [path_of(name)])):
         return 2
+    if kernel is not None:
+        return _print(name, workspace, language_id, partial(kernel_form, line=kernel - 1, debuginfo=debuginfo))
     return _print(name, workspace, language_id, partial(generic_form, name=name, debuginfo=debuginfo))
 
 

@@ -30,7 +30,9 @@ def did_open(server: Server, params: types.DidOpenTextDocumentParams) -> None:
     document = Document(server.project, item.text, language, path_of(item.uri))
     server.project.opt_findings.pop(document.path, None)
     server.projects.need(server.project.root_of(document.path), wait=True)
-    server.scheduler.open(Lane(item.uri, item.version, document, server.client.encoding, server, server.scheduler))
+    lane = Lane(item.uri, item.version, document, server.client.encoding, server, server.scheduler)
+    server.scheduler.open(lane)
+    server.consultant.follow(lane)
 
 
 @routes.feature(types.TEXT_DOCUMENT_DID_CHANGE)
@@ -39,6 +41,7 @@ def did_change(server: Server, params: types.DidChangeTextDocumentParams) -> Non
     if lane := server.scheduler.lanes.get(uri):
         server.project.opt_findings.pop(lane.document.path, None)
         lane.change(Revision(params.text_document.version, params.content_changes))
+        server.consultant.follow(lane, is_typing=True)
     elif not _is_project_file(uri):
         logger.error("ignored a change to %s, which is not open", uri)
 

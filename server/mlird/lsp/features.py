@@ -35,6 +35,7 @@ automatic = partial(routes.document_feature, is_automatic=True)
 @asked(types.TEXT_DOCUMENT_HOVER, early=True)
 def hover(query: Query, params: types.HoverParams) -> Awaitable[types.Hover | None] | types.Hover | None:
     offset, server, document, features = query.offset(params.position), query.server, query.document, query.features
+    server.consultant.look(query.lane, offset, offset)
     if flag := features.tool_flag(query.analysis, offset):
         from mlird.lsp import run_lines
 
@@ -65,7 +66,8 @@ def declaration(query: Query, params: types.DeclarationParams) -> list[types.Loc
 
 @automatic(types.TEXT_DOCUMENT_DOCUMENT_HIGHLIGHT)
 def highlights(query: Query, params: types.DocumentHighlightParams) -> list[types.DocumentHighlight]:
-    found, kinds = query.features.highlights(query.analysis, query.offset(params.position)), types.DocumentHighlightKind
+    query.server.consultant.look(query.lane, offset := query.offset(params.position), offset)
+    found, kinds = query.features.highlights(query.analysis, offset), types.DocumentHighlightKind
     return [
         types.DocumentHighlight(span, kinds.Write if reference.is_declaration else kinds.Read)
         for reference, span in zip(found, query.ranges(found), strict=True)
@@ -102,6 +104,7 @@ def signature_help(query: Query, params: types.SignatureHelpParams) -> types.Sig
 @automatic(types.TEXT_DOCUMENT_INLAY_HINT)
 def inlay_hints(query: Query, params: types.InlayHintParams) -> Sliced | Sequence[types.InlayHint]:
     features, settings = query.features, query.server.settings
+    query.server.consultant.look(query.lane, *query.offsets(params.range))
     sources = [features.inlay_hints] * settings.inlay_hints + [features.source_hints] * settings.source_hints
 
     def hints(start: int, end: int) -> list[results.InlayHint]:

@@ -115,11 +115,12 @@ class Lane:
         self._turns.wake(self)
         return request.outcome
 
-    def until_edited(self, name: str, task: Future[Any]) -> None:
+    def until_edited(self, name: str, task: Future[Any] | None) -> None:
         """Cancels the task when the document is edited or closed, or gets another task of that name."""
         if name in self._tasks:
-            self._tasks[name].cancel()
-        self._tasks[name] = task
+            self._tasks.pop(name).cancel()
+        if task:
+            self._tasks[name] = task
 
     def report(self, source: str, diagnostics: Sequence[Diagnostic]) -> None:
         """Publishes these beside the analysis's, until the next edit or the same source's next report."""

@@ -20,6 +20,7 @@ from pygls.lsp.server import LanguageServer
 
 from mlird import __version__
 from mlird.lsp.client import Capabilities, Settings
+from mlird.lsp.consulting import Consultant
 from mlird.lsp.convert import Converter, file_name
 from mlird.lsp.lane import CANCELLED, Lane
 from mlird.lsp.progress import Progress
@@ -69,6 +70,7 @@ class Server(LanguageServer):
         self._threads: dict[futures.Future[object], threading.Event] = {}
         self.status = Status(self)
         self.index = Index()
+        self.consultant = Consultant(self)
 
     @cached_property
     def dumps(self) -> Dumps:
@@ -140,6 +142,7 @@ class Server(LanguageServer):
         for lane in lanes:
             if lane.document.language is Language.MLIR:
                 lane.reanalyse()
+                self.consultant.start_over(lane)
         self.refresh_views()
 
     def refresh_views(self) -> None:
@@ -171,6 +174,7 @@ class Server(LanguageServer):
     def forget_verdicts(self, lanes: Iterable[Lane]) -> None:
         """Those of the `*-opt` tool, which may be another one now, or none."""
         for lane in lanes:
+            self.consultant.start_over(lane)
             if self.project.opt_findings.pop(lane.document.path, None) or lane.document.reports.pop("tool", None):
                 lane.publish_again()
         self.status.tool = ""

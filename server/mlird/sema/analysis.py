@@ -13,6 +13,7 @@ from mlird.directives.table import Directives
 from mlird.ir.registry import Registry
 from mlird.ir.tree import Op, Tree, start_of
 from mlird.sema import findings
+from mlird.sema.accounts import Account, Accounts, is_unread, key_of
 from mlird.sema.checker import Checker
 from mlird.sema.chunk_list import ChunkList
 from mlird.sema.kept import LEAST_KEPT, Kept
@@ -34,6 +35,8 @@ _MOST_SPANS = 50
 
 class MlirAnalysis:
     def __init__(self, buffer: Buffer, registry: Registry, verbatim: bool = False, large: int = LARGE_FILE) -> None:
+        self.accounts: Accounts = {}
+        """What a compiler has said of ops that we can't read. No diagnostic rests on it."""
         self.buffer = buffer
         self.registry = registry
         self.directives = Directives(buffer)
@@ -120,6 +123,11 @@ class MlirAnalysis:
     def op_at(self, offset: int) -> Op:
         """The innermost op, label or alias definition that touches the offset; else the root of its chunk."""
         return self.tree_at(offset).op_at(offset)
+
+    def account_of(self, op: Op) -> Account | None:
+        if not (self.accounts and is_unread(op.form)):
+            return None
+        return self.accounts.get(key_of(op, self.tree_at(op.offset), self.buffer))
 
     def trials(self, op: Op) -> Trials:
         return Trials(self.buffer, self.registry, self.tree_at(op.offset), op)

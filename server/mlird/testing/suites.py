@@ -14,14 +14,12 @@ from typing import NamedTuple
 
 from mlird.testing.lits import Lit, lit_of_build, lits_in, own_lit
 from mlird.workspace.config import Config, absolute
+from mlird.workspace.programs.builds import builds_of
 
 _SOURCE_NAMES = ("lit.cfg.py", "lit.cfg")
 _SITE_NAMES = ("lit.site.cfg.py", "lit.site.cfg")
 _TEMPLATE_NAMES = ("lit.site.cfg.py.in", "lit.site.cfg.in")
 _BAZEL_NAMES = ("MODULE.bazel", "WORKSPACE", "WORKSPACE.bazel")
-_BUILD_PATTERNS = ("build*", "_build", "cmake-build-*", "out", "python/build")
-_TOOL_FOLDERS = ("bin", "tools", "llvm-project/bin")
-_BAZEL_FOLDERS = ("tools", "*/tools", "external/*llvm-project/llvm", "external/*llvm-project/mlir")
 _ENVIRONMENT_FOLDERS = ("bin", "Scripts", "lib/python3*/site-packages/triton")
 _VERSIONED = re.compile(r"(\w[\w+-]*)-([0-9]+)")
 _FROM_LLVM = re.compile(r"FileCheck|not|count|split-file|llc|lli|opt|llvm-.*")
@@ -94,15 +92,10 @@ class Setting:
 
 def setting_for(folder: Path, root: Path, config: Config, opt_tool: str) -> Setting:
     """For the tests in a folder."""
-    named = [Path(absolute(config.build_folder, root))] if config.build_folder else []
-    # What Bazel writes for lit holds paths that are right only inside `bazel test`.
-    of_bazel = [each for each in named if each.name == "bazel-bin" or "bazel-out" in each.resolve().parts]
-    is_bazel = bool(of_bazel) or _holds(root, _BAZEL_NAMES)
-    builds = [] if of_bazel else named or list(_builds(root))
+    builds, tool_folders, names_bazel = builds_of(root, config)
+    is_bazel = names_bazel or _holds(root, _BAZEL_NAMES)
     folders = [Path(absolute(opt_tool, root)).parent] if os.path.dirname(opt_tool) else []
-    folders += [build / name for build in builds for name in _TOOL_FOLDERS]
-    for output in of_bazel or [root / "bazel-bin"]:
-        folders += [output, *(each for pattern in _BAZEL_FOLDERS for each in sorted(output.glob(pattern)))]
+    folders += tool_folders
     folders += _environment_folders(root)
     suites = list(_suites(folder, root, builds, is_bazel))
     return Setting(suites, [str(each) for each in dict.fromkeys(folders) if os.path.isdir(each)], is_bazel)
@@ -130,19 +123,6 @@ def _environment_folders(root: Path) -> list[Path]:
         for pattern in _ENVIRONMENT_FOLDERS
         for folder in each.glob(pattern)
     ]
-
-
-def _builds(root: Path) -> Iterator[Path]:
-    """The newest first. IREE builds beside its sources, and Triton one folder further down."""
-    found = [each for pattern in _BUILD_PATTERNS for each in root.glob(pattern)]
-    found += [root.parent / f"{root.name}-build"]
-    found += [
-        cache.parent
-        for each in found
-        if not _holds(each, ["CMakeCache.txt"])
-        for cache in each.glob("*/CMakeCache.txt")
-    ]
-    return iter(sorted(filter(os.path.isdir, found), key=os.path.getmtime, reverse=True))
 
 
 def _sites(build: Path, source: Path, root: Path) -> Iterator[Path]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import count
 
 from mlird.ir import types
@@ -10,6 +10,7 @@ from mlird.ir.attributes import DictionaryAttr, quoted
 from mlird.ir.form import Form, Kind, Unknown, known
 from mlird.ir.registry import Registry
 from mlird.ir.tree import Block, Op, Region
+from mlird.sema.accounts import Account
 from mlird.sema.analysis import MlirAnalysis
 from mlird.sema.names import block_named, value_named
 from mlird.sema.rules import UNNAMED_RESULTS
@@ -23,22 +24,33 @@ from mlird.view.operations import View, Viewer
 _INDENT = "  "
 
 
-def print_generic(text: str, registry: Registry, *, debuginfo: bool = False, path: str = "-") -> str:
+def print_generic(
+    text: str,
+    registry: Registry,
+    *,
+    debuginfo: bool = False,
+    path: str = "-",
+    consult: Callable[[MlirAnalysis], None] | None = None,
+) -> str:
+    """`consult` gets the analysis of a text with no error, and may add a compiler's accounts to it."""
     analysis = MlirAnalysis(Buffer(text), registry, verbatim=True)
     analysis.refresh()
     for fault in analysis.diagnostics():
         if fault.severity is Severity.ERROR:
             raise Refusal(fault.message, fault.start, fault.end)
+    if consult:
+        consult(analysis)
     viewer, trees = Viewer(registry), [tree for tree in analysis.trees if tree.ops] or analysis.trees[:1]
-    views = (View(tree, analysis.text_of(tree.chunk), viewer) for tree in trees)
+    views = (View(tree, analysis.text_of(tree.chunk), viewer, account_of=analysis.account_of) for tree in trees)
     return "\n// -----\n".join(_Printer(analysis.buffer, view, path if debuginfo else None).text() for view in views)
 
 
-def generic_line(op: Op) -> str:
+def generic_line(op: Op, account: Account | None = None) -> str:
     """The op on one line, with `{...}` for each region. Raises `Refusal` if its generic form is not known."""
-    before, after = _fixed_parts(op, op.form)
-    regions = f" ({', '.join('{...}' for _ in op.regions)})" if op.regions else ""
-    return _head(op.form, op.names) + before + regions + after
+    form, bodies = (account.form, account.bodies) if account else (op.form, op.regions)
+    before, after = _fixed_parts(op, form)
+    regions = f" ({', '.join('{...}' for _ in bodies)})" if bodies else ""
+    return _head(form, op.names) + before + regions + after
 
 
 def _refuse(op: Op, reason: str) -> Refusal:

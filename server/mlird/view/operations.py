@@ -10,6 +10,7 @@ from mlird.ir.definitions import EffectKind
 from mlird.ir.form import Form, Kind, Unknown
 from mlird.ir.registry import Registry
 from mlird.ir.tree import Argument, Block, Op, Region, Tree, Value, real_ops
+from mlird.sema.accounts import Account
 from mlird.sema.names import find_owner, index_values, value_of
 from mlird.sema.rules import IMPLIED_HOLDER, UNNAMED_RESULTS
 from mlird.skeleton.aliases import Aliases
@@ -17,6 +18,7 @@ from mlird.skeleton.chunks import Chunk
 from mlird.skeleton.code import Span, without_comments
 from mlird.syntax.models import Library
 from mlird.syntax.trees import read_tree
+from mlird.view.accounted import accounted_regions
 from mlird.view.implied import Implied
 from mlird.view.meaning import Meaning, Meanings, is_read
 
@@ -54,8 +56,18 @@ class Viewer:
 class View:
     """An op that the text leaves out has no width."""
 
-    def __init__(self, tree: Tree, text: str, viewer: Viewer, aliases: Aliases | None = None) -> None:
+    def __init__(
+        self,
+        tree: Tree,
+        text: str,
+        viewer: Viewer,
+        aliases: Aliases | None = None,
+        account_of: Callable[[Op], Account | None] | None = None,
+    ) -> None:
+        """An op that a compiler has given a whole account of counts as known."""
         self.tree, self.text, self.viewer = tree, text, viewer
+        self._account_of = account_of
+        self._accounts: dict[Op, Account | None] = {}
         self.aliases = aliases or Aliases(self._alias_definitions)
         self.incomplete: set[Op] = set()
         """The ops that have been looked into, and leave out something that their dialect can't tell."""
@@ -72,7 +84,17 @@ class View:
     def is_implied(self, op: Op) -> bool:
         return not op.width or op.block is None
 
+    def account(self, op: Op) -> Account | None:
+        if self._account_of is None or not op.width:
+            return None
+        if op not in self._accounts:
+            found = self._account_of(op)
+            self._accounts[op] = found if found and found.bodies is not None else None
+        return self._accounts[op]
+
     def form(self, op: Op) -> Form:
+        if account := self.account(op):
+            return account.form
         return op.form.without_operands() if op.regions and _holder_of(op) else op.form
 
     def meaning(self, op: Op) -> Meaning:
@@ -84,6 +106,10 @@ class View:
         return start, start + op.width
 
     def regions(self, op: Op) -> Sequence[Region]:
+        if account := self.account(op):
+            if op not in self._regions:
+                self._regions[op] = accounted_regions(op, account)
+            return self._regions[op]
         definition = op.form.definition
         if not op.regions or definition is None or op.form.generic or not op.form.certain or not op.width:
             return op.regions
@@ -104,6 +130,8 @@ class View:
         form = region.op.form
         if region.op.block is None:
             return real_ops(block.ops)
+        if self.account(region.op):
+            return block.ops
         definition = form.definition
         if definition is None or definition.implicit_terminator is None or form.generic or not form.certain:
             return block.ops
@@ -130,6 +158,10 @@ class View:
     def owner(self, op: Op, name: str) -> Op | Argument | None:
         """What defines a name that the op uses."""
         found = find_owner(op, name)
+        if isinstance(found, Argument) and self.account(found.holder):
+            # The tree's is a guess, and a value must be the one that `regions` gives.
+            inside = (each for each in self.regions(found.holder) if each.start == found.block.region.start)
+            found = next((each.values[name] for each in inside if name in each.values), found)
         return op.block.ops[-1] if found is None and name == UNNAMED_RESULTS and op.block else found
 
     def operands(self, op: Op) -> list[Value | None]:
@@ -145,7 +177,7 @@ class View:
         return found
 
     def results(self, op: Op) -> list[Value]:
-        counts = op.form.result_counts or [len(op.form.result_types)]
+        counts = op.form.result_counts or [len(self.form(op).result_types)]
         return [Value(op, slot, number) for slot, count in enumerate(counts) for number in range(count)]
 
     def users(self, value: Value) -> Sequence[Use]:
@@ -159,7 +191,7 @@ class View:
 
     def attributes(self, op: Op) -> Mapping[str, Attribute] | None:
         """Properties and defaults included."""
-        form = op.form
+        form = self.form(op)
         if not is_read(form):
             return None
         return {**self.viewer.meanings.defaults(form), **form.attributes}

@@ -19,6 +19,7 @@ from mlird.workspace.languages import Analysis, Language
 if TYPE_CHECKING:
     from mlird.ir.definitions import Dialect
     from mlird.ir.registry import Registry
+    from mlird.sema.accounts import Accounts
     from mlird.workspace.programs.bindings import Bindings
     from mlird.workspace.programs.finding import Programs
     from mlird.workspace.programs.opt_tool import Verdict
@@ -116,7 +117,7 @@ class Workspace:
             self._overlays[project.root] = Overlay(project)
         return self._overlays[project.root].registry(without, path)
 
-    def new_analysis(self, buffer: Buffer, language: Language, path: Path | None) -> Analysis:
+    def new_analysis(self, buffer: Buffer, language: Language, path: Path | None, accounts: Accounts) -> Analysis:
         # Each language is imported when first met, so that neither slows the launch or the other.
         if language is Language.TOY:
             from mlird.toy.analysis import ToyAnalysis
@@ -124,7 +125,9 @@ class Workspace:
             return ToyAnalysis(buffer)
         from mlird.sema.analysis import MlirAnalysis
 
-        return MlirAnalysis(buffer, self.registry_for(path))
+        analysis = MlirAnalysis(buffer, self.registry_for(path))
+        analysis.accounts = accounts
+        return analysis
 
     def reported(
         self, diagnostics: list[Diagnostic], path: Path | None, *, with_faded: bool = True

@@ -64,6 +64,8 @@ def type_of(analysis: MlirAnalysis, value: Value) -> tuple[Type | None, bool]:
     """The value's type, and whether that is certain. A use by an op that was read in full settles a guess."""
     if (found := value.type) and not isinstance(found, UnknownType):
         return found, True
+    if told := told_type(analysis, value):
+        return told, True
     declaration = declaration_of_value(value)
     for _, use in zip(range(_MOST_USES_TRIED), occurrences(analysis, declaration), strict=False):
         form = use.op.form
@@ -72,6 +74,16 @@ def type_of(analysis: MlirAnalysis, value: Value) -> tuple[Type | None, bool]:
             if stated and not isinstance(stated, UnknownType):
                 return stated, True
     return value.likely_type, value.type is not None
+
+
+def told_type(analysis: MlirAnalysis, value: Value) -> Type | None:
+    """What the user's compiler has said that it is."""
+    account = analysis.account_of(value.holder)
+    if account is None or value.number >= value.count:
+        return None
+    if value.defining_op:
+        return account.form.result_types[value.index]
+    return account.parameters[value.slot].type if value.slot in account.parameters else None
 
 
 def spelled(value: Value) -> str:

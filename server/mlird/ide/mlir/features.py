@@ -2,7 +2,7 @@
 
 from mlird.ide.features import Features
 from mlird.ide.lit.features import with_directives
-from mlird.ide.mlir import check_patterns, origins, sections
+from mlird.ide.mlir import check_patterns, kernels, origins, sections
 from mlird.ide.mlir.completion import completion
 from mlird.ide.mlir.definition import definition
 from mlird.ide.mlir.folding import folding
@@ -47,7 +47,10 @@ _PLAIN = Features(
     origins=origins.origins,
     source_hints=origins.source_hints,
     is_dump=sections.is_dump,
-    actions=(sections.actions,),
+    actions=(
+        sections.actions,
+        kernels.actions,
+    ),
 )
 MLIR = with_directives(
     _PLAIN,

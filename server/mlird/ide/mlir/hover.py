@@ -70,7 +70,7 @@ def _value(analysis: MlirAnalysis, name: Name, value: Value) -> str:
     reason = "has a syntax error" if holder.form.broken else "has a syntax that mlird does not know"
     return paragraphs(
         code_block("\n".join(rows)),
-        f"{_origin(value, len(shown) > 1)}, line {buffer.line_of(holder.span(value.slot)[0]) + 1}",
+        f"{_origin(analysis, value, len(shown) > 1)}, line {buffer.line_of(holder.span(value.slot)[0]) + 1}",
         None if is_declaration else code_block(describe.header(buffer, holder)),
         f"*The type is guessed, because {inline_code(holder.name)} {reason}.*" if guessed else None,
         _explained(analysis, shown[0]) if len(shown) == 1 else None,
@@ -95,11 +95,13 @@ def _bare_parameter(name: Name, index: int) -> str | None:
     return paragraphs(headline, f"Argument {index} of {title}, which has no body")
 
 
-def _origin(value: Value, several: bool) -> str:
+def _origin(analysis: MlirAnalysis, value: Value, several: bool) -> str:
     holder, owner = value.holder, value.owner
     if isinstance(owner, Argument):
         symbol = symbol_name(holder)
         title = inline_code(shorten(f"@{symbol}" if symbol else holder.name))
+        if (account := analysis.account_of(holder)) and (parameter := account.parameters.get(value.slot)):
+            return f"Argument {parameter.position} of {title}"
         return f"Argument {value.index} of {title}" if owner.certain else f"Probably an argument of {title}"
     which = "Results" if several else f"Result {value.index}" if sum(holder.form.result_counts) > 1 else "Result"
     return f"{which} of {inline_code(shorten(holder.name))}" if holder.name else "Defined"

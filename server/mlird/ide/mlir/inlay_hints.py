@@ -29,28 +29,30 @@ def inlay_hints(analysis: MlirAnalysis, start: int, end: int) -> list[InlayHint]
     hints = []
     labels: dict[Form, list[tuple[int, str]]] = {}
     for op, base in ops_between(analysis, start, end):
-        form = op.form
-        if not form.result_counts or form.generic or not form.certain:
+        if not op.form.result_counts or op.form.generic:
+            continue
+        form = account.form if (account := analysis.account_of(op)) else op.form
+        if not form.certain:
             continue
         if form not in labels:
-            labels[form] = _labels(analysis, op, base)
+            labels[form] = _labels(analysis, op, form, base)
         for slot, label in labels[form]:
-            offset = base + op.place(form.spots[slot]) + len(op.names[slot])
+            offset = base + op.place(op.form.spots[slot]) + len(op.names[slot])
             offset += _COUNT.match(analysis.buffer.slice(offset, offset + 30)).end()  # type: ignore[union-attr]
             if start <= offset <= end:
                 hints.append(InlayHint(offset, label))
     return hints
 
 
-def _labels(analysis: MlirAnalysis, op: Op, base: int) -> list[tuple[int, str]]:
+def _labels(analysis: MlirAnalysis, op: Op, form: Form, base: int) -> list[tuple[int, str]]:
     """Each result name that needs a hint, by its slot."""
-    form, spelled, first = op.form, _spelled_types(analysis, op, base), 0
+    spelled, first = {each.text for each in _spelled_types(analysis, op, base)}, 0
     labels = []
     for slot, count in enumerate(form.result_counts):
         group = form.result_types[first : first + count]
         first += count
         known = [each for each in group if each and not isinstance(each, UnknownType)]
-        if len(known) == count and not spelled.issuperset(known):
+        if len(known) == count and not spelled.issuperset(each.text for each in known):
             text = ", ".join(each.text for each in known)
             labels.append((slot, f": {shorten(text if count == 1 else f'({text})', _LONGEST_LABEL)}"))
     return labels

@@ -10,6 +10,7 @@ from mlird.ir.definitions import Group, OpDef
 from mlird.ir.form import Unknown
 from mlird.ir.tree import Op
 from mlird.ir.types import Type
+from mlird.sema.accounts import Account
 from mlird.sema.analysis import MlirAnalysis
 from mlird.sema.checker import dialect_of
 from mlird.sema.explanations import explain_op
@@ -42,7 +43,7 @@ def op_hover(analysis: MlirAnalysis, op: Op) -> str:
         "\n".join(_rows(op, definition)),
         f"Traits: {', '.join(traits)}" if traits else None,
         f"Stands directly in {parents}." if parents else None,
-        None if op.form.generic else _generic_form(op),
+        _account(analysis, op) or (None if op.form.generic else _generic_form(op)),
         "---" if "\n" in description else None,
         description,
     )
@@ -53,7 +54,10 @@ def _undefined(analysis: MlirAnalysis, op: Op) -> str:
     if listed := analysis.registry.glossary.op(op.name):
         source = f"*From {escape(listed.origin)}, which gives no rules, so the op is not verified.*"
         return paragraphs(
-            code_block(manual.listed_signature(listed)), authored(listed.documentation.description), source
+            code_block(manual.listed_signature(listed)),
+            _account(analysis, op),
+            authored(listed.documentation.description),
+            source,
         )
     if dialect and dialect.partial:
         reason = f"Only a part of the {inline_code(dialect.name)} dialect could be imported, and this op is not in it"
@@ -62,7 +66,15 @@ def _undefined(analysis: MlirAnalysis, op: Op) -> str:
     else:
         reason = "mlird has no definition for this op"
     shown = _generic_line(op) or shorten(op.name)
-    return paragraphs(code_block(shown), f"{reason}, so it is not verified.")
+    return paragraphs(code_block(shown), _account(analysis, op), f"{reason}, so it is not verified.")
+
+
+def _account(analysis: MlirAnalysis, op: Op) -> str | None:
+    account = analysis.account_of(op)
+    if account is None or account.bodies is None:
+        return None
+    line = _generic_line(op, account)
+    return line and f"As {escape(account.source)} reads it:\n{code_block(line)}"
 
 
 def _rows(op: Op, definition: OpDef) -> Iterator[str]:
@@ -124,8 +136,8 @@ def _generic_form(op: Op) -> str | None:
     return line and f"Generic form:\n{code_block(line)}"
 
 
-def _generic_line(op: Op) -> str | None:
+def _generic_line(op: Op, account: Account | None = None) -> str | None:
     try:
-        return shorten_constants(generic_line(op), 600)
+        return shorten_constants(generic_line(op, account), 600)
     except Refusal:
         return None

@@ -8,9 +8,10 @@ from collections.abc import Iterator, Sequence
 from mlird.ide.mlir.cursor import Name, Role, declaration_of, declaration_of_value
 from mlird.ide.mlir.place import REACH, line_before
 from mlird.ide.mlir.search import LONG_LINE, lines_between, means, occurrences, scope_of, spellings
-from mlird.ir.attributes import quoted
+from mlird.ir.attributes import StringAttr, quoted
 from mlird.ir.form import Mark, MarkKind
 from mlird.ir.tree import Argument, Op, Region, Value
+from mlird.sema.accounts import Account
 from mlird.sema.analysis import MlirAnalysis
 from mlird.sema.names import ancestor_in, declared_argument, find_owner, region_of, value_of
 from mlird.sema.symbols import surely_defines_symbol
@@ -42,6 +43,8 @@ def doubt(analysis: MlirAnalysis, declaration: Name, uses: Sequence[Name]) -> st
 def _guesser(analysis: MlirAnalysis, name: Name, declaration: Name, uses: Sequence[Name]) -> Op | None:
     """The op whose unknown syntax makes it a guess whether this name is the declared one."""
     op, is_ours = name.op, means(analysis, name, declaration)
+    if (account := analysis.account_of(op)) and account.bodies is not None and _agrees(account, name, declaration):
+        return None
     if name.role is Role.SYMBOL:
         may_define = (
             name.part is op.form.symbol and not surely_defines_symbol(op) and not _has_visibility(analysis, name)
@@ -56,6 +59,22 @@ def _guesser(analysis: MlirAnalysis, name: Name, declaration: Name, uses: Sequen
         # Whether the op uses the name or declares it anew only matters if its body has it too.
         return op if any(ancestor_in(use.op, argument.block.region) for use in uses) else None
     return op
+
+
+def _agrees(account: Account, name: Name, declaration: Name) -> bool:
+    """Whether the compiler takes the name as we do."""
+    attributes = account.form.attributes
+    if name.role is Role.SYMBOL:
+        own = attributes.get("sym_name")
+        return declaration.is_same(name) == (isinstance(own, StringAttr) and f"@{own.value}" == name.text)
+    if not isinstance(name.part, int) or (value := name.value) is None:
+        return False
+    if name.part not in account.parameters:
+        return name.part in account.form.operands and value.holder is not name.op
+    # The name of a port is also an attribute, by which other ops may know it.
+    word = re.compile(rf"(?<![\w.$]){re.escape(name.text[1:])}(?![\w.$])")
+    is_port = not name.text[1:].isdigit() and any(word.search(each.text) for each in attributes.values())
+    return value.holder is name.op and value.slot == name.part and not is_port
 
 
 def _has_visibility(analysis: MlirAnalysis, symbol: Name) -> bool:

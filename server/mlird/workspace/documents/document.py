@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from mlird.tasks.slices import Pause
 from mlird.text.answers import Answers
@@ -17,6 +17,9 @@ from mlird.text.limits import MAX_FILE_SIZE
 from mlird.workspace.documents.excuses import excused
 from mlird.workspace.languages import Analysis, Language
 from mlird.workspace.project import Workspace
+
+if TYPE_CHECKING:
+    from mlird.sema.accounts import Accounts
 
 logger = logging.getLogger(__name__)
 
@@ -41,6 +44,8 @@ class Document:
         """What features have answered for parts of the text, for as long as that holds."""
         self.reports: dict[str, Sequence[Diagnostic]] = {}
         """What each source other than the analysis, such as a run of a test, has said of the present text."""
+        self.accounts: Accounts = {}
+        """What a compiler has said of its ops. They outlast edits and analyses."""
 
     def with_analysis(self, analysis: Analysis) -> Document:
         """A stand-in for one request, with the same text and views of its own."""
@@ -85,7 +90,7 @@ class Document:
         # Held apart while it changes, so that a refresh that is cut short leaves nothing half done.
         earlier, self.analysis = self.analysis, None
         try:
-            analysis = earlier or self.workspace.new_analysis(self.buffer, self.language, self.path)
+            analysis = earlier or self.workspace.new_analysis(self.buffer, self.language, self.path, self.accounts)
             analysis.refresh(pause)
         except Exception as error:
             logger.exception("could not analyse %s", self.path or "a document")

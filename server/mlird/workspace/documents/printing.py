@@ -45,8 +45,16 @@ def generic_form(document: Document, name: str, *, debuginfo: bool = False) -> s
     from mlird.view.generic import print_generic
 
     if document.language is Language.MLIR:
-        registry = document.workspace.registry_for(document.path)
-        return print_generic(document.buffer.text, registry, debuginfo=debuginfo, path=name)
+        from mlird.workspace.programs.inquiry import Consultation
+
+        registry, consult = (
+            document.workspace.registry_for(document.path),
+            Consultation(document.workspace, document.path),
+        )
+        try:
+            return print_generic(document.buffer.text, registry, debuginfo=debuginfo, path=name, consult=consult)
+        except Refusal as refusal:
+            raise Refusal(refusal.message + consult.remark, refusal.start, refusal.end) from None
     emitted = toy_ir(document, name, debuginfo=debuginfo)
     try:
         # Not the project's dialects: it may have a `toy` of its own.
@@ -54,3 +62,18 @@ def generic_form(document: Document, name: str, *, debuginfo: bool = False) -> s
     except Refusal as refusal:
         # Its offsets lie in the emitted text, which the user never sees.
         raise Refusal(f"in the IR of this program: {refusal.message}") from None
+
+
+def kernel_form(document: Document, line: int, *, debuginfo: bool = False) -> str:
+    """The generic form of the kernel that the op on a line holds. The document need not be refreshed."""
+    from mlird.workspace.documents.bytecode import text_of_bytecode
+    from mlird.workspace.documents.kernels import kernel_on
+
+    document.refresh()
+    data, workspace, path = memoryview(kernel_on(document.analysis, line)), document.workspace, document.path
+    try:
+        kernel = Document(workspace, text_of_bytecode(data, path, workspace, keeps_weights=True), Language.MLIR, path)
+        return generic_form(kernel, "-", debuginfo=debuginfo)
+    except Refusal as refusal:
+        start = document.buffer.line_offset(line)
+        raise Refusal(f"in this kernel: {refusal.message}", start, start) from None

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 _SITE_FOLDERS = ("lib/python3*/site-packages", "Lib/site-packages")
+_INTERPRETERS = ("bin/python", "bin/python3", "Scripts/python.exe", "python.exe")
 _OF_INTEREST = re.compile(r"^([^,\n]*(?:_ops_gen\.py|_tpu_gen\.py|\.td|(?:bin|Scripts)/[\w-]+-opt(?:\.exe)?)),", re.M)
 
 
@@ -20,6 +21,12 @@ class Package:
     op_modules: list[Path] = field(default_factory=list)
     td_files: list[Path] = field(default_factory=list)
     opt_tools: list[Path] = field(default_factory=list)
+    python: Path | None = None
+    """The interpreter of its environment."""
+
+    @property
+    def name(self) -> str:
+        return self.title.partition(" ")[0].lower()
 
 
 def packages_for(root: Path | None, chosen: str) -> list[Package]:
@@ -28,6 +35,9 @@ def packages_for(root: Path | None, chosen: str) -> list[Package]:
         folders = [folder for pattern in _SITE_FOLDERS for folder in prefix.glob(pattern)]
         records = sorted(record for folder in folders for record in folder.glob("*.dist-info/RECORD"))
         if found := list(filter(None, map(_package, records))):
+            python = next(filter(os.path.isfile, (prefix / name for name in _INTERPRETERS)), None)
+            for package in found:
+                package.python = python
             return found
     return []
 
@@ -53,4 +63,4 @@ def _package(record: Path) -> Package | None:
     for name in _OF_INTEREST.findall(text):
         path = Path(os.path.normpath(record.parents[1] / name))
         {".py": package.op_modules, ".td": package.td_files}.get(path.suffix, package.opt_tools).append(path)
-    return package if package.op_modules or package.td_files else None
+    return package if package.op_modules or package.td_files or package.opt_tools else None

@@ -11,6 +11,7 @@ from pathlib import Path
 from mlird.workspace.config import CONFIG_NAME, absolute
 
 _TBLGEN = re.compile(r"llvm-tblgen(?:-?\d+)?(?:\.exe)?")
+_OPT_TOOL = re.compile(r"[\w-]+-opt(?:-\d+)?(?:\.exe)?")
 _VERSION = re.compile(r"(?:tblgen|llvm)[-@/]?(\d+)")
 
 
@@ -44,7 +45,7 @@ class Programs:
             return None
         if not by_user and self.untrusted:
             raise Unavailable(f"'{name}' is not run, because {CONFIG_NAME} names it; {self.how_to_trust}")
-        paths = [absolute(name, self.root)] if os.path.dirname(name) else [os.path.join(f, name) for f in _path()]
+        paths = [absolute(name, self.root)] if os.path.dirname(name) else [os.path.join(f, name) for f in search_path()]
         found = [each for path in paths for each in (path, f"{path}.exe") if _is_program(each)]
         if not found:
             raise Unavailable(f"there is no program '{name}'")
@@ -56,10 +57,10 @@ class Programs:
         """The build's own if it may run; else that of the version of the folder `mlir`; else the newest."""
         if not self.untrusted:
             for build in (*builds, os.path.dirname(mlir)):
-                for path in _tblgens(os.path.join(build, "bin")):
+                for path in _programs_in(os.path.join(build, "bin"), _TBLGEN):
                     return path
-        folders = [*_path(), *(str(folder.parent / "bin") for folder in installed)]
-        found = [path for folder in folders for path in _tblgens(folder) if self._may_run(path)]
+        folders = [*search_path(), *(str(folder.parent / "bin") for folder in installed)]
+        found = [path for folder in folders for path in _programs_in(folder, _TBLGEN) if self._may_run(path)]
         wanted = version_of(mlir)
         return max(found, key=lambda path: (version_of(path) == wanted, version_of(path)), default=None)
 
@@ -70,7 +71,7 @@ class Programs:
         return not any(place.is_relative_to(folder) for place in places for folder in folders)
 
 
-def _path() -> list[str]:
+def search_path() -> list[str]:
     """A relative entry would mean the working folder, which is often the project."""
     return list(filter(os.path.isabs, dict.fromkeys(os.get_exec_path())))
 
@@ -79,9 +80,13 @@ def _is_program(path: str) -> bool:
     return os.path.isfile(path) and os.access(path, os.X_OK)
 
 
-def _tblgens(folder: str) -> Iterator[str]:
+def opt_tools_in(folder: str) -> Iterator[str]:
+    return _programs_in(folder, _OPT_TOOL)
+
+
+def _programs_in(folder: str, name_pattern: re.Pattern[str]) -> Iterator[str]:
     try:
-        names = sorted(filter(_TBLGEN.fullmatch, os.listdir(folder)))
+        names = sorted(filter(name_pattern.fullmatch, os.listdir(folder)))
     except OSError:
         return
     yield from filter(_is_program, (os.path.join(folder, name) for name in names))

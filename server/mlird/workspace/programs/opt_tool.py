@@ -4,13 +4,10 @@ from __future__ import annotations
 
 import os
 import re
-import signal
-import subprocess
 import threading
 from bisect import bisect_right
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
-from tempfile import TemporaryFile
 from typing import NamedTuple
 
 from mlird.directives.expectations import NO_LINE, expectations_in
@@ -18,12 +15,12 @@ from mlird.directives.rows import Expectation
 from mlird.directives.table import Directives
 from mlird.skeleton.chunks import Chunk
 from mlird.skeleton.patterns import STRING
-from mlird.tasks.children import run_child, scratch_folder
 from mlird.text.buffer import Buffer, Encoding
 from mlird.text.diagnostics import Diagnostic, Related, Severity
 from mlird.workspace.config import Config
 from mlird.workspace.notices import OPT_TOOL, OPT_TOOL_FAILED
 from mlird.workspace.programs.opt_input import tool_input, without_locations
+from mlird.workspace.programs.running import Failed, Limits, run
 
 _MAX_OUTPUT = 16 << 20
 _LONGEST_MESSAGE = 2000
@@ -76,10 +73,6 @@ class _Message:
     notes: list[_Message] = field(default_factory=list)
 
 
-class _Failed(Exception):
-    pass
-
-
 def verify(program: str, config: Config, text: str, stop: threading.Event | None = None) -> Verdict:
     """Another thread may set `stop`, which ends the tool as the time limit does."""
     # The tool runs none of a test's passes, so it must not miss the diagnostics that those give.
@@ -94,7 +87,7 @@ def verify(program: str, config: Config, text: str, stop: threading.Event | None
         messages = _ask(command, given, config.opt_timeout, stop)
         if any(each.span is None for each in messages) and (plain := without_locations(given)) != given:
             messages = _relocated(messages, _ask(command, plain, config.opt_timeout, stop))
-    except _Failed as failure:
+    except Failed as failure:
         # A warning, because the file may well be right.
         message = f"{os.path.basename(program)} {failure}"
         return Verdict([ToolReport(Diagnostic(0, 0, OPT_TOOL_FAILED, message, Severity.WARNING), 0, 0)])
@@ -116,30 +109,11 @@ def _accepted(messages: list[_Message], parts: list[Chunk], splits: bool) -> lis
 
 
 def _ask(command: list[str], text: str, timeout: float, stop: threading.Event | None) -> list[_Message]:
-    with scratch_folder() as folder, TemporaryFile() as source, TemporaryFile() as log:
-
-        def is_flooded() -> bool:
-            return os.fstat(log.fileno()).st_size > _MAX_OUTPUT
-
-        source.write(text.encode(errors="replace"))
-        source.seek(0)
-        try:
-            options = {"stdin": source, "stdout": subprocess.DEVNULL, "stderr": log, "cwd": folder}
-            status = run_child(command, timeout, stop, is_flooded, **options)
-        except OSError as error:
-            raise _Failed(f"could not run: {error.strerror}") from None
-        if is_flooded():
-            raise _Failed(f"printed more than {_MAX_OUTPUT >> 20} MB")
-        if status is None:
-            raise _Failed(f"did not finish in {timeout:g} s")
-        log.seek(0)
-        output = log.read().decode(errors="replace")
-    messages = _read(output, Buffer(text)) if status in (0, 1) else []
-    if status == 0 or any(each.kind == "error" for each in messages):
+    outcome = run(command, text.encode(errors="replace"), Limits(timeout, _MAX_OUTPUT, stop), keeps_output=False)
+    messages = _read(outcome.log, Buffer(text)) if outcome.status in (0, 1) else []
+    if outcome.status == 0 or any(each.kind == "error" for each in messages):
         return messages
-    ending = f"crashed ({signal.strsignal(-status)})" if status < 0 else f"exited with status {status}"
-    said = output.strip().partition("\n")[0][:300]
-    raise _Failed(f"{ending}{': ' if said else ''}{said}")
+    raise outcome.failure()
 
 
 def _read(output: str, given: Buffer) -> list[_Message]:
