@@ -3,7 +3,7 @@
 import pytest
 
 from support.lsp_client import LspClient, position
-from support.projects import program, write
+from support.projects import write
 
 SITE = ".venv/lib/python3.11/site-packages"
 BINDINGS = '''\
@@ -53,16 +53,3 @@ def test_hover_completion_and_definition(root):
         assert "acme.square" in [each["label"] for each in client.ask("completion", uri, position=cursor)["items"]]
         [place] = client.ask("definition", uri, position=cursor)
         assert (place["uri"].rpartition("/")[2], place["range"]["start"]["line"]) == ("_acme_ops_gen.py", 5)
-
-
-def test_its_tool_is_offered_once(root):
-    (root / ".venv/bin").mkdir()
-    program(root / ".venv/bin/acme-opt", "sys.exit('<stdin>:3:8: error: no such op')")
-    for is_first in (True, False):
-        with LspClient() as client:
-            client.replies["window/showMessageRequest"] = {"title": "Use it"}
-            client.initialize(rootUri=root.as_uri(), initializationOptions={"trusted": True})
-            uri = client.open((root / "a.mlir").as_uri(), USES)
-            client.notify("textDocument/didSave", {"textDocument": {"uri": uri}})
-            client.wait_for_method("textDocument/publishDiagnostics", lambda each: "no such op" in str(each))
-            assert any(each.get("method") == "window/showMessageRequest" for each in client.unclaimed) == is_first

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from mlird.lsp.lane import Lane
-from mlird.lsp.server import Server
 from mlird.text.diagnostics import Diagnostic, Severity
 from mlird.workspace.notices import MISSING_TOOL
+
+if TYPE_CHECKING:
+    from mlird.lsp.server import Server
 
 
 async def verify(server: Server, lane: Lane, path: Path, *, is_saved: bool = True) -> None:

@@ -10,11 +10,13 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from mlird.ir.form import Form, Kind
-from mlird.ir.tree import Op, Tree, start_of
+from mlird.ir.tree import Op, Region, Tree, start_of
 from mlird.ir.types import Type, UnknownType
 from mlird.skeleton.aliases import digest
 from mlird.skeleton.code import aliases_in
 from mlird.text.buffer import Buffer
+
+_MOST_IN_A_LIST = 100
 
 
 class Parameter(NamedTuple):
@@ -40,7 +42,7 @@ class Account:
     source: str
     """The compiler's name."""
     form: Form
-    """With the slots of the op in the tree."""
+    """With the names and slots of the op in the tree, and then those of any list that the tree takes for a region."""
     parameters: Mapping[int, Parameter]
     """By their slots."""
     bodies: Sequence[Body] | None
@@ -64,12 +66,21 @@ def key_of(op: Op, tree: Tree, buffer: Buffer) -> str:
     """Of all that an op's reading depends on. A region's last op may be implied, or give the results their types."""
     parts = [op.name, _own_text(op, buffer)]
     for region in op.regions:
+        if may_be_operands(region):
+            parts.append(buffer.slice(region.offset, region.offset + region.width))
         for block in region.blocks[-1:]:
             parts += [_own_text(last, buffer) if op.form.result_counts else last.name for last in block.ops[-1:]]
         parts.append("{}")
     text = "\0".join(parts)
     values = [alias.value.text for name in aliases_in(text) if (alias := tree.aliases.get(name))]
     return digest("\0".join([text, *values]))
+
+
+def may_be_operands(region: Region) -> bool:
+    """Whether it may be no region, but a list in braces such as `{ ro %a, wo %b }`."""
+    ops = [op for block in region.blocks[:1] for op in block.ops[:_MOST_IN_A_LIST]]
+    is_list = region.sniffed and len(region.blocks) == 1 and 0 < len(ops) < _MOST_IN_A_LIST
+    return is_list and not any(op.regions or op.form.certain or op.form.result_counts or "." in op.name for op in ops)
 
 
 def _own_text(op: Op, buffer: Buffer) -> str:

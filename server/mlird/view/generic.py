@@ -50,7 +50,7 @@ def generic_line(op: Op, account: Account | None = None) -> str:
     form, bodies = (account.form, account.bodies) if account else (op.form, op.regions)
     before, after = _fixed_parts(op, form)
     regions = f" ({', '.join('{...}' for _ in bodies)})" if bodies else ""
-    return _head(form, op.names) + before + regions + after
+    return _head(form, form.names if account else op.names) + before + regions + after
 
 
 def _refuse(op: Op, reason: str) -> Refusal:
@@ -122,7 +122,8 @@ class _Printer:
         parts = self._parts.get(key := form.original or form)
         if parts is None:
             parts = self._parts[key] = _fixed_parts(op, form)
-        head = results + _head(form, [renamed.get(name, name) for name in op.names] if renamed else op.names) + parts[0]
+        names = self.view.names(op)
+        head = results + _head(form, [renamed.get(name, name) for name in names] if renamed else names) + parts[0]
         for index, region in enumerate(regions):
             self.lines.append(f"{indent}}}, {{" if index else f"{indent}{head} ({{")
             self._renamed = renamed | {name: next(self._fresh_names) for name in _hiding_names(region)}

@@ -97,6 +97,10 @@ class View:
             return account.form
         return op.form.without_operands() if op.regions and _holder_of(op) else op.form
 
+    def names(self, op: Op) -> Sequence[str]:
+        """That in each slot of `form`."""
+        return account.form.names if (account := self.account(op)) else op.names
+
     def meaning(self, op: Op) -> Meaning:
         return self.viewer.meanings.of(op, self.form(op), self.text, self.span(op)[0])
 
@@ -168,7 +172,7 @@ class View:
         """In the order of the generic form; if the op's syntax is not known, of its text."""
         form, found = self.form(op), list[Value | None]()
         for slot in form.operands if form.certain else sorted([*form.operands, *form.loose]):
-            name, number = op.names[slot], form.numbers.get(slot, 0) if form.numbers else 0
+            name, number = self.names(op)[slot], form.numbers.get(slot, 0) if form.numbers else 0
             owner = self.owner(op, name)
             if owner is not None and name == UNNAMED_RESULTS:
                 found.append(Value(owner, 0, number))

@@ -8,6 +8,7 @@ import threading
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from mlird.text.limits import MAX_FILE_SIZE
 from mlird.workspace import cache
@@ -18,7 +19,9 @@ from mlird.workspace.programs.builds import builds_of
 from mlird.workspace.programs.environments import Package
 from mlird.workspace.programs.finding import Programs, Unavailable, opt_tools_in, search_path, version_of
 from mlird.workspace.programs.running import Failed, Limits, Outcome, run
-from mlird.workspace.project import Workspace
+
+if TYPE_CHECKING:
+    from mlird.workspace.project import Workspace
 
 _GENERIC = ("--mlir-print-op-generic", "--mlir-print-debuginfo", "--allow-unregistered-dialect")
 _ELIDING = ("--mlir-elide-elementsattrs-if-larger=16384", "--mlir-elide-resource-strings-if-larger=131072")

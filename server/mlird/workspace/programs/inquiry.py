@@ -6,7 +6,7 @@ import threading
 from collections.abc import Generator, Sequence, Set
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from mlird.ir.tree import Tree
 from mlird.sema.accounts import Accounts
@@ -16,7 +16,9 @@ from mlird.workspace.programs.compilers import Compiler, Compilers
 from mlird.workspace.programs.finding import Unavailable
 from mlird.workspace.programs.questions import Part, Question, part_of, read_print
 from mlird.workspace.programs.running import Failed, Outcome
-from mlird.workspace.project import Workspace
+
+if TYPE_CHECKING:
+    from mlird.workspace.project import Workspace
 
 _T = TypeVar("_T")
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from mlird.ir.form import Form, Kind, MarkKind
 from mlird.ir.tree import Argument, Block, Op, Region
-from mlird.sema.accounts import Account, Accounts, Body, Parameter, is_unread, key_of
+from mlird.sema.accounts import Account, Accounts, Body, Parameter, is_unread, key_of, may_be_operands
 from mlird.sema.analysis import MlirAnalysis
 from mlird.sema.names import block_named, index_values, operand_value
 
@@ -37,7 +37,8 @@ class Pairing:
                 ours = self._analysis.op_at(offset)
                 if ours.block and ours not in claims and _is_same(ours, theirs, offset):
                     self._ours[theirs], claims[ours] = ours, theirs
-                elif theirs.parent not in self._ours or self._ours[theirs.parent] is not ours:
+                elif theirs.parent and theirs.parent.block and self._ours.get(theirs.parent) is not ours:
+                    # Neither the module around the text nor an implied terminator, so we have missed an op.
                     swallowing.add(ours)
             if not count % _OPS_IN_A_SLICE:
                 yield
@@ -62,19 +63,26 @@ class Pairing:
         form, said = Form(), theirs.form
         form.copy_head(ours.form)
         form.name, form.definition, form.generic, form.certain, form.broken = said.name, None, True, True, False
-        form.names, form.spots, form.numbers = ours.form.names, ours.form.spots, ours.form.numbers
+        lists = [] if theirs.regions else list(filter(may_be_operands, ours.regions))
+        form.names, form.numbers = [], {}
+        for op in (ours, *(each for region in lists for each in region.blocks[0].ops)):
+            form.numbers.update({len(form.names) + slot: number for slot, number in (op.form.numbers or {}).items()})
+            form.names += op.names
         form.operand_types, form.result_types = said.operand_types, said.result_types
         form.attributes, form.properties, form.location = said.attributes, said.properties, ours.form.location
         slots = {ours.offset + place: slot for slot, place in enumerate(ours.places())} if theirs.regions else {}
         declared = [self._parameters(region, slots) for region in theirs.regions]
         parameters = {slot: parameter for each in declared for slot, parameter in each.items()}
         try:
-            form.operands = self._operands(ours, theirs, parameters)
+            form.operands = self._operands(form, theirs, parameters)
             form.successors = [self._successor(ours, theirs, name) for name in theirs.successors]
             bodies = [self._body(ours, *each) for each in zip(theirs.regions, declared, strict=True)]
         except _Unpaired:
             return Account(self._source, form, parameters, None)
-        written = {index for index, region in enumerate(ours.regions) if any(block.ops for block in region.blocks)}
+        filled = [
+            region for region in ours.regions if region not in lists and any(block.ops for block in region.blocks)
+        ]
+        written = set(map(ours.regions.index, filled))
         # The compiler numbers these anew.
         has_distinct = any(mark.kind is MarkKind.DISTINCT for mark in said.marks)
         is_whole = may_be_whole and not has_distinct and written <= {body.written for body in bodies}
@@ -87,11 +95,11 @@ class Pairing:
                 found[slots[offset]] = Parameter(position, argument.type)
         return found
 
-    def _operands(self, ours: Op, theirs: Op, parameters: dict[int, Parameter]) -> list[int]:
-        numbers, slots = ours.form.numbers or {}, dict[tuple[str, int], list[int]]()
-        for slot in range(len(ours.form.result_counts), len(ours.names)):
+    def _operands(self, form: Form, theirs: Op, parameters: dict[int, Parameter]) -> list[int]:
+        numbers, slots = form.numbers or {}, dict[tuple[str, int], list[int]]()
+        for slot in range(len(form.result_counts), len(form.names)):
             if slot not in parameters:
-                slots.setdefault((ours.names[slot], numbers.get(slot, 0)), []).append(slot)
+                slots.setdefault((form.names[slot], numbers.get(slot, 0)), []).append(slot)
         found = []
         for index in range(len(theirs.form.operands)):
             if not (left := slots.get(self._spelling(theirs, index))):
