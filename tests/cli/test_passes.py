@@ -13,10 +13,15 @@ def test_passes_lists_the_sections_that_changed_or_failed(mlird):
     done = mlird("passes", "-", "--changed", stdin=PIPELINE)
     assert (done.returncode, done.stderr) == (0, "")
     assert done.stdout.splitlines() == [
-        "#  line  outcome            pass    on",
-        "3    20  changed, -1 op     CSE     func.func @main",
-        "5    41  changed            Lower   func.func @main",
-        "6    49  failed, unchanged  Finish  builtin.module",
+        "Finish failed on builtin.module (section 6)",
+        "  message  none is in the dump",
+        "  again    mlird passes - --input 6 | mlir-opt --pass-pipeline='builtin.module(finish)'",
+        "",
+        "#  line  outcome            pass     on",
+        "1     1  first sight        Prepare  builtin.module",
+        "3    20  changed, -1 op     CSE      func.func @main",
+        "5    41  changed            Lower    func.func @main",
+        "6    49  failed, unchanged  Finish   builtin.module",
         "6 sections, 2 changed, 1 failed",
     ]
 
@@ -26,7 +31,7 @@ def test_passes_as_json(mlird):
     assert [each["changed"] for each in sections] == [None, False, True, False, True, False]
     assert sections[2] == {
         "number": 3, "file": "dump.mlir", "line": 20, "pass": "CSE", "flag": "cse", "when": "after",
-        "target": "func.func @main", "changed": True, "failed": False, "opDelta": -1,
+        "target": "func.func @main", "changed": True, "failed": False, "opDelta": -1, "ranBy": None, "doubt": None,
     }  # fmt: skip
 
 

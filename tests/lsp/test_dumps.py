@@ -50,7 +50,8 @@ def test_finding_the_pass_that_brings_in_an_op(client, dump):
     [found] = client.command("mlird.passes", dump, "acme.square")["sections"]
     assert (found["number"], found["title"], found["outcome"]) == (5, "Lower", "0 → 1")
     panes = client.command("mlird.passPanes", dump, 5)
-    old, new = panes["old"].split("\n"), panes["new"].split("\n")
+    (left, *old), (right, *new) = panes["old"].split("\n"), panes["new"].split("\n")
+    assert "Before Lower" in left and "After Lower" in right
     changed = [(before.strip(), now.strip()) for before, now in zip(old, new, strict=True) if before != now]
     assert changed == [("%1 = arith.muli %0, %0 : i32", "%1 = acme.square %0 : i32")]
     assert client.errors(client.open("pane:new", panes["new"], "mlir")) == []

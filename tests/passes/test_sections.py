@@ -182,8 +182,10 @@ def test_find_tells_where_a_name_comes_and_goes():
     dump = dump_of(PIPELINE)
 
     def found(text):
-        sightings, vanishes = find(dump, text)
-        return [(each.section.number, each.before, each.after) for each in sightings], vanishes and vanishes.number
+        sightings, _, vanishes = find(dump, text)
+        return [
+            (each.section.number, each.before, each.after) for each in sightings
+        ], vanishes and vanishes.section.number
 
     assert found("acme.square") == ([(5, 0, 1)], None)
     assert found("arith.muli") == ([(1, None, 1), (5, 1, 0)], 5)

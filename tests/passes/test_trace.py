@@ -1,7 +1,7 @@
 import pytest
 
+from mlird.passes.stories import story
 from mlird.passes.trace import trace
-from mlird.passes.wording import story
 from mlird.text.diagnostics import Refusal
 from support.dumps import HELPER, LOWERED, ONCE, PIPELINE, TWICE, after, before, dump_of, function, line_of, module
 
@@ -62,7 +62,7 @@ def test_an_op_that_is_lowered_to_several_is_tied_to_them_by_its_location():
     old = function("f", 'acme.copy %arg0, %arg1 loc("a.py":1:1)\nreturn %arg0 : i32')
     new = old.replace("acme.copy %arg0, %arg1", 'low.start %arg0 loc("a.py":1:1)\n  low.wait %arg1')
     text = after("A", old) + after("B", new)
-    assert told(text, "acme.copy")[-1] == ("expanded by B (section 2), into ops that start with", "low.start %arg0")
+    assert told(text, "acme.copy")[-1] == ("made by B (section 2), from acme.copy, with 1 other op", "low.start %arg0")
     assert [op for _, op in told(text, "low.wait")] == ["acme.copy %arg0, %arg1", "low.wait %arg1"]
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import os
 import sys
+from typing import NamedTuple
 
 from mlird.cli.dumps import print_json, read_dump
 from mlird.cli.inputs import Unusable, display_name, path_of, read_decoded
@@ -12,34 +13,40 @@ from mlird.cli.projects import has_wrong_config, learn_projects
 from mlird.cli.report import printable
 from mlird.passes.diff import ADDED, REMOVED, Diff, Hunk
 from mlird.passes.dump import Dump
+from mlird.passes.files import BANNER_WORDS, DumpFile
 from mlird.passes.pictures import listing_of_file
 from mlird.passes.sections import Picture
-from mlird.passes.wording import outcome
+from mlird.passes.wording import caveat, outcome
 from mlird.text.diagnostics import Refusal
 from mlird.text.limits import MAX_FILE_SIZE
 from mlird.view.operations import Viewer
 from mlird.workspace.project import Workspace
 
+_HEAD_SIZE = 4 << 20
 _BOLD = "1"
 _COLOURS = {REMOVED: "31", ADDED: "32", "@": "36"}
+
+
+class _Subject(NamedTuple):
+    diff: Diff
+    titles: list[str]
+    doubt: str = ""
 
 
 def diff(arguments: argparse.Namespace, workspace: Workspace) -> int:
     names, number = arguments.dump, arguments.section
     if has_wrong_config(learn_projects(workspace, [path_of(names[-1])], quiet=True)):
         return 2
-    found, titles = _of_files(names, workspace) if number is None else _of_pass(names, number, workspace)
+    found, titles, doubt = _of_files(names, workspace) if number is None else _of_pass(names, number, workspace)
     hunks = found.hunks(max(arguments.unified, 0))
     if arguments.format == "json":
-        verdict = {"changed": found.differs, "uncompared": sorted(set(found.uncompared))}
-        print_json({"old": titles[0], "new": titles[1], **verdict, "hunks": map(_as_json, hunks)})
-    elif hunks:
-        is_terminal = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
-        is_coloured = arguments.color == "always" or (arguments.color == "auto" and is_terminal)
-        lines = [(_BOLD, f"--- {titles[0]}"), (_BOLD, f"+++ {titles[1]}")]
-        lines += [(_COLOURS.get(line[0], ""), line) for hunk in hunks for line in (hunk.header, *hunk.lines)]
-        for colour, line in lines:
-            print(f"\x1b[{colour}m{printable(line)}\x1b[m" if colour and is_coloured else printable(line))
+        verdict = {"changed": found.differs, "uncompared": sorted(set(found.uncompared)), "doubt": doubt or None}
+        print_json({"old": titles[0], "new": titles[1], **verdict, "hunks": map(hunk_as_json, hunks)})
+    else:
+        print_hunks(hunks, titles, arguments.color)
+    if doubt:
+        sys.stdout.flush()
+        print(printable(f"mlird: {doubt}"), file=sys.stderr)
     if found.caveat:
         sys.stdout.flush()
         print(
@@ -48,9 +55,11 @@ def diff(arguments: argparse.Namespace, workspace: Workspace) -> int:
     return 2 if found.differs is None else int(found.differs)
 
 
-def _of_files(names: list[str], workspace: Workspace) -> tuple[Diff, list[str]]:
+def _of_files(names: list[str], workspace: Workspace) -> _Subject:
     if len(names) != 2:
         raise Refusal("diff takes two files, or a dump and --section N")
+    if all(map(_is_dump, names)):
+        print("mlird: these are dumps; 'mlird compare' names the pass at which they part", file=sys.stderr)
     viewer, listings = Viewer(workspace.registry_for(path_of(names[-1]))), []
     for name in names:
         try:
@@ -60,20 +69,23 @@ def _of_files(names: list[str], workspace: Workspace) -> tuple[Diff, list[str]]:
         if content is None:
             raise Refusal(f"{display_name(name)}: this file is over {MAX_FILE_SIZE >> 20} MiB")
         listings.append(listing_of_file(content.decode("utf-8-sig", "surrogateescape"), viewer))
-    return Diff(*listings), [display_name(name) for name in names]
+    return _Subject(Diff(*listings), [display_name(name) for name in names])
 
 
-def _of_pass(names: list[str], number: int, workspace: Workspace) -> tuple[Diff, list[str]]:
-    dump = read_dump(names, lambda dump: 0 < number <= len(dump.sections) and dump.sections[number - 1].is_settled)
+def _is_dump(name: str) -> bool:
+    return os.path.isfile(name) and DumpFile(name).read(0, _HEAD_SIZE).count(BANNER_WORDS) > 1
+
+
+def _of_pass(names: list[str], number: int, workspace: Workspace) -> _Subject:
+    dump = read_dump(names, lambda dump: dump.tells_all_of(number))
     dump.registry, section = workspace.registry_for(path_of(names[-1])), dump.section(number)
-    change = section.change or dump.change_listed_later(section)
+    change = dump.blame.change(section)
     if change is None:
         raise Refusal(f"section {number} has nothing to be compared with: {outcome(dump, section)}")
-    titles = [
-        f"{_place(dump, side)}\t{when} {section.short_name}"
-        for side, when in zip(change, ("before", "after"), strict=True)
-    ]
-    return Diff(*map(dump.listing, change)), titles
+    doubt = caveat(dump, section)
+    sides = ("last seen before" if doubt else "before", "after")
+    titles = [f"{_place(dump, side)}\t{when} {section.short_name}" for side, when in zip(change, sides, strict=True)]
+    return _Subject(Diff(*map(dump.listing, change)), titles, doubt)
 
 
 def _place(dump: Dump, picture: Picture) -> str:
@@ -81,5 +93,14 @@ def _place(dump: Dump, picture: Picture) -> str:
     return f"{section.file.name} (section {section.number})"
 
 
-def _as_json(hunk: Hunk) -> dict[str, object]:
+def print_hunks(hunks: list[Hunk], titles: list[str], colours: str) -> None:
+    is_terminal = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+    is_coloured = colours == "always" or (colours == "auto" and is_terminal)
+    lines = [(_BOLD, f"--- {titles[0]}"), (_BOLD, f"+++ {titles[1]}")] if hunks else []
+    lines += [(_COLOURS.get(line[0], ""), line) for hunk in hunks for line in (hunk.header, *hunk.lines)]
+    for colour, line in lines:
+        print(f"\x1b[{colour}m{printable(line)}\x1b[m" if colour and is_coloured else printable(line))
+
+
+def hunk_as_json(hunk: Hunk) -> dict[str, object]:
     return {"oldLine": hunk.old_line + 1, "newLine": hunk.new_line + 1, "symbol": hunk.symbol, "lines": hunk.lines}

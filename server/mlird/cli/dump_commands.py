@@ -1,4 +1,4 @@
-"""The arguments of `passes`, `diff` and `trace`, and the way into each."""
+"""The arguments of `passes`, `diff`, `compare` and `trace`, and the way into each."""
 
 from __future__ import annotations
 
@@ -11,16 +11,17 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from mlird.workspace.project import Workspace
 
-DUMP_COMMANDS = ("passes", "diff", "trace")
+DUMP_COMMANDS = ("passes", "diff", "compare", "trace")
 WITHOUT_PROJECT = ("passes", "trace")
 
 _DUMP = "a file with banners, a folder of such files, several files in order, or - for standard input"
+_AS_FOR_DIFF = "exit status: 0 if nothing differs, 1 if something does, 2 if that can't be told"
 
 
 def add_dump_commands(add_command: Callable[[str, str], argparse.ArgumentParser]) -> None:
-    passes = add_command("passes", "list the sections of a pass dump, and what each pass changed")
+    passes = add_command("passes", "list the failures and the sections of a pass dump, and what each pass changed")
     passes.add_argument("dump", nargs="+", metavar="DUMP", help=_DUMP)
-    passes.add_argument("--changed", action="store_true", help="list only the passes that changed the IR or failed")
+    passes.add_argument("--changed", action="store_true", help="hide the passes that are known to have changed nothing")
     instead = passes.add_mutually_exclusive_group()
     instead.add_argument("--find", metavar="TEXT", help="tell where an op name, type or attribute comes and goes")
     instead.add_argument("--show", type=int, metavar="N", help="print section N as input for an *-opt tool")
@@ -29,16 +30,23 @@ def add_dump_commands(add_command: Callable[[str, str], argparse.ArgumentParser]
     diff = add_command("diff", "compare two files, or show what one pass changed, whatever the values are called")
     diff.add_argument("dump", nargs="+", metavar="FILE", help="OLD and NEW; with --section, the dump")
     diff.add_argument("--section", type=int, metavar="N", help="show what the pass of section N changed")
-    diff.add_argument("-U", "--unified", type=int, default=3, metavar="N", help="lines of context; 3 by default")
-    diff.add_argument("--color", choices=["auto", "always", "never"], default="auto", help="by default on a terminal")
-    diff.epilog = "exit status: 0 if nothing differs, 1 if something does, 2 if that can't be told"
+
+    compare = add_command("compare", "find the pass at which two runs of a compiler part")
+    for name in ("old", "new"):
+        compare.add_argument(name, metavar=name.upper(), help="a dump, or a folder of dumps, phases or cached kernels")
+    for command, example in ((diff, "diff dump.mlir --section 12"), (compare, "compare good.mlir bad.mlir")):
+        command.add_argument("-U", "--unified", type=int, default=3, metavar="N", help="lines of context; 3 by default")
+        summary = "by default on a terminal"
+        command.add_argument("--color", choices=["auto", "always", "never"], default="auto", help=summary)
+        command.epilog = f"example: mlird {example}; {_AS_FOR_DIFF}"
 
     trace = add_command("trace", "follow an op through a pass dump")
     trace.add_argument("place", metavar="FILE:LINE", help="the op")
     trace.add_argument("dump", nargs="*", metavar="DUMP", help="the folder or the files, if FILE is only one of them")
 
-    passes.epilog = trace.epilog = "exit status: 0 if all is well, 2 if the command could not run"
-    for command in (passes, diff, trace):
+    for command, example in ((passes, "passes dump.mlir --find arith.divf"), (trace, "trace dump.mlir:120")):
+        command.epilog = f"example: mlird {example}; exit status: 0 if all is well, 2 if the command could not run"
+    for command in (passes, diff, compare, trace):
         command.add_argument("--format", choices=["text", "json"], default="text", help="the form of the report")
 
 
@@ -52,6 +60,10 @@ def run_dump_command(arguments: argparse.Namespace, workspace: Workspace) -> int
             from mlird.cli.diff import diff
 
             return diff(arguments, workspace)
+        if arguments.command == "compare":
+            from mlird.cli.compare import compare
+
+            return compare(arguments, workspace)
         if arguments.command == "trace":
             from mlird.cli.trace import print_trace
 

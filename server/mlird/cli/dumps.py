@@ -14,6 +14,8 @@ from mlird.passes.dump import Dump, Progress
 from mlird.passes.files import DumpFile
 from mlird.text.diagnostics import Refusal
 
+_LONGEST_LINE = 200
+
 
 def read_dump(names: Sequence[str], enough: Callable[[Dump], bool] | None = None, *, judging: bool = False) -> Dump:
     inputs = [DumpFile.of_stream(display_name(n), sys.stdin.buffer) if n == STANDARD_INPUT else n for n in names]
@@ -37,6 +39,10 @@ def print_json(value: dict[str, Any]) -> None:
         else:
             write(json.dumps(part))
     write("\n}\n")
+
+
+def shortened(text: str) -> str:
+    return text[:_LONGEST_LINE] + "..." * (len(text) > _LONGEST_LINE)
 
 
 @contextmanager

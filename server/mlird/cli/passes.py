@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import argparse
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from mlird.cli.dumps import print_json, read_dump, showing_progress
+from mlird.cli.dumps import print_json, read_dump, shortened, showing_progress
 from mlird.cli.report import printable
 from mlird.passes import wording
 from mlird.passes.dump import Dump
 from mlird.passes.extract import extract, flag_of
+from mlird.passes.failures import Failure, failures_of
 from mlird.passes.search import Findings, Sighting, find
 from mlird.passes.sections import Section
 from mlird.text.diagnostics import Refusal
@@ -34,14 +35,40 @@ def passes(arguments: argparse.Namespace) -> None:
         (_print_findings_as_json if as_json else _print_findings)(dump, findings, arguments.find)
         return
     sections = [each for each in dump.sections if not arguments.changed or wording.is_notable(dump, each)]
+    failures = failures_of(dump)
     if as_json:
-        print_json({"sections": (wording.section_as_json(dump, each) for each in sections)})
+        rows = (wording.section_as_json(dump, each) for each in sections)
+        print_json({"failures": map(wording.failure_as_json, failures), "sections": rows})
         return
-    _print_table(dump, sections, "outcome", (wording.outcome(dump, each) for each in sections))
-    changed, failed = sum(bool(dump.verdict(s).changed) for s in sections), sum(s.failed for s in sections)
-    print(f"{counted(len(dump.sections), 'section')}, {changed} changed, {failed} failed")
+    for failure in failures:
+        print(*map(printable, _failure_lines(failure)), "", sep="\n")
+    _print_table(dump, {each: wording.outcome(dump, each) for each in sections}, "outcome")
+    changed = sum(bool(dump.verdict(each).changed) for each in sections)
+    unknown = sum(bool(dump.blame.doubt(each)) and not dump.verdict(each).changed for each in sections)
+    counts = f"{changed} changed, {f'{unknown} unknown, ' * bool(unknown)}{len(failures)} failed"
+    print(f"{counted(len(dump.sections), 'section')}, {counts}")
+    if unknown:
+        print(wording.BOTH_BANNERS)
     if len(dump.sections) == 1 and not dump.sections[0].has_banner:
         print("mlird: this file has no banners; --mlir-print-ir-after-all makes a dump", file=sys.stderr)
+
+
+def _failure_lines(failure: Failure) -> Iterator[str]:
+    section, complaint, place = failure.section, failure.complaint, failure.complaint.place
+    yield wording.failure_title(failure)
+    yield f"  message  {shortened(complaint.message) or 'none is in the dump'}"
+    if failure.op:
+        yield f"  op       {section.file.name}:{failure.op.line + 1}: {shortened(failure.op.text)}"
+    elif complaint.op_text:
+        yield f"  op       {shortened(complaint.op_text)}"
+    if place:
+        yield f"  source   {place.file}:{place.line}:{place.column}: {shortened(failure.source)}".rstrip(": ")
+    if failure.command:
+        yield f"  again    {failure.command}"
+    elif not failure.is_of_its_pass:
+        yield "  again    with --mlir-print-ir-before-all, to learn the pass and its input"
+    elif section.banner and section.banner.flag:
+        yield f"  again    with --mlir-print-ir-before={section.banner.flag}, to get the pass's input"
 
 
 def _show(names: Sequence[str], number: int, arguments: argparse.Namespace) -> None:
@@ -58,16 +85,23 @@ def _show(names: Sequence[str], number: int, arguments: argparse.Namespace) -> N
 
 
 def _print_findings(dump: Dump, findings: Findings, text: str) -> None:
-    if not findings.sightings:
+    first, last, blame = findings.appears, findings.vanishes, dump.blame
+    if first is None:
         print(printable(f"'{text}' is in no section"))
         return
-    first, sections = findings.sightings[0], [each.section for each in findings.sightings]
-    _print_table(
-        dump, sections, "count", (f"{_count(each.before)} -> {_count(each.after)}" for each in findings.sightings)
-    )
-    start = "first appears in" if first.before == 0 else f"is already there {'before' if first.before else 'after'}"
-    end = f"vanishes in {_title(findings.vanishes)}" if findings.vanishes else "is still there at the end"
-    print(printable(f"'{text}' {start} {_title(first.section)}, and {end}"))
+    counts = {each.section: f"{_count(each.before)} -> {_count(each.after)}" for each in findings.sightings}
+    _print_table(dump, counts, "count")
+    doubted = [each for each in (first, last) if each and blame.culprit(each.section) is not each.section]
+    if first.before == 0:
+        start = "is first seen after" if first in doubted else "first appears in"
+    else:
+        start = f"is already there {'before' if first.before else 'after'}"
+    end = "is still there at the end"
+    if last:
+        end = f"{'is first missed after' if last in doubted else 'vanishes in'} {wording.title(last.section)}"
+    print(printable(f"'{text}' {start} {wording.title(first.section)}, and {end}"))
+    if last in doubted or (first.before == 0 and first in doubted):
+        print(f"the dump can't tell which pass did that; {wording.BOTH_BANNERS}")
 
 
 def _print_findings_as_json(dump: Dump, findings: Findings, text: str) -> None:
@@ -77,28 +111,31 @@ def _print_findings_as_json(dump: Dump, findings: Findings, text: str) -> None:
     print_json(
         {
             "text": text,
-            "appears": findings.sightings[0].section.number if findings.sightings else None,
-            "vanishes": findings.vanishes and findings.vanishes.number,
+            "appears": findings.appears and findings.appears.section.number,
+            "vanishes": findings.vanishes and findings.vanishes.section.number,
             "sections": map(as_json, findings.sightings),
         }
     )
 
 
-def _print_table(dump: Dump, sections: list[Section], title: str, remarks: Iterable[str]) -> None:
+def _print_table(dump: Dump, remarks: Mapping[Section, str], title: str) -> None:
     """The last column is the file, where there are several."""
     has_files = dump.sections[0].file is not dump.sections[-1].file
     rows = [("#", "line", title, "pass", "on", "file")]
     rows += [
-        (str(each.number), str(each.line + 1), remark, each.short_name, each.target, each.file.name)
-        for each, remark in zip(sections, remarks, strict=True)
+        (
+            str(each.number),
+            str(each.line + 1),
+            remarks[each],
+            "  " * depth + each.short_name,
+            each.target,
+            each.file.name,
+        )
+        for each, depth in dump.blame.nesting.as_tree(remarks)
     ]
     widths = [min(max(len(row[column]) for row in rows), _WIDEST_COLUMN) for column in range(5)]
     layout = "{{:>{}}}  {{:>{}}}  {{:{}}}  {{:{}}}  {{:{}}}".format(*widths) + "  {}" * has_files
     sys.stdout.writelines(printable(layout.format(*row).rstrip()) + "\n" for row in rows)
-
-
-def _title(section: Section) -> str:
-    return f"{section.short_name} (section {section.number})"
 
 
 def _count(count: int | None) -> str:

@@ -5,15 +5,13 @@ from __future__ import annotations
 import argparse
 import os
 
-from mlird.cli.dumps import print_json, read_dump, showing_progress
+from mlird.cli.dumps import print_json, read_dump, shortened, showing_progress
 from mlird.cli.inputs import display_name
 from mlird.cli.report import printable
-from mlird.passes import wording
+from mlird.passes import stories
 from mlird.passes.files import tree_around
 from mlird.passes.trace import trace
 from mlird.text.diagnostics import Refusal
-
-_LONGEST_OP = 200
 
 
 def print_trace(arguments: argparse.Namespace) -> None:
@@ -32,10 +30,12 @@ def print_trace(arguments: argparse.Namespace) -> None:
         found = trace(dump, section, int(line) - 1, progress)
     if arguments.format == "json":
         print_json(
-            {"steps": map(wording.step_as_json, found.steps), "end": found.end and wording.step_as_json(found.end)}
+            {"steps": map(stories.step_as_json, found.steps), "end": found.end and stories.step_as_json(found.end)}
         )
         return
-    for step, phrase in wording.story(found):
+    for step, phrase in stories.story(found):
         print(printable(f"{step.section.file.name}:{step.line + 1}: {phrase}"))
         if step.text:
-            print(printable(f"    {step.text[:_LONGEST_OP]}{'...' * (len(step.text) > _LONGEST_OP)}"))
+            print(printable(f"    {shortened(step.text)}"))
+        if names := list(dict.fromkeys(each.name for each in step.others)):
+            print(printable(f"    with {shortened(', '.join(names))}"))

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from itertools import islice
 from pathlib import Path
 
 from mlird.ide.markdown import escape_line, inline_code, shorten
 from mlird.ide.results import Frame
+from mlird.text.sources import source_line
 
 _MOST_SHOWN = 10
-_LARGEST_SOURCE = 8 << 20
 
 
 def stack_text(frames: Sequence[Frame], find_file: Callable[[str], Path | None]) -> str:
@@ -31,16 +30,6 @@ def _row(frame: Frame, find_file: Callable[[str], Path | None]) -> str:
         parts.append(
             link(place.path, path, place.line) if path else f"{escape_line(shorten(place.path, 80))}:{place.line + 1}"
         )
-        if path and (code := _line_of(path, place.line)):
+        if path and (code := source_line(path, place.line)):
             parts.append(f"— {inline_code(shorten(code, 120))}")
     return " ".join(parts)
-
-
-def _line_of(path: Path, line: int) -> str:
-    try:
-        if path.stat().st_size > _LARGEST_SOURCE:
-            return ""
-        with open(path, encoding="utf-8-sig", errors="replace") as lines:
-            return next(islice(lines, line, None), "").strip()
-    except OSError:
-        return ""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Protocol
-from urllib.parse import unquote
+from urllib.parse import unquote, urlsplit
 
 from lsprotocol import types
 from pygls.uris import to_fs_path
@@ -129,7 +129,9 @@ class Converter:
         return types.Command(item.title, item.command, arguments=[self.uri, *item.arguments])
 
     def find_file(self, name: str) -> Path | None:
-        return self.document.workspace.find_file(name, self.document.path)
+        # A document that is no file, such as a pane of a dump, may have a path that lies beside the sources.
+        beside = self.document.path or path_of(f"file://{urlsplit(self.uri).path}")
+        return self.document.workspace.find_file(name, beside)
 
     def _column_in(self, path: Path, place: results.FileLocation) -> int:
         try:

@@ -19,32 +19,37 @@ from mlird.workspace import cache
 from mlird.workspace.languages import Language
 
 if TYPE_CHECKING:
-    from mlird.ide.dumps import Subject
+    from mlird.ide.dumps import Birth, Subject
 
 _GO_TO_LINE = "mlird.goToLine"
 _SHOW_DIFF = "mlird.showPassDiff"
+_PANE_SCHEME = "mlird-pass:"
 _QUIET_SECONDS = 0.5
 
 routes = Routes()
 
 
 async def _ask(server: Server, uri: str, question: Callable[..., Any], *arguments: object) -> Any:
+    return await server.in_thread(partial(question, await _subject(server, uri), *arguments))
+
+
+async def _subject(server: Server, uri: str) -> Subject:
     """Of the editor's text if the user has changed it, or there is no file."""
     from mlird.ide.dumps import Subject
 
     lane, path = server.scheduler.lanes.get(uri), path_of(uri) if uri.startswith("file:") else None
-    subject: Subject
     if lane and (lane.is_edited or not (path and path.is_file())):
-        subject = await lane.ask(lambda: Subject(str(path or uri), (id(lane), lane.version), lane.document.buffer.text))
-    elif path:
-        subject = Subject(str(path))
-    else:
+        version, text = await lane.ask(lambda: (lane.version, lane.document.buffer.text))
+        return Subject(str(path or uri), (id(lane), version), text)
+    if path is None:
         raise Refusal(f"{uri} is neither open nor a file")
-    return await server.in_thread(partial(question, subject, *arguments))
+    return Subject(str(path))
 
 
 async def lenses(query: Query) -> list[types.CodeLens]:
     uri, found = query.uri, list[types.CodeLens]()
+    if uri.startswith(_PANE_SCHEME):
+        return found
     # The editor cancels this while the user goes on typing.
     await asyncio.sleep(_QUIET_SECONDS * query.lane.is_edited)
     for each in await _ask(query.server, uri, query.server.dumps.lenses):
@@ -59,13 +64,23 @@ async def lenses(query: Query) -> list[types.CodeLens]:
 
 
 @routes.command("mlird.passes")
-async def passes(server: Server, uri: str, text: str) -> dict[str, Any]:
-    return {"sections": await _ask(server, uri, server.dumps.passes, text)}
+async def passes(server: Server, uri: str, text: str) -> Any:
+    return await _ask(server, uri, server.dumps.passes, text)
 
 
 @routes.command("mlird.passPanes")
 async def panes(server: Server, uri: str, number: int) -> Any:
     return await _ask(server, uri, server.dumps.panes, number)
+
+
+@routes.command("mlird.compareRuns")
+async def compare_runs(server: Server, old: str, new: str) -> Any:
+    return await _ask(server, old, server.dumps.comparison, await _subject(server, new))
+
+
+@routes.command("mlird.runPanes")
+async def run_panes(server: Server, old: str, new: str, which: str) -> Any:
+    return await _ask(server, old, server.dumps.comparison_panes, await _subject(server, new), which)
 
 
 @routes.command(_SHOW_DIFF)
@@ -83,8 +98,16 @@ async def go_to_line(server: Server, uri: str, line: int) -> None:
 
 @routes.command("mlird.traceOp")
 async def trace_op(server: Server, uri: str, line: int) -> None:
-    path = path_of(uri)
-    phrase, file, first = await _ask(server, uri, server.dumps.birth, path and str(path), line)
+    await _tell_birth(server, uri, await _ask(server, uri, server.dumps.birth, line))
+
+
+@routes.command("mlird.traceOpInPane")
+async def trace_op_in_pane(server: Server, uri: str, number: int, side: str, line: int) -> None:
+    await _tell_birth(server, uri, await _ask(server, uri, server.dumps.birth_in_pane, number, side, line))
+
+
+async def _tell_birth(server: Server, uri: str, birth: Birth) -> None:
+    path, (phrase, file, first) = path_of(uri), birth
     server.tell(f"this op is {phrase}", types.MessageType.Info)
     if server.client.shows_documents:
         await go_to_line(server, uri if file in (uri, str(path)) else Path(file).as_uri(), first)

@@ -15,6 +15,9 @@ from mlird.text.plurals import counted
 
 SAME, REMOVED, ADDED = " ", "-", "+"
 
+Place = tuple[int, int]
+"""A section, and a line of its file."""
+
 _EDITED = "~"
 _MOST_NAMED = 3
 
@@ -60,6 +63,9 @@ class Panes(NamedTuple):
 
     old: str
     new: str
+    old_places: list[Place | None]
+    new_places: list[Place | None]
+    """For each line of code, where the op that it belongs to starts."""
 
 
 class Diff:
@@ -100,9 +106,18 @@ class Diff:
 
     def panes(self) -> Panes:
         lines = [line for entry in self._entries() for line in self._lines(entry, with_locations=True)]
-        above, below = self._respeller.aliases.definitions([line.text for line in lines])
-        sides = ([line.text for line in lines if line.mark != other] for other in (ADDED, REMOVED))
-        return Panes(*("".join(f"{line}\n" for line in (*above, *side, *below)) for side in sides))
+        both, texts, places = [line.text for line in lines], [], []
+        for other in (ADDED, REMOVED):
+            own = [line for line in lines if line.mark != other]
+            code = [line.text for line in own]
+            above, below = self._respeller.aliases.definitions(both, code if other == REMOVED else None)
+            texts.append("".join(f"{line}\n" for line in (*above, *code, *below)))
+            places.append([*[None] * len(above), *(self._place(line.entry, other == ADDED) for line in own)])
+        return Panes(texts[0], texts[1], places[0], places[1])
+
+    def _place(self, entry: _Entry, is_old: bool) -> Place | None:
+        rows, index = (self.old.rows, entry.old) if is_old else (self.new.rows, entry.new)
+        return rows[index].place if index < len(rows) else None
 
     def _entries(self) -> Iterator[_Entry]:
         comparison, old, new = self._comparison, self.old.rows, self.new.rows

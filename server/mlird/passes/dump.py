@@ -6,7 +6,8 @@ import os
 from collections.abc import Callable, Hashable, Sequence
 from typing import TYPE_CHECKING
 
-from mlird.passes.files import DumpFile, files_of, open_file
+from mlird.passes.blame import FEW_PASSES, REACH, Blame, judge
+from mlird.passes.files import MAX_SECTIONS, DumpFile, files_of, open_file
 from mlird.passes.history import History
 from mlird.passes.sameness import verdict_on
 from mlird.passes.sections import BeforeAndAfter, Picture, Section, Verdict, cut
@@ -20,11 +21,10 @@ if TYPE_CHECKING:
     from mlird.passes.listing import Listing
     from mlird.view.operations import Viewer
 
-MAX_SECTIONS = 300_000
-
 Progress = Callable[[float], None]
 
 _TAIL = 1 << 16
+_MANY_SECTIONS = 1000
 
 
 class Dump:
@@ -36,6 +36,8 @@ class Dump:
         self._opened: dict[str, tuple[Hashable, DumpFile]] = {}
         self.registry: Registry | None = None
         """By default, the bundled dialects."""
+        self.pause: Callable[[], None] = lambda: None
+        """Called now and then while IR is read or matched. It may raise, to stop that."""
         self._viewer: Viewer | None = None
         self._restart()
 
@@ -45,12 +47,14 @@ class Dump:
         self._history = History(self.texts)
         self._stamps: list[tuple[DumpFile, tuple[int, int]]] = []
         self._tail = b""
+        self._blame: Blame | None = None
 
     def update(self, progress: Progress | None = None, enough: Callable[[], bool] | None = None) -> bool:
         """Reads what is new, and says whether anything was. After `enough` has said so, the rest is left unread."""
         stamps = [(file, file.stamp()) for file in self._files()]
         if stamps == self._stamps:
             return False
+        self._blame = None
         try:
             if not (self._has_only_grown(stamps) and self._read(stamps, progress, enough)):
                 self._restart()
@@ -71,27 +75,45 @@ class Dump:
         file = next((each for each, _ in self._stamps if os.path.abspath(each.name) == path), None)
         return next((each for each in reversed(self.sections) if each.file is file and each.line <= line), None)
 
-    def change_listed_later(self, section: Section) -> BeforeAndAfter | None:
-        """That of a "Before" section whose pass has an "After" section too."""
-        if not section.is_before or section.verdict is None:
-            return None
-        later = (each.change for each in self.sections[section.index + 1 :] if each.name == section.name)
-        return next((change for change in later if change and change.old[0].section == section.index), None)
+    @property
+    def names(self) -> list[str]:
+        """Of its inputs, as on a command line. Text is given on standard input."""
+        return [each if isinstance(each, str) else "-" for each in self._inputs]
 
-    def listing(self, picture: Picture) -> Listing:
-        # Most verdicts need no parser.
-        from mlird.dialects.bundled import bundled_registry
-        from mlird.passes.pictures import listing_of
-        from mlird.view.operations import Viewer
-
-        self._viewer = self._viewer or Viewer(self.registry or bundled_registry(frozenset()))
-        return listing_of(self.texts, picture, self._viewer)
+    @property
+    def blame(self) -> Blame:
+        if self._blame is None:
+            self._blame = Blame(self.texts, self.compare)
+        return self._blame
 
     def verdict(self, section: Section) -> Verdict:
-        if section.verdict is None:
-            found = verdict_on(self.texts, section.change, self.listing) if section.change else Verdict(None)
-            section.verdict = Verdict(found.changed or None) if section.is_partial else found
-        return section.verdict
+        return self.blame.verdict(section)
+
+    def tells_all_of(self, number: int) -> bool:
+        """Whether the sections that are still to be read can't alter what is known of this one."""
+        sections = self.sections
+        if not 0 < number < len(sections) - REACH or not sections[number - 1].is_settled or sections[-1].is_function:
+            return False
+        # The "After" section of a pass that runs others may be far off.
+        return not sections[number - 1].is_before and len({each.name for each in sections[-4 * REACH :]}) > FEW_PASSES
+
+    @property
+    def viewer(self) -> Viewer:
+        # Most verdicts need no parser.
+        from mlird.dialects.bundled import bundled_registry
+        from mlird.view.operations import Viewer
+
+        if self._viewer is None:
+            self._viewer = Viewer(self.registry or bundled_registry(frozenset()), lambda: self.pause())
+        return self._viewer
+
+    def listing(self, picture: Picture) -> Listing:
+        from mlird.passes.pictures import listing_of
+
+        return listing_of(self.texts, picture, self.viewer)
+
+    def compare(self, change: BeforeAndAfter) -> Verdict:
+        return verdict_on(self.texts, change, self.listing)
 
     def _files(self) -> list[DumpFile]:
         files = []
@@ -107,7 +129,7 @@ class Dump:
         version = _version_of(name)
         known, file = self._opened.get(name, (None, None))
         if file is None or (known != version and not file.is_on_disk):
-            file = open_file(name)
+            file = open_file(name, self.pause)
             self._opened[name] = version, file
         return file
 
@@ -154,6 +176,11 @@ class Dump:
     def _add(self, section: Section, text: bytes | None = None) -> None:
         if len(self.sections) == MAX_SECTIONS:
             raise Refusal(f"{section.file.name}:{section.line + 1}: a dump may have {MAX_SECTIONS:,} sections")
+        if (
+            len(self.sections) == _MANY_SECTIONS
+            and section.file.stamp()[0] * _MANY_SECTIONS > section.end * MAX_SECTIONS // 2
+        ):
+            section.file.check_limits(self.pause)
         section.index = len(self.sections)
         self.sections.append(section)
         self.texts.load(section, text)
@@ -163,7 +190,7 @@ class Dump:
             if layout.is_whole:
                 settled = self._history.add(section)
                 for each in settled if self._judging else ():
-                    self.verdict(each)
+                    judge(self.texts, each, self.compare)
 
     def _extend(self, last: Section, longer: Section) -> bool:
         self.texts.forget(last.index)

@@ -4,19 +4,26 @@ from __future__ import annotations
 
 import os
 import re
-import shutil
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from importlib import import_module
 from io import BytesIO
 from typing import IO
 
 from mlird.text.diagnostics import Refusal
+from mlird.text.limits import MAX_FILE_SIZE
 
+MAX_SECTIONS = 300_000
+BANNER_WORDS = b" IR Dump "
+
+_CHUNK = 1 << 20
 _UNPACKERS = {".gz": "gzip", ".xz": "lzma", ".bz2": "bz2"}
 _TREE_COUNTERS = re.compile(r"(?:[0-9]++_)++")
 _LONE_CR = re.compile(rb"\r(?!\n)")
+_COUNTER = re.compile(r"\A(?:[0-9]++_)++(?:After(?=[A-Z]))?|\A.*?\.[0-9]++\.(?=.)")
+_TRITON_STAGES = (".source", ".ttir", ".glir", ".ttgir")
 _DIGITS = re.compile(r"([0-9]{1,18})")
 
 _Rank = list[tuple[int, str]]
@@ -34,11 +41,21 @@ class DumpFile:
         return cls(name, BytesIO(text.encode(errors="replace")))
 
     @classmethod
-    def of_stream(cls, name: str, stream: IO[bytes]) -> DumpFile:
+    def of_stream(cls, name: str, stream: IO[bytes], pause: Callable[[], None] = lambda: None) -> DumpFile:
         """Sections are read more than once and out of order, so the stream is copied to a temporary file."""
         copy = tempfile.TemporaryFile()  # noqa: SIM115
-        shutil.copyfileobj(stream, copy)
+        try:
+            copy.writelines(_within_limits(name, stream, pause))
+        except BaseException:
+            copy.close()
+            raise
         return cls(name, copy)
+
+    def check_limits(self, pause: Callable[[], None]) -> None:
+        """Far quicker than reading up to them. A copy has been checked as it was made."""
+        if self._stream is None:
+            with _refusing(self.name), open(self.name, "rb") as stream:
+                deque(_within_limits(self.name, stream, pause), 0)
 
     @property
     def is_on_disk(self) -> bool:
@@ -71,17 +88,52 @@ class DumpFile:
             raise _unreadable(self.name, error) from None
 
 
-def open_file(name: str) -> DumpFile:
+def open_file(name: str, pause: Callable[[], None]) -> DumpFile:
     unpacker = _UNPACKERS.get(os.path.splitext(name)[1])
     if unpacker is None and os.path.isfile(name):
         return DumpFile(name)
     with _refusing(name), import_module(unpacker).open(name) if unpacker else open(name, "rb") as stream:
-        return DumpFile.of_stream(name, stream)
+        if unpacker and os.path.isfile(name) and _seems_past_limits(stream):
+            deque(_within_limits(name, stream, pause), 0)
+            stream.seek(0)
+        return DumpFile.of_stream(name, stream, pause)
+
+
+def _seems_past_limits(stream: IO[bytes]) -> bool:
+    """Whether its start has far too many banners or none. Such a file is checked before it is copied."""
+    head = stream.read(4 * _CHUNK)
+    stream.seek(0)
+    return len(head) == 4 * _CHUNK and not 1 < head.count(BANNER_WORDS) < len(head) // 1000
+
+
+def _within_limits(name: str, stream: IO[bytes], pause: Callable[[], None]) -> Iterator[bytes]:
+    count = unbroken = 0
+    while chunk := stream.read(_CHUNK):
+        pause()
+        found = chunk.count(BANNER_WORDS)
+        count, unbroken = count + found, 0 if found else unbroken + len(chunk)
+        if count > MAX_SECTIONS:
+            raise Refusal(f"{name}: a dump may have {MAX_SECTIONS:,} sections, and this one has more")
+        if unbroken > MAX_FILE_SIZE:
+            raise Refusal(f"{name}: it has no banner for over {MAX_FILE_SIZE >> 20} MiB, the limit for one section")
+        yield chunk
 
 
 def files_of(names: Sequence[str]) -> list[str]:
-    """Each folder stands for the `.mlir` files under it."""
+    """Each folder stands for the files of MLIR under it."""
     return [file for name in names for file in (_files_in(name) if os.path.isdir(name) else [name])]
+
+
+def phase_of(name: str) -> str:
+    """What a file without banners is called in a list of passes."""
+    stem, extension = os.path.splitext(os.path.basename(name))
+    return extension[1:] if extension in _TRITON_STAGES else _COUNTER.sub("", stem)
+
+
+def kernel_of(name: str) -> str:
+    """What the stages of one of Triton's kernels share. Empty for any other file."""
+    stem, extension = os.path.splitext(name)
+    return stem if extension in _TRITON_STAGES else ""
 
 
 def tree_around(name: str) -> str | None:
@@ -94,15 +146,30 @@ def tree_around(name: str) -> str | None:
 
 
 def _files_in(folder: str) -> list[str]:
-    found = []
+    phases, stages = [], []
     for parent, folders, files in os.walk(folder):
         folders[:] = [name for name in folders if not name.startswith(".")]
         place = os.path.relpath(parent, folder).split(os.sep)
         for name in files:
-            path = os.path.join(parent, name)
-            if name.endswith(".mlir") and not name.startswith(".") and os.path.isfile(path):
-                found.append((_rank(place, name), path))
-    return [path for _, path in sorted(found)]
+            path, (stem, extension) = os.path.join(parent, name), os.path.splitext(name)
+            if name.startswith(".") or not os.path.isfile(path):
+                continue
+            if extension == ".mlir":
+                phases.append((place, name, path))
+            elif extension in _TRITON_STAGES and any(stem + each in files for each in _TRITON_STAGES[1:]):
+                # The folders of a cache are named by hashes, so it is the kernel's name that gives two runs one order.
+                stages.append((_naturally(stem), place, _TRITON_STAGES.index(extension), path))
+    rank = _rank_by_stage if any(_TREE_COUNTERS.match(place[0]) for place, _, _ in phases) else _rank
+    ranked = sorted((rank(place, name), path) for place, name, path in phases)
+    return [each[-1] for each in ranked] + [each[-1] for each in sorted(stages)]
+
+
+def _rank_by_stage(folders: list[str], name: str) -> _Rank:
+    """Catalyst gives one number to the folder of a stage's passes, and to the file of its result, which comes after."""
+    rank: _Rank = []
+    for part, is_file in [*((each, 0) for each in folders if each != os.curdir), (name, 1)]:
+        rank += [*_naturally(part)[:2], (is_file, ""), *_naturally(part)[2:]]
+    return rank
 
 
 def _rank(folders: list[str], name: str) -> _Rank:

@@ -1,4 +1,4 @@
-"""Finds the last sight of each section's op, and gives each change to the pass that made it.
+"""Finds the last sight of each section's op, and so the IR on both sides of each pass.
 
 A section shows a module or one op inside it, so the IR is kept as a tree of last sights.
 """
@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from mlird.passes.files import kernel_of
 from mlird.passes.sections import BeforeAndAfter, Picture, Section, SectionSpan, Verdict
 from mlird.passes.texts import Texts
 from mlird.skeleton.code import with_names, without_locations
@@ -98,7 +99,8 @@ class History:
     def _find(self, section: Section, sight: _Op) -> _Op | None:
         last, key = self._last, sight.key
         if last is not None and not section.has_banner:
-            return _root(last)
+            previous = self._texts.sections[last.span.section]
+            return _root(last) if kernel_of(previous.file.name) == kernel_of(section.file.name) else None
         if last is None or last.key != key or len(self._by_key[key]) > 1 or self._may_hold_namesake(last):
             for op in list(self._unopened):
                 self._open(op)

@@ -7,6 +7,7 @@ from mlird.directives.table import Directives
 from mlird.passes.listing import Anchor, Listing, Origin
 from mlird.passes.sections import Picture
 from mlird.passes.texts import Texts
+from mlird.skeleton.aliases import printed_definitions
 from mlird.skeleton.chunks import Chunk
 from mlird.skeleton.cleaning import with_line_feeds
 from mlird.skeleton.code import aliases_in, with_aliases, without_locations
@@ -44,12 +45,12 @@ def listing_of(texts: Texts, picture: Picture, viewer: Viewer) -> Listing:
     return Listing([Origin(view, anchors)], any(span.section != first for span in picture))
 
 
-def text_of(texts: Texts, picture: Picture) -> str:
-    """With the aliases and resources that it needs."""
+def text_of(texts: Texts, picture: Picture) -> tuple[str, str, str]:
+    """The code, between the aliases and resources that it needs."""
     first, code = picture[0].section, "".join(_parts(texts, picture))
     above, below = _definitions(texts, first, code)
     _, start, metadata = texts.below(first).partition("{-#")
-    return above + code + below + (f"\n{start}{metadata}" if start and "dense_resource" in above + code else "")
+    return above, code, below + (f"\n{start}{metadata}" if start and "dense_resource" in above + code else "")
 
 
 def _parts(texts: Texts, picture: Picture) -> list[str]:
@@ -77,7 +78,7 @@ def _definitions(texts: Texts, index: int, code: str) -> tuple[str, str]:
     if not needed:
         return "", ""
     above, below = (
-        "".join([f"{line}\n" for line in text.split("\n") if line.partition("=")[0].strip() in needed])
+        "".join([f"{name} = {value}\n" for name, value in printed_definitions(text).items() if name in needed])
         for text in (texts.above(index), texts.below(index))
     )
     return above, below

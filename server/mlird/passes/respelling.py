@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import count
 
 from mlird.ir.tree import Op
 from mlird.passes.comparison import Comparison
@@ -97,6 +98,7 @@ class SharedAliases:
             not any(map(_attributes, tables)) for tables in (old_tables, self._new_tables)
         )
         """Some rows were printed without aliases, so changed rows are shown without."""
+        self._numbers = count(max((len(table.definitions) for table in self._tables), default=0))
         self._by_value: dict[str, str] = {}
         self._origins: dict[str, tuple[Aliases, str]] = {}
         self._old_values = {table.value(name) for table in old_tables for name in _attributes(table)}
@@ -118,7 +120,8 @@ class SharedAliases:
         if value not in self._by_value:
             shared, first = name, self._tables[0]
             while shared in self._origins or (shared in first.definitions and first.value(shared) != value):
-                shared += "_old"
+                # Both panes define every location, so as not to differ in them.
+                shared = f"#loc{next(self._numbers)}" if table.is_location(name) else f"{shared}_old"
             self._by_value[value], self._origins[shared] = shared, (table, name)
         return self._by_value[value]
 
@@ -138,9 +141,10 @@ class SharedAliases:
                 pending += [(name, text), *((inner, "") for inner in aliases_in(text))]
         return found
 
-    def definitions(self, lines: list[str]) -> tuple[list[str], list[str]]:
-        """Those to put above the lines, and the locations to put below."""
+    def definitions(self, lines: list[str], new_lines: list[str] | None = None) -> tuple[list[str], list[str]]:
+        """Those to put above the lines of both panes, and the locations to put below; or those for the new pane."""
         found = self._definitions(lines)
+        found = found if new_lines is None else self._without_old(found, new_lines)
         early = self._definitions([line for line in lines if "loc(" in line and not line.endswith(")")])
         above = {name for name, text in found.items() if name in early or not text.startswith("loc(")}
         above |= self._definitions([found[name] for name in above]).keys()
@@ -148,6 +152,14 @@ class SharedAliases:
             [f"{name} = {text}" for name, text in found.items() if name in above],
             [f"{name} = {text}" for name, text in found.items() if name not in above],
         )
+
+    def _without_old(self, definitions: dict[str, str], lines: list[str]) -> dict[str, str]:
+        """Those that the lines need, and the locations that need no others. Each stands after those that it needs."""
+        needed, found = self._definitions(lines), dict[str, str]()
+        for name, text in definitions.items():
+            if name in needed or (text.startswith("loc(") and all(each in found for each in aliases_in(text))):
+                found[name] = text
+        return found
 
     def one_sided(self, lines: list[str]) -> list[tuple[bool, str]]:
         """The definitions that only one side has, and whether that is the new one."""

@@ -22,19 +22,39 @@ _BATCH = 1 << 16
 def verdict_on(texts: Texts, change: BeforeAndAfter, listing: Callable[[Picture], Listing]) -> Verdict:
     old, new = change
     same_aliases = _same_aliases(texts, old[0], new[0])
-    if same_aliases and len(old) == len(new) == 1 and _same_text(texts, old[0], new[0]):
+    if _are_one_text(texts, change, same_aliases):
         return Verdict(False, 0)
-    # Two prints in one form by one compiler spell the same IR alike.
-    if len({_is_generic(texts, span) for span in (*old, *new)} - {None}) == 1:
+    if _are_in_one_form(texts, change):
         if growth := -texts.op_count(old) + texts.op_count(new):
             return Verdict(True, growth)
-        if (differs := _lines_differ(texts, change, same_aliases)) is not None:
-            return Verdict(differs, 0)
+        if (changed := _lines_differ(texts, change, same_aliases)) is not None:
+            return Verdict(changed, 0)
     from mlird.passes.comparison import Comparison
 
     ours, theirs = listing(old), listing(new)
-    differs = Comparison(ours, theirs).differs
-    return Verdict(differs, None if differs is None else differs * (_op_count(theirs) - _op_count(ours)))
+    changed = Comparison(ours, theirs).differs
+    return Verdict(changed, None if changed is None else changed * (_op_count(theirs) - _op_count(ours)))
+
+
+def differs(texts: Texts, change: BeforeAndAfter, listing: Callable[[Picture], Listing]) -> bool | None:
+    """Quicker than a verdict, since it stops at the first line that differs."""
+    old, new = change
+    same_aliases = _same_aliases(texts, old[0], new[0])
+    if not _are_one_text(texts, change, same_aliases) and _are_in_one_form(texts, change):
+        found = _lines_differ(texts, change, same_aliases)
+        if found is not None:
+            return found
+    return verdict_on(texts, change, listing).changed
+
+
+def _are_one_text(texts: Texts, change: BeforeAndAfter, same_aliases: bool) -> bool:
+    old, new = change
+    return same_aliases and len(old) == len(new) == 1 and _same_text(texts, old[0], new[0])
+
+
+def _are_in_one_form(texts: Texts, change: BeforeAndAfter) -> bool:
+    """Two prints in one form by one compiler spell the same IR alike."""
+    return len({_is_generic(texts, span) for span in (*change.old, *change.new)} - {None}) == 1
 
 
 def _op_count(listing: Listing) -> int:

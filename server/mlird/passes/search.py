@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
+from mlird.passes.blame import Blame
 from mlird.passes.dump import Dump, Progress
 from mlird.passes.sections import Picture, Section, SectionSpan
-from mlird.skeleton.code import without_comments, without_locations
+from mlird.skeleton.code import aliases_in, with_aliases, without_comments, without_locations
 
 
 class Sighting(NamedTuple):
@@ -20,12 +21,13 @@ class Sighting(NamedTuple):
 class Findings(NamedTuple):
     sightings: list[Sighting]
     """The passes that change the count, and the first sight of each op that has the text."""
-    vanishes: Section | None
+    appears: Sighting | None
+    vanishes: Sighting | None
     """The pass that takes out the last one."""
 
 
 def find(dump: Dump, text: str, progress: Progress | None = None) -> Findings:
-    counter = _Counter(dump, text)
+    counter, blame = _Counter(dump, text), dump.blame
     sightings, total = [], 0
     for section in dump.sections:
         if section.span is None:
@@ -34,28 +36,49 @@ def find(dump: Dump, text: str, progress: Progress | None = None) -> Findings:
         known = sum(counter.count(link.old) for link in section.links)
         total += count - known
         is_first_sight = count > known and not any(link.new == (section.span,) for link in section.links)
-        if section.change and (section.is_before or not section.is_partial):
-            before, after = map(counter.count, section.change)
+        change = blame.change(section) if blame.last_of(section) is section else None
+        if change and (section.is_before or not blame.is_partial(section)):
+            before, after = map(counter.count, change)
             if before != after or is_first_sight:
                 sightings.append(Sighting(section, before, after))
-        elif is_first_sight or (section.change and count != known):
+        elif is_first_sight or (change and count != known):
             sightings.append(Sighting(section, count, None) if section.is_before else Sighting(section, None, count))
         if progress:
             progress(section.index / len(dump.sections))
-    last = next((each.section for each in reversed(sightings) if each.after == 0), None)
-    return Findings(sightings, last if total <= 0 else None)
+    first = sightings[0] if sightings else None
+    last = next((each for each in reversed(sightings) if each.after == 0), None) if total <= 0 else None
+    if first and first.before == 0:
+        first = _responsible(blame, sightings, first, 0)
+    return Findings(sightings, first, last and _responsible(blame, sightings, last, -1))
+
+
+def _responsible(blame: Blame, sightings: list[Sighting], found: Sighting, end: int) -> Sighting:
+    """The pass that ran this one, unless those that it ran are certain to have done it all: then the first or last."""
+    parents, by_section = blame.nesting.parents, {each.section: each for each in sightings}
+    while (parent := parents.get(found.section)) in by_section and by_section[parent].before is not None:
+        found = by_section[parent]
+    while True:
+        inner = [each for each in sightings if parents.get(each.section) is found.section]
+        inner = [each for each in inner if None not in each and blame.culprit(each.section) is each.section]
+        if not inner or sum(map(_growth, inner)) != _growth(found):
+            return found
+        found = inner[end]
+
+
+def _growth(sighting: Sighting) -> int:
+    return (sighting.after or 0) - (sighting.before or 0)
 
 
 class _Counter:
-    """Counts whole words, also behind aliases, but not in locations."""
+    """Counts whole words, also behind aliases, but not in locations. An alias stands for each value that it has."""
 
     def __init__(self, dump: Dump, text: str) -> None:
         self._texts = dump.texts
-        # In `4x8xf16`, an `x` parts words.
-        before = rf"(?<![a-wyzA-Z0-9].{{{len(text)}}})" if text[:1].isalnum() and text[0] != "x" else ""
-        after = r"(?![^\Wx])" if text[-1:].isdigit() else r"(?!\w)" if text[-1:].isalpha() and text[-1] != "x" else ""
-        self._pattern = re.compile(re.escape(text) + before + after)
-        self._text = text
+        values = _values_of_alias(dump, text)
+        self._pattern = re.compile("|".join(map(_whole_words, values or [text])))
+        self._clues = [text, *(value[: value.find("<") + 1] for value in values)]
+        """A line that has none of them has no match."""
+        self._is_alias = bool(values)
         self._counts: dict[SectionSpan, int] = {}
 
     def count(self, picture: Picture) -> int:
@@ -65,14 +88,16 @@ class _Counter:
         return sum(self._counts[span] for span in picture)
 
     def _count(self, span: SectionSpan) -> int:
-        if self._text not in self._texts.of(span.section):
+        if not self._has_clue(self._texts.of(span.section)):
             return 0
         text, aliases = self._texts.at(span), self._texts.aliases(span.section)
         if "loc(" in text:
-            lines = (line for line in text.split("\n") if self._text in line or "#" in line or "!" in line)
+            lines = (line for line in text.split("\n") if "#" in line or "!" in line or self._has_clue(line))
             text = "\n".join(
-                without_locations(without_comments(each)) if self._text in each else each for each in lines
+                without_locations(without_comments(each)) if self._has_clue(each) else each for each in lines
             )
+        if self._is_alias:
+            return len(self._pattern.findall(with_aliases(text, aliases.value)))
         count = len(self._pattern.findall(text))
         if self._pattern.search(self._texts.above(span.section)):
             for name in aliases.definitions:
@@ -81,3 +106,21 @@ class _Counter:
                     each -= len(self._pattern.findall(name))
                     count += each * len(re.findall(rf"{re.escape(name)}(?![\w$.<-])", text))
         return count
+
+    def _has_clue(self, text: str) -> bool:
+        return any(clue in text for clue in self._clues)
+
+
+def _values_of_alias(dump: Dump, name: str) -> list[str]:
+    if aliases_in(name) != [name]:
+        return []
+    defining = (each for each in dump.sections if each.layout and f"{name} =" in dump.texts.above(each.index))
+    tables = (dump.texts.aliases(each.index) for each in defining)
+    return sorted({each.value(name) for each in tables if name in each.definitions and not each.is_location(name)})
+
+
+def _whole_words(text: str) -> str:
+    # In `4x8xf16`, an `x` parts words.
+    before = rf"(?<![a-wyzA-Z0-9].{{{len(text)}}})" if text[:1].isalnum() and text[0] != "x" else ""
+    after = r"(?![^\Wx])" if text[-1:].isdigit() else r"(?!\w)" if text[-1:].isalpha() and text[-1] != "x" else ""
+    return re.escape(text) + before + after

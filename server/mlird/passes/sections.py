@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import os
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-from mlird.passes.files import DumpFile
+from mlird.passes.files import DumpFile, phase_of
 from mlird.skeleton.banners import Banner, banner_in, read_banner
 from mlird.skeleton.layout import Layout
 from mlird.skeleton.statements import Heading
@@ -19,7 +17,6 @@ from mlird.text.limits import MAX_FILE_SIZE
 
 _CHUNK = 1 << 20
 _LONGEST_BANNER = 1 << 14
-_COUNTER = re.compile(r"\A(?:[0-9]++_)++|\A.*?\.[0-9]++\.(?=.)")
 
 
 class SectionSpan(NamedTuple):
@@ -66,10 +63,13 @@ class Section:
     links: tuple[BeforeAndAfter, ...] = ()
     """From the last sight of that op, or of ops inside it, to this one."""
     change: BeforeAndAfter | None = None
-    """What its pass did."""
+    """From the sight before its pass to the sight after. `Blame` tells whose work that is."""
     is_partial: bool = False
     """The dump shows only some of its op on the other side of the pass."""
     verdict: Verdict | None = None
+    """On `change`."""
+    is_beyond_its_pass: bool = False
+    """That change is one that its pass can't make."""
 
     @property
     def number(self) -> int:
@@ -91,6 +91,17 @@ class Section:
     @property
     def name(self) -> str:
         return self.banner.name if self.banner else ""
+
+    @property
+    def pass_key(self) -> str:
+        return self.banner.flag or self.banner.name if self.banner else ""
+
+    @property
+    def is_function(self) -> bool:
+        """Whether its pass ran on one."""
+        if self.banner and self.banner.target:
+            return self.banner.target.endswith(("func", ".initializer"))
+        return self.heading is not None and (self.heading.has_signature or self.heading.name.endswith(".initializer"))
 
     @property
     def short_name(self) -> str:
@@ -136,8 +147,7 @@ def cut(file: DumpFile, size: int, start: int = 0, line: int = 0) -> Iterator[tu
             place, limit = last.line + 1 if last else 1, MAX_FILE_SIZE >> 20
             raise Refusal(f"{file.name}:{place}: no banner follows within {limit} MiB, the limit for one section")
     if last is None and start == 0 and size:
-        name = _COUNTER.sub("", os.path.splitext(os.path.basename(file.name))[0])
-        last = Section(file, 0, size, 0, Banner(False, name), has_banner=False)
+        last = Section(file, 0, size, 0, Banner(False, phase_of(file.name)), has_banner=False)
     if last is not None:
         yield last, None
 

@@ -67,6 +67,23 @@ class Texts:
             kept.inner = extents_in(kept.text, section.layout, section.heading)
         return kept.inner
 
+    def extent(self, index: int) -> Extent:
+        """Of a section's op."""
+        section = self.sections[index]
+        assert section.layout is not None and section.heading is not None
+        return Extent(section.heading, section.layout.op_start, section.layout.op_end, 0, self.inner(index))
+
+    def log_after(self, index: int) -> str:
+        layout, text = self.sections[index].layout, self.of(index)
+        return text[layout.op_end if layout and layout.is_whole else text.find("\n") + 1 :]
+
+    def log_before(self, index: int) -> str:
+        """In the same file."""
+        section = self.sections[index]
+        if index and self.sections[index - 1].file is section.file:
+            return self.log_after(index - 1)
+        return _clean(section.file.read(0, section.start))
+
     def op_count(self, picture: Picture) -> int:
         """The ops that were cut out of a section have been counted before, as a rule, and so has the whole."""
         first = picture[0]
@@ -91,11 +108,7 @@ class Texts:
         # Two are always kept, since they are compared.
         while len(self._kept) > 1 and self._size + section.end - section.start > _MOST_KEPT:
             self.forget(next(iter(self._kept)))
-        text = (data or section.file.read(section.start, section.end)).decode("utf-8", "surrogateescape")
-        text = text.replace("\r", "") if "\r" in text else text
-        # MLIR escapes a no-break space, so one that stands bare is a web page's.
-        text = text if text.isascii() else text.replace("\xa0", " ")
-        self._kept[section.index] = kept = _Kept(stripped(text, margin_of(text)))
+        self._kept[section.index] = kept = _Kept(_clean(data or section.file.read(section.start, section.end)))
         self._size += len(kept.text)
 
     def _get(self, index: int) -> _Kept:
@@ -104,3 +117,11 @@ class Texts:
         else:
             self.load(self.sections[index])
         return self._kept[index]
+
+
+def _clean(data: bytes) -> str:
+    text = data.decode("utf-8", "surrogateescape")
+    text = text.replace("\r", "") if "\r" in text else text
+    # MLIR escapes a no-break space, so one that stands bare is a web page's.
+    text = text if text.isascii() else text.replace("\xa0", " ")
+    return stripped(text, margin_of(text))

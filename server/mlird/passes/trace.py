@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import NamedTuple
@@ -11,7 +11,9 @@ from typing import NamedTuple
 from mlird.passes.comparison import are_same, has_same_name, may_be_same
 from mlird.passes.dump import Dump, Progress
 from mlird.passes.listing import LABEL, NONE, Listing
+from mlird.passes.lowering import Lowering
 from mlird.passes.matching import Matching
+from mlird.passes.narrowing import Narrower
 from mlird.passes.sections import BeforeAndAfter, Picture, Section, SectionSpan
 from mlird.passes.symbols import last_sight
 from mlird.skeleton.layout import Extent, all_extents
@@ -24,15 +26,16 @@ _MOST_INLINED = 20
 class Event(StrEnum):
     FIRST_SEEN = "first seen"
     MADE = "made"
+    """Of nothing that can be told, or to help the op that does another's work."""
     SAME = "same"
     CHANGED = "changed"
     MOVED = "moved"
     """Into another op."""
     REPLACED = "replaced"
-    """By an op of another name."""
+    """By an op of another name that does its work."""
     REMOVED = "removed"
     EXPANDED = "expanded"
-    """Into several ops with its location."""
+    """Into several ops with its location, of which none can be told to do its work."""
     GONE = "gone"
     """Removed, or replaced by new ops that can't be tied to it."""
     LOST = "lost"
@@ -51,6 +54,14 @@ class Step:
     event: Event
     by: Section | None = None
     """The section of the pass that did it."""
+    suspect: Section | None = None
+    """Where the dump can't tell that, the pass that it prints for this step."""
+    name: str = ""
+    """Of the op."""
+    origin: str = ""
+    """The name of the op that it was made from at this step."""
+    others: tuple[Step, ...] = ()
+    """What else was made from that."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,53 +74,61 @@ class Trace:
     @property
     def birth(self) -> Step:
         """The first step at which the op has the name that it has in the last."""
-        return next((step for step in reversed(self.steps) if step.event is Event.REPLACED), self.steps[0])
+        return next((step for step in reversed(self.steps) if step.origin), self.steps[0])
 
 
 class _Crossing(NamedTuple):
     event: Event
     step: Step | None = None
     """The op on the other side, or what took its place."""
+    others: tuple[Step, ...] = ()
 
 
 def trace(dump: Dump, section: Section, line: int, progress: Progress | None = None, *, forwards: bool = True) -> Trace:
     """Raises `Refusal` if there is no op on that line."""
-    tracer = _Tracer(dump)
+    tracer, suspect = _Tracer(dump), dump.blame.suspect
     steps = [tracer.start(section, line)]
     while link := tracer.link_into(steps[-1]):
         later, crossing = steps[-1], tracer.cross(link, steps[-1], forwards=False)
         if crossing.step is None or crossing.event in _ENDS:
             event = Event.LOST if crossing.event is Event.LOST else Event.MADE
-            steps[-1] = replace(later, event=event, by=tracer.maker(link, later))
+            steps[-1] = _told(dump, later, _Crossing(event), tracer.maker(link, later))
             break
-        steps[-1] = replace(later, event=crossing.event, by=_culprit(crossing.step.section, later.section))
+        steps[-1] = _told(dump, later, crossing, suspect(crossing.step.section, later.section), crossing.step)
         steps.append(crossing.step)
         if progress:
             progress(len(steps) / len(dump.sections))
     else:
         if maker := tracer.maker_of_new_op(steps[-1]):
-            steps[-1] = replace(steps[-1], event=Event.MADE, by=maker)
+            steps[-1] = _told(dump, steps[-1], _Crossing(Event.MADE), maker)
     steps.reverse()
     while forwards and (found := tracer.link_from(steps[-1])):
         target, link = found
-        crossing, by = tracer.cross(link, steps[-1], forwards=True), _culprit(steps[-1].section, target)
+        crossing, by = tracer.cross(link, steps[-1], forwards=True), suspect(steps[-1].section, target)
         if crossing.step is None or crossing.event in _ENDS:
-            end = crossing.step or Step(target, target.line, "", crossing.event)
-            return Trace(steps, replace(end, event=crossing.event, by=by))
-        steps.append(replace(crossing.step, event=crossing.event, by=by))
+            return Trace(
+                steps, _told(dump, crossing.step or Step(target, target.line, "", crossing.event), crossing, by)
+            )
+        steps.append(_told(dump, crossing.step, crossing, by, steps[-1]))
         if progress:
             progress(target.index / len(dump.sections))
     return Trace(steps, None)
 
 
-def _culprit(earlier: Section, later: Section) -> Section | None:
-    return later if not later.is_before else earlier if earlier.is_before else None
+def _told(dump: Dump, step: Step, crossing: _Crossing, suspect: Section | None, earlier: Step | None = None) -> Step:
+    event = crossing.event
+    by = suspect if event is Event.SAME else dump.blame.culprit(suspect)
+    origin = earlier.name if earlier and event in (Event.MADE, Event.REPLACED) else ""
+    if event is Event.MADE and not (by or origin):
+        event = Event.FIRST_SEEN
+    return replace(step, event=event, by=by, suspect=suspect, origin=origin, others=crossing.others)
 
 
 class _Tracer:
     def __init__(self, dump: Dump) -> None:
         self._dump, self._sections, self._texts = dump, dump.sections, dump.texts
         self._listings: dict[Picture, Listing] = {}
+        self._narrower = Narrower(dump.texts)
         self._lines: dict[SectionSpan, range] = {}
         self._links_from: dict[int, list[tuple[Section, BeforeAndAfter]]] = {}
         for section in dump.sections:
@@ -121,7 +140,8 @@ class _Tracer:
         if (span := section.span) is not None:
             step = Step(section, line, "", Event.FIRST_SEEN)
             function = self._function_around(step)
-            listing = self._listing((SectionSpan(section.index, function.start, function.end) if function else span,))
+            span = SectionSpan(section.index, function.start, function.end) if function else span
+            listing = self._listing(self._narrower.around(span, line))
             if (index := _row_of(listing, step)) != NONE:
                 row = listing.rows[listing.rows[index].head]
                 if row.op not in ("", LABEL):
@@ -140,7 +160,7 @@ class _Tracer:
         """In a "Before" dump, the pass that last ran on the op's function."""
         function = self._function_around(step)
         old = (function and self._function_in(link.old, function)) or link.old[0]
-        return _culprit(self._sections[old.section], step.section)
+        return self._dump.blame.suspect(self._sections[old.section], step.section)
 
     def maker_of_new_op(self, step: Step) -> Section | None:
         """In a "Before" dump, a function that a pass has made shows up before the next sight of the module."""
@@ -159,9 +179,13 @@ class _Tracer:
             own = SectionSpan(step.section.index, function.start, function.end)
             if self._function_in(here, function) == own:
                 crossing = self._cross((own,), (other,), step, forwards)
-                if crossing.event in (Event.GONE, Event.REPLACED) and not forwards:
+                if crossing.event in (Event.GONE, Event.REPLACED, Event.MADE) and not forwards:
                     crossing = self._inlined(own, self._callees(other, own), step, forwards) or crossing
                 is_whole = len(here) == 1 and here[0][:3] == own[:3]
+                if crossing.event is Event.REPLACED and forwards and self._has_new_function(link):
+                    # What stands in its place may be only a call of it.
+                    outlined = self._cross(here, there, step, forwards)
+                    return outlined if outlined.event not in _ENDS else crossing
                 if is_whole or crossing.event not in _ENDS:
                     return crossing
         crossing = self._cross(here, there, step, forwards)
@@ -169,6 +193,13 @@ class _Tracer:
             own = SectionSpan(step.section.index, function.start, function.end)
             return self._inlined(own, self._callers(link, function), step, forwards) or crossing
         return crossing
+
+    def _has_new_function(self, link: BeforeAndAfter) -> bool:
+        old, new = (
+            {each.heading.symbol for index in {span.section for span in side} for each in self._functions(index)}
+            for side in link
+        )
+        return bool(new - old)
 
     def _inlined(self, own: SectionSpan, others: list[SectionSpan], step: Step, forwards: bool) -> _Crossing | None:
         """The op's copy in just one of the functions on the other side of a call that is gone."""
@@ -198,6 +229,27 @@ class _Tracer:
         return Counter(symbols_named(self._texts.at(span)))
 
     def _cross(self, here: Picture, there: Picture, step: Step, forwards: bool) -> _Crossing:
+        """Reads no more than it takes."""
+        if len(here) == len(there) == 1 and self._are_equal(here[0], there[0]):
+            line = step.line - self._lines_of(here[0]).start + self._lines_of(there[0]).start
+            twin = Step(self._sections[there[0].section], line, step.text, Event.FIRST_SEEN, name=step.name)
+            return _Crossing(Event.SAME, twin)
+        for ours, theirs, is_complete in self._narrower.attempts(here, there, step.line, step.name):
+            crossing = self._match(ours, theirs, step, forwards)
+            if crossing.event in (Event.SAME, Event.CHANGED, Event.MOVED):
+                return crossing
+            if is_complete and crossing.event is not Event.LOST:
+                return crossing if crossing.step else _Crossing(Event.GONE)
+        return self._match(here, there, step, forwards)
+
+    def _are_equal(self, one: SectionSpan, other: SectionSpan) -> bool:
+        texts = self._texts
+        if one.end - one.start != other.end - other.start or texts.at(one) != texts.at(other):
+            return False
+        return all(part(one.section) == part(other.section) for part in (texts.above, texts.below))
+
+    def _match(self, here: Picture, there: Picture, step: Step, forwards: bool) -> _Crossing:
+        self._dump.pause()
         ours, theirs = self._listing(here), self._listing(there)
         index = _row_of(ours, step)
         if index == NONE:
@@ -216,47 +268,59 @@ class _Tracer:
         if partner != NONE and theirs.rows[partner].is_implied:
             # The text of that section has no line for it.
             return _Crossing(Event.LOST)
-        if partner == NONE:
-            return self._end(matching, index) if forwards else self._origin(matching, index)
+        if partner == NONE or not has_same_name(ours.rows[index], theirs.rows[partner]):
+            return self._outcome(matching, index) if forwards else self._origin(matching, index)
         old, new = (index, partner) if forwards else (partner, index)
         if old in matching.guesses:
             return _Crossing(Event.LOST)
         return _Crossing(_event(matching, old, new), self._step(theirs, partner))
 
-    def _end(self, matching: Matching, index: int) -> _Crossing:
-        """Of an old op that has no partner."""
-        old, new = matching.old, matching.new
-        made = _unpaired(new, matching.backward)
-        if kin := _located_at(new, made, old.location(index)):
-            return _Crossing(Event.EXPANDED, self._step(new, kin[0]))
-        heir = matching.successor(index)
-        if heir != NONE and new.rows[heir].results and new.rows[heir].op != LABEL:
+    def _outcome(self, matching: Matching, index: int) -> _Crossing:
+        """Of an old op that has no partner of its name."""
+        old, new, lowering = matching.old, matching.new, Lowering(matching)
+        if found := lowering.outcome(index):
+            event = Event.MOVED if has_same_name(old.rows[index], new.rows[found.lead]) else Event.REPLACED
+            return _Crossing(event, self._step(new, found.lead), self._steps(new, found.others))
+        made, heir = lowering.news, matching.successor(index)
+        if heir != NONE and heir not in made and new.rows[heir].results and new.rows[heir].op != LABEL:
             return _Crossing(Event.REMOVED, self._step(new, heir))
         if any(new.rows[each].shape == old.rows[index].shape for each in made):
             return _Crossing(Event.LOST)
+        location = old.location(index)
+        if kin := _located_at(new, made, location):
+            is_alone = _located_at(old, lowering.olds, location) == [index]
+            return _Crossing(Event.EXPANDED, self._step(new, kin[0])) if is_alone else _Crossing(Event.GONE)
+        if heir in made:
+            return _Crossing(Event.REMOVED, self._step(new, heir))
         return _Crossing(Event.GONE if made else Event.REMOVED)
 
     def _origin(self, matching: Matching, index: int) -> _Crossing:
-        """Of a new op that has no partner."""
-        old, new = matching.old, matching.new
-        gone = _unpaired(old, matching.forward)
-        if any(old.rows[each].shape == new.rows[index].shape for each in gone):
+        """Of a new op that has no partner of its name."""
+        old, new, lowering = matching.old, matching.new, Lowering(matching)
+        found = lowering.origin(index)
+        if found and has_same_name(old.rows[found.origin], new.rows[index]):
+            return _Crossing(Event.MOVED, self._step(old, found.origin))
+        if any(old.rows[each].shape == new.rows[index].shape for each in lowering.olds):
             return _Crossing(Event.LOST)
-        kin = _located_at(old, gone, new.location(index))
-        if len(kin) == 1 and old.rows[kin[0]].op != new.rows[index].op:
-            return _Crossing(Event.REPLACED, self._step(old, kin[0]))
-        return _Crossing(Event.GONE)
+        if found is None:
+            return _Crossing(Event.GONE)
+        others = [each for each in (found.lead, *found.others) if each not in (index, NONE)]
+        event = Event.REPLACED if found.lead == index else Event.MADE
+        return _Crossing(event, self._step(old, found.origin), self._steps(new, others))
+
+    def _steps(self, listing: Listing, rows: list[int]) -> tuple[Step, ...]:
+        return tuple(self._step(listing, each) for each in rows)
 
     def _step(self, listing: Listing, index: int) -> Step:
         row = listing.rows[index]
         while row.is_implied and row.parent != NONE:
             row = listing.rows[row.parent]
         section, line = row.place
-        return Step(self._sections[section], line, row.code, Event.FIRST_SEEN)
+        return Step(self._sections[section], line, row.code, Event.FIRST_SEEN, name=row.op)
 
     def _listing(self, picture: Picture) -> Listing:
         listing = self._listings.pop(picture, None) or self._dump.listing(picture)
-        if len(self._listings) > 3:
+        if len(self._listings) > 1:
             del self._listings[next(iter(self._listings))]
         self._listings[picture] = listing
         return listing
@@ -272,10 +336,8 @@ class _Tracer:
         return self._lines[span]
 
     def _functions(self, index: int) -> Iterator[Extent]:
-        section = self._sections[index]
-        assert section.layout is not None and section.heading is not None
-        whole = Extent(section.heading, section.layout.op_start, section.layout.op_end, 0, self._texts.inner(index))
-        return (each for each in all_extents([whole]) if each.heading.symbol and each.heading.has_signature)
+        extents = all_extents([self._texts.extent(index)])
+        return (each for each in extents if each.heading.symbol and each.heading.has_signature)
 
     def _function_around(self, step: Step) -> Extent | None:
         text, line, position = self._texts.of(step.section.index), step.section.line, 0
@@ -305,8 +367,6 @@ def _row_of(listing: Listing, step: Step) -> int:
 
 def _event(matching: Matching, old: int, new: int) -> Event:
     ours, theirs = matching.old.rows[old], matching.new.rows[new]
-    if not has_same_name(ours, theirs):
-        return Event.REPLACED
     if ours.parent != NONE and matching.forward[ours.parent] != theirs.parent:
         return Event.MOVED
     return Event.SAME if matching.is_equal_op(old) or may_be_same(matching, old, new) else Event.CHANGED
@@ -348,10 +408,5 @@ def _alone(listing: Listing, partners: list[int], key: Callable[[Listing, int], 
     return {each: index for each, index in found.items() if index != NONE}
 
 
-def _unpaired(listing: Listing, partners: list[int]) -> list[int]:
-    rows = enumerate(listing.rows)
-    return [i for i, row in rows if partners[i] == NONE and row.op not in ("", LABEL) and not row.is_implied]
-
-
-def _located_at(listing: Listing, rows: list[int], location: str) -> list[int]:
+def _located_at(listing: Listing, rows: Iterable[int], location: str) -> list[int]:
     return [index for index in rows if listing.location(index) == location] if location else []

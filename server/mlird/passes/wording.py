@@ -1,38 +1,62 @@
-"""The words and the JSON for sections and steps, which the command line and the editor share."""
+"""The words and the JSON for sections, failures and steps, which the command line and the editor share."""
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from mlird.passes.blame import Doubt
 from mlird.passes.dump import Dump
 from mlird.passes.sections import Section
-from mlird.passes.trace import Event, Step, Trace
 from mlird.text.plurals import counted
+
+if TYPE_CHECKING:
+    from mlird.passes.failures import Failure
+    from mlird.passes.runs import Outcome, Pair, Parting
+
+BOTH_BANNERS = "--mlir-print-ir-before-all --mlir-print-ir-after-all make a dump that tells what each pass did"
+
+_DOUBTS = {Doubt.SKIPPED: "unknown", Doubt.SHARED: "changed, maybe by its caller", Doubt.RUNS_OTHERS: "ran others"}
+
+
+def title(section: Section) -> str:
+    return f"{section.short_name} (section {section.number})"
 
 
 def outcome(dump: Dump, section: Section) -> str:
     """Such as `changed, +3 ops`."""
-    changed, growth = dump.verdict(section)
+    blame = dump.blame
+    changed, growth = blame.verdict(section)
     if section.layout is None:
         words = "no MLIR"
     elif not section.layout.is_whole:
         words = "cut off"
-    elif changed is None:
-        words = "outcome not shown" if section.is_before else "first sight"
     elif growth:
         words = f"changed, {'+' if growth > 0 else '-'}{counted(abs(growth), 'op')}"
-    else:
+    elif (last := blame.last_of(section)) is not section:
+        words = f"ends in {last.number}"
+    elif changed is not None:
         words = "changed" if changed else "unchanged"
+    elif doubt := blame.doubt(section):
+        words = _DOUBTS[doubt]
+    else:
+        words = "outcome not shown" if section.is_before else "first sight"
     return f"failed, {words}" if section.failed else words
+
+
+def caveat(dump: Dump, section: Section) -> str:
+    """Why the diff of a section may not be what its pass did. Empty if it is."""
+    doubt = dump.blame.doubt(section)
+    return f"this may not be what {section.short_name} did: {doubt}" if doubt else ""
 
 
 def is_notable(dump: Dump, section: Section) -> bool:
     """Whether it stays when unchanged passes are hidden."""
-    return section.failed or bool(dump.verdict(section).changed)
+    return section.failed or (dump.verdict(section).changed is not False and section.layout is not None)
 
 
 def section_as_json(dump: Dump, section: Section) -> dict[str, Any]:
-    changed, growth = dump.verdict(section)
+    blame = dump.blame
+    (changed, growth), parent = blame.verdict(section), blame.nesting.parents.get(section)
     return {
         "number": section.number,
         "file": section.file.name,
@@ -44,42 +68,83 @@ def section_as_json(dump: Dump, section: Section) -> dict[str, Any]:
         "changed": changed,
         "failed": section.failed,
         "opDelta": growth,
+        "ranBy": parent and parent.number,
+        "doubt": blame.doubt(section),
     }
 
 
-def step_as_json(step: Step) -> dict[str, Any]:
+def failure_title(failure: Failure) -> str:
+    section, verb = failure.section, "crashed" if failure.complaint.is_crash else "failed"
+    if failure.is_of_its_pass:
+        return f"{section.short_name} {verb} on {section.target} (section {section.number})"
+    return f"the compiler {verb} after {'the start of ' * section.is_before}{title(section)}"
+
+
+def failure_as_json(failure: Failure) -> dict[str, Any]:
+    section, complaint, op = failure.section, failure.complaint, failure.op
     return {
-        "section": step.section.number,
-        "file": step.section.file.name,
-        "line": step.line + 1,
-        "event": step.event.value,
-        "pass": step.by.name if step.by else None,
-        "passSection": step.by.number if step.by else None,
-        "text": step.text,
+        "section": section.number,
+        "pass": section.name if failure.is_of_its_pass else None,
+        "crashed": complaint.is_crash,
+        "message": complaint.message or None,
+        "op": op and {"file": section.file.name, "line": op.line + 1, "text": op.text},
+        "source": complaint.place and {**complaint.place._asdict(), "text": failure.source},
+        "command": failure.command or None,
+        "alsoFailed": [each.number for each in failure.callers],
     }
 
 
-def story(trace: Trace) -> list[tuple[Step, str]]:
-    """The steps at which something happened, each with a phrase."""
-    told = [(step, phrase(step, step is trace.steps[0])) for step in trace.steps if step.event is not Event.SAME]
-    if trace.end:
-        told.append((trace.end, phrase(trace.end, False)))
-    elif trace.steps[-1].event is Event.SAME:
-        told.append((trace.steps[-1], f"last seen in section {trace.steps[-1].section.number}"))
-    return told
+def pair_title(pair: Pair) -> str:
+    old, new = pair
+    if old and new:
+        numbers = f"section {old.number}" if old.number == new.number else f"sections {old.number} and {new.number}"
+    else:
+        numbers = f"section {pair.section.number}, only in the {'old' if old else 'new'} run"
+    return f"{pair.section.short_name}{f' on {pair.section.target}' * pair.section.is_function} ({numbers})"
 
 
-def phrase(step: Step, is_first: bool) -> str:
-    by = f"{step.by.short_name} (section {step.by.number})" if step.by else "a pass that the dump leaves out"
-    if step.event is Event.FIRST_SEEN:
-        section = step.section
-        return (
-            f"first seen {'before' if section.is_before else 'after'} {section.short_name} (section {section.number})"
-        )
-    if step.event is Event.LOST:
-        return f"can't be told from similar ops {'before' if is_first else 'after'} {by}"
-    if step.event is Event.REMOVED and step.text:
-        return f"removed by {by}; its users take"
-    if step.event is Event.EXPANDED:
-        return f"expanded by {by}, into ops that start with"
-    return f"{'removed or rewritten' if step.event is Event.GONE else step.event.value} by {by}"
+def parting_phrase(parting: Parting) -> str:
+    old, new = parting.at
+    if parting.is_before:
+        return f"already differ before {pair_title(parting.at)}"
+    phrase = f"{'part at' if parting.is_certain else 'are first seen to differ after'} {pair_title(parting.at)}"
+    if old and new and old.failed != new.failed:
+        phrase += f", which fails only in the {'old' if old.failed else 'new'} run"
+    return phrase
+
+
+def pair_as_json(pair: Pair) -> dict[str, Any]:
+    old, new = pair
+    section = pair.section
+    return {
+        "pass": section.name,
+        "target": section.target,
+        "oldSection": old and old.number,
+        "newSection": new and new.number,
+    }
+
+
+def outcome_as_json(found: Outcome) -> dict[str, Any]:
+    def as_json(parting: Parting) -> dict[str, Any]:
+        when = "before" if parting.is_before else "after"
+        return {**pair_as_json(parting.at), "when": when, "certain": parting.is_certain}
+
+    return {
+        "first": found.first and as_json(found.first),
+        "meet": found.meeting and pair_as_json(found.meeting),
+        "second": found.second and as_json(found.second),
+        "uncompared": list(map(pair_as_json, found.uncompared)),
+    }
+
+
+def outcome_summary(found: Outcome) -> str:
+    """What is left to say after the first parting."""
+    if found.first is None:
+        if not found.compared:
+            return "the runs have no pass in common whose outcome can be compared"
+        rest = f"; after {len(found.uncompared)} more it could not be compared" * bool(found.uncompared)
+        return f"the IR is the same after each of {counted(found.compared, 'common pass', 'common passes')}{rest}"
+    if found.meeting is None:
+        return "they don't meet again"
+    again = f"; then they {parting_phrase(found.second)}" if found.second else ", and stay together"
+    return f"they meet again after {pair_title(found.meeting)}{again}"

@@ -11,12 +11,15 @@ from mlird.skeleton.patterns import ALIAS_USE
 
 _LONGEST_EXPANSION: Final = 50_000
 _DEEPEST_ALIAS: Final = 100
-_PRINTED_DEFINITION: Final = re.compile(rf"^[ \t]*+({ALIAS_USE})[ \t]*+=[ \t]*+([^\r\n]*+)", re.MULTILINE)
+PRINTED_VALUE: Final = r"[^\r\n]*+(?:(?:(?<=[\[({,])\r?\n|\r?\n(?=[ \t]*+[\])}]))[^\r\n]*+)*+"
+"""A line, but for the few attributes that print a list with a line for each item."""
+_PRINTED_DEFINITION: Final = re.compile(rf"^[ \t]*+({ALIAS_USE})[ \t]*+=[ \t]*+({PRINTED_VALUE})", re.MULTILINE)
 
 
 def printed_definitions(text: str) -> dict[str, str]:
-    """In a compiler's output, where each takes one line."""
-    return dict(_PRINTED_DEFINITION.findall(text))
+    """In a compiler's output. Each is put on one line."""
+    found = _PRINTED_DEFINITION.findall(text)
+    return {name: " ".join(map(str.strip, value.split("\n"))) if "\n" in value else value for name, value in found}
 
 
 class Aliases:

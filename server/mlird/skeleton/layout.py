@@ -9,16 +9,18 @@ import re
 from collections.abc import Iterator
 from typing import Final, NamedTuple
 
+from mlird.skeleton.aliases import PRINTED_VALUE
+from mlird.skeleton.code import Span
 from mlird.skeleton.logs import borders
 from mlird.skeleton.roles import Role
 from mlird.skeleton.statements import Heading, Skeleton, Statement
 from mlird.skeleton.symbols import Definition, inner_definitions
 
-_FIRST_COLUMN: Final = re.compile(r"\n[^ \t\n#!^}]")
+_FIRST_COLUMN: Final = re.compile(r"\n[^ \t\n#!^}\]]")
 _PLAIN_OP: Final = re.compile(r'(?:module|\w++\.[\w.]++)[ (][^\n]*\{\n|"[\w.]++"\(')
-_TOP_OP: Final = re.compile(r"\n[ \t]*+(?![#!\n]|//|\{-#)")
-_FIRST_OP: Final = re.compile(r"^[ \t]*+(?![#!\n]|//|\Z)", re.MULTILINE)
+_ABOVE_OPS: Final = re.compile(rf"(?:[ \t]*+(?:[#!]{PRINTED_VALUE}|//.*+|\{{-#.*+)?(?:\n|\Z))*+")
 _BELOW_OPS: Final = re.compile(r"\n(?:#|\{-#)")
+_OP_NAME: Final = re.compile(r'\n[ \t]*+(?:%[^=\n]*+= )?"?(\w++\.[\w.]++).*+')
 _INDENT: Final = re.compile(r"[ \t]*+")
 
 
@@ -49,10 +51,11 @@ def layout_of(text: str) -> Layout | None:
     first = _FIRST_COLUMN.search(text)
     if first is None or not _PLAIN_OP.match(text, first.start() + 1) or _FIRST_COLUMN.search(text, first.end()):
         start, end = _without_log(text, start)
-        first = _TOP_OP.search(text, start - 1, end)
-    if first is None or first.start() + 1 >= end:
+        op_start = _first_op(text, start, end)
+    else:
+        op_start = first.start() + 1
+    if op_start >= end:
         return None
-    op_start = first.start() + 1
     below = text.find("\n{-#", op_start, end) if text.find("#-}", max(end - 200, op_start), end) >= 0 else -1
     closer = text.rfind(f"\n{text[op_start : _code_start(text, op_start)]}}}", op_start, end if below < 0 else below)
     last_line = op_start if closer < 0 else closer + 1
@@ -64,11 +67,11 @@ def layout_of(text: str) -> Layout | None:
 
 def layout_of_file(text: str) -> Layout | None:
     """Of IR with no banner."""
-    first = _FIRST_OP.search(text)
-    if first is None:
+    first = _first_op(text, 0, len(text))
+    if first == len(text):
         return None
-    below = _BELOW_OPS.search(text, max(text.rfind("\n}"), first.start()))
-    return Layout(0, first.start(), below.start() + 1 if below else len(text), len(text), True)
+    below = _BELOW_OPS.search(text, max(text.rfind("\n}"), first))
+    return Layout(0, first, below.start() + 1 if below else len(text), len(text), True)
 
 
 def heading_of(text: str, layout: Layout) -> Heading:
@@ -94,6 +97,38 @@ def all_extents(extents: list[Extent]) -> Iterator[Extent]:
         pending += reversed(each.inner)
 
 
+def printed_op_names(text: str, start: int, end: int) -> set[str]:
+    """Those that are written with their dialect, in whole lines below the text's first."""
+    return set(_OP_NAME.findall(text, max(start - 1, 0), end))
+
+
+def printed_ops_named(text: str, name: str, start: int, end: int) -> Iterator[Statement]:
+    """In whole lines. The name may be written without its dialect."""
+    skeleton, short = Skeleton(text, is_printed=True), name.partition(".")[2] or name
+    while (found := text.find(short, start, end)) >= 0:
+        code, start = _code_start(text, text.rfind("\n", 0, found) + 1), _line_end(text, found)
+        heading = skeleton.heading(Statement(code, start, []))
+        if heading and heading.name in (name, short):
+            yield skeleton.statement_from(code, end)
+
+
+def printed_namesakes(text: str, extent: Extent, symbol: str) -> Iterator[Span]:
+    """The lines of the ops directly in another that have a symbol, whatever else they have."""
+    skeleton = Skeleton(text, is_printed=True)
+    for body in skeleton.statement_from(_code_start(text, extent.start), extent.end).bodies:
+        for each in skeleton.statements(body):
+            if (heading := skeleton.heading(each)) and heading.symbol == symbol:
+                yield text.rfind("\n", 0, each.start) + 1, _line_end(text, each.end - 1)
+
+
+def frame_of(text: str, extent: Extent) -> tuple[Span, Span]:
+    """The lines of an op above its body, and below it."""
+    body = _line_end(text, extent.start)
+    if text.startswith("^", _code_start(text, body)):
+        body = _line_end(text, body)
+    return (extent.start, body), (text.rfind("\n", 0, extent.end - 1) + 1, extent.end)
+
+
 def _extents(text: str, definitions: list[Definition]) -> list[Extent]:
     found = []
     for heading, statement, inner in definitions:
@@ -108,9 +143,15 @@ def _without_log(text: str, start: int) -> tuple[int, int]:
     found = borders(text, start, len(text), True)
     ends = [*(each.start for each in found[1:]), len(text)]
     for each, end in zip(found, ends, strict=True):
-        if each.role is not Role.LOG and _TOP_OP.search(text, each.start - 1, end - 1):
+        if each.role is not Role.LOG and _first_op(text, each.start, end) < end:
             return each.start, end
     return len(text), len(text)
+
+
+def _first_op(text: str, start: int, end: int) -> int:
+    found = _ABOVE_OPS.match(text, start, end)
+    assert found is not None
+    return found.end()
 
 
 def _code_start(text: str, line: int) -> int:

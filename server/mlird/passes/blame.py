@@ -1,0 +1,175 @@
+"""Gives each change to the pass that made it, or says why the dump can't."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable
+from enum import StrEnum
+from functools import cached_property
+
+from mlird.passes.nesting import Kind, Nesting, kind_of
+from mlird.passes.sections import BeforeAndAfter, Picture, Section, Verdict
+from mlird.passes.texts import Texts
+from mlird.skeleton.layout import printed_op_names
+from mlird.skeleton.symbols import symbols_named
+
+FEW_PASSES = 4
+"""A dump with no more may be one of chosen passes."""
+REACH = 8
+"""How many sections away the pass that ran another is looked for."""
+
+_STOCK = (Kind.REMOVER, Kind.CLEANER)
+_MADE_BY_FOLDING = (
+    "affine", "arith", "bufferization", "builtin", "cf", "complex", "func", "index", "linalg", "llvm", "math", "memref",
+    "scf", "shape", "tensor", "ub", "vector",
+)  # fmt: skip
+
+
+class Doubt(StrEnum):
+    SKIPPED = "passes that the dump leaves out may have run in between"
+    SHARED = "the change may be that of a pass that ran this one"
+    RUNS_OTHERS = "it seems to run other passes, and the dump does not tell which"
+
+
+class Blame:
+    """For the sections that have been read so far."""
+
+    def __init__(self, texts: Texts, compare: Callable[[BeforeAndAfter], Verdict]) -> None:
+        self._texts, self._sections, self._compare = texts, texts.sections, compare
+        self._evidence: dict[Section, Verdict] = {}
+        self._doubts: dict[Section, Doubt | None] = {}
+        self.nesting = Nesting(texts)
+
+    def change(self, section: Section) -> BeforeAndAfter | None:
+        """The IR on both sides of a section's pass, as near to it as the dump shows."""
+        return self.nesting.changes.get(self.last_of(section), section.change)
+
+    def last_of(self, section: Section) -> Section:
+        """Of the sections of one pass, that under which its change is listed."""
+        return self.nesting.partners.get(section, section) if section.is_before else section
+
+    def is_partial(self, section: Section) -> bool:
+        return section.is_partial and section not in self.nesting.partners
+
+    def evidence(self, section: Section) -> Verdict:
+        """Whether the IR differs across the pass, whoever did that."""
+        if section not in self.nesting.changes:
+            return section.verdict or judge(self._texts, section, self._compare)
+        if section not in self._evidence:
+            change = self.nesting.changes[section]
+            found = self._compare(change) if change else Verdict(False, 0) if section.is_before else Verdict(None)
+            self._evidence[section] = Verdict(found.changed or None) if self.is_partial(section) else found
+        return self._evidence[section]
+
+    def verdict(self, section: Section) -> Verdict:
+        """What the pass did, with those that it ran."""
+        found, doubt = self.evidence(section), self.doubt(section)
+        return found if doubt is None else Verdict((doubt is Doubt.RUNS_OTHERS and found.changed) or None)
+
+    def doubt(self, section: Section) -> Doubt | None:
+        if section not in self._doubts:
+            self._doubts[section] = self._doubt(section)
+        return self._doubts[section]
+
+    def suspect(self, earlier: Section, later: Section) -> Section | None:
+        """The pass that is printed for the step from one sight to the next."""
+        if not later.is_before:
+            return later
+        parents = self.nesting.parents
+        return self.last_of(earlier) if earlier.is_before else parents.get(later) or parents.get(earlier)
+
+    def culprit(self, suspect: Section | None) -> Section | None:
+        """The innermost pass that is certain to have made a section's change."""
+        doubt = suspect and self.doubt(suspect)
+        if suspect is None or doubt is None or doubt is Doubt.RUNS_OTHERS:
+            return suspect
+        return self.culprit(self.nesting.parents.get(suspect)) if doubt is Doubt.SHARED else None
+
+    def _doubt(self, section: Section) -> Doubt | None:
+        nesting = self.nesting
+        if section.change is None or not section.has_banner or section in nesting.partners:
+            return None
+        if self._is_of_chosen_passes:
+            return Doubt.SKIPPED
+        if section in nesting.unbounded:
+            return Doubt.RUNS_OTHERS
+        if not self.evidence(section).changed:
+            return Doubt.RUNS_OTHERS if section in self._runners else None
+        if section in nesting.exposed and self._may_show_parent(section):
+            return Doubt.SHARED
+        if self._meets_other_banner(section):
+            return Doubt.SKIPPED
+        return Doubt.SHARED if section.is_beyond_its_pass else None
+
+    def _meets_other_banner(self, section: Section) -> bool:
+        """As with `--mlir-print-ir-before=a --mlir-print-ir-after=b`."""
+        assert section.change is not None
+        other = self._sections[section.change[section.is_before][0].section]
+        return other.is_before != section.is_before and not {section, other} & self.nesting.parents.keys()
+
+    def _may_show_parent(self, section: Section) -> bool:
+        assert section.change is not None
+        if kind_of(self.nesting.parents[section].pass_key) is not Kind.INLINER:
+            return True
+        return self._symbols(section.change.old) != self._symbols(section.change.new)
+
+    def _symbols(self, picture: Picture) -> Counter[str]:
+        return Counter(symbol for span in picture for symbol in symbols_named(self._texts.at(span)))
+
+    @cached_property
+    def _is_of_chosen_passes(self) -> bool:
+        """As with `--mlir-print-ir-after=cse`."""
+        partners = self.nesting.partners
+        sections = [each for each in self._sections if each.has_banner and not each.failed and each not in partners]
+        names = {each.name for each in sections}
+        if len(names) == 1 and len({each.target for each in sections}) < len(sections):
+            return True
+        return len(names) <= FEW_PASSES and any(map(self._is_caught, sections))
+
+    @cached_property
+    def _runners(self) -> set[Section]:
+        """Next to a pass that shows another's work, the first that seems to have done nothing."""
+        found = set()
+        for section in filter(self._is_caught, self._sections):
+            index = section.index
+            near = self._sections[max(index - REACH, 0) : index][::-1]
+            for each in near if section.is_before else self._sections[index + 1 : index + 1 + REACH]:
+                if kind_of(each.pass_key) not in _STOCK and self.evidence(each).changed is False:
+                    found.add(each)
+                    break
+        return found
+
+    def _is_caught(self, section: Section) -> bool:
+        nesting = self.nesting
+        if kind_of(section.pass_key) not in _STOCK or section in nesting.parents or section in nesting.partners:
+            return False
+        return bool(self.evidence(section).changed) and section.is_beyond_its_pass
+
+
+def judge(texts: Texts, section: Section, compare: Callable[[BeforeAndAfter], Verdict]) -> Verdict:
+    """Compares the two sights around a section's pass. It is quickest while their text is in memory."""
+    if section.verdict is None:
+        found = compare(section.change) if section.change else Verdict(None)
+        found = Verdict(found.changed or None) if section.is_partial else found
+        section.is_beyond_its_pass = bool(found.changed) and _is_beyond_its_pass(texts, section, found)
+        section.verdict = found
+    return section.verdict
+
+
+def _is_beyond_its_pass(texts: Texts, section: Section, found: Verdict) -> bool:
+    """Whether the change is one that the pass can't make."""
+    kind = kind_of(section.pass_key)
+    if kind not in _STOCK or section.change is None or found.growth is None or section.failed:
+        return False
+    if kind is Kind.REMOVER and found.growth >= 0:
+        return True
+    old, new = section.change
+    names = {name for span in new for name in printed_op_names(texts.of(span.section), span.start, span.end)}
+    if kind is Kind.REMOVER:
+        words = {name.rpartition(".")[2] for name in names}
+    else:
+        words = {f"{dialect}." for name in names if (dialect := name.partition(".")[0]) not in _MADE_BY_FOLDING}
+    for span in old:
+        text = texts.of(span.section)
+        words = {word for word in words if text.find(word, span.start, span.end) < 0}
+    return bool(words)

@@ -1,0 +1,77 @@
+"""Reads what went wrong from the log text of a dump."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from mlird.skeleton.logs import MESSAGE
+from mlird.skeleton.patterns import STRING
+
+_MESSAGE = re.compile(rf"^(?:{MESSAGE}|(?P<bare>error): )(?P<text>.*+)(?:\n(?P<echo>.*+)\n[ \t~]*+\^[ ~]*+$)?", re.M)
+_PLACE = re.compile(rf"({STRING}):(\d{{1,9}}):(\d{{1,9}})")
+_CURRENT_OP = re.compile(r': note: see current operation: \n?((?:%[^"\n]*+)?"([\w.]++)"\(.*+)')
+_NAMED_OP = re.compile(r"'(\w++\.[\w.]++)' op\b|operation '(\w++\.[\w.]++)'")
+_LAST_WORDS = re.compile(r"^(?:.*Assertion .*failed.*|LLVM ERROR: .*|UNREACHABLE executed.*|terminate called.*)", re.M)
+_CRASH = re.compile(
+    r"^(?:PLEASE submit a bug report|Please report issues to|Stack dump|Fatal Python error.*"
+    r"|.*\b(?:Segmentation fault|Aborted|Illegal instruction|Bus error)(?: \(core dumped\)|$).*)",
+    re.M,
+)
+_EXCEPTION = re.compile(r"^Traceback \(most recent call last\):\n(?:[ \t].*+\n)*+(.*+)", re.M)
+_RUNNING = re.compile(r"Pipeline failed while executing \[?(?:.*, )?`([^`]++)` on ")
+_PROGRAM = re.compile(r"Program arguments: (\S+-opt\S*)")
+_SUMMARY = "Failures have been detected while processing"
+
+
+class Place(NamedTuple):
+    """As the compiler wrote it, from 1."""
+
+    file: str
+    line: int
+    column: int
+
+
+class Complaint(NamedTuple):
+    message: str = ""
+    place: Place | None = None
+    echo: str = ""
+    """The source line, if the compiler quotes it."""
+    op_name: str = ""
+    op_text: str = ""
+    """The first line of the op that it blames, in generic form."""
+    is_crash: bool = False
+    running: str = ""
+    """The name of the pass, if the log tells."""
+    program: str = ""
+
+
+def complaint_in(log: str) -> Complaint | None:
+    """The first error; or else the last words before a crash, or Python's exception."""
+    errors = [each for each in _MESSAGE.finditer(log) if "error" in (each["kind"], each["bare"])]
+    last_words, crash, exceptions = _LAST_WORDS.search(log), _CRASH.search(log), _EXCEPTION.findall(log)
+    if errors and not errors[0]["text"].startswith(_SUMMARY):
+        found = _of_error(errors[0], log[errors[0].start() : errors[1].start() if errors[1:] else len(log)])
+    elif last_words or exceptions:
+        found = Complaint(last_words[0] if last_words else exceptions[-1])
+    elif crash:
+        found = Complaint("the compiler crashed" if crash[0].startswith(("P", "Stack")) else crash[0].strip())
+    elif errors:
+        found = Complaint(errors[0]["text"])
+    else:
+        return None
+    running, program = _RUNNING.search(log), _PROGRAM.search(log)
+    return found._replace(
+        is_crash=bool(last_words or crash), running=running[1] if running else "", program=program[1] if program else ""
+    )
+
+
+def _of_error(error: re.Match[str], with_notes: str) -> Complaint:
+    place = None
+    if error["file"] and int(error["line"]):
+        place = Place(error["file"], int(error["line"]), int(error["column"] or 0))
+    elif inner := _PLACE.search(error[0], 0, error.start("text") - error.start()):
+        place = Place(inner[1][1:-1], int(inner[2]), int(inner[3]))
+    current, named = _CURRENT_OP.search(with_notes), _NAMED_OP.search(error["text"])
+    name = current[2] if current else (named[1] or named[2]) if named else ""
+    return Complaint(error["text"].strip(), place, (error["echo"] or "").strip(), name, current[1] if current else "")

@@ -1,0 +1,235 @@
+"""Finds which pass ran which others.
+
+A pass that runs others is printed before them in a "Before" dump, and after them in an "After" dump. Only a dump with
+both banners tells that for certain. In the others, it shows for the passes that are known to do so.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable, Collection, Iterator
+from enum import Enum, auto
+from functools import lru_cache
+
+from mlird.passes.sections import BeforeAndAfter, Picture, Section
+from mlird.passes.texts import Texts
+from mlird.skeleton.symbols import first_mention
+
+
+class Kind(Enum):
+    OTHER = auto()
+    REMOVER = auto()
+    """One of MLIR's own, which only takes ops away."""
+    CLEANER = auto()
+    """One of MLIR's own, which lowers nothing."""
+    INLINER = auto()
+    """It runs the canonicalizer on each function, and inlines in between."""
+    ADAPTOR = auto()
+    """It only runs passes on the ops inside its own."""
+    DRIVER = auto()
+    """It runs passes on its own op."""
+
+
+# The oldest banners have a name and no flag.
+_KINDS = {
+    Kind.REMOVER: "cse|symbol-dce|CSE|SymbolDCE",
+    Kind.CLEANER: "canonicalize|Canonicalizer|sccp|remove-dead-values|loop-invariant-code-motion",
+    Kind.INLINER: "inline|Inliner",
+    Kind.ADAPTOR: r".*-pipeline-adaptor|iree-hal-(?:configure|translate|translate-all|serialize-all)-executables",
+    Kind.DRIVER: r".*fixed-point.*|.*-lower-executable-target|iree-hal-\w+-target-executable-variants"
+    r"|iree-auto-input-conversion",
+}
+
+
+class Nesting:
+    def __init__(self, texts: Texts) -> None:
+        self._texts, self._sections = texts, texts.sections
+        self.partners: dict[Section, Section] = {}
+        """The two sections of a pass that has both banners."""
+        self.parents: dict[Section, Section] = {}
+        self.changes: dict[Section, BeforeAndAfter | None] = {}
+        """Those that are not the step from one sight to the next."""
+        self.unbounded: set[Section] = set()
+        """Passes that ran others, of which the dump does not tell which."""
+        self.exposed: set[Section] = set()
+        """Sections that may also show work of their parent."""
+        self.failures: list[list[Section]] = []
+        """Each has the pass that failed, and then those that ran it."""
+        if len({each.is_before for each in self._sections}) > 1:
+            self._pair_banners()
+        for section in self._sections:
+            if section.failed:
+                self._add_failure(section)
+            if section not in self.partners and section.layout is not None:
+                self._find_inner(section)
+
+    def as_tree(self, sections: Collection[Section]) -> Iterator[tuple[Section, int]]:
+        """Each is followed by those that it ran, and comes with its depth."""
+        inner: dict[Section | None, list[Section]] = {}
+        for section in sections:
+            parent = self.parents.get(section)
+            while parent and parent not in sections:
+                parent = self.parents.get(parent)
+            inner.setdefault(parent, []).append(section)
+        pending = [(each, 0) for each in reversed(inner.get(None, []))]
+        while pending:
+            yield (top := pending.pop())
+            if top[0] in inner:
+                pending += [(each, top[1] + 1) for each in reversed(inner[top[0]])]
+
+    def _pair_banners(self) -> None:
+        opened: dict[tuple[str, str], list[Section]] = {}
+        running: Section | None = None
+        for section in self._sections:
+            if section.banner is None or section.span is None:
+                continue
+            rivals = opened.setdefault((section.name, section.target), [])
+            if section.is_before:
+                rivals.append(section)
+                running = section
+                continue
+            last = self._sections[section.links[0].old[0].section] if section.links else section
+            while rivals and rivals[-1] in self.partners:
+                rivals.pop()
+            if last.is_before and last.name == section.name and last not in self.partners:
+                self._pair(last, section)
+            elif rivals:
+                self._pair(rivals.pop(), section)
+            elif running and running.banner and running.banner.flag and not section.banner.flag:
+                # One of a pass's own steps, as Triton prints them.
+                self.parents[section] = running
+
+    def _pair(self, start: Section, end: Section) -> None:
+        assert start.span is not None and end.span is not None and end.layout is not None
+        self.partners[start], self.partners[end] = end, start
+        self.changes[start] = None
+        self.changes[end] = BeforeAndAfter((start.span,), (end.span,)) if end.layout.is_whole else None
+        for each in self._sections[start.index + 1 : end.index]:
+            other = self.partners.get(each, each)
+            # With threads, the passes on other functions are printed in between.
+            is_inside = start.index < other.index < end.index and (not end.is_function or each.target == end.target)
+            if is_inside and self.parents.get(each, start) is start:
+                self.parents[each] = end
+                if each is other and each.is_before:
+                    self.exposed.add(each)
+
+    def _add_failure(self, section: Section) -> None:
+        if self.failures and self._holds(section, self.failures[-1]):
+            self.parents.setdefault(self.failures[-1][-1], section)
+            self.failures[-1].append(section)
+            if section not in self.partners and kind_of(section.pass_key) is not Kind.ADAPTOR:
+                self.unbounded.add(section)
+        else:
+            self.failures.append([section])
+
+    def _holds(self, outer: Section, chain: list[Section]) -> bool:
+        """Whether a failed pass can have run those that failed last."""
+        inner = chain[-1]
+        if inner in self.partners and outer in self.partners:
+            return self.partners[outer].index < inner.index
+        if outer.name == chain[0].name or inner.span is None:
+            return False
+        if outer.is_function:
+            return outer.target == inner.target
+        symbol = first_mention(self._texts.of(inner.index), inner.span.start, inner.span.end)
+        return symbol is None or symbol[1:] in self._texts.of(outer.index)
+
+    def _find_inner(self, section: Section) -> None:
+        kind = kind_of(section.pass_key)
+        if not section.has_banner:
+            self._adopt(section, self._in_its_folder(section))
+        elif kind is Kind.INLINER:
+            self._adopt(section, inner := self._run_by_inliner(section))
+            self.exposed.update(inner)
+        elif kind is Kind.ADAPTOR and not section.is_before and (inner := self._seen_inside(section)):
+            self._adopt(section, inner)
+        elif kind is Kind.ADAPTOR or kind is Kind.DRIVER:
+            self.unbounded.add(section)
+        elif len(section.links) > 1 and not section.is_partial and not section.is_before:
+            # A function that was not there has been printed, so this pass was at work by then.
+            inner = self._seen_inside(section)
+            born = next((index for index, each in enumerate(inner) if not each.links), len(inner))
+            self._adopt(section, inner[born:])
+            self.exposed.update(inner[born:])
+
+    def _in_its_folder(self, stage: Section) -> list[Section]:
+        """Catalyst writes `2_AfterLower.mlir` for a stage, and the folder `2_Lower` for its passes."""
+        start = stage.index
+        while start and os.path.dirname(self._sections[start - 1].file.name).endswith(f"_{stage.name}"):
+            start -= 1
+        return self._sections[start : stage.index]
+
+    def _run_by_inliner(self, inliner: Section) -> list[Section]:
+        step = 1 if inliner.is_before else -1
+        index, found = inliner.index + step, []
+        options = re.findall(r"[\w-]++", inliner.banner.options if inliner.banner else "")
+        while 0 <= index < len(self._sections):
+            each = self._sections[index]
+            is_its_own = each.pass_key in ("canonicalize", "Canonicalizer", *options) and each.is_function
+            if not is_its_own or each.is_before != inliner.is_before:
+                break
+            found.append(each)
+            index += step
+        return found if inliner.is_before else _without_first_round(found[::-1])
+
+    def _seen_inside(self, section: Section) -> list[Section]:
+        """The sections right before this one that show ops inside its op."""
+        frame = section.links[0].old[0].section if section.links and section.change and not section.is_partial else -1
+        inside = {span.section for link in section.links for span in link.old}
+        start = section.index
+        while start - 1 > frame and start - 1 in inside:
+            start -= 1
+            inside.update(span.section for link in self._sections[start].links for span in link.old)
+        return self._sections[start : section.index]
+
+    def _adopt(self, parent: Section, inner: list[Section]) -> None:
+        for each in inner:
+            self.parents.setdefault(each, parent)
+        if not inner or parent.change is None:
+            return
+        by_index = {each.index: each for each in inner}
+        old, new = parent.change
+        if parent.is_before:
+            new = _rolled(new, lambda index: _side(by_index.get(index), 1))
+        else:
+            old = _rolled(old, lambda index: _side(by_index.get(index), 0))
+        self.changes[parent] = BeforeAndAfter(old, new)
+        if not parent.is_before and any(span.section in by_index for span in old):
+            self.unbounded.add(parent)
+
+
+@lru_cache(maxsize=4096)
+def kind_of(key: str) -> Kind:
+    return next((kind for kind, keys in _KINDS.items() if re.fullmatch(keys, key)), Kind.OTHER)
+
+
+def _without_first_round(sections: list[Section]) -> list[Section]:
+    """If each function comes twice, the first round may be a pass of its own."""
+    first: set[str] = set()
+    for each in sections:
+        if each.target in first:
+            break
+        first.add(each.target)
+    rest = sections[len(first) :]
+    return rest if first <= {each.target for each in rest} else sections
+
+
+def _side(section: Section | None, side: int) -> Picture | None:
+    return section.change[side] if section and section.change and not section.is_partial else None
+
+
+def _rolled(picture: Picture, other_side: Callable[[int], Picture | None]) -> Picture:
+    """With the op of each section as it is on the other side of that section's pass, where that is given."""
+    lasts = {span.section: index for index, span in enumerate(picture)}
+    spans, index = [], 0
+    while index < len(picture):
+        span = picture[index]
+        rolled = other_side(span.section)
+        if rolled is None:
+            spans.append(span)
+        else:
+            index = lasts[span.section]
+            spans += [each._replace(shift=each.shift + span.shift) for each in _rolled(rolled, other_side)]
+        index += 1
+    return tuple(spans)

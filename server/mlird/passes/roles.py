@@ -1,0 +1,50 @@
+"""What an op is for, to judge by its name. Dialects that have never been seen use the same words."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+
+PRODUCT = "matmul"
+
+_FAMILIES = {
+    PRODUCT: r"[ab]?mm|addmm|baddbmm|gemm|einsum|linear|contract|outerproduct|\w*(?:matmul|matvec|vecmat|mma|mfma)\w*"
+    r"|(?:\w+_)?dot(?:_\w+)?",
+    "conv": r"(?:\w+_)?conv(?:olution|[123]d|_\w+)?",
+    "reduce": r"sum|(?:\w+_)?reduc(?:e|tion)(?:_\w+)?",
+    "transpose": r"t|trans|permute|transpose",
+    "reshape": r"view|_unsafe_view|reshape|flatten|(?:un)?squeeze|(?:expand|collapse)_shape|shape_cast|expand_dims",
+    "branch": r"for|forall|parallel|while|if|cond_br",
+}
+_GLUE = re.compile(
+    r"\w*cast|convert_layout|to_layout|\w*constant\w*|const|undef|poison|zero|empty|fill|dim|size|\w*alloca?|assert\w*"
+    r"|assume\w*|yield|return|terminator|br|splat|broadcast\w*|(?:to|from)_(?:builtin_tensor|tensor|buffer|memref|i\d+)"
+    r"|(?:insert|extract)_?(?:value|element|slice)|subview|getelementptr|apply|ListConstruct|(?:\w+_)?(?:wait|barrier)"
+    r"|\w*fence\w*|\w*commit\w*|local_load"
+)
+_ARITHMETIC = re.compile(
+    r"[fsu]?(add|sub|mul|div|rem|neg|cmp|max|min|and|or|xor|abs)(?:tract|tiply|ide|imum|num)?[su]?[fi]?"
+)
+
+
+@lru_cache(maxsize=4096)
+def purpose(name: str) -> str:
+    """One word for the ops of all dialects that do one thing."""
+    words = _words(name)
+    for family, pattern in _FAMILIES.items():
+        if any(re.fullmatch(pattern, word) and not _GLUE.fullmatch(word.replace("shape_cast", "")) for word in words):
+            return family
+    arithmetic = _ARITHMETIC.fullmatch(words[0].replace("icmp", "cmp"))
+    return arithmetic[1] if arithmetic else words[0]
+
+
+@lru_cache(maxsize=4096)
+def is_glue(name: str) -> bool:
+    """Whether it only fits the work of other ops together."""
+    return purpose(name) == "reshape" or any(map(_GLUE.fullmatch, _words(name)))
+
+
+def _words(name: str) -> list[str]:
+    """Without the dialect, and without the namespaces that some put after it."""
+    words = name.split(".")
+    return [word for word in words[1:] if word not in ("aten", "prim", "prims", "intr", "mlir")] or words[-1:]

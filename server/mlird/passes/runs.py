@@ -1,0 +1,261 @@
+"""Aligns the passes of two runs, and finds where their IR parts and where it meets again."""
+
+from __future__ import annotations
+
+import os
+from bisect import bisect_left
+from collections.abc import Hashable, Iterator
+from dataclasses import replace
+from itertools import groupby
+from operator import attrgetter
+from typing import TYPE_CHECKING, NamedTuple
+
+from mlird.passes.dump import Dump
+from mlird.passes.files import kernel_of
+from mlird.passes.sameness import differs
+from mlird.passes.sections import BeforeAndAfter, Picture, Section, SectionSpan
+from mlird.passes.symbols import last_sight
+from mlird.passes.texts import Texts
+
+if TYPE_CHECKING:
+    from mlird.passes.listing import Listing
+
+_LOOKAHEAD = 16
+
+
+class Pair(NamedTuple):
+    """One pass in both runs. Its section is None in a run that lacks it."""
+
+    old: Section | None
+    new: Section | None
+
+    @property
+    def section(self) -> Section:
+        section = self.old or self.new
+        assert section is not None
+        return section
+
+
+class Parting(NamedTuple):
+    at: Pair
+    is_before: bool = False
+    """The IR differs before the pass."""
+    is_certain: bool = True
+    """It is this pass that makes it differ."""
+
+
+class Outcome(NamedTuple):
+    first: Parting | None
+    meeting: Pair | None
+    """The first pass after that, after which the IR is the same again."""
+    second: Parting | None
+    """Where it parts once more."""
+    compared: int
+    """How many passes were found to give the same IR, before the runs part."""
+    uncompared: list[Pair]
+    """Those of which that can't be told."""
+
+
+class Runs:
+    def __init__(self, old: Dump, new: Dump) -> None:
+        self.old, self.new = old, new
+        self._offset = len(old.sections)
+        self._texts = Texts([*old.sections, *(replace(each, index=each.index + self._offset) for each in new.sections)])
+        self.pairs = list(_aligned(_passes(old), _passes(new)))
+
+    def outcome(self) -> Outcome:
+        first, compared, uncompared = self._parting(self.pairs)
+        if first is None:
+            return Outcome(None, None, None, compared, uncompared)
+        rest = self.pairs[self.pairs.index(first.at) + (not first.is_before) :]
+        meeting = self._meeting(first.at, rest)
+        second = self._parting(rest[rest.index(meeting) + 1 :])[0] if meeting else None
+        return Outcome(first, meeting, second, compared, uncompared)
+
+    def listings(self, parting: Parting) -> tuple[Listing, Listing]:
+        """The IR of both runs. One that lacks the pass has what the other had before it."""
+        from mlird.passes.listing import Listing
+
+        (old, new), section = parting.at, parting.at.section
+        if old and new:
+            ours, theirs = _state(self.old, old, parting.is_before), _state(self.new, new, parting.is_before)
+            return self.old.listing(ours) if ours else Listing([]), self.new.listing(theirs) if theirs else Listing([])
+        dump = self.old if old else self.new
+        change = dump.blame.change(section)
+        without = dump.listing(change.old) if change and not parting.is_before else Listing([])
+        own = dump.listing(_state(dump, section, parting.is_before))
+        return (own, without) if old else (without, own)
+
+    def _parting(self, pairs: list[Pair]) -> tuple[Parting | None, int, list[Pair]]:
+        compared, uncompared = 0, list[Pair]()
+        for pair in pairs:
+            self.old.pause()
+            old, new = pair
+            if old is None or new is None:
+                if parting := self._one_sided(pair):
+                    return parting, compared, uncompared
+                continue
+            if self._are_inputs(old, new) and self._differs(old, new, before=True):
+                return Parting(pair, True, False), compared, uncompared
+            found = old.failed != new.failed or self._differs(old, new)
+            if found:
+                is_certain = _is_sure(self.old, old) and _is_sure(self.new, new)
+                return Parting(pair, False, is_certain), compared, uncompared
+            if found is False:
+                compared += 1
+            elif _state(self.old, old) and _state(self.new, new):
+                uncompared.append(pair)
+        return None, compared, uncompared
+
+    def _are_inputs(self, old: Section, new: Section) -> bool:
+        """Whether both runs show what the pass was given, and that has not been compared as another's outcome."""
+        starts = (
+            each if each.is_before else dump.blame.nesting.partners.get(each)
+            for dump, each in ((self.old, old), (self.new, new))
+        )
+        return all(each is not None and not each.links for each in starts)
+
+    def _one_sided(self, pair: Pair) -> Parting | None:
+        section = pair.section
+        dump, other = (self.old, self.new) if pair.old else (self.new, self.old)
+        start = dump.blame.nesting.partners.get(section, section)
+        if not start.links and _lacks(other, section):
+            return Parting(pair, start.is_before, False)
+        if dump.blame.evidence(section).changed or section.failed:
+            return Parting(pair, False, _is_sure(dump, section))
+        return None
+
+    def _meeting(self, parted: Pair, rest: list[Pair]) -> Pair | None:
+        side = parted.old is None
+        covering = _covering((self.old, self.new)[side], parted.section)
+        for pair in rest:
+            self.old.pause()
+            old, new = pair
+            if old and new and pair[side] in covering and self._differs(old, new) is False:
+                return pair
+        return None
+
+    def _differs(self, old: Section, new: Section, *, before: bool = False) -> bool | None:
+        ours, theirs = _state(self.old, old, before), _state(self.new, new, before)
+        if not (ours and theirs and old.heading and new.heading):
+            return None
+        if old.has_banner and old.heading.key[0] != new.heading.key[0]:
+            return None  # Only one of the runs prints the whole module.
+        theirs = tuple(span._replace(section=span.section + self._offset) for span in theirs)
+        return differs(self._texts, BeforeAndAfter(ours, theirs), self._listing)
+
+    def _listing(self, picture: Picture) -> Listing:
+        from mlird.passes.pictures import listing_of
+
+        return listing_of(self._texts, picture, self.old.viewer)
+
+
+def _state(dump: Dump, section: Section, before: bool = False) -> Picture:
+    """The op after the pass, or before it. Empty if the dump does not show that."""
+    if before == section.is_before:
+        return (section.span,) if section.span and section.layout and section.layout.is_whole else ()
+    change = dump.blame.change(section)
+    return change[not before] if change and not dump.blame.is_partial(section) else ()
+
+
+def _is_sure(dump: Dump, section: Section) -> bool:
+    blame = dump.blame
+    return blame.change(section) is not None and not blame.is_partial(section) and blame.culprit(section) is section
+
+
+def _lacks(other: Dump, section: Section) -> bool:
+    """Whether the other run never shows a section's op."""
+    if kernel := _kernel(section):
+        return all(_kernel(each) != kernel for each in other.sections)
+    symbol = section.heading.symbol if section.heading and section.is_function else ""
+    if not symbol or any(each.heading and each.heading.symbol == symbol for each in other.sections):
+        return False
+    return last_sight(other, other.sections[0], symbol) is None
+
+
+def _covering(dump: Dump, first: Section) -> set[Section]:
+    """The sections from this one on that show its op, or all of one that was seen to hold that."""
+    found, last = {first}, first.span
+    for section in dump.sections[first.index + 1 :]:
+        if last and any(_holds(span, last) for link in section.links for span in link.old):
+            found.add(section)
+            last = section.span
+    return found
+
+
+def _holds(span: SectionSpan, op: SectionSpan) -> bool:
+    return span.section == op.section and span.start <= op.start < span.end
+
+
+def _kernel(section: Section) -> str:
+    return "" if section.has_banner else os.path.basename(kernel_of(section.file.name))
+
+
+def _passes(dump: Dump) -> list[Section]:
+    """One section for each. Functions take their turns in any order, and so are put in that of their names."""
+    blame = dump.blame
+    sections = [each for each in dump.sections if each.layout and blame.last_of(each) is each]
+    found: list[Section] = []
+    for are_functions, run in groupby(sections, lambda each: each.has_banner and each.is_function):
+        found += sorted(run, key=attrgetter("target" if are_functions else "index"))
+    return found
+
+
+def _key(section: Section) -> Hashable:
+    """A module's name may be that of the run."""
+    target = section.target if section.has_banner else _kernel(section)
+    return section.pass_key, target.partition(" ")[0] if target.startswith("builtin.module") else target
+
+
+def _aligned(olds: list[Section], news: list[Section]) -> Iterator[Pair]:
+    """In the order in which the passes ran."""
+    for are_functions, run in groupby(_in_step(olds, news), lambda pair: pair.section.is_function):
+        pairs = list(run)
+        yield from _in_their_order(pairs) if are_functions else pairs
+
+
+def _in_their_order(pairs: list[Pair]) -> list[Pair]:
+    """That of the old run. A pass that it lacks stays next to the other passes on its function."""
+    ranked = []
+    for _, run in groupby(pairs, lambda pair: pair.section.target):
+        own = list(run)
+        rank = next((pair.old.index for pair in own if pair.old), own[0].section.index)
+        for pair in own:
+            rank = pair.old.index if pair.old else rank
+            ranked.append((rank, pair))
+    return [pair for _, pair in sorted(ranked, key=lambda each: each[0])]
+
+
+def _in_step(olds: list[Section], news: list[Section]) -> Iterator[Pair]:
+    """Pipelines repeat their passes, so each is paired as early as it can be, and not in the longest common run."""
+    ours, theirs = list(map(_key, olds)), list(map(_key, news))
+    places: dict[Hashable, list[int]] = {}
+    for index, key in enumerate(theirs):
+        places.setdefault(key, []).append(index)
+    i = j = 0
+    while i < len(ours) or j < len(theirs):
+        is_in_step = i < len(ours) and j < len(theirs) and ours[i] == theirs[j]
+        next_i, next_j = (i, j) if is_in_step else _next_in_step(ours, theirs, places, i, j)
+        yield from (Pair(each, None) for each in olds[i:next_i])
+        yield from (Pair(None, each) for each in news[j:next_j])
+        if next_i < len(ours):
+            yield Pair(olds[next_i], news[next_j])
+        i, j = next_i + 1, next_j + 1
+
+
+def _next_in_step(
+    ours: list[Hashable], theirs: list[Hashable], places: dict[Hashable, list[int]], start: int, their_start: int
+) -> tuple[int, int]:
+    """The pair that leaves out the fewest passes, less those that then follow in step."""
+    best, least = (len(ours), len(theirs)), len(ours) + len(theirs)
+    for i in range(start, len(ours)):
+        if i - start - _LOOKAHEAD >= least:
+            break
+        offers = places.get(ours[i], [])
+        first = bisect_left(offers, their_start)
+        for j in offers[first : first + _LOOKAHEAD]:
+            ahead = zip(ours[i : i + _LOOKAHEAD], theirs[j : j + _LOOKAHEAD], strict=False)
+            same = [*(one == other for one, other in ahead), False].index(False)
+            if (cost := i - start + j - their_start - same) < least:
+                best, least = (i, j), cost
+    return best
