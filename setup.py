@@ -12,10 +12,13 @@ from setuptools import setup
 
 # The classes of the parser inherit from each other, so their modules must be compiled together.
 COMPILED = {
+    "skeleton": "code lines",
     "ir": "attributes equality form predicates registry tree",
-    "syntax": "scanner shared builtin_types builtin_attributes locations opaque dialect_parser op_parser op_format "
-    "assemble endings op_head op_body statements models parser reader guesses literals",
-    "sema": "checker conformance context names structure symbols traits value_checks",
+    "syntax": "scanner shared aliases builtin_types builtin_attributes locations opaque dialect_parser op_parser "
+    "op_format assemble endings op_head op_body statements models sharing recovery parser reader guesses literals",
+    "sema": "checker conformance context dominance names structure symbols traits value_checks",
+    "view": "operations meaning",
+    "passes": "listing matching comparison",
     "dialects": "scf",
     "dialects/shared": "functions index_lists loops matching slices",
 }
