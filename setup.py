@@ -12,6 +12,7 @@ from setuptools import setup
 
 # The classes of the parser inherit from each other, so their modules must be compiled together.
 COMPILED = {
+    "text": "buffer",
     "skeleton": "code lines",
     "ir": "attributes equality form predicates registry tree",
     "syntax": "scanner shared aliases builtin_types builtin_attributes locations opaque dialect_parser op_parser "
@@ -19,8 +20,9 @@ COMPILED = {
     "sema": "checker conformance context dominance names structure symbols traits value_checks",
     "view": "operations meaning",
     "passes": "listing matching comparison",
+    "ide/mlir": "search semantic_tokens",
     "dialects": "scf",
-    "dialects/shared": "functions index_lists loops matching slices",
+    "dialects/shared": "branches functions index_lists loops matching slices",
 }
 
 # pip would first fail to find a dependency, and not say why.

@@ -21,6 +21,7 @@ from mlird.cli.progress import ProgressLine
 from mlird.cli.projects import find_opt_tools, has_wrong_config, learn_projects, notice_as_json
 from mlird.cli.selection import Selection
 from mlird.tasks.children import end_with_parent
+from mlird.tasks.forks import core_count
 from mlird.tasks.slices import Pause
 from mlird.tasks.threads import call_deep
 from mlird.text.buffer import Buffer
@@ -177,8 +178,7 @@ def _check_all(names: list[str], checker: FileChecker, progress: ProgressLine) -
     """Yields in the order of `names`."""
     # Workers can't read our standard input, or the pipes that a shell passes as paths.
     files = [name for name in names if name != STANDARD_INPUT and os.path.isfile(name)]
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    workers = min(cores, len(files))
+    workers = min(core_count(), len(files))
     if workers < 2 or (len(files) < _MANY_FILES and sum(map(os.path.getsize, files)) < _MANY_BYTES):
         yield from (checker(name, progress.advance_file) for name in names)
         return

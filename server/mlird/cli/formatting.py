@@ -68,6 +68,7 @@ def _format_file(
     """Tells whether its text is not yet formatted."""
     old = read_source(name)
     document = document_of(name, old, workspace, language_id)
+    document.wants_diagnostics = False
     # The collector would walk the growing tree again and again.
     gc.disable()
     try:
@@ -77,9 +78,11 @@ def _format_file(
     for offset, cause in obstacles:
         progress.clear()
         report.tell_failure(f"{display_name(name)}:{document.buffer.line_of(offset) + 1}", cause)
-    text = _edited(document.buffer.text, edits)
     assert old is not None
-    new = BOM_UTF8 * old.startswith(BOM_UTF8) + text.encode("utf-8", "surrogateescape")
+    new = old
+    if edits:
+        text = _edited(document.buffer.text, edits)
+        new = BOM_UTF8 * old.startswith(BOM_UTF8) + text.encode("utf-8", "surrogateescape")
     if only_check and new != old:
         progress.clear()
         sys.stdout.buffer.writelines(_diff(display_name(name), old, new))

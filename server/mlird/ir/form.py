@@ -4,7 +4,7 @@ Ops whose own lines have the same templates share a form, and with it the verdic
 differs: the names, the place and the regions.
 
 Only the parser that makes a form fills it in. Once an `Op` has it, no part may change, nor any list, dictionary or mark
-in it, but for `verdict` and `plain`, which the checker sets once, from the form alone.
+in it, but for what the checker notes in it.
 """
 
 from __future__ import annotations
@@ -105,8 +105,9 @@ class Finding:
 
 class Form:
     __slots__ = (
-        "attributes", "bodies", "broken", "certain", "definition", "generic", "has_unread_clause", "implied", "kind",
-        "location", "loose", "marks", "name", "name_end", "name_start", "names", "numbers", "operand_bounds",
+        "attributes", "bodies", "broken", "certain", "context_rules", "definition", "generic", "has_fault",
+        "has_location_alias", "has_unread_clause", "implied", "kind", "located_in", "location",
+        "loose", "marks", "name", "name_end", "name_start", "names", "numbers", "operand_bounds",
         "operand_types", "operands", "original", "plain", "properties", "repeats", "result_bounds", "result_counts",
         "result_types", "shareable", "spots", "successors", "symbol", "verdict",
     )  # fmt: skip
@@ -164,10 +165,16 @@ class Form:
         """What its trailing `loc(...)` holds."""
         self.original: Form | None = None
         """The form that says the same but for that location."""
+        # The rest belongs to the checker.
         self.verdict: Sequence[Finding] | None = None
         """What the verifier found, once it has looked."""
         self.plain = False
-        """The verifier found nothing, and nothing but its operands depends on where it stands."""
+        """The verifier found nothing, and nothing but its names and locations depends on where it stands."""
+        self.context_rules: Sequence[Any] = ()
+        self.has_fault = False
+        self.has_location_alias = False
+        self.located_in: object = None
+        """The reading in which those aliases were last found to be right."""
 
     def copy_head(self, other: Form) -> None:
         """Takes what the text of the other says up to the end of the op's name."""

@@ -133,13 +133,16 @@ class Argument:
 
 
 class Block:
-    __slots__ = ("arguments", "label", "ops", "region")
+    __slots__ = ("arguments", "first", "label", "ops", "past", "region")
 
     def __init__(self, region: Region, label: Op | None = None) -> None:
         self.region = region
         self.label = label
         self.arguments: list[Argument] = []
         self.ops: list[Op] = []
+        self.first = -1
+        self.past = -1
+        """The numbers of the blocks that it dominates, its own first, if `Region.is_numbered`. -1 if unreachable."""
 
     @property
     def start(self) -> int:
@@ -165,7 +168,7 @@ class Setting:
 
 class Region:
     __slots__ = (
-        "blocks", "closed", "dominance", "duplicates", "labels", "op", "setting", "sniffed", "start", "symbols",
+        "blocks", "closed", "duplicates", "is_numbered", "labels", "op", "setting", "sniffed", "start", "symbols",
         "values", "width",
     )  # fmt: skip
     op: Op
@@ -186,7 +189,7 @@ class Region:
         self.duplicates = False
         self.labels: dict[str, Block] | None = None
         self.symbols: dict[str, list[Op]] | None = None
-        self.dominance: dict[Block, tuple[int, int]] | None = None
+        self.is_numbered = False
 
     @property
     def offset(self) -> int:

@@ -34,7 +34,9 @@ _MOST_SPANS = 50
 
 
 class MlirAnalysis:
-    def __init__(self, buffer: Buffer, registry: Registry, verbatim: bool = False, large: int = LARGE_FILE) -> None:
+    def __init__(
+        self, buffer: Buffer, registry: Registry, verbatim: bool = False, large: int = LARGE_FILE, is_eager: bool = True
+    ) -> None:
         self.accounts: Accounts = {}
         """What a compiler has said of ops that we can't read. No diagnostic rests on it."""
         self.buffer = buffer
@@ -42,8 +44,12 @@ class MlirAnalysis:
         self.directives = Directives(buffer)
         self.changed: list[Span] = []
         """The text whose structure or meaning the last refresh may have changed."""
+        self._is_eager = is_eager
+        """A refresh verifies the chunks of a large file, on all cores. Otherwise each waits until it is asked for."""
         self._large = large
         self._reader = Reader(buffer, registry, verbatim)
+        self._library = self._reader.library()
+        """For the chunks that are read on demand."""
         self._chunks = ChunkList(buffer)
         self._kept = Kept()
         self._summaries: dict[Chunk, Summary] = {}
@@ -159,7 +165,7 @@ class MlirAnalysis:
     def _checker_of(self, chunk: Chunk) -> Checker:
         checker = self._kept.get(chunk)
         if checker is None:
-            checker = self._reader.read(chunk, self.text_of(chunk), self._reader.library())
+            checker = self._reader.read(chunk, self.text_of(chunk), self._library)
             self._kept.add(chunk, checker, self._large if self.is_large else None)
         return checker
 
@@ -190,7 +196,10 @@ class MlirAnalysis:
         if self.is_large and len(chunks) > LEAST_KEPT and not self._chunks.splitting.joins_files:
             from mlird.sema.bulk import summaries
 
-            self._summaries.update(summaries(chunks, self._reader, lambda it: self._summarizer(it).summary(), pause))
+            if self._is_eager:
+                self._summaries.update(
+                    summaries(chunks, self._reader, lambda it: self._summarizer(it).summary(), pause)
+                )
             return
         library = self._reader.library()
         for chunk in chunks:

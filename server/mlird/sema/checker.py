@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from typing import Final
 
 from mlird.ir.definitions import OpDef, per_definition
 from mlird.ir.failures import own_failure
@@ -14,10 +15,12 @@ from mlird.sema import structure
 from mlird.sema.annotations import check_annotations
 from mlird.sema.conformance import check_form
 from mlird.sema.context import Context
-from mlird.sema.names import index_values
+from mlird.sema.names import block_named, index_values
 from mlird.sema.problems import Problem, problem_of
 from mlird.sema.rules import CONTEXT_RULE, FORM_RULE, REFERENCE, ContextRule, FormRule
 from mlird.sema.value_checks import (
+    Scope,
+    arguments_are_plainly_fine,
     check_arguments,
     check_results,
     check_uses,
@@ -27,8 +30,7 @@ from mlird.sema.value_checks import (
 )
 from mlird.text.diagnostics import Severity
 
-_OPS_PER_SLICE = 512
-_CHECKED_MARKS = (MarkKind.FAULT, MarkKind.LOCATION_ALIAS, MarkKind.ANNOTATION)
+_OPS_PER_SLICE: Final = 512
 
 
 class Checker:
@@ -47,34 +49,78 @@ class Checker:
         """The hints for what is unused, once they are asked for."""
         self.ops_checked = 0
         self.progress: Callable[[Op], None] | None = None
+        self._is_printed = tree.banner is not None
+        self._reading: object = None
+        """Stands for the first pass over the tree, while that lasts."""
         self._watched: dict[Op, set[str]] = {}
         self._context = Context(tree)
 
+    def add_tree(self) -> None:
+        # Going down the text, a location that is right once is right from there on.
+        self._reading = object()
+        try:
+            self.add_region(self.tree.root.regions[0])
+        finally:
+            self._reading = None
+
     def add_region(self, region: Region) -> None:
         index_values(region)
+        outer = outer_scopes(region)
         for block in region.blocks:
-            if block.label:
-                self.check(block.label)
-            self.add_ops(block, block.ops)
+            self.add_block(block, outer)
 
-    def add_ops(self, block: Block, ops: Sequence[Op], spared: Region | None = None) -> None:
+    def add_block(self, block: Block, outer: list[Scope]) -> None:
+        """Its values are in their table already."""
+        label = block.label
+        if label is not None:
+            if label.form.verdict is None:
+                _judge(label.form)
+            is_fine = self._is_plain(label.form) and arguments_are_plainly_fine(block, outer)
+            if not is_fine or block_named(block.region, label.names[0]) is not block:
+                self.check(label)
+        self.add_ops(block, block.ops, outer)
+
+    def add_ops(self, block: Block, ops: list[Op], outer: list[Scope], spared: Region | None = None) -> None:
         """Checks ops that are new, and all inside them but one region. Their results are in their table already."""
-        table, outer = block.region.values, outer_scopes(block)
+        table = block.region.values
         for op in ops:
             form = op.form
             self.ops_checked += 1
-            if self.progress and not self.ops_checked % _OPS_PER_SLICE:
+            if not self.ops_checked & _OPS_PER_SLICE - 1 and self.progress is not None:
                 self.progress(op)
             if form.verdict is None:
                 _judge(form)
             if form.definition is None and form.kind is Kind.OP:
                 self.unknown_dialects[dialect_of(form)] += 1
-            for inner in op.regions:
-                if inner is not spared:
-                    self.add_region(inner)
-            names_are_fine = names_are_plainly_fine(op, table, outer)
-            if not (names_are_fine and form.plain) or op.regions:
-                self.check(op, names_are_fine)
+            if op.regions:
+                for inner in op.regions:
+                    if inner is not spared:
+                        self.add_region(inner)
+                self.check(op, names_are_plainly_fine(op, table, outer))
+            elif not names_are_plainly_fine(op, table, outer):
+                self.check(op)
+            elif not self._is_plain(form):
+                self.check(op, True)
+
+    def with_doubtful_names(self, region: Region) -> list[Op]:
+        """The ops in a region, at any depth, whose uses need more than a glance."""
+        found, outer = [], outer_scopes(region)
+        for block in region.blocks:
+            for op in block.ops:
+                if not names_are_plainly_fine(op, region.values, outer):
+                    found.append(op)
+                for inner in op.regions:
+                    found += self.with_doubtful_names(inner)
+        return found
+
+    def _is_plain(self, form: Form) -> bool:
+        return form.plain and self._has_right_locations(form)
+
+    def _has_right_locations(self, form: Form) -> bool:
+        """Whether that is known without a look."""
+        if not form.has_location_alias or self._is_printed:
+            return True
+        return self._reading is not None and form.located_in is self._reading
 
     def forget(self, ops: Iterable[Op], spared: Region | None = None) -> None:
         """Drops all that is known of removed ops and those inside them, but for one region."""
@@ -95,7 +141,9 @@ class Checker:
 
     def check(self, op: Op, names_are_fine: bool = False) -> None:
         """Checks one op, but not those inside it."""
-        if op in self._watched:
+        if op.form.verdict is None:
+            _judge(op.form)
+        if self._watched and op in self._watched:
             self._unwatch(op)
         try:
             problems = self._problems_of(op, names_are_fine)
@@ -103,43 +151,41 @@ class Checker:
             problems = [problem_of(op, own_failure(op.form, "verify", error))]
         if problems:
             self.problems[op] = problems
-        else:
+        elif self.problems:
             self.problems.pop(op, None)
 
     def _problems_of(self, op: Op, names_are_fine: bool) -> list[Problem]:
-        form = op.form
-        if (form.loose or not names_are_fine) and is_looking_out(op):
+        form, is_label = op.form, op.form.kind is Kind.LABEL
+        if (not names_are_fine or form.loose) and is_looking_out(op):
             self.looking_out.add(op)
         problems = [] if names_are_fine else [*check_uses(op), *check_results(op)]
         misused = bool(problems) and any(problem.code == "type-mismatch" for problem in problems)
-        if form.certain and (op.regions or form.kind is Kind.LABEL):
-            problems += check_arguments(op)
-        if form.plain and not op.regions:
-            return problems
-        if form.kind is Kind.LABEL:
+        if form.certain and (is_label or op.regions):
+            check_arguments(op, problems)
+        if is_label:
             problems += structure.check_label(op)
+        elif self._is_plain(form) and not op.regions:
+            return problems
         if form.successors:
-            problems += structure.check_successors(op)
-        if form.symbol:
+            structure.check_successors(op, problems)
+        if form.symbol is not None:
             problems += structure.check_symbol(op)
         before = len(problems)
-        if form.marks or form.kind is Kind.ALIAS:
+        if form.has_fault or form.kind is Kind.ALIAS or not self._has_right_locations(form):
             problems += structure.check_marks(op, self.tree)
-            if all(problem.severity is not Severity.ERROR for problem in problems[before:]):
+            if len(problems) == before:
+                form.located_in = self._reading
+            elif all(problem.severity is not Severity.ERROR for problem in problems[before:]):
                 before = len(problems)
         # A wrong type or a faulty literal would set off further rules, but is one mistake.
         if form.verdict and not misused and len(problems) == before:
             problems += [problem_of(op, finding) for finding in form.verdict]
-        if problem := structure.check_placement(op, self.tree):
+        if (problem := structure.check_placement(op, self.tree)) is not None:
             problems.append(problem)
         if op.regions or (form.generic and form.definition and form.definition.regions):
-            problems += structure.check_regions(op)
-        if not (misused or form.verdict or form.broken) and len(problems) == before:
-            rules = _rules(form.definition)[1] if form.certain and form.definition else ()
-            if form.marks and any(mark.kind is MarkKind.ANNOTATION for mark in form.marks):
-                rules = [*rules, check_annotations]
-            if rules:
-                problems += self._run_context_rules(op, rules)
+            structure.check_regions(op, problems)
+        if form.context_rules and not (misused or form.verdict or form.broken) and len(problems) == before:
+            problems += self._run_context_rules(op, form.context_rules)
         return problems
 
     def _run_context_rules(self, op: Op, rules: Sequence[ContextRule]) -> list[Problem]:
@@ -213,19 +259,27 @@ def _with_reference(message: str, definition: OpDef | None) -> str:
 
 
 def _judge(form: Form) -> None:
-    definition, placed = form.definition, False
+    definition, placed, original = form.definition, False, form.original
     form.verdict = ()
     if definition is not None:
-        rules, _, placed = _rules(definition)
+        rules, in_context, placed = _rules(definition)
+        form.context_rules = in_context if form.certain else ()
         try:
-            findings = (check_form(form) or _run_form_rules(form, rules)) if form.certain else ()
-            if findings:
+            if original is not None and original.verdict is not None:
+                form.verdict = original.verdict
+            elif form.certain and (findings := check_form(form) or _run_form_rules(form, rules)):
                 form.verdict = [replace(each, message=_with_reference(each.message, definition)) for each in findings]
         except Exception as error:
             form.verdict = [own_failure(form, "verify", error)]
-    special = placed or form.verdict or form.successors or form.symbol or form.loose
-    marked = form.marks and any(mark.kind in _CHECKED_MARKS for mark in form.marks)
-    form.plain = form.kind is Kind.OP and not special and not marked
+    is_annotated = False
+    for mark in form.marks:
+        form.has_fault = form.has_fault or mark.kind is MarkKind.FAULT
+        form.has_location_alias = form.has_location_alias or mark.kind is MarkKind.LOCATION_ALIAS
+        is_annotated = is_annotated or mark.kind is MarkKind.ANNOTATION
+    if is_annotated:
+        form.context_rules = [*form.context_rules, check_annotations]
+    special = placed or form.verdict or form.successors or form.symbol or form.loose or form.has_fault or is_annotated
+    form.plain = (form.kind is Kind.OP or (form.kind is Kind.LABEL and form.certain)) and not special
 
 
 def _run_form_rules(form: Form, rules: Sequence[FormRule]) -> Sequence[Finding]:

@@ -22,76 +22,81 @@ def dominates(owner: Op | Argument, user: Op) -> bool:
     assert source is not None and target is not None
     if source is target:
         return isinstance(owner, Argument) or owner.start < user.start or not is_reachable(target)
-    intervals = _intervals(target.region)
-    if target not in intervals:
-        return True
-    return source in intervals and intervals[source][0] <= intervals[target][0] < intervals[source][1]
+    return block_dominates(source, target)
+
+
+def block_dominates(source: Block, target: Block) -> bool:
+    if not target.region.is_numbered:
+        _number(target.region)
+    return target.first < 0 or (source.first <= target.first < source.past)
 
 
 def is_reachable(block: Block) -> bool:
-    return block is block.region.blocks[0] or block in _intervals(block.region)
+    region = block.region
+    if block is not region.blocks[0] and not region.is_numbered:
+        _number(region)
+    return block is region.blocks[0] or block.first >= 0
 
 
-def _intervals(region: Region) -> dict[Block, tuple[int, int]]:
+def _number(region: Region) -> None:
     """Numbers the reachable blocks so that each one's interval holds the numbers of those that it dominates."""
-    if region.dominance is None:
-        order, tree, predecessors = _depth_first(region.blocks[0])
-        parents = _immediate_dominators(tree, predecessors)
-        sizes = [1] * len(order)
-        for index in range(len(order) - 1, 0, -1):
-            sizes[parents[index]] += sizes[index]
-        starts, free = [0] * len(order), [1] * len(order)
-        for index in range(1, len(order)):
-            starts[index] = free[parents[index]]
+    for block in region.blocks:
+        block.first = block.past = -1
+    order, tree, predecessors = _depth_first(region.blocks[0])
+    parents = _immediate_dominators(tree, predecessors)
+    sizes = [1] * len(order)
+    for index in range(len(order) - 1, 0, -1):
+        sizes[parents[index]] += sizes[index]
+    free = [1] * len(order)
+    for index, block in enumerate(order):
+        block.first = free[parents[index]] if index else 0
+        block.past = block.first + sizes[index]
+        if index:
             free[parents[index]] += sizes[index]
-            free[index] = starts[index] + 1
-        region.dominance = {block: (starts[n], starts[n] + sizes[n]) for n, block in enumerate(order)}
-    return region.dominance
+            free[index] = block.first + 1
+    region.is_numbered = True
 
 
 def _depth_first(entry: Block) -> tuple[list[Block], list[int], list[list[int]]]:
     """The reachable blocks in preorder; and by positions in that, whence each was reached and all its predecessors."""
-    numbers: dict[Block, int] = {}
+    order: list[Block] = []
     tree: list[int] = []
     predecessors: list[list[int]] = []
-    pending = [(entry, 0)]
+    pending, sources = [entry], [0]
     while pending:
-        block, source = pending.pop()
-        if block not in numbers:
-            numbers[block] = len(tree)
-            pending += [(target, len(tree)) for target in successors_of(block)]
+        block, source = pending.pop(), sources.pop()
+        if block.first < 0:
+            block.first = len(order)
+            for target in successors_of(block):
+                pending.append(target)
+                sources.append(block.first)
+            order.append(block)
             tree.append(source)
-            predecessors.append([])
-        predecessors[numbers[block]].append(source)
-    return list(numbers), tree, predecessors
+            predecessors.append([source])
+        else:
+            predecessors[block.first].append(source)
+    return order, tree, predecessors
 
 
 def _immediate_dominators(tree: list[int], predecessors: list[list[int]]) -> list[int]:
-    """The algorithm of Lengauer and Tarjan, with path compression."""
+    """By semidominators and nearest common ancestors, with path compression."""
     count = len(tree)
-    semi, best, ancestor, dominator = list(range(count)), list(range(count)), [-1] * count, [0] * count
-    waiting: list[list[int]] = [[] for _ in tree]
-
-    def lowest(node: int) -> int:
-        """The node with the least semidominator on the linked path up from this one."""
-        path = [node]
-        while ancestor[path[-1]] >= 0 and ancestor[ancestor[path[-1]]] >= 0:
-            path.append(ancestor[path[-1]])
-        for each in reversed(path[:-1]):
-            above = ancestor[each]
-            if semi[best[above]] < semi[best[each]]:
-                best[each] = best[above]
-            ancestor[each] = ancestor[above]
-        return best[node]
-
+    semi, least, ancestor, dominator = list(range(count)), list(range(count)), tree.copy(), tree.copy()
+    path: list[int] = []
     for node in range(count - 1, 0, -1):
-        semi[node] = min(semi[lowest(source)] for source in predecessors[node])
-        waiting[semi[node]].append(node)
-        parent = ancestor[node] = tree[node]
-        while waiting[parent]:
-            other = waiting[parent].pop()
-            dominator[other] = low if semi[low := lowest(other)] < semi[other] else parent
+        for source in predecessors[node]:
+            # The nodes after this one are linked to their ancestors already.
+            top = source
+            while top > node and ancestor[top] > node:
+                path.append(top)
+                top = ancestor[top]
+            while path:
+                below = path.pop()
+                least[below], ancestor[below] = min(least[below], least[top]), ancestor[top]
+                top = below
+            semi[node] = min(semi[node], least[source])
+        least[node] = semi[node]
     for node in range(1, count):
-        if dominator[node] != semi[node]:
+        while dominator[node] > semi[node]:
             dominator[node] = dominator[dominator[node]]
     return dominator

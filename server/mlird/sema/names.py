@@ -138,10 +138,19 @@ def enclosing_regions(op: Op) -> Iterator[Region]:
 
 def block_named(region: Region, name: str) -> Block | None:
     if region.labels is None:
-        region.labels = {block.label.name: block for block in reversed(region.blocks) if block.label}
+        region.labels = {}
+        for block in reversed(region.blocks):
+            if block.label is not None:
+                region.labels[block.label.name] = block
     return region.labels.get(name)
 
 
 def successors_of(block: Block) -> list[Block]:
-    names = block.ops[-1].successors if block.ops else []
-    return [target for name in names if (target := block_named(block.region, name))]
+    found = []
+    if block.ops:
+        last = block.ops[-1]
+        for slot in last.form.successors:
+            target = block_named(block.region, last.names[slot])
+            if target is not None:
+                found.append(target)
+    return found

@@ -47,7 +47,7 @@ class Reader:
         tree, statements = read_tree(text, chunk, library, progress)
         checker, parsed = Checker(tree), start + _PARSING_SHARE * len(text)
         checker.progress = pause and (lambda op: pause((parsed + (1 - _PARSING_SHARE) * (op.offset - start)) / size))
-        checker.add_region(tree.root.regions[0])
+        checker.add_tree()
         self.stats.parsed_ops += statements
         self.stats.checked_ops += checker.ops_checked
         return checker

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from mlird.ir.tree import Op, Region, start_of
+from mlird.ir.form import Kind
+from mlird.ir.tree import Block, Op, Region, start_of
 from mlird.sema.checker import Checker
 from mlird.sema.context import TABLE_HEADER
 from mlird.sema.mentions import ops_naming
-from mlird.sema.names import index_values, result_names
+from mlird.sema.names import block_named, index_values, result_names
 from mlird.sema.symbols import symbol_name, symbols_in, update_symbols
 from mlird.sema.value_checks import is_sealed, outer_scopes
 from mlird.syntax.reparse import Change
@@ -16,39 +17,43 @@ from mlird.text.buffer import Buffer
 
 
 def recheck(checker: Checker, buffer: Buffer, change: Change) -> list[tuple[int, int]]:
-    """Gives the stretches of text whose structure or meaning may have changed."""
-    block, removed, added = change.block, change.removed, change.added
-    region, (start, end) = block.region, change.stretch()
+    """Gives the spans of text whose structure or meaning may have changed."""
+    block, region, (start, end) = change.block, change.block.region, change.span()
+    removed, added = _members(change.removed, change.removed_blocks), _members(change.added, change.added_blocks)
     old_body, body = _spared_body(change)
+    neighbours = block.ops[max(change.index - 1, 0) : change.index]
+    changed_names, changed_labels = _update_names(change, removed, added)
     checker.forget(removed, old_body)
     for op in removed:
         op.block = None
-    changed_names = _update_values(region, removed, added)
     update_symbols(region, removed, added)
     _forget_suggestions(checker, removed, added)
 
-    after = change.index + len(added)
-    neighbours = block.ops[max(change.index - 1, 0) : change.index]
-    flow_changed = after == len(block.ops) and _targets(neighbours + removed) != _targets(neighbours + added)
-    if flow_changed:
-        region.dominance = None
-    checker.add_ops(block, added, body)
+    named = changed_labels - {""}
+    branches = list(ops_naming(buffer, checker.tree, [_span_of(region)], named)) if named else []
+    if "" in changed_labels:
+        # A label with no name may be the one that any branch lacks.
+        branches = [*branches, *_with_unknown_target(region)]
+    flow_changed = _update_flow(change, neighbours, any(op.form.successors for op in branches))
+    outer = outer_scopes(region)
+    checker.add_ops(block, change.added, outer, body)
+    for each in change.added_blocks:
+        checker.add_block(each, outer)
 
-    stale, stretches = {*neighbours, *_with_dead_references(checker)}, [(start, end)]
+    stale, spans = {*neighbours, *branches, *_with_dead_references(checker)}, [(start, end)]
     if old_body and body:
         stale.update(checker.problems, checker.watchers.get(TABLE_HEADER, ()))
         if _is_sound(old_body.op) and _is_sound(body.op):
-            stretches = [(start, body.offset), (body.offset + body.width - 1, end)]
+            spans = [(start, body.offset), (body.offset + body.width - 1, end)]
         else:
             stale.update(body.blocks[0].ops, *checker.watchers.values())
+    rebound = _users(checker, buffer, region, changed_names) if changed_names else []
+    stale.update(rebound)
     if flow_changed:
         rebound = [region.op]
-        stale.update(region.op.walk())
-    else:
-        rebound = _users(checker, buffer, region, changed_names) if changed_names else []
-        stale.update(rebound)
+        stale.update(checker.problems, checker.with_doubtful_names(region))
     for op in (*removed, *added):
-        for name in result_names(op):
+        for name in _defined_names(op):
             stale.update(checker.watchers.get(name, ()))
         if (symbol := symbol_name(op)) is not None:
             stale.update(checker.watchers.get(f"@{symbol}", ()), symbols_in(region).get(symbol, ()))
@@ -57,16 +62,86 @@ def recheck(checker: Checker, buffer: Buffer, change: Change) -> list[tuple[int,
         if op.block is not None:
             checker.ops_checked += 1
             checker.check(op)
-    return stretches + [(op.offset, op.offset + op.width) for op in rebound]
+    return spans + [(op.offset, op.offset + op.width) for op in (*rebound, *branches)]
+
+
+def _members(ops: Sequence[Op], blocks: Sequence[Block]) -> list[Op]:
+    return [*ops, *(op for block in blocks for op in (block.label, *block.ops) if op)]
+
+
+def _span_of(region: Region) -> tuple[int, int]:
+    return region.offset, region.offset + region.width
+
+
+def _with_unknown_target(region: Region) -> list[Op]:
+    ops = (op for block in region.blocks for op in block.ops if op.form.successors)
+    return [op for op in ops if not all(block_named(region, name) for name in op.successors)]
+
+
+def _update_flow(change: Change, neighbours: list[Op], is_changed_label_named: bool) -> bool:
+    """Tells whether the blocks that can be reached, or the branches among them, may be others now."""
+    block, region = change.block, change.block.region
+    old, new = change.removed_blocks, change.added_blocks
+    ends_block = change.index + len(change.added) == len(block.ops)
+    is_same = not ends_block or _targets(neighbours + change.removed) == _targets(neighbours + change.added)
+    if is_same and (old or new):
+        reached = {each.label.name: each for each in old if each.label and each.first >= 0}
+        heirs = {each.label.name: each for each in reversed(new) if each.label and each.label.name in reached}
+        is_same = (
+            region.is_numbered
+            and not is_changed_label_named
+            and min(len(region.blocks), len(region.blocks) - len(new) + len(old)) > 1
+            and all(name in heirs and _targets(heirs[name].ops) == _targets(it.ops) for name, it in reached.items())
+        )
+        for name, heir in heirs.items():
+            heir.first, heir.past = reached[name].first, reached[name].past
+    region.is_numbered = region.is_numbered and is_same
+    return not is_same
+
+
+def _update_names(change: Change, removed: list[Op], added: list[Op]) -> tuple[set[str], set[str]]:
+    """Updates the region's tables, and gives the values and labels that mean something else now."""
+    region = change.block.region
+    if not (change.removed_blocks or change.added_blocks):
+        return _update_values(region, removed, added), set()
+    index_values(region)
+    region.labels = None
+    before, after = (_meanings_in(change.block, ops) for ops in (removed, added))
+    changed = {name for name in before.keys() | after.keys() if before.get(name) != after.get(name)}
+    return {name for name in changed if name.startswith("%")}, {name for name in changed if not name.startswith("%")}
+
+
+def _meanings_in(first: Block, members: Sequence[Op]) -> dict[str, list[object]]:
+    """Of labels, arguments and results, for which it counts too in which block they stand."""
+    meanings: dict[str, list[object]] = {}
+    for op in members:
+        assert op.block is not None
+        home = None if op.block is first or op.block.label is None else op.block.label.name
+        if op.form.kind is Kind.LABEL:
+            types = op.block.argument_types, op.form.broken
+            found: Mapping[str, object] = {op.name: types} | dict.fromkeys(_defined_names(op), (types, tuple(op.names)))
+        else:
+            found = _meanings([op])
+        for name, meaning in found.items():
+            meanings.setdefault(name, []).append((home, meaning))
+    return meanings
+
+
+def _defined_names(op: Op) -> list[str]:
+    return [name for name in op.names if name[0] == "%"] if op.form.kind is Kind.LABEL else result_names(op)
 
 
 def _spared_body(change: Change) -> tuple[Region, Region] | tuple[None, None]:
     """The old and the new region of a module whose own text has changed, if it has the same ops and sees no values."""
     old, new = ([op for op in ops if _is_module(op)] for ops in (change.removed, change.added))
-    if len(old) == len(new) == 1 and old[0].form.definition is new[0].form.definition:
+    if (
+        not (change.removed_blocks or change.added_blocks)
+        and len(old) == len(new) == 1
+        and old[0].form.definition is new[0].form.definition
+    ):
         before, after = old[0].regions[0], new[0].regions[0]
         is_same = before.blocks[0].ops is after.blocks[0].ops and not after.blocks[0].arguments
-        if is_same and not (before.values or change.block.region.values or outer_scopes(change.block)):
+        if is_same and not (before.values or change.block.region.values or outer_scopes(change.block.region)):
             return before, after
     return None, None
 
@@ -83,7 +158,7 @@ def _is_sound(op: Op) -> bool:
 def _forget_suggestions(checker: Checker, removed: Sequence[Op], added: Sequence[Op]) -> None:
     """Those that may have been chosen among other names."""
     old, new = ([name for op in ops if (name := symbol_name(op))] for ops in (removed, added))
-    if old != new or any(op.regions for op in (*removed, *added)):
+    if old != new or any(op.regions or op.form.kind is Kind.LABEL for op in (*removed, *added)):
         checker.suggestions.clear()
     elif list(map(result_names, removed)) != list(map(result_names, added)):
         checker.suggestions = {place: name for place, name in checker.suggestions.items() if not _is_value(*place)}

@@ -62,7 +62,7 @@ def check_label(label: Op) -> Iterator[Problem]:
         yield Problem("redefined-block", f"the block '{label.name}' is already defined", label, None, [note])
 
 
-def check_successors(op: Op) -> Iterator[Problem]:
+def check_successors(op: Op, found: list[Problem]) -> None:
     assert op.block is not None
     region = op.block.region
     for slot in op.form.successors:
@@ -70,9 +70,9 @@ def check_successors(op: Op) -> Iterator[Problem]:
         target = block_named(region, name)
         if target is None and block_named(region, "") is None and region.closed:
             message = f"no block '{name}' is defined in this region"
-            yield Problem("undefined-block", message, op, slot, cause=(region, name))
+            found.append(Problem("undefined-block", message, op, slot, cause=(region, name)))
         elif target is region.blocks[0] and op.form.certain:
-            yield Problem("invalid-successor", "no op may branch to the entry block of a region", op, slot)
+            found.append(Problem("invalid-successor", "no op may branch to the entry block of a region", op, slot))
 
 
 def check_symbol(op: Op) -> Iterator[Problem]:
@@ -91,7 +91,7 @@ def check_placement(op: Op, tree: Tree) -> Problem | None:
     form, block, parent = op.form, op.block, op.block.region.op
     if not block.region.closed or form.broken:
         return None
-    ends_block = form.has_trait("Terminator") or (form.certain and form.successors)
+    ends_block = form.has_trait("Terminator") or (form.certain and bool(form.successors))
     if ends_block and block.ops[-1] is not op and _is_followed_by_op(op, block):
         return Problem("misplaced-terminator", f"'{op.name}' must be the last op of its block", op)
     allowed = form.definition.parents if form.definition else ()
@@ -110,24 +110,27 @@ def _is_followed_by_op(op: Op, block: Block) -> bool:
     return following.kind is Kind.OP and not following.broken
 
 
-def check_regions(op: Op) -> Iterator[Problem]:
-    form = op.form
+def check_regions(op: Op, found: list[Problem]) -> None:
+    form, is_closed = op.form, True
     for region in op.regions:
+        is_closed = is_closed and region.closed
         if not region.closed and not _is_explained(region):
-            yield Problem("syntax", f"expected '}}' to close the region of '{op.name or '...'}'", op, region)
-    if not form.certain or not all(region.closed for region in op.regions):
+            found.append(Problem("syntax", f"expected '}}' to close the region of '{op.name or '...'}'", op, region))
+    if not form.certain or not is_closed:
         return
-    for entry, second in (region.blocks[:2] for region in op.regions if len(region.blocks) > 1):
-        if not entry.ops and not entry.label and second.label:
+    for region in op.regions:
+        blocks = region.blocks
+        if len(blocks) > 1 and not blocks[0].ops and not blocks[0].label and (label := blocks[1].label):
             message = f"'{op.name}' declares the arguments of its entry block, so ops must come before the first label"
-            yield Problem("syntax", message, second.label)
+            found.append(Problem("syntax", message, label))
             return
     if form.definition is not None and (problem := _check_declared_regions(op, form.definition)):
-        yield problem
+        found.append(problem)
         return
     for region in op.regions:
-        if _needs_terminators(op, region):
-            yield from filter(None, map(_check_terminator, region.blocks))
+        for block in region.blocks if _needs_terminators(op, region) else []:
+            if (problem := _check_terminator(block)) is not None:
+                found.append(problem)
 
 
 def _is_explained(unclosed: Region) -> bool:

@@ -8,14 +8,21 @@ from mlird.ir.equality import differ
 from mlird.ir.form import Kind
 from mlird.ir.tree import Argument, Block, Op, Region, Value
 from mlird.ir.types import Type
-from mlird.sema.dominance import dominates, is_ordered
+from mlird.sema.dominance import block_dominates, dominates, is_ordered
 from mlird.sema.names import enclosing_regions, find_owner, region_of, value_of
 from mlird.sema.problems import Note, Problem
 from mlird.text.plurals import counted
 
 Table = dict[str, Op | Argument]
-Scope = tuple[Table, Block | None, int]
-"""The values of a region, the block that the op is nested in there (None past an isolated op), and where."""
+
+
+class Scope:
+    """The values of a region, the block that an op is nested in there (None past an isolated op), and where."""
+
+    __slots__ = ("block", "start", "values")
+
+    def __init__(self, values: Table, block: Block | None, start: int) -> None:
+        self.values, self.block, self.start = values, block, start
 
 
 def is_sealed(region: Region) -> bool:
@@ -41,49 +48,68 @@ def is_looking_out(op: Op) -> bool:
     return False
 
 
-def outer_scopes(block: Block) -> list[Scope]:
+def outer_scopes(region: Region) -> list[Scope]:
     scopes: list[Scope] = []
-    region, holder, isolated = block.region, block.region.op, False
+    holder, isolated = region.op, False
     while holder.block is not None:
         isolated = isolated or holder.form.has_trait("IsIsolatedFromAbove") or is_sealed(region)
         region = holder.block.region
         if region.values:
-            scopes.append((region.values, None if isolated else holder.block, holder.start))
+            scopes.append(Scope(region.values, None if isolated else holder.block, holder.start))
         holder = region.op
     return scopes
 
 
 def names_are_plainly_fine(op: Op, table: Table, outer: list[Scope]) -> bool:
-    """A quick test for the usual case: one new name, and operands of the right type from earlier in their block."""
+    """A quick test for the usual case: new names, and operands of the right type that dominate the op."""
     form, names = op.form, op.names
-    if form.numbers:
-        return False
-    expected_types, position = form.operand_types, 0
+    expected_types, numbers, position = form.operand_types, form.numbers, 0
     for slot in form.operands:
         name, expected = names[slot], expected_types[position]
+        number = 0 if numbers is None else numbers.get(slot, 0)
         position += 1  # noqa: SIM113 (mypyc compiles this to less than `enumerate`)
         owner, home, before = table.get(name), op.block, op.start
         if owner is None:
-            for values, home, before in outer:  # noqa: B007
-                if (owner := values.get(name)) is not None:
+            for scope in outer:
+                owner = scope.values.get(name)
+                if owner is not None:
+                    home, before = scope.block, scope.start
                     break
-            else:
-                return False
         if isinstance(owner, Op):
-            if owner.block is not home or owner.start >= before:
+            source, counts = owner.block, owner.form.result_counts
+            if source is home and owner.start >= before:
                 return False
-            types = owner.form.result_types
-            if expected is not None and (len(types) != 1 or types[0] is not expected):
+            if number and (len(counts) > 1 or number >= counts[0]):
                 return False
-        elif owner.block is not home or owner.tentative or (expected is not None and owner.type is not expected):
+            if expected is not None:
+                types = owner.form.result_types
+                if len(counts) > 1 or len(types) <= number or types[number] is not expected:
+                    return False
+        elif owner is None or number or owner.tentative or (expected is not None and owner.type is not expected):
             return False
-    if not form.result_counts:
-        return True
-    name = names[0]
-    for values, _, _ in outer:
-        if name in values:
+        else:
+            source = owner.block
+        if source is not home and (source is None or home is None or not block_dominates(source, home)):
             return False
-    return len(form.result_counts) == 1 and table[name] is op
+    for slot in range(len(form.result_counts)):
+        name = names[slot]
+        for scope in outer:
+            if name in scope.values:
+                return False
+        if table[name] is not op or (slot and names.index(name) != slot):
+            return False
+    return True
+
+
+def arguments_are_plainly_fine(block: Block, outer: list[Scope]) -> bool:
+    table = block.region.values
+    for argument in block.arguments:
+        if table[argument.name] is not argument:
+            return False
+        for scope in outer:
+            if argument.name in scope.values:
+                return False
+    return True
 
 
 def check_uses(op: Op) -> Iterator[Problem]:
@@ -104,17 +130,17 @@ def check_results(op: Op) -> Iterator[Problem]:
             yield _redefinition(op, slot, outer)
 
 
-def check_arguments(op: Op) -> Iterator[Problem]:
+def check_arguments(op: Op, found: list[Problem]) -> None:
     """Those that the text of the op or label declares."""
     assert op.block is not None
     blocks = [op.block] if op.form.kind is Kind.LABEL else [region.blocks[0] for region in op.regions if region.blocks]
     for block in blocks:
-        for argument in block.arguments if block.label in (None, op) else ():
+        for argument in block.arguments if block.label is None or block.label is op else []:
             first = block.region.values[argument.name]
             if first is not argument:
-                yield _redefinition(op, argument.slot, first)
+                found.append(_redefinition(op, argument.slot, first))
             elif outer := _visible_outside(argument, argument.name):
-                yield _redefinition(op, argument.slot, outer)
+                found.append(_redefinition(op, argument.slot, outer))
 
 
 def _check_use(op: Op, slot: int, expected: Type | None) -> Problem | None:

@@ -8,8 +8,9 @@ Regions outside the damage are never read again.
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import NamedTuple, NewType
 
 from mlird.ir.tree import Alias, Block, Op, Region, Setting, Tree, start_of
@@ -48,12 +49,15 @@ class Change:
     added: list[Op]
     aliases: Mapping[str, Alias]
     """Those that were defined in the text that was read, which may be a little more than `added`."""
+    removed_blocks: Sequence[Block] = ()
+    added_blocks: Sequence[Block] = ()
+    """Likewise, of the blocks that follow it."""
 
-    def stretch(self) -> tuple[int, int]:
+    def span(self) -> tuple[int, int]:
         """Where the new ops stand in the file, with the blank lines and comments around them."""
         block, after = self.block, self.index + len(self.added)
         start = block.ops[self.index - 1].start + block.ops[self.index - 1].width if self.index else block.start
-        end = block.ops[after].start if after < len(block.ops) else _block_end(block)
+        end = block.ops[after].start if after < len(block.ops) else _block_end([block, *self.added_blocks][-1])
         return block.region.offset + start, block.region.offset + end
 
 
@@ -62,6 +66,8 @@ class _Site(NamedTuple):
 
     block: Block
     origin: Old
+    holds_damage: bool = True
+    """Otherwise the damage starts in it, and goes on to the label after it."""
 
     def old(self, position: InRegion) -> Old:
         return Old(self.origin + position)
@@ -108,7 +114,7 @@ class Reparser:
         """Changes the tree, or returns None if the whole chunk must be read again."""
         try:
             for site in reversed(list(self._enclosing_blocks())):
-                if change := self._reparse_in(site):
+                if change := (site.holds_damage and self._reparse_in(site)) or self._reparse_blocks(site):
                     return change
         except Interrupted as interrupted:
             raise interrupted.__cause__ or interrupted from None
@@ -161,23 +167,27 @@ class Reparser:
             index = bisect_right(region.blocks, self.start - origin, key=start_of) - 1
             site = _Site(block := region.blocks[max(index, 0)], origin)
             if self.start < site.old(_body_start(block)):
+                if index > 0 and self.start >= site.old(_body_start(region.blocks[index - 1])):
+                    yield _Site(region.blocks[index - 1], origin, False)
                 return
             if block is not region.blocks[-1] and self.end >= site.old(_block_end(block)):
+                yield site._replace(holds_damage=False)
                 return
 
-    def _reparse_in(self, site: _Site) -> Change | None:
-        block, count = site.block, len(site.block.ops)
+    def _first_op(self, site: _Site) -> int:
         first = max(site.ops_up_to(self.start) - 1 - _CONTEXT_OPS, 0)
         while first > 0 and not self._starts_line(self._before(site.op_start(first))):
             first -= 1
+        return first
+
+    def _reparse_in(self, site: _Site) -> Change | None:
+        block, count, first = site.block, len(site.block.ops), self._first_op(site)
         last, step = site.ops_up_to(self.end), 1
         while True:
             at_end, limit = last >= count, self._after(site.op_start(last))
             parser, window, added, stop = self._read(site, first, limit, at_end)
             position = window.new(parser.pos)
-            cut_short = window.new(len(window.text)) < self._after(Old(self.tree.root.width)) and any(
-                reach >= len(window.text) - 1 for _, reach in parser.source.lookaheads
-            )
+            cut_short = self._is_cut_short(parser, window)
             if position == limit and not cut_short and self._in_step(block, parser, stop, at_end):
                 break
             if at_end or (stop is not Stop.LIMIT and position <= limit and not cut_short):
@@ -190,8 +200,42 @@ class Reparser:
             opener = window.local(self._before(site.origin))
             if region.sniffed and not block.label and not opens_region(parser.source.registry, window.text, opener):
                 return None
-        self._move_dependencies(site, first, last, parser, window)
+        self._move_dependencies(site, first, site.op_start(last), parser, window)
         return self._commit(site, first, last, added, parser)
+
+    def _reparse_blocks(self, site: _Site) -> Change | None:
+        """Reads to the end of the block in which the damage ends, so that labels may come and go."""
+        block, first, region = site.block, self._first_op(site), site.block.region
+        if region.op.block is None or not region.closed or not (first or block.label):
+            return None
+        blocks = region.blocks
+        low = bisect_right(blocks, block.start, key=start_of)
+        high = max(bisect_right(blocks, self.end - site.origin, key=start_of), low)
+        end = site.old(_block_end(blocks[high - 1]))
+        parser, window, added, stop = self._read(site, first, self._after(end), True)
+        limit, following = window.local(self._after(end)), []
+        origin = window.local(self._before(site.origin))
+        while stop is Stop.LABEL and parser.pos < limit:
+            following.append(parser.labelled_block(region, origin))
+            following[-1].ops, stop = parser.ops(following[-1], origin, region.setting.indented, limit + 1)
+        self.statements_read += sum(len(each.ops) + 1 for each in following)
+        is_in_step = parser.pos == limit and self._in_step(blocks[high - 1], parser, stop, True)
+        if not is_in_step or self._is_cut_short(parser, window):
+            return None
+        self._move_dependencies(site, first, end, parser, window)
+        if self.growth:
+            _shift_after(blocks[high - 1], len(blocks[high - 1].ops), self.growth)
+        removed, removed_blocks = block.ops[first:], blocks[low:high]
+        block.ops[first:], blocks[low:high] = added, following
+        for op in chain(added, *(each.ops for each in following)):
+            _adopt_shared_regions(op)
+        return Change(block, first, removed, added, {}, removed_blocks, following)
+
+    def _is_cut_short(self, parser: Parser, window: _Window) -> bool:
+        """Whether an attempt has read to the window's end, where the chunk goes on."""
+        return window.new(len(window.text)) < self._after(Old(self.tree.root.width)) and any(
+            reach >= len(window.text) - 1 for _, reach in parser.source.lookaheads
+        )
 
     def _starts_line(self, position: New) -> bool:
         offset = self._in_file(position)
@@ -268,9 +312,9 @@ class Reparser:
         window.reused.append((start, end))
         return region
 
-    def _move_dependencies(self, site: _Site, first: int, last: int, parser: Parser, window: _Window) -> None:
+    def _move_dependencies(self, site: _Site, first: int, end: Old, parser: Parser, window: _Window) -> None:
         """The run's doubts and lookaheads replace the old ones there, but for those in regions that it did not read."""
-        tree, end = self.tree, site.op_start(last)
+        tree = self.tree
         start = site.op_start(first) if first else Old(site.old(_body_start(site.block)) - 1)
 
         def is_reused(place: int) -> bool:

@@ -56,7 +56,7 @@ def dismantle(tree: Tree) -> None:
             for block in region.blocks:
                 pending += [each for each in block.ops if each.regions]
                 block.ops, block.arguments, block.label = [], [], None
-            region.blocks, region.values, region.labels, region.symbols, region.dominance = [], {}, None, None, None
+            region.blocks, region.values, region.labels, region.symbols = [], {}, None, None
         op.regions = ()
 
 

@@ -12,7 +12,7 @@ SLICE_SECONDS = 0.005
 
 
 Pause = Callable[[float], None]
-"""Is told now and then how much of some long work is done."""
+"""Called every few milliseconds of long work, with the fraction done. It may block, or raise to end the work."""
 
 
 class _Aborted(BaseException):

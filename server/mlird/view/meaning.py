@@ -120,5 +120,6 @@ def is_read(form: Form) -> bool:
     for mark in form.marks:
         if mark.kind is MarkKind.FAULT and (not form.generic or mark.value.severity is Severity.ERROR):
             return False
+    is_typed = None not in form.operand_types and None not in form.result_types
     is_counted = not form.result_counts or sum(form.result_counts) == len(form.result_types)
-    return is_counted and None not in [*form.operand_types, *form.result_types] and unknown_attribute(form) is None
+    return is_counted and is_typed and unknown_attribute(form) is None

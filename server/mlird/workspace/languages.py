@@ -12,8 +12,6 @@ from mlird.tasks.slices import Pause
 from mlird.text.buffer import Buffer
 from mlird.text.diagnostics import Diagnostic
 
-"""Called every few milliseconds of long work, with the fraction done. It may block, or raise to end the work."""
-
 
 class Language(StrEnum):
     MLIR = "mlir"

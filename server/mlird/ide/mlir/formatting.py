@@ -10,7 +10,18 @@ from enum import Enum
 from operator import itemgetter
 from typing import NamedTuple
 
-from mlird.ide.mlir.nesting import INDENT, MARGIN, Nesting, Place, ops_of, own_indent, trees_within, written_regions
+from mlird.ide.mlir.nesting import (
+    INDENT,
+    MARGIN,
+    PRINTED_STEP,
+    Nesting,
+    Place,
+    chunks_within,
+    is_as_printed,
+    ops_of,
+    own_indent,
+    written_regions,
+)
 from mlird.ide.mlir.search import LONG_LINE
 from mlird.ide.mlir.type_hover import type_reader
 from mlird.ide.results import Formatting, TextEdit
@@ -44,7 +55,10 @@ class _Indenting(NamedTuple):
 
 def formatting(analysis: MlirAnalysis, indent: str, within: range) -> Formatting:
     nesting, edits, obstacles = Nesting(analysis.buffer, own_indent(analysis), indent), list[TextEdit](), []
-    for tree in trees_within(analysis, within):
+    for chunk in chunks_within(analysis, within):
+        if indent == PRINTED_STEP and is_as_printed(analysis, chunk):
+            continue
+        tree = analysis.tree_of(chunk)
         if (fault := _unmatched_brace(analysis, tree)) is None:
             edits += _edits(analysis.buffer, tree, _indentings(analysis, tree, nesting), indent, within)
         else:

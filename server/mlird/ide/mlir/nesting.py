@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import repeat
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -11,11 +12,15 @@ from mlird.ide.indentation import clear_step
 from mlird.ide.mlir.search import LONG_LINE, ops_between
 from mlird.ir.tree import Block, Op, Region, Tree
 from mlird.sema.analysis import MlirAnalysis
+from mlird.skeleton.chunks import Chunk
+from mlird.skeleton.indentation import is_indented_as_printed
 from mlird.skeleton.patterns import BARE_ID, NOT_CODE
 from mlird.skeleton.roles import Role
 from mlird.text.buffer import Buffer
 
 INDENT = re.compile(r"\ufeff?+([ \t]*+)(?=[^\r\n])")
+
+PRINTED_STEP = "  "
 
 _MOST_BLANKS = 4096
 _WORD_LINE = re.compile(
@@ -38,8 +43,11 @@ MARGIN = Place(None)
 
 def own_indent(analysis: MlirAnalysis) -> str | None:
     def nested() -> Iterator[tuple[str, str]]:
-        for tree in trees_within(analysis, range(len(buffer))):
-            for op, start in ops_of(analysis, tree):
+        for chunk in chunks_within(analysis, range(len(buffer))):
+            if is_as_printed(analysis, chunk):
+                yield from repeat(("", PRINTED_STEP), buffer.line_of(chunk.end) - buffer.line_of(chunk.start))
+                continue
+            for op, start in ops_of(analysis, analysis.tree_of(chunk)):
                 for region in written_regions(op):
                     base = start + region.start
                     outer = _hanging_brace(buffer, start, base, region) or _blanks(buffer, start)
@@ -51,11 +59,17 @@ def own_indent(analysis: MlirAnalysis) -> str | None:
     return clear_step(nested())
 
 
-def trees_within(analysis: MlirAnalysis, within: range) -> Iterator[Tree]:
-    for tree in map(analysis.tree_of, analysis.chunks_between(within.start, within.stop)):
-        is_wanted = max(within.start, tree.start) < min(within.stop, tree.end)
-        if is_wanted and tree.is_mlir and tree.role is not Role.FRAGMENT and not tree.chunk.is_marked_up:
-            yield tree
+def chunks_within(analysis: MlirAnalysis, within: range) -> Iterator[Chunk]:
+    """Those that may be formatted."""
+    for chunk in analysis.chunks_between(within.start, within.stop):
+        is_wanted = max(within.start, chunk.start) < min(within.stop, chunk.end)
+        if is_wanted and chunk.role in (Role.SOURCE, Role.OUTPUT) and not chunk.is_marked_up:
+            yield chunk
+
+
+def is_as_printed(analysis: MlirAnalysis, chunk: Chunk) -> bool:
+    """A section of a dump that nobody has touched, which need not be parsed to see that."""
+    return chunk.banner is not None and is_indented_as_printed(analysis.text_of(chunk))
 
 
 def ops_of(analysis: MlirAnalysis, tree: Tree) -> Iterator[tuple[Op, int]]:

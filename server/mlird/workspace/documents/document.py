@@ -38,6 +38,7 @@ class Document:
         self.path = path
         self.analysis: Analysis | None = None
         self.is_stale = True
+        self.wants_diagnostics = True
         self.obstacle: Diagnostic | None = None
         """Why the last refresh left no analysis."""
         self.views: dict[str, Answers[Any]] = {}
@@ -90,7 +91,9 @@ class Document:
         # Held apart while it changes, so that a refresh that is cut short leaves nothing half done.
         earlier, self.analysis = self.analysis, None
         try:
-            analysis = earlier or self.workspace.new_analysis(self.buffer, self.language, self.path, self.accounts)
+            analysis = earlier or self.workspace.new_analysis(
+                self.buffer, self.language, self.path, self.accounts, self.wants_diagnostics
+            )
             analysis.refresh(pause)
         except Exception as error:
             logger.exception("could not analyse %s", self.path or "a document")
