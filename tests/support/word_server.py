@@ -146,6 +146,6 @@ FEATURES = {
 if __name__ == "__main__":
     from mlird.cli.main import main
 
-    Workspace.new_analysis = lambda self, buffer, language, path: WordAnalysis(buffer, language, self.without)
+    Workspace.new_analysis = lambda self, buffer, language, *_: WordAnalysis(buffer, language, self.without)
     languages.features_of = lambda language: Features(**FEATURES)
     sys.exit(main())

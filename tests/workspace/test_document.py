@@ -10,7 +10,7 @@ from support.word_server import WordAnalysis
 
 
 class WordWorkspace(Workspace):
-    def new_analysis(self, buffer, language, path, accounts):
+    def new_analysis(self, buffer, language, *_):
         return WordAnalysis(buffer, language, self.without)
 
 
