@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from mlird.ide.formatting import format_document
+from mlird.skeleton.indentation import is_indented_as_printed
 from support.mlir import needs_oracle, run_oracle
 from support.mlir_features import SAMPLE, applied
 from support.projects import learnt
@@ -152,3 +153,12 @@ def test_formatting_leaves_the_ir_unchanged(indent):
     expected = run_oracle(source).stdout
     assert expected and formatted(source) != source
     assert run_oracle(formatted(source)).stdout == expected
+
+
+def test_only_a_section_that_is_as_printed_is_passed_over():
+    section = "// IR\nx.a {\n  x.b {\n  ^bb0:  // {\n    x.c {d = {}}\n\n  } else {\n  }\n}\n"
+    assert is_indented_as_printed(section) and is_indented_as_printed(section.replace("\n", "\r\n").rstrip())
+    lines = section.split("\n")
+    for number in (1, 2, 3, 4, 6, 7, 8):
+        assert not is_indented_as_printed("\n".join([*lines[:number], f" {lines[number]}", *lines[number + 1 :]]))
+    assert not is_indented_as_printed(section.removesuffix("}\n"))

@@ -30,7 +30,9 @@ def is_indented_as_printed(text: str) -> bool:
 
 def _lines_with_braces(text: str) -> list[int]:
     """The starts of those that may close or open a region."""
-    return sorted({text.rfind("\n", 0, brace.start()) + 1 for each in (_OPENER, _CLOSER) for brace in each.finditer(text)})
+    return sorted(
+        {text.rfind("\n", 0, brace.start()) + 1 for each in (_OPENER, _CLOSER) for brace in each.finditer(text)}
+    )
 
 
 @lru_cache(maxsize=64)

@@ -117,7 +117,9 @@ class Workspace:
             self._overlays[project.root] = Overlay(project)
         return self._overlays[project.root].registry(without, path)
 
-    def new_analysis(self, buffer: Buffer, language: Language, path: Path | None, accounts: Accounts, is_eager: bool) -> Analysis:
+    def new_analysis(
+        self, buffer: Buffer, language: Language, path: Path | None, accounts: Accounts, is_eager: bool
+    ) -> Analysis:
         # Each language is imported when first met, so that neither slows the launch or the other.
         if language is Language.TOY:
             from mlird.toy.analysis import ToyAnalysis

@@ -117,7 +117,10 @@ class Document:
             return [self.obstacle] if self.obstacle else []
         try:
             found = [*self.analysis.diagnostics(), *chain.from_iterable(self.reports.values())]
-            return excused(self.workspace.reported(found, self.path, with_faded=with_faded), self.analysis.directives)
+            found = self.workspace.reported(found, self.path, with_faded=with_faded)
+            # Toy's tests are examples to learn from, so an editor shows their errors as such.
+            is_example = self.language is Language.TOY and self.workspace.in_editor
+            return found if is_example else excused(found, self.analysis.directives)
         except Exception as error:
             logger.exception("could not collect the diagnostics of %s", self.path or "a document")
             return [internal_error(error)]
