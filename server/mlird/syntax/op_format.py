@@ -31,6 +31,7 @@ from mlird.syntax.op_parser import OpParser
 from mlird.syntax.scanner import Unsupported
 
 Step = Callable[[OpParser], Any]
+Bridge = Callable[[Element, Step], Step]
 
 _DICTIONARIES = {
     "attr-dict": OpParser.attr_dict,
@@ -51,6 +52,14 @@ def syntax_of(definition: OpDef) -> hooks.OpSyntax | None:
 def knows_syntax(definition: OpDef) -> bool:
     """Whether all of its custom form can be read. Of a project's op, `syntax_of` may read only the start."""
     return _syntax(definition)[1]
+
+
+def bridged_syntax(definition: OpDef, bridge: Bridge) -> hooks.OpSyntax | None:
+    """Its format, where `bridge` wraps each step that may raise `Unsupported`."""
+    try:
+        return _Compiler(definition, bridge).compile(definition.format or ())
+    except (Unsupported, ValueError, TypeError, IndexError):
+        return None
 
 
 def default_dialect_of(definition: OpDef) -> str | None:
@@ -97,8 +106,9 @@ def _with_optional_defaults(definition: OpDef, elements: Sequence[Element]) -> S
 
 
 class _Compiler:
-    def __init__(self, definition: OpDef) -> None:
+    def __init__(self, definition: OpDef, bridge: Bridge | None = None) -> None:
         self.definition = definition
+        self.bridge = bridge
         self.is_whole = True
         """No step hands over to C++."""
         self.operands = {group.name: group for group in definition.operands}
@@ -130,15 +140,22 @@ class _Compiler:
                 steps.append(self._set_unit(argument_name(element)))
             elif flag and self._is_valued_field(element):
                 # What the group began with has promised a value.
-                steps.append(self._field(argument_name(element)))
+                steps.append(self._bridged(element, self._field(argument_name(element))))
             elif not isinstance(element, Space):
-                steps.append(self._step(element))
+                steps.append(self._bridged(element, self._step(element)))
 
         def run(p: OpParser) -> None:
             for step in steps:
                 step(p)
 
         return run
+
+    def _bridged(self, element: Element, step: Step) -> Step:
+        if self.bridge is None or isinstance(element, Literal | OptionalGroup | Clauses):
+            return step
+        while isinstance(element, Directive) and element.name == "qualified":
+            element = element.arguments[0]
+        return self.bridge(element, step)
 
     def _is_unit(self, element: Element) -> bool:
         field = self.definition.fields.get(element.name) if isinstance(element, Variable) else None
@@ -148,7 +165,7 @@ class _Compiler:
         return isinstance(element, Variable) and element.name in self.definition.fields and not self._is_unit(element)
 
     def _needs_cpp(self) -> Step:
-        if self.definition.bundled:
+        if self.definition.bundled and self.bridge is None:
             raise Unsupported
         self.is_whole = False
         return _hand_over
@@ -277,7 +294,7 @@ class _Compiler:
 
     def _optional(self, group: OptionalGroup) -> Step:
         first, *rest = (element for element in group.present if not isinstance(element, Space))
-        begin, present = self._attempt(first), self._sequence(rest, group.anchor)
+        begin, present = self._bridged(first, self._attempt(first)), self._sequence(rest, group.anchor)
         absent = self._sequence(group.absent, group.anchor)
         return lambda p: absent(p) if begin(p) is False else present(p)
 

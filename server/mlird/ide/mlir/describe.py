@@ -9,6 +9,7 @@ from textwrap import dedent
 
 from mlird.ide.markdown import escape, shorten, shorten_constants
 from mlird.ide.mlir.cursor import declaration_of_value, written_number
+from mlird.ide.mlir.declared import best_form, declared_type, guessed_type
 from mlird.ide.mlir.search import occurrences
 from mlird.ir.attributes import ArrayAttr, DenseArrayAttr, TypeAttr
 from mlird.ir.definitions import Field
@@ -66,14 +67,16 @@ def type_of(analysis: MlirAnalysis, value: Value) -> tuple[Type | None, bool]:
         return found, True
     if told := told_type(analysis, value):
         return told, True
+    if declared := declared_type(analysis, value):
+        return declared, True
     declaration = declaration_of_value(value)
     for _, use in zip(range(_MOST_USES_TRIED), occurrences(analysis, declaration), strict=False):
-        form = use.op.form
+        form = best_form(analysis, use.op)
         if form.certain and use.part in form.operands and (written_number(use) or 0) == value.number:
             stated = form.operand_types[form.operands.index(use.part)]
             if stated and not isinstance(stated, UnknownType):
                 return stated, True
-    return value.likely_type, value.type is not None
+    return guessed_type(value), value.type is not None
 
 
 def told_type(analysis: MlirAnalysis, value: Value) -> Type | None:
