@@ -6,20 +6,7 @@ from collections.abc import Callable
 from itertools import groupby
 
 from mlird.cutting.edits import Edit
-from mlird.syntax.metadata import Resource, read_metadata
-from mlird.syntax.scanner import ParseError, Scanner
-
-OPENER = "{-#"
-
-
-def resources_at(text: str, start: int) -> tuple[list[Resource], int] | None:
-    """Those of the section that starts here, and its end. None if it has a syntax error."""
-    p = Scanner(text)
-    p.advance(start + len(OPENER))
-    try:
-        return read_metadata(p), p.end
-    except ParseError:
-        return None
+from mlird.syntax.metadata import OPENER, Resource, resources_at
 
 
 def with_resources(text: str, start: int, is_wanted: Callable[[Resource], bool]) -> Edit | None:

@@ -8,13 +8,14 @@ from typing import NamedTuple
 
 from mlird.cutting.edits import Edit, edited
 from mlird.cutting.program import Program
-from mlird.cutting.resources import OPENER, resources_at, with_resources
+from mlird.cutting.resources import with_resources
 from mlird.ir.form import Kind
 from mlird.skeleton.chunks import Splitting
 from mlird.skeleton.cleaning import with_line_feeds
 from mlird.skeleton.code import Span, aliases_in, locations, without_comments
 from mlird.skeleton.patterns import ALIAS_USE, COMMENT, OPEN_STRING
 from mlird.skeleton.statements import Skeleton
+from mlird.syntax.metadata import OPENER, resources_at
 from mlird.view.operations import Viewer
 
 ELIDED = "dense_resource<__elided__>"

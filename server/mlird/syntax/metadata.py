@@ -8,8 +8,10 @@ from typing import NamedTuple
 
 from mlird.skeleton.patterns import BARE_ID
 from mlird.syntax.literals import LONG_LITERAL
-from mlird.syntax.scanner import Scanner
+from mlird.syntax.scanner import ParseError, Scanner
 from mlird.text.spelling import nearest
+
+OPENER = "{-#"
 
 _SECTIONS = ("dialect_resources", "external_resources")
 _WORD = re.compile(BARE_ID)
@@ -24,6 +26,23 @@ class Resource(NamedTuple):
     start: int
     end: int
     """Of `key: value`."""
+    key_end: int
+    value_start: int
+
+    def moved(self, by: int) -> Resource:
+        return self._replace(
+            start=self.start + by, end=self.end + by, key_end=self.key_end + by, value_start=self.value_start + by
+        )
+
+
+def resources_at(text: str, start: int) -> tuple[list[Resource], int] | None:
+    """Those of the section that starts here, and its end. None if it has a syntax error."""
+    p = Scanner(text)
+    p.advance(start + len(OPENER))
+    try:
+        return read_metadata(p), p.end
+    except ParseError:
+        return None
 
 
 def read_metadata(p: Scanner) -> list[Resource]:
@@ -59,14 +78,16 @@ def _entries(p: Scanner, entry: Callable[[], None]) -> None:
 
 def _resource(p: Scanner, section: str, owner: str) -> Resource:
     first, key = p.pos, p.string() if p.at('"') else _word(p, "a key")
+    key_end = p.end
     p.expect(":")
+    value_start = p.pos
     if section == "dialect_resources" and owner == "builtin":
         start, end = p.skip_string()
         if problem := _blob_problem(p.text, start, end):
             p.report(start - 1, min(end + 1, start + 2 + _ALIGNMENT_DIGITS), "invalid-literal", problem)
     elif not p.optional_keyword(("true", "false")):
         p.skip_string()
-    return Resource(section, owner, key, first, p.end)
+    return Resource(section, owner, key, first, p.end, key_end, value_start)
 
 
 def _blob_problem(text: str, start: int, end: int) -> str | None:

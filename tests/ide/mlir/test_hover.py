@@ -214,3 +214,15 @@ def test_an_op_shows_whole_elements_of_a_list_and_marks_absent_attributes():
     names = ", ".join(f'"{"x" * 40}{number}"' for number in range(9))
     assert f'{"x" * 40}3", … 5 more]`' in shown(f"func.fu$0nc private @f() attributes {{arg_attrs = [{names}]}}")
     assert "*absent attributes* `alignment`, " in shown("%v = llvm.lo$0ad %p : !llvm.ptr -> i32")
+
+
+@pytest.mark.parametrize("name", ["weights.0", '"a b"'])
+def test_a_resource_has_a_hover_and_a_definition(name):
+    use = f"%c = arith.constant dense_resource<{name[0]}$0{name[1:]}> : tensor<2xf32>\n"
+    data = f'{{-#\n dialect_resources: {{ builtin: {{ other: "0x04000000",\n {name}: "0x04000000{"00" * 8}" }} }}\n#-}}'
+    assert "Rank 1, 2 elements, 8 bytes\n\nIts data, 8 bytes, is on line 4." in shown(use + data)
+    analysis, offset = at_cursor(use + data)
+    (found,) = definition(analysis, offset)
+    assert (analysis.buffer.line_of(found.start), analysis.buffer.slice(found.start, found.end)) == (3, name)
+    assert "Its data is not in this file." in shown(use)
+    assert definition(*at_cursor(use)) == []

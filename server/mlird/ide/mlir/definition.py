@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from mlird.ide.mlir import members
+from mlird.ide.mlir import members, resources
 from mlird.ide.mlir.cursor import Role, declaration_of, definition_named, name_at
 from mlird.ide.mlir.links import location_of
 from mlird.ide.mlir.manual import own_documentation
@@ -18,7 +18,8 @@ from mlird.sema.analysis import MlirAnalysis
 def definition(analysis: MlirAnalysis, offset: int) -> list[Span | FileLocation]:
     name = name_at(analysis, offset)
     if name is None:
-        return [member] if (member := members.definition(analysis, offset)) else []
+        place = members.definition(analysis, offset) or resources.definition(analysis, offset)
+        return [place] if place else []
     if name.role is Role.FILE and isinstance(name.part, Mark):
         return [location_of(name.part)]
     if declared := definition_named(analysis, name):
