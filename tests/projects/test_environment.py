@@ -2,6 +2,8 @@
 
 import pytest
 
+from mlird.workspace.programs.bindings import Bindings
+from mlird.workspace.programs.environments import packages_for
 from support.lsp_client import LspClient, position
 from support.projects import write
 
@@ -42,6 +44,17 @@ def test_the_command_line_names_the_origin_and_finds_no_error(mlird):
     assert "acme 1.2" in next(line for line in mlird("dialects").stdout.splitlines() if line.startswith("acme"))
     done = mlird("check", "a.mlir")
     assert (done.returncode, "did you mean 'acme.square'" in done.stdout) == (0, True)
+
+
+def test_modules_with_other_names_and_extensions_of_a_dialect_are_read(root):
+    extension = BINDINGS.replace('DIALECT_NAMESPACE = "acme"', "pass").replace("acme.square", "acme.more.cube")
+    record = "more/_more_ops_gen.py,,\nmore/_gpu_gen_ops.py,,\n"
+    modules = {"_more_ops_gen.py": extension, "_gpu_gen_ops.py": BINDINGS.replace("acme", "mosaic")}
+    write(root, {f"{SITE}/more/{name}": text for name, text in modules.items()})
+    write(root, {f"{SITE}/more-1.dist-info/RECORD": record})
+    bindings = Bindings(lambda: packages_for(root, ""))
+    assert sorted(bindings.names("acme")) == ["acme.more.cube", "acme.square"]
+    assert bindings.op("mosaic.square").operands == ["base"]
 
 
 def test_hover_completion_and_definition(root):

@@ -41,13 +41,13 @@ class Bindings(Glossary):
 
     @cached_property
     def _modules(self) -> dict[str, list[_Module]]:
-        """Of several packages with one dialect, the first counts."""
+        """Of several packages with one dialect, the first counts, but for modules that it lacks."""
         found: dict[str, list[_Module]] = {}
         for package in self.packages:
             for path in package.op_modules:
-                if namespace := _NAMESPACE.search(_read(path, _HEAD)):
-                    modules = found.setdefault(namespace[1], [])
-                    if not modules or modules[0].origin == package.title:
+                if dialect := _dialect_of(path):
+                    modules = found.setdefault(dialect, [])
+                    if not modules or modules[0].origin == package.title or _is_addition(path, modules):
                         modules.append(_Module(path, package.title))
         return found
 
@@ -91,6 +91,19 @@ class Bindings(Glossary):
                     if name := _OP_NAME.search(text, match.end()):
                         classes[name[1]] = _Class(module, match.start() + 1)
         return self._classes[dialect]
+
+
+def _dialect_of(path: Path) -> str | None:
+    """An extension of a dialect does not name it, but its ops do."""
+    if namespace := _NAMESPACE.search(_read(path, _HEAD)):
+        return namespace[1]
+    first = _OP_NAME.search(_read(path))
+    return first[1].partition(".")[0] if first else None
+
+
+def _is_addition(path: Path, modules: list[_Module]) -> bool:
+    is_extension = _NAMESPACE.search(_read(path, _HEAD)) is None
+    return is_extension and all(each.path.name != path.name for each in modules)
 
 
 def _parts(node: ast.ClassDef) -> list[list[str]]:

@@ -11,7 +11,9 @@ from pathlib import Path
 
 _SITE_FOLDERS = ("lib/python3*/site-packages", "Lib/site-packages")
 _INTERPRETERS = ("bin/python", "bin/python3", "Scripts/python.exe", "python.exe")
-_OF_INTEREST = re.compile(r"^([^,\n]*(?:_ops_gen\.py|_tpu_gen\.py|\.td|(?:bin|Scripts)/[\w-]+-opt(?:\.exe)?)),", re.M)
+_OF_INTEREST = re.compile(
+    r"^([^,\n]*(?:_ops_gen\.py|_gen_ops\.py|_tpu_gen\.py|\.td|(?:bin|Scripts)/[\w-]+-opt(?:\.exe)?)),", re.M
+)
 
 
 @dataclass(slots=True)
@@ -57,7 +59,7 @@ def _package(record: Path) -> Package | None:
         text = record.read_text("utf-8", "replace")
     except OSError:
         return None
-    if not any(clue in text for clue in ("_gen.py,", ".td,", "-opt")):
+    if not any(clue in text for clue in ("_gen.py,", "_gen_ops.py,", ".td,", "-opt")):
         return None
     package = Package(record.parent.name.removesuffix(".dist-info").replace("-", " "))
     for name in _OF_INTEREST.findall(text):
