@@ -115,6 +115,7 @@ def test_the_keys_of_json_reports(mlird):
     assert report["failures"][0].keys() >= {"file", "message"}
     listed = json.loads(mlird("dialects --format json").stdout)
     assert listed["dialects"][0].keys() >= {"name", "origin", "ops", "knownSyntax"} and listed["notices"] == []
+    assert isinstance(listed["obstacles"], list)
 
 
 def test_the_servers_settings_and_command():

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import sys
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from mlird.ir.glossary import Glossary
 from mlird.workspace import cache
 from mlird.workspace.project import Workspace
 
+_MOST_OBSTACLES = 10
 _HEADINGS = {"name": "dialect", "ops": "ops", "knownSyntax": "known syntax", "origin": "origin"}
 
 
@@ -25,15 +27,42 @@ def dialects(name: str, workspace: Workspace, *, as_json: bool) -> int:
     file = path / "any file" if path.is_dir() else path
     notices = learn_projects(workspace, [file])
     rows = _with_packages(_remembered_rows(workspace, file), workspace.bindings_for(file), workspace.without)
+    obstacles = _obstacles(workspace, file)
     if as_json:
-        print(json.dumps({"dialects": rows, "notices": list(map(notice_as_json, notices))}, indent=2))
+        print(
+            json.dumps(
+                {"dialects": rows, "obstacles": obstacles, "notices": list(map(notice_as_json, notices))}, indent=2
+            )
+        )
     else:
         width = max(len(row["name"]) for row in (_HEADINGS, *rows))
         for row in (_HEADINGS, *rows):
             print(
                 report.printable(f"{row['name']:{width}}  {row['ops']:>5}  {row['knownSyntax']:>12}  {row['origin']}")
             )
+        _print_obstacles(obstacles)
     return 2 if has_wrong_config(notices) else 0
+
+
+def _obstacles(workspace: Workspace, file: Path) -> list[dict[str, Any]]:
+    project = workspace.project_of(file)
+    if project is None or not project.parts:
+        return []
+    from mlird.dialects.coverage import costliest_obstacles
+    from mlird.workspace.index.uses import custom_uses
+
+    registry = workspace.registry_for(file)
+    uses = custom_uses(project.root, registry, workspace.own_dialects(file))
+    return [asdict(each) for each in costliest_obstacles(uses, registry)]
+
+
+def _print_obstacles(obstacles: list[dict[str, Any]]) -> None:
+    if obstacles:
+        print("\n   uses  not verified, because of")
+    for each in obstacles[:_MOST_OBSTACLES]:
+        first, *others = each["ops"]
+        ops = "" if each["name"].startswith(first) else f" in {first}" + f" and {len(others)} more" * bool(others)
+        print(report.printable(f"{each['uses']:7,}  {each['name']}{ops}"))
 
 
 def _with_packages(rows: list[dict[str, Any]], glossary: Glossary, without: frozenset[str]) -> list[dict[str, Any]]:

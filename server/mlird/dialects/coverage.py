@@ -7,6 +7,8 @@ from __future__ import annotations
 
 import argparse
 import re
+from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
@@ -14,6 +16,7 @@ from pathlib import Path
 from mlird.dialects.bundled import bundled_registry
 from mlird.ir.definitions import Dialect, OpDef, Spelling
 from mlird.ir.formats import Custom, Variable, flattened
+from mlird.ir.registry import Registry
 from mlird.syntax import hooks
 from mlird.syntax.op_format import knows_syntax
 
@@ -45,10 +48,22 @@ class Coverage:
         return len(self.readings) - len(self.fallbacks)
 
 
+@dataclass(frozen=True, slots=True)
+class Obstacle:
+    """Something that only a project's C++ can read."""
+
+    name: str
+    uses: int
+    ops: list[str]
+    """Those that have it, the most used first."""
+
+
 def coverage(dialect: Dialect) -> Coverage:
     ops = [dialect.ops[name] for name in sorted(dialect.ops)]
     readings = {op.name: reading_of(op) for op in ops}
-    return Coverage(readings, {op.name: _obstacle(op) for op in ops if readings[op.name] is Reading.FALLBACK})
+    return Coverage(
+        readings, {op.name: ", ".join(_obstacles(op)) for op in ops if readings[op.name] is Reading.FALLBACK}
+    )
 
 
 def reading_of(op: OpDef) -> Reading:
@@ -58,9 +73,20 @@ def reading_of(op: OpDef) -> Reading:
     return Reading.HAND_WRITTEN if hooked or op.format is None else Reading.FORMAT
 
 
-def _obstacle(op: OpDef) -> str:
+def costliest_obstacles(uses: Mapping[str, int], registry: Registry) -> list[Obstacle]:
+    """`uses` counts ops by their names. Each parser in C++ is an obstacle of its own."""
+    blocked: dict[str, list[str]] = defaultdict(list)
+    for name in sorted(uses, key=lambda name: (-uses[name], name)):
+        if (op := registry.op(name)) and reading_of(op) is Reading.FALLBACK:
+            for each in _obstacles(op):
+                blocked[each if each.startswith("custom<") else f"{name}: {each}"].append(name)
+    found = [Obstacle(what, sum(uses[name] for name in ops), ops) for what, ops in blocked.items()]
+    return sorted(found, key=lambda each: (-each.uses, each.name))
+
+
+def _obstacles(op: OpDef) -> list[str]:
     if op.format is None:
-        return "a parser in C++"
+        return ["a parser in C++"]
     elements = list(flattened(op.format))
     obstacles = [
         f"custom<{each.name}>"
@@ -71,7 +97,7 @@ def _obstacle(op: OpDef) -> str:
         for each in elements
         if isinstance(each, Variable) and each.name in op.fields and op.fields[each.name].spelling is Spelling.UNKNOWN
     ]
-    return ", ".join(dict.fromkeys(obstacles)) or "its format"
+    return list(dict.fromkeys(obstacles)) or ["its format"]
 
 
 def bundled_coverage() -> dict[str, Coverage]:

@@ -27,9 +27,12 @@ from mlird.syntax.shared import Shared
 BODY: Final = "{^}"
 """Stands in the text for each region."""
 
-_TOKEN: Final = re.compile(rf"{re.escape(BODY)}|[%^#!]{SUFFIX_ID}(?:#[0-9]++)?|{BARE_ID}|[0-9][\w.]*+|[-=]>|>=|.", re.DOTALL)
+_TOKEN: Final = re.compile(
+    rf"{re.escape(BODY)}|[%^#!]{SUFFIX_ID}(?:#[0-9]++)?|{BARE_ID}|[0-9][\w.]*+|[-=]>|>=|.", re.DOTALL
+)
 _SETTING: Final = Setting(None, 0, False, 0)
 _MOST_ATTEMPTS: Final = 500
+_MOST_RESULTS: Final = 10_000
 _NO_SLOT: Final = -1
 
 
@@ -60,7 +63,9 @@ class _Parts:
 def read_around_gaps(op: Op, text: str, source: Shared) -> Form | None:
     """`text` is what follows the op's name. In the form, None and `?` stand for what a gap hides."""
     definition = op.form.definition
-    readings = _Search(op, definition, text, source).readings() if definition and definition.format else []
+    if definition is None or sum(op.form.result_counts) > _MOST_RESULTS:
+        return None
+    readings = _Search(op, definition, text, source).readings()
     if not readings:
         return None
     form = readings[0]
@@ -207,11 +212,11 @@ class _Search:
         """A dialect may write its own types with no prefix."""
         if not parts.types or p.at("("):
             return None
-        if p.at_type():
-            return p.type()
-        own = p.registry.type(f"{self._definition.dialect}.{p.peek_keyword()}")
-        if own is None:
-            return None
+        own, before = p.registry.type(f"{self._definition.dialect}.{p.peek_keyword()}"), p.end
+        found = p.type() if p.at_type() else None
+        if own is None or (found and not isinstance(found, UnknownType)):
+            return found
+        p.advance(before)
         p.keyword()
         return p.stripped_type(own.name) if p.at("<") else dialect_type(own.name, "", {}, own.format == ())
 
@@ -230,7 +235,9 @@ def _parts_of(element: Element, definition: OpDef) -> _Parts:
     has_block = not {ALL_SUCCESSORS, *(each.name for each in definition.successors)}.isdisjoint(others)
     # A result may be tied to an operand by its name.
     refers = any(isinstance(each, Directive) and each.name == "ref" for each in arguments)
-    return _Parts(operands, types, fields, has_body, has_body or has_block or (bool(types) and (refers or bool(fields))))
+    return _Parts(
+        operands, types, fields, has_body, has_body or has_block or (bool(types) and (refers or bool(fields)))
+    )
 
 
 def _fits(group: Group, count: int) -> bool:

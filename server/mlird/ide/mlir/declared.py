@@ -16,7 +16,7 @@ _LONGEST_OP = 20_000
 
 def best_form(analysis: MlirAnalysis, op: Op) -> Form:
     """Its own, or else one that was read around the directives that we lack."""
-    if op.form.certain or not _is_sound(op.form):
+    if op.form.certain or not (_is_sound(op.form) and op.form.definition and op.form.definition.format):
         return op.form
     start, tree = op.offset, analysis.tree_at(op.offset)
     cuts = [start + op.place(op.form.name_end)]
@@ -26,7 +26,9 @@ def best_form(analysis: MlirAnalysis, op: Op) -> Form:
     if sum(high - low for low, high in spans) > _LONGEST_OP:
         return op.form
     text = BODY.join(analysis.buffer.slice(low, high) for low, high in spans)
-    return read_around_gaps(op, text, Shared(analysis.registry, AliasScope(tree.aliases, start - tree.start))) or op.form
+    return (
+        read_around_gaps(op, text, Shared(analysis.registry, AliasScope(tree.aliases, start - tree.start))) or op.form
+    )
 
 
 def declared_type(analysis: MlirAnalysis, value: Value) -> Type | None:
@@ -34,7 +36,9 @@ def declared_type(analysis: MlirAnalysis, value: Value) -> Type | None:
     op, group = value.defining_op, _group_of(value)
     form = best_form(analysis, op) if op and value.number < value.count else None
     found = form.result_types[value.index] if form and form.certain and value.index < len(form.result_types) else None
-    return found if found and not isinstance(found, UnknownType) else group and group.constraint.buildable
+    if found and not isinstance(found, UnknownType):
+        return found
+    return group.constraint.buildable if group else None
 
 
 def guessed_type(value: Value) -> Type | None:

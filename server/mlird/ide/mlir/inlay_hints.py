@@ -6,6 +6,7 @@ import re
 from contextlib import suppress
 
 from mlird.ide.markdown import shorten
+from mlird.ide.mlir.declared import best_form
 from mlird.ide.mlir.place import REACH
 from mlird.ide.mlir.search import ops_between
 from mlird.ide.mlir.type_hover import type_reader
@@ -28,10 +29,13 @@ _COUNT = re.compile(r"[ \t]*+:[ \t]*+[0-9]++|")
 def inlay_hints(analysis: MlirAnalysis, start: int, end: int) -> list[InlayHint]:
     hints = []
     labels: dict[Form, list[tuple[int, str]]] = {}
+    readings: dict[Form, Form] = {}
     for op, base in ops_between(analysis, start, end):
         if not op.form.result_counts or op.form.generic:
             continue
-        form = account.form if (account := analysis.account_of(op)) else op.form
+        if op.form not in readings:
+            readings[op.form] = best_form(analysis, op)
+        form = account.form if (account := analysis.account_of(op)) else readings[op.form]
         if not form.certain:
             continue
         if form not in labels:
