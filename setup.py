@@ -19,7 +19,7 @@ COMPILED = {
     "op_format assemble endings op_head op_body statements models sharing recovery parser reader guesses literals",
     "sema": "checker conformance context dominance names structure symbols traits value_checks",
     "view": "operations meaning",
-    "passes": "listing matching comparison",
+    "passes": "listing matching comparison respelling",
     "ide/mlir": "search semantic_tokens",
     "dialects": "scf",
     "dialects/shared": "branches functions index_lists loops matching slices",

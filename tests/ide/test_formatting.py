@@ -156,7 +156,7 @@ def test_formatting_leaves_the_ir_unchanged(indent):
 
 
 def test_only_a_section_that_is_as_printed_is_passed_over():
-    section = "// IR\nx.a {\n  x.b {\n  ^bb0:  // {\n    x.c {d = {}}\n\n  } else {\n  }\n}\n"
+    section = "// IR\nx.a {\n  x.b {\n  ^bb0:  // no predecessors\n    x.c {d = {}}\n\n  } else {\n  }\n}\n"
     assert is_indented_as_printed(section) and is_indented_as_printed(section.replace("\n", "\r\n").rstrip())
     lines = section.split("\n")
     for number in (1, 2, 3, 4, 6, 7, 8):

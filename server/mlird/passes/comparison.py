@@ -85,7 +85,7 @@ def may_be_same(matching: Matching, index: int, partner: int) -> bool:
         return False
     if not has_same_name(ours, theirs) or ours.results != theirs.results:
         return False
-    return {matching.values.get(each) for each in matching.old.uses[index]} == set(matching.new.uses[partner])
+    return {matching.values.get(each) for each in matching.old.rows[index].uses} == set(matching.new.rows[partner].uses)
 
 
 def has_same_name(ours: Row, theirs: Row) -> bool:

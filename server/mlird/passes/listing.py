@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import accumulate
 from typing import Final, NamedTuple
 
@@ -65,8 +65,8 @@ class Row:
     """The start of an op, the end of one of its regions, or a label. Other rows are named by their index."""
 
     __slots__ = (
-        "end", "head", "identities", "is_text", "node", "op", "origin", "parent", "results", "scope", "shape", "start",
-        "symbol", "tail", "type", "values",
+        "defined", "end", "head", "identities", "is_text", "node", "op", "origin", "parent", "results", "scope",
+        "shape", "start", "symbol", "tail", "type", "uses", "values",
     )  # fmt: skip
 
     def __init__(
@@ -90,6 +90,9 @@ class Row:
         """Of its text in the view's. What is implied has none."""
         self.values: list[int] = []
         """Its results, the arguments of its entry blocks, and what it uses. Blocks are values too."""
+        self.defined: list[int] = []
+        self.uses: list[int] = []
+        """The rest of its values."""
         self.results = 0
         self.tail: Sequence[int] = ()
         """The ends of the op's regions."""
@@ -131,38 +134,27 @@ class Listing:
         """The row that defines each value, or else first names it."""
         self._firsts: dict[object, int] = {}
         """The first value of each op, argument, block or undefined name."""
-        self._uses: list[list[int]] | None = None
-        self._users: dict[int, list[tuple[int, int]]] | None = None
+        self.users: list[list[int]] = []
+        """For each value, the row of each use."""
         for origin in origins:
             _Lister(self, origin).add_chunk()
-
-    @property
-    def uses(self) -> list[list[int]]:
-        """The values that each row names and does not define."""
-        if self._uses is None:
-            definers, rows = self.definers, enumerate(self.rows)
-            self._uses = [[each for each in row.values if definers[each] != index] for index, row in rows]
-        return self._uses
-
-    @property
-    def users(self) -> dict[int, list[tuple[int, int]]]:
-        """For each value, the rows that use it, with its place among their uses."""
-        if self._users is None:
-            found: dict[int, list[tuple[int, int]]] = {}
-            self._users = found
-            for index, uses in enumerate(self.uses):
-                for place, value in enumerate(uses):
-                    found.setdefault(value, []).append((index, place))
-        return self._users
+        self._link()
 
     def pause(self) -> None:
         """May raise, to stop the work."""
         for origin in self.origins[:1]:
             origin.view.viewer.pause()
 
-    def defined(self, index: int) -> list[int]:
+    def _link(self) -> None:
         definers = self.definers
-        return [each for each in self.rows[index].values if definers[each] == index]
+        self.users = [[] for _ in definers]
+        for index, row in enumerate(self.rows):
+            for value in row.values:
+                if definers[value] == index:
+                    row.defined.append(value)
+                else:
+                    row.uses.append(value)
+                    self.users[value].append(index)
 
     def location(self, index: int) -> str:
         """Of the op that starts in a row, without aliases. Empty if it is unknown."""
@@ -360,10 +352,9 @@ def _is_open(region: Region) -> bool:
     return region.width > 0 and (len(blocks) > 1 or any(op.width for block in blocks for op in block.ops[:1]))
 
 
-def named_nodes(row: Row) -> Iterator[Op]:
+def named_nodes(row: Row) -> list[Op]:
     """The op and the labels whose names may stand in a row's text."""
-    if row.node is not None:
-        yield row.node
-        for region in row.node.regions:
-            if region.blocks and (label := region.blocks[0].label) and label.width:
-                yield label
+    if row.node is None:
+        return []
+    labels = [region.blocks[0].label for region in row.node.regions if region.blocks]
+    return [row.node, *[label for label in labels if label is not None and label.width]]

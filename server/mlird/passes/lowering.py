@@ -232,11 +232,11 @@ def _outermost(listing: Listing, rows: list[int]) -> list[int]:
 
 
 def _feeders(listing: Listing) -> Callable[[int], list[int]]:
-    return lambda index: [listing.rows[listing.definers[value]].head for value in listing.uses[index]]
+    return lambda index: [listing.rows[listing.definers[value]].head for value in listing.rows[index].uses]
 
 
 def _users(listing: Listing, index: int) -> list[int]:
-    return [listing.rows[user].head for value in listing.defined(index) for user, _ in listing.users.get(value, ())]
+    return [listing.rows[user].head for value in listing.rows[index].defined for user in listing.users[value]]
 
 
 def _reached(start: int, steps: Callable[[int], list[int]], is_wanted: Callable[[int], bool]) -> list[int]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import partial
 from itertools import pairwise
 from operator import attrgetter
@@ -18,6 +18,8 @@ Key = Callable[[int], Hashable]
 _SHAPE: Likeness = attrgetter("shape")
 _NAME: Likeness = attrgetter("op")
 _ROUNDS = 3
+_LEAST_PROGRESS = 50
+"""A round that pairs no more than one op in so many is not repeated."""
 _MOST_EDITED_IN_PLACE = 2
 _LARGEST_TABLE = 10_000
 _MOST_TWINS = 64
@@ -37,8 +39,12 @@ class Matching:
         self._olds: list[int] = []
         self._news: list[int] = []
         """The first rows of the ops that are being paired."""
+        self._our_free: list[int] = []
+        self._their_free: list[int] = []
+        self._fresh: list[int] = []
+        """The old ops that were paired since their arguments were last looked at."""
         for olds, news in self._scopes():
-            self._olds, self._news = olds, news
+            self._olds, self._news = self._our_free, self._their_free = olds, news
             self._pair_ops()
 
     def is_equal_op(self, ours: int) -> bool:
@@ -51,7 +57,10 @@ class Matching:
 
     def pair(self, ours: int, theirs: int) -> None:
         self._pair_rows(ours, theirs)
+        self._fresh.append(ours)
         our_tail, their_tail = self.old.rows[ours].tail, self.new.rows[theirs].tail
+        if not our_tail:
+            return
         if len(our_tail) != len(their_tail):
             shorter = min(len(our_tail), len(their_tail))
             our_tail, their_tail = (
@@ -62,13 +71,13 @@ class Matching:
 
     def _pair_rows(self, ours: int, theirs: int) -> None:
         self.forward[ours], self.backward[theirs] = theirs, ours
-        old, new = self.old.defined(ours), self.new.defined(theirs)
+        old, new = self.old.rows[ours].defined, self.new.rows[theirs].defined
         if len(old) != len(new):
             one, other = self.old.rows[ours], self.new.rows[theirs]
             count = 1 if one.op == LABEL else one.results * (one.results == other.results)
             old, new = old[:count], new[:count]
-        for each in zip(old, new, strict=False):
-            self._identify(*each)
+        for index in range(min(len(old), len(new))):
+            self._identify(old[index], new[index])
 
     def _identify(self, ours: int, theirs: int) -> None:
         if ours not in self.values and theirs not in self._taken:
@@ -132,14 +141,29 @@ class Matching:
         self._pair_by_users(likeness)
         self._pair_neighbours(likeness)
         self._identify_arguments()
-        return len(self._free_olds()) < left
+        return left - len(self._free_olds()) > left // _LEAST_PROGRESS
 
     def _free_olds(self) -> list[int]:
         self.old.pause()
-        return [index for index in self._olds if self.forward[index] == NONE]
+        self._our_free = [index for index in self._our_free if self.forward[index] == NONE]
+        return self._our_free
 
     def _free_news(self) -> list[int]:
-        return [index for index in self._news if self.backward[index] == NONE]
+        self._their_free = [index for index in self._their_free if self.backward[index] == NONE]
+        return self._their_free
+
+    def _free_alike(self, likeness: Likeness) -> tuple[list[int], list[int]]:
+        """Those that are like some op on the other side. After a lowering they are few."""
+        olds, news = self._free_olds(), self._free_news()
+        ours, theirs = (
+            [likeness(self.old.rows[each]) for each in olds],
+            [likeness(self.new.rows[each]) for each in news],
+        )
+        common = set(ours).intersection(theirs)
+        return (
+            [index for index, like in zip(olds, ours) if like in common],  # noqa: B905 (mypyc compiles no `strict`)
+            [index for index, like in zip(news, theirs) if like in common],  # noqa: B905
+        )
 
     def _pair_in_place(self) -> bool:
         """Most functions are as they were, or nearly."""
@@ -153,10 +177,10 @@ class Matching:
             return False
         values: dict[int, int] = {}
         for ours, theirs in pairs:
-            values.update(zip(old.defined(ours), new.defined(theirs), strict=False))
+            values.update(zip(old.rows[ours].defined, new.rows[theirs].defined, strict=False))
         edited = sum(
             any(values.get(one, self.values.get(one, other)) != other for one, other in uses)
-            for uses in (zip(old.uses[ours], new.uses[theirs], strict=False) for ours, theirs in pairs)
+            for uses in (zip(old.rows[ours].uses, new.rows[theirs].uses, strict=False) for ours, theirs in pairs)
         )
         if edited > _MOST_EDITED_IN_PLACE or (edited and self._by_location):
             return False
@@ -177,18 +201,18 @@ class Matching:
 
     def _pair_by_operands(self, likeness: Likeness, *, settle_twins: bool = False) -> None:
         """Goes down the text, so that each pair makes the operands of the next known."""
-        old, new, olds = self.old, self.new, self._free_olds()
-        twins = _grouped(olds, lambda index: (likeness(old.rows[index]), *old.uses[index]))
-        offers = _grouped(self._free_news(), lambda index: (likeness(new.rows[index]), *new.uses[index]))
+        old, values, (olds, news) = self.old, self.values, self._free_alike(likeness)
+        twins, offers = _by_operands(old, olds, likeness), _by_operands(self.new, news, likeness)
         for index in olds:
-            like, uses = likeness(old.rows[index]), old.uses[index]
+            uses = old.rows[index].uses
             if self.forward[index] != NONE or not (uses or likeness is _SHAPE):
                 continue
-            key = (like, *map(self.values.get, uses))
+            like = likeness(old.rows[index])
+            key = like, tuple([values.get(each, NONE) for each in uses])
             theirs = offers.get(key)
             if not theirs:
                 continue
-            ours = twins[like, *uses]
+            ours = twins[like, tuple(uses)]
             if len(ours) == len(theirs) == 1:
                 self.pair(index, theirs[0])
             elif settle_twins:
@@ -210,7 +234,7 @@ class Matching:
         ours = [index for index in ours if self.forward[index] == NONE]
         theirs = [index for index in theirs if self.backward[index] == NONE]
         if len(ours) > len(theirs):
-            used = [index for index in ours if any(value in old.users for value in old.defined(index))]
+            used = [index for index in ours if any(old.users[value] for value in old.rows[index].defined)]
             ours = used if len(used) >= len(theirs) else ours
         is_merged = len(theirs) == 1 and bool(ours) and old.rows[ours[0]].results > 0
         if len(ours) == len(theirs) or (is_merged and self._stays_put(ours[0], theirs[0])):
@@ -229,17 +253,20 @@ class Matching:
         def key(like: Hashable, known: list[int | None]) -> Hashable:
             return (like, *known) if any(each is not None for each in known) else None
 
+        olds, news = self._free_alike(likeness)
         self._pair_unique(
-            self._olds,
-            self._news,
-            lambda index: key(likeness(old.rows[index]), list(map(self.values.get, old.uses[index]))),
-            lambda index: key(likeness(new.rows[index]), [v if v in self._taken else None for v in new.uses[index]]),
+            olds,
+            news,
+            lambda index: key(likeness(old.rows[index]), list(map(self.values.get, old.rows[index].uses))),
+            lambda index: key(
+                likeness(new.rows[index]), [v if v in self._taken else None for v in new.rows[index].uses]
+            ),
         )
 
     def _pair_by_users(self, likeness: Likeness) -> None:
         """Goes up the text, so that each pair makes the users of the next known."""
         old, new = self.old, self.new
-        for index in reversed(self._free_olds()):
+        for index in reversed(self._free_alike(likeness)[0]):
             if self.forward[index] != NONE or len(found := self._successors(index)) != 1:
                 continue
             theirs = found.pop()
@@ -259,7 +286,7 @@ class Matching:
     def successor(self, ours: int) -> int:
         """The op whose result all the users of an old op take now, if there is one."""
         found = self._successors(ours)
-        users = (user for value in self.old.defined(ours) for user, _ in self.old.users.get(value, ()))
+        users = (user for value in self.old.rows[ours].defined for user in self.old.users[value])
         return found.pop() if len(found) == 1 and self.guesses.isdisjoint(users) else NONE
 
     def _pair_replaced(self) -> None:
@@ -285,29 +312,36 @@ class Matching:
         old, new = self.old, self.new
         for index in self._free_olds():
             heirs = {
-                users[0][0]
-                for value in old.uses[index]
-                if len(old.users[value]) == 1 and len(users := new.users.get(self.values.get(value, NONE), [])) == 1
+                users[0]
+                for value in old.rows[index].uses
+                if len(old.users[value]) == 1
+                and value in self.values
+                and len(users := new.users[self.values[value]]) == 1
             }
             if len(heirs) == 1 and self.backward[theirs := heirs.pop()] == NONE:
                 one, other = old.rows[index], new.rows[theirs]
                 is_alike = one.results == other.results > 0 and one.type == other.type
-                if is_alike and len(old.uses[index]) <= len(new.uses[theirs]):
+                if is_alike and len(old.rows[index].uses) <= len(new.rows[theirs].uses):
                     self.pair(index, theirs)
 
     def _identify_arguments(self) -> None:
         """Those that paired ops use in the same place."""
         old, new = self.old, self.new
-        for ours in self._olds:
-            theirs = self.forward[ours]
-            if theirs != NONE and len(old.uses[ours]) == len(new.uses[theirs]):
-                for one, other in zip(old.uses[ours], new.uses[theirs], strict=True):
-                    if one not in self.values and _is_argument(old, one) and _is_argument(new, other):
-                        self._identify(one, other)
+        fresh, self._fresh = sorted(self._fresh), []
+        for index in fresh:
+            ours, theirs = old.rows[index].uses, new.rows[self.forward[index]].uses
+            for place in range(len(ours) if len(ours) == len(theirs) else 0):
+                one, other = ours[place], theirs[place]
+                if one not in self.values and _is_argument(old, one) and _is_argument(new, other):
+                    self._identify(one, other)
 
     def _pair_neighbours(self, likeness: Likeness, *, guess: bool = False) -> None:
         """Ops that stand between the same two pairs."""
         old, new = self.old.rows, self.new.rows
+        olds, news = self._free_alike(likeness)
+        if not olds:
+            return
+        our_free, their_free = set(olds), set(news)
         places = {index: place for place, index in enumerate(self._news)}
         pairs = [
             (place, places[each]) for place, index in enumerate(self._olds) if (each := self.forward[index]) in places
@@ -316,8 +350,10 @@ class Matching:
         for (our_start, their_start), (our_end, their_end) in pairwise(anchors):
             if our_end - our_start == 1 or their_end - their_start == 1:
                 continue
-            ours = [index for index in self._olds[our_start + 1 : our_end] if self.forward[index] == NONE]
-            theirs = [index for index in self._news[their_start + 1 : their_end] if self.backward[index] == NONE]
+            ours = [index for index in self._olds[our_start + 1 : our_end] if index in our_free]
+            theirs = [index for index in self._news[their_start + 1 : their_end] if index in their_free] if ours else []
+            if not theirs:
+                continue
             if guess:
                 self._guess(ours, theirs)
             else:
@@ -353,7 +389,7 @@ class Matching:
         old, new = self.old.rows[ours], self.new.rows[theirs]
         if old.op != new.op:
             return 0
-        uses = zip(self.old.uses[ours], self.new.uses[theirs], strict=False)
+        uses = zip(self.old.rows[ours].uses, self.new.rows[theirs].uses, strict=False)
         return 1 + 2 * (old.shape == new.shape) + sum(self.values.get(one) == other for one, other in uses)
 
 
@@ -361,15 +397,20 @@ def _name_and_type(row: Row) -> Hashable:
     return row.op, row.type
 
 
-def in_order(pairs: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
+def in_order(pairs: list[tuple[int, int]]) -> list[tuple[int, int]]:
     """The most pairs whose second parts rise as their first parts do."""
     ends: list[int] = []
     lasts: list[int] = []
     before = []
     for index, (_, value) in enumerate(pairs):
-        length = bisect_left(ends, value)
-        before.append(lasts[length - 1] if length else NONE)
-        ends[length : length + 1], lasts[length : length + 1] = [value], [index]
+        if not ends or value > ends[-1]:
+            before.append(lasts[-1] if lasts else NONE)
+            ends.append(value)
+            lasts.append(index)
+        else:
+            length = bisect_left(ends, value)
+            before.append(lasts[length - 1] if length else NONE)
+            ends[length], lasts[length] = value, index
     chain, index = [], lasts[-1] if lasts else NONE
     while index != NONE:
         chain.append(pairs[index])
@@ -381,12 +422,25 @@ def _stand_ins(here: Listing, there: Listing, partners: list[int], index: int) -
     """The rows on the other side that define what the partners of this row's users use in its place."""
     found = set()
     row = here.rows[index]
-    for value in row.values[: 1 if row.op == LABEL else row.results]:
-        for user, place in here.users.get(value, ())[:_MOST_TWINS]:
-            partner = partners[user]
-            if partner != NONE and len(here.uses[user]) == len(there.uses[partner]):
-                found.add(there.rows[there.definers[there.uses[partner][place]]].head)
+    for number in range(1 if row.op == LABEL else row.results):
+        value = row.values[number]
+        users = here.users[value]
+        for count in range(min(len(users), _MOST_TWINS)):
+            partner = partners[users[count]]
+            if partner != NONE:
+                ours, theirs = here.rows[users[count]].uses, there.rows[partner].uses
+                for place in range(len(ours) if len(ours) == len(theirs) else 0):
+                    if ours[place] == value:
+                        found.add(there.definers[theirs[place]])
     return found
+
+
+def _by_operands(listing: Listing, indices: list[int], likeness: Likeness) -> dict[Hashable, list[int]]:
+    groups: dict[Hashable, list[int]] = {}
+    for index in indices:
+        row = listing.rows[index]
+        groups.setdefault((likeness(row), tuple(row.uses)), []).append(index)
+    return groups
 
 
 def _outcomes(listing: Listing, rows: list[int]) -> Key:
@@ -397,7 +451,7 @@ def _outcomes(listing: Listing, rows: list[int]) -> Key:
         row, location = listing.rows[index], locations.get(index)
         if not location or row.op == LABEL or locations.get(row.parent) == location:
             return None
-        users = [user for value in row.values[: row.results] for user, _ in listing.users.get(value, ())]
+        users = [user for value in row.values[: row.results] for user in listing.users[value]]
         return location if not users or any(locations.get(user) != location for user in users) else None
 
     return key

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from itertools import count
 
 from mlird.ir.tree import Op
 from mlird.passes.comparison import Comparison
 from mlird.passes.listing import NONE, Listing, Row, named_nodes
+from mlird.passes.matching import Matching
 from mlird.skeleton.aliases import Aliases
 from mlird.skeleton.code import aliases_in, with_aliases, without_comments, without_locations
 
@@ -17,6 +17,7 @@ class Respeller:
         self.old, self.new, self._matching = comparison.old, comparison.new, comparison.matching
         self.aliases = SharedAliases(self.old, self.new)
         self._taken: dict[int, set[str]] = {}
+        self._names: dict[int, str] = {}
 
     def lines(self, row: Row, *, is_old: bool, is_changed: bool, with_locations: bool) -> list[str]:
         if row.is_implied:
@@ -34,10 +35,13 @@ class Respeller:
 
     def _renamed(self, row: Row) -> str:
         text, parts, position = row.origin.view.text, [], row.start
-        for start, end, node, slot in sorted(_names_in(row), key=lambda each: each[0]):
-            if position <= start < row.end:
-                parts += [text[position:start], self._name(row, node, slot)]
-                position = end
+        # The names of a label follow those that stand before its region.
+        for node in named_nodes(row):
+            base = row.start if node is row.node and row.op else row.origin.view.span(node)[0]
+            for slot, place in enumerate(node.places()):
+                if position <= base + place < row.end:
+                    parts += [text[position : base + place], self._name(row, node, slot)]
+                    position = base + place + len(node.names[slot])
         return "".join([*parts, text[position : row.end]])
 
     def _name(self, row: Row, node: Op, slot: int) -> str:
@@ -46,7 +50,13 @@ class Respeller:
         if matching is None:
             return name
         value = self.old.value_in(row.origin, node, slot)
-        own, partner = _spelling(self.old, value), matching.values.get(value)
+        if value not in self._names:
+            self._names[value] = self._name_of(value, name, matching)
+        return self._names[value]
+
+    def _name_of(self, value: int, name: str, matching: Matching) -> str:
+        partner = matching.values.get(value)
+        own = None if partner is None else _spelling(self.old, value)
         theirs = None if partner is None else _spelling(self.new, partner)
         if own and theirs and own[1:] == theirs[1:]:
             return theirs[0]
@@ -63,13 +73,6 @@ class Respeller:
             inside = (rows[index] for index in range(max(scope, 0), last) if _naming_scope(rows, index) == scope)
             self._taken[scope] = {name for row in inside for node in named_nodes(row) for name in node.names}
         return self._taken[scope]
-
-
-def _names_in(row: Row) -> Iterator[tuple[int, int, Op, int]]:
-    for node in named_nodes(row):
-        start = row.origin.view.span(node)[0]
-        for slot, place in enumerate(node.places()):
-            yield start + place, start + place + len(node.names[slot]), node, slot
 
 
 def _spelling(listing: Listing, value: int) -> tuple[str, int, int] | None:

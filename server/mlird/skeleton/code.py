@@ -14,6 +14,7 @@ _BEFORE_COMMENT: Final = re.compile(rf"{OPEN_STRING}|[#!]{SUFFIX_ID}<|->|[<>]|(?
 _ANGLE: Final = re.compile(r"->|[<>]")
 _MAY_BE_COMMENT: Final = re.compile(r"//[^\r\n]*+")
 _LOCATION: Final = re.compile(rf"{OPEN_STRING}|(?<![\w.$@%#!^-])loc[ \t]*+(\()")
+_LAST_ALIAS: Final = re.compile(r"[^\s=,\[<(:] loc\(#\w++\)")
 _PARENTHESIS: Final = re.compile(rf"{OPEN_STRING}|[()]")
 _NAME_IN_CODE: Final = re.compile(rf"{OPEN_STRING}|({NAME})")
 _ALIAS_IN_CODE: Final = re.compile(rf"{OPEN_STRING}|({ALIAS_USE})")
@@ -115,6 +116,8 @@ def without_locations(code: str) -> str:
     """Each goes with the blanks before it."""
     if "loc" not in code:
         return code
+    if (last := code.rfind(" loc(#")) == code.find("loc") - 1 >= 0 and _LAST_ALIAS.fullmatch(code, max(last - 1, 0)):
+        return code[:last]
     parts, position = [], 0
     for start, end in locations(code):
         parts.append(code[position:start].rstrip(" \t"))
