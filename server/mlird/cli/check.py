@@ -20,7 +20,6 @@ from mlird.cli.inputs import STANDARD_INPUT, Unusable, display_name, path_of, re
 from mlird.cli.progress import ProgressLine
 from mlird.cli.projects import find_opt_tools, has_wrong_config, learn_projects, notice_as_json
 from mlird.cli.selection import Selection
-from mlird.tasks.children import end_with_parent
 from mlird.tasks.forks import core_count
 from mlird.tasks.slices import Pause
 from mlird.tasks.threads import call_deep
@@ -208,6 +207,8 @@ _worker_checker: FileChecker
 
 def _start_worker(checker: FileChecker) -> None:
     """The checker comes once, since it holds the projects' definitions."""
+    from mlird.tasks.children import end_with_parent
+
     global _worker_checker
     _worker_checker = checker
     # Ctrl-C ends the workers at once and silently.

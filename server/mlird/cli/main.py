@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import io
 import os
 import sys
@@ -16,9 +17,19 @@ from mlird.cli.dump_commands import DUMP_COMMANDS, WITHOUT_PROJECT, add_dump_com
 if TYPE_CHECKING:
     from mlird.workspace.project import Workspace
 
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 _AFTER_COMMAND = "command_"
 _SHARED = ("without", "include", "tblgen", "python_environment", "opt_tool", "trust")
 _EXIT_STATUS = "exit status: 0 if all is well, 1 if the input has errors, 2 if the command could not run"
+
+
+def run() -> int:
+    """`main` in a process of its own, whose objects nearly all live to its end."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        return main()
+    finally:
+        gc.freeze()
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -7,7 +7,6 @@ import re
 import shutil
 import sys
 from functools import cache
-from hashlib import sha256
 from pathlib import Path
 
 MLIR_VERSION = 22
@@ -42,6 +41,8 @@ def holds_mlir(folder: str | Path) -> bool:
 
 
 def digest(text: bytes) -> str:
+    from hashlib import sha256
+
     return sha256(text).hexdigest()[:16]
 
 

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from mlird.directives.splitting import splitting_of
 from mlird.directives.table import Directives
@@ -19,13 +20,15 @@ from mlird.sema.chunk_list import ChunkList
 from mlird.sema.kept import LEAST_KEPT, Kept
 from mlird.sema.reading import Reader, Stats
 from mlird.sema.summary import Summarizer, Summary
-from mlird.sema.trials import Trials
 from mlird.skeleton.chunks import Chunk
 from mlird.skeleton.code import Span, brace_balance
 from mlird.syntax.damage import Damage, damage_of
 from mlird.tasks.slices import Pause
 from mlird.text.buffer import Buffer
 from mlird.text.diagnostics import Diagnostic
+
+if TYPE_CHECKING:
+    from mlird.sema.trials import Trials
 
 LARGE_FILE = 1_000_000
 """In characters. Of a larger file, about this much is kept as trees, and it gets no faded hints."""
@@ -136,6 +139,8 @@ class MlirAnalysis:
         return self.accounts.get(key_of(op, self.tree_at(op.offset), self.buffer))
 
     def trials(self, op: Op) -> Trials:
+        from mlird.sema.trials import Trials
+
         return Trials(self.buffer, self.registry, self.tree_at(op.offset), op)
 
     def diagnostics(self) -> list[Diagnostic]:

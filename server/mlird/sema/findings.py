@@ -4,16 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from itertools import islice
+from typing import TYPE_CHECKING
 
-from mlird.sema import advice, unused
+from mlird.sema import unused
 from mlird.sema.checker import Checker
 from mlird.sema.problems import Problem
 from mlird.sema.report import locate
 from mlird.sema.summary import Summary
-from mlird.sema.trials import Trials
 from mlird.skeleton.roles import Role
 from mlird.text.buffer import Buffer
 from mlird.text.diagnostics import Diagnostic, Severity
+
+if TYPE_CHECKING:
+    from mlird.sema.trials import Trials
 
 _MOST_FADED = 100
 
@@ -32,6 +35,10 @@ def gathered(summaries: Iterable[tuple[int, Summary]]) -> list[Diagnostic]:
 
 
 def with_advice(found: list[Diagnostic], trials_at: Callable[[int], Trials]) -> list[Diagnostic]:
+    if all(each.severity is not Severity.ERROR for each in found):
+        return found
+    from mlird.sema import advice
+
     errors = (n for n, each in enumerate(found) if each.severity is Severity.ERROR and each.code in advice.ADVISED)
     for index in list(islice(errors, advice.MOST_ADVISED)):
         found[index] = advice.advised(trials_at(found[index].start), found[index])

@@ -6,13 +6,10 @@ from dataclasses import dataclass
 
 from mlird.ir.registry import Registry
 from mlird.sema.checker import Checker
-from mlird.sema.recheck import recheck
 from mlird.skeleton.chunks import Chunk
 from mlird.skeleton.code import Span
-from mlird.syntax.alias_users import AliasUsers
 from mlird.syntax.damage import Damage
 from mlird.syntax.models import Library
-from mlird.syntax.reparse import Reparser
 from mlird.syntax.trees import read_tree
 from mlird.tasks.slices import Pause
 from mlird.text.buffer import Buffer
@@ -54,6 +51,11 @@ class Reader:
 
     def repair(self, checker: Checker, damage: Damage, pause: Pause | None) -> list[Span] | None:
         """Gives the spans whose structure or meaning may have changed; None if all of the chunk must be read again."""
+        # No command edits a file, and each should start quickly.
+        from mlird.sema.recheck import recheck
+        from mlird.syntax.alias_users import AliasUsers
+        from mlird.syntax.reparse import Reparser
+
         size, tree, changed = max(len(self.buffer), 1), checker.tree, []
         progress = pause and (lambda position: pause(_PARSING_SHARE * position / size))
         checker.progress = pause and (lambda op: pause(_PARSING_SHARE + (1 - _PARSING_SHARE) * op.offset / size))

@@ -13,7 +13,6 @@ from mlird.ir.registry import Registry
 from mlird.ir.tree import Op, Region, Tree
 from mlird.sema import distinct, unused
 from mlird.sema.checker import Checker, dialect_of
-from mlird.sema.log_messages import log_messages
 from mlird.sema.problems import Problem
 from mlird.sema.report import locate
 from mlird.skeleton.roles import Role
@@ -59,6 +58,8 @@ class Summarizer:
     def summary(self, joins_files: bool = False) -> Summary:
         tree = self.tree
         if tree.role is Role.LOG:
+            from mlird.sema.log_messages import log_messages
+
             return Summary(log_messages(tree.chunk.clean(self.buffer.slice(tree.start, tree.end))))
         if tree.role is Role.FRAGMENT:
             return NOTHING

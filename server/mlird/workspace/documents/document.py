@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import logging
 import sys
 from collections.abc import Sequence
 from itertools import chain
@@ -21,7 +20,6 @@ from mlird.workspace.project import Workspace
 if TYPE_CHECKING:
     from mlird.sema.accounts import Accounts
 
-logger = logging.getLogger(__name__)
 
 FILE_TOO_LARGE = Diagnostic(
     0, 0, "file-too-large", f"this file is larger than the limit of {MAX_FILE_SIZE >> 20} MB, and is not read"
@@ -66,7 +64,7 @@ class Document:
         try:
             self.analysis.edit(start, end, text)
         except Exception:
-            logger.exception("could not record an edit to %s", self.path)
+            self._log("record an edit to")
             self.analysis = None
             if len(self.buffer) != length or self.buffer.slice(start, start + len(text)) != text:
                 self.buffer.replace(start, end, text)
@@ -96,7 +94,7 @@ class Document:
             )
             analysis.refresh(pause)
         except Exception as error:
-            logger.exception("could not analyse %s", self.path or "a document")
+            self._log("analyse")
             if earlier is None:
                 self.abandon(internal_error(error))
                 return
@@ -106,6 +104,11 @@ class Document:
             return
         # The fault may lie in the re-parse alone.
         self.refresh(pause)
+
+    def _log(self, failed_job: str) -> None:
+        import logging
+
+        logging.getLogger(__name__).exception("could not %s %s", failed_job, self.path or "a document")
 
     def _forget_views(self, stretches: Sequence[tuple[int, int]]) -> None:
         for view in self.views.values():
@@ -122,7 +125,7 @@ class Document:
             is_example = self.language is Language.TOY and self.workspace.in_editor
             return found if is_example else excused(found, self.analysis.directives)
         except Exception as error:
-            logger.exception("could not collect the diagnostics of %s", self.path or "a document")
+            self._log("collect the diagnostics of")
             return [internal_error(error)]
 
 
