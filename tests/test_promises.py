@@ -31,6 +31,7 @@ compiler-message misspelt-dialect missing-tool test-failed filecheck-misspelt fi
 filecheck-inactive-prefix filecheck-unused-prefix filecheck-undefined-variable filecheck-invalid-variable
 filecheck-unclosed filecheck-empty-pattern filecheck-no-previous filecheck-label-variable
 """
+CODES_OF_TRANSFORM_SCRIPTS = "unmatched-name consumed-handle"
 CONFIG_VERSION_1 = """\
 td-files = ["td/*.td"]
 td-exclude = ["td/Old.td"]
@@ -57,7 +58,14 @@ def mlird(tmp_path):
 
 @pytest.mark.parametrize("level", ["error", "warning", "information", "hint", "off"])
 def test_every_code_is_a_key_under_severity(tmp_path, level):
-    codes = {*CODES_OF_0_1.split(), *CODES_OF_0_2.split(), *CODES, *TOY_CODES, *LIT_CODES}
+    codes = {
+        *CODES_OF_0_1.split(),
+        *CODES_OF_0_2.split(),
+        *CODES_OF_TRANSFORM_SCRIPTS.split(),
+        *CODES,
+        *TOY_CODES,
+        *LIT_CODES,
+    }
     write(tmp_path, {"mlird.toml": "[severity]\n" + "".join(f'{code} = "{level}"\n' for code in codes)})
     config, notices = read_config(tmp_path)
     assert notices == []
@@ -95,6 +103,8 @@ def test_version_1_of_mlird_toml_opens_whole(tmp_path):
         ("--without tosa check --include . --tblgen x --opt-tool x --trust --language toy --format text a.toy", 0),
         ("check b.mlir", 1),
         ("check gone.mlir", 2),
+        ("check --fix --embedded .", 1),
+        ("rename --check a.b a.c .", 1),
         ("generic --debuginfo --language toy a.toy", 0),
         ("emit --infer-shapes --debuginfo a.toy", 0),
         ("dialects --format text .", 0),

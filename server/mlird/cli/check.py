@@ -28,7 +28,7 @@ from mlird.text.diagnostics import INTERNAL_ERROR, Diagnostic, Severity
 from mlird.text.plurals import counted
 from mlird.workspace.config import Config
 from mlird.workspace.documents.document import Document
-from mlird.workspace.languages import Language, language_of
+from mlird.workspace.languages import Language, host_of, language_of
 from mlird.workspace.project import Workspace
 
 if TYPE_CHECKING:
@@ -46,6 +46,7 @@ class CheckOptions:
     """`text`, `json`, `github` or `sarif`."""
     quiet: bool
     """Only errors are reported."""
+    fix: bool = False
 
 
 @dataclass(slots=True)
@@ -55,6 +56,7 @@ class FileReport:
     """Each diagnostic as a record of the JSON report, and as the text to print at once."""
     errors: int = 0
     warnings: int = 0
+    fixed: int = 0
     failure: str | None = None
     """Why the file could not be checked."""
 
@@ -66,7 +68,7 @@ def check(selection: Selection, workspace: Workspace, options: CheckOptions) -> 
 
 def _check(selection: Selection, workspace: Workspace, options: CheckOptions) -> int:
     names, reports = selection.names, [FileReport(name, failure=cause) for name, cause in selection.failures]
-    has_mlir = any(language_of(name, options.language_id) is Language.MLIR for name in names)
+    has_mlir = any(language_of(name, options.language_id) is not Language.TOY for name in names)
     notices = learn_projects(workspace, map(path_of, names), with_dialects=has_mlir, quiet=options.quiet)
     checker = FileChecker(workspace, find_opt_tools(workspace, notices), options)
     progress = ProgressLine(len(names))
@@ -104,8 +106,11 @@ def _sum_up(reports: list[FileReport], notices: list[dict[str, Any]], options: C
     errors, warnings = sum(found.errors for found in reports), sum(found.warnings for found in reports)
     failures = [{"file": found.name, "message": found.failure} for found in reports if found.failure]
     diagnostics = [record for found in reports for record, _ in found.entries]
+    fixed = [found.fixed for found in reports if found.fixed]
     if options.format == "json":
-        summary = {"files": checked, "errors": errors, "warnings": warnings}
+        summary = {"files": checked, "errors": errors, "warnings": warnings} | (
+            {"fixed": sum(fixed)} if options.fix else {}
+        )
         print(json.dumps(summary | {"diagnostics": diagnostics, "failures": failures, "notices": notices}, indent=2))
         return
     if options.format == "sarif":
@@ -115,6 +120,7 @@ def _sum_up(reports: list[FileReport], notices: list[dict[str, Any]], options: C
     if (checked or not failures) and not options.quiet:
         sys.stdout.flush()
         counts = f"{counted(errors, 'error')}, {counted(warnings, 'warning')}"
+        counts += f"; {counted(sum(fixed), 'op')} fixed in {counted(len(fixed), 'file')}" * options.fix
         print(f"{counted(checked, 'file')} checked: {counts}", file=sys.stderr)
 
 
@@ -140,16 +146,21 @@ class FileChecker:
             gc.enable()
 
     def _check(self, name: str, pause: Pause | None) -> FileReport:
-        document = read_document(name, self.workspace, self.options.language_id)
+        document = read_document(name, self.workspace, self.options.language_id or host_of(name))
         if document.is_stale:
             document.refresh(pause)
+        fixed = 0
+        if self.options.fix:
+            from mlird.cli.fixing import fix_file
+
+            document, fixed = fix_file(name, document, self._tool_refuses)
         verdict = self._tools_verdict(document)
         self.workspace.opt_findings = {document.path: verdict} if verdict else {}
         # Unused names are for an editor to dim. In a report they would bury the faults.
         diagnostics = document.diagnostics(with_faded=False)
         if diagnostics and diagnostics[0].code == INTERNAL_ERROR and diagnostics[0].end == 0:
             raise Unusable(diagnostics[0].message)
-        found = FileReport(display_name(name))
+        found = FileReport(display_name(name), fixed=fixed)
         found.failure = next((each.message for each in diagnostics if each.code == INTERNAL_ERROR), None)
         found.errors = sum(diagnostic.severity is Severity.ERROR for diagnostic in diagnostics)
         found.warnings = sum(diagnostic.severity is Severity.WARNING for diagnostic in diagnostics)
@@ -162,6 +173,10 @@ class FileChecker:
         if self.options.format == "text":
             return record, report.as_text(name, buffer, diagnostic)
         return record, as_annotation(record) if self.options.format == "github" else ""
+
+    def _tool_refuses(self, document: Document) -> bool:
+        verdict = self._tools_verdict(document)
+        return verdict is not None and not verdict.accepted
 
     def _tools_verdict(self, document: Document) -> Verdict | None:
         program = self.opt_tools.get(self.workspace.root_of(document.path))

@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import json
-import os
-import sys
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from mlird.cli import report
-from mlird.cli.projects import has_wrong_config, learn_projects, notice_as_json
+from mlird.cli.projects import has_wrong_config, learn_projects, notice_as_json, project_file
 from mlird.ir.glossary import Glossary
 from mlird.workspace import cache
 from mlird.workspace.project import Workspace
@@ -20,11 +18,8 @@ _HEADINGS = {"name": "dialect", "ops": "ops", "knownSyntax": "known syntax", "or
 
 
 def dialects(name: str, workspace: Workspace, *, as_json: bool) -> int:
-    path = Path(os.path.abspath(name))
-    if not path.exists():
-        print(report.printable(f"mlird: {name}: there is no such file or folder"), file=sys.stderr)
+    if (file := project_file(name)) is None:
         return 2
-    file = path / "any file" if path.is_dir() else path
     notices = learn_projects(workspace, [file])
     rows = _with_packages(_remembered_rows(workspace, file), workspace.bindings_for(file), workspace.without)
     obstacles = _obstacles(workspace, file)

@@ -17,9 +17,10 @@ from mlird.cli.progress import ProgressLine
 from mlird.cli.projects import has_wrong_config, learn_projects
 from mlird.cli.selection import Selection
 from mlird.ide.formatting import format_document
-from mlird.ide.results import Formatting, TextEdit
+from mlird.ide.results import Formatting
 from mlird.tasks.threads import call_deep
 from mlird.text.diagnostics import failure_of
+from mlird.text.edits import edited
 from mlird.text.plurals import counted
 from mlird.workspace.documents.document import Document
 from mlird.workspace.languages import EXTENSIONS, Language, language_of
@@ -81,11 +82,11 @@ def _format_file(
     assert old is not None
     new = old
     if edits:
-        text = _edited(document.buffer.text, edits)
+        text = edited(document.buffer.text, edits)
         new = BOM_UTF8 * old.startswith(BOM_UTF8) + text.encode("utf-8", "surrogateescape")
     if only_check and new != old:
         progress.clear()
-        sys.stdout.buffer.writelines(_diff(display_name(name), old, new))
+        sys.stdout.buffer.writelines(line_diff(display_name(name), old, new))
         sys.stdout.buffer.flush()
     elif name == STANDARD_INPUT and not only_check:
         sys.stdout.buffer.write(new)
@@ -106,15 +107,7 @@ def _formatting(document: Document) -> Formatting:
         raise Unusable(f"mlird {failure_of(error)}") from None
 
 
-def _edited(text: str, edits: Sequence[TextEdit]) -> str:
-    pieces, position = [], 0
-    for edit in edits:
-        pieces += [text[position : edit.start], edit.text]
-        position = edit.end
-    return "".join([*pieces, text[position:]])
-
-
-def _diff(name: str, old: bytes, new: bytes) -> Iterator[bytes]:
+def line_diff(name: str, old: bytes, new: bytes) -> Iterator[bytes]:
     """A unified one. Each line stays in its place, so there is no need for difflib's slow search."""
     before, after = old.split(b"\n"), new.split(b"\n")
     last = len(before) - 1

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 from mlird import __version__
 from mlird.cli.cutting_commands import CUTTING_COMMANDS, add_cutting_commands, run_cutting_command
 from mlird.cli.dump_commands import DUMP_COMMANDS, WITHOUT_PROJECT, add_dump_commands, run_dump_command
+from mlird.cli.rename import add_rename_command, rename
 
 if TYPE_CHECKING:
     from mlird.workspace.project import Workspace
@@ -93,6 +94,12 @@ def _run(arguments: argparse.Namespace, workspace: Workspace) -> int:
         from mlird.cli.checks import checks
 
         return checks(arguments, workspace)
+    if arguments.command == "rename":
+        return rename(arguments, workspace)
+    if arguments.command == "dialects" and arguments.unused:
+        from mlird.cli.unused_ops import unused_ops
+
+        return unused_ops(arguments.path, workspace, as_json=arguments.format == "json")
     if arguments.command == "dialects":
         from mlird.cli.dialects import dialects
 
@@ -101,8 +108,8 @@ def _run(arguments: argparse.Namespace, workspace: Workspace) -> int:
         from mlird.cli.check import CheckOptions, check
         from mlird.cli.selection import select_files
 
-        options = CheckOptions(arguments.language, arguments.format, arguments.quiet)
-        return check(select_files(arguments.paths, arguments.exclude), workspace, options)
+        options = CheckOptions(arguments.language, arguments.format, arguments.quiet, arguments.fix)
+        return check(select_files(arguments.paths, arguments.exclude, arguments.embedded), workspace, options)
     if arguments.command == "format":
         from mlird.cli.formatting import format_files
         from mlird.cli.selection import select_files
@@ -143,6 +150,8 @@ def _parser() -> argparse.ArgumentParser:
 
     check = add_command("check", "report the errors in files and folders")
     check.add_argument("--quiet", action="store_true", help="report only errors")
+    check.add_argument("--fix", action="store_true", help="first write each fix that has one certain answer")
+    check.add_argument("--embedded", action="store_true", help="search folders for Markdown and .td files too")
     formatting = add_command("format", "indent files and folders in place")
     formatting.add_argument("--check", action="store_true", help="only show the changes, and exit with 1 if any")
     for command in (check, formatting):
@@ -152,6 +161,7 @@ def _parser() -> argparse.ArgumentParser:
         command.add_argument("--exclude", action="append", default=[], metavar="PATTERN", help=summary)
     dialects = add_command("dialects", "list the dialects that apply in a project")
     dialects.add_argument("path", nargs="?", default=".", metavar="PATH", help="a file or folder of the project")
+    dialects.add_argument("--unused", action="store_true", help="list the project's ops that no file uses")
     for command, forms in ((check, ["text", "json", "github", "sarif"]), (dialects, ["text", "json"])):
         command.add_argument("--format", choices=forms, default="text", help="the form of the report")
 
@@ -168,6 +178,7 @@ def _parser() -> argparse.ArgumentParser:
         command.add_argument(
             "--language", choices=["mlir", "toy"], help="by default the extension decides, or else MLIR"
         )
+    add_rename_command(add_command)
     add_dump_commands(add_command)
     _add_test_commands(add_command)
     add_cutting_commands(add_command)

@@ -18,6 +18,15 @@ from mlird.workspace.project import Workspace
 from mlird.workspace.tablegen.learning import about_unknown_dialect, configure, learn
 
 
+def project_file(name: str) -> Path | None:
+    """A file of the project that a file or a folder belongs to. None, with a message, if it does not exist."""
+    path = Path(os.path.abspath(name))
+    if not path.exists():
+        report.tell_failure(name, "there is no such file or folder")
+        return None
+    return path / "any file" if path.is_dir() else path
+
+
 def learn_projects(
     workspace: Workspace, paths: Iterable[Path | None], *, with_dialects: bool = True, quiet: bool = False
 ) -> list[Notice]:
@@ -61,7 +70,9 @@ def has_wrong_config(notices: Iterable[Notice]) -> bool:
 
 
 def notice_as_json(notice: Notice) -> dict[str, Any]:
-    place = {"file": _name(notice.path), "line": notice.line + 1, "column": notice.column + 1} if notice.path else {}
+    place = (
+        {"file": short_name(notice.path), "line": notice.line + 1, "column": notice.column + 1} if notice.path else {}
+    )
     return {**place, "severity": _severity(notice), "code": notice.code, "message": notice.message}
 
 
@@ -75,7 +86,7 @@ def _tell(notice: Notice, told: list[Notice]) -> None:
     else:
         buffer, start = Buffer("\n" * notice.line + notice.source_line), notice.line + notice.column
         start = min(start, len(buffer))
-        sys.stderr.write(report.located(_name(notice.path), buffer, start, start, heading))
+        sys.stderr.write(report.located(short_name(notice.path), buffer, start, start, heading))
 
 
 def _severity(notice: Notice) -> str:
@@ -83,5 +94,5 @@ def _severity(notice: Notice) -> str:
     return "error" if has_wrong_config([notice]) else "warning"
 
 
-def _name(path: Path) -> str:
+def short_name(path: Path) -> str:
     return os.path.relpath(path) if path.is_relative_to(Path.cwd()) else str(path)

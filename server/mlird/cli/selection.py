@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from mlird.cli.inputs import STANDARD_INPUT
 from mlird.workspace.config import CONFIG_NAME, absolute, read_config
-from mlird.workspace.languages import EXTENSIONS
+from mlird.workspace.languages import EXTENSIONS, HOSTS
 
 
 class Selection(NamedTuple):
@@ -20,8 +20,9 @@ class Selection(NamedTuple):
     """The folders that gave no files, each with the cause."""
 
 
-def select_files(paths: Sequence[str], excluded: Sequence[str]) -> Selection:
-    search = _Search(excluded)
+def select_files(paths: Sequence[str], excluded: Sequence[str], with_hosts: bool = False) -> Selection:
+    """With `with_hosts`, a folder gives its Markdown and `.td` files too."""
+    search = _Search(excluded, [*EXTENSIONS, *HOSTS] if with_hosts else [*EXTENSIONS])
     names: dict[str, str] = {}
     for path in paths:
         if path == STANDARD_INPUT:
@@ -33,7 +34,8 @@ def select_files(paths: Sequence[str], excluded: Sequence[str]) -> Selection:
 
 
 class _Search:
-    def __init__(self, excluded: Sequence[str]) -> None:
+    def __init__(self, excluded: Sequence[str], extensions: Sequence[str]) -> None:
+        self._extensions = extensions
         self.failures: list[tuple[str, str]] = []
         self._given = [_Pattern.of(each, Path.cwd()) for each in excluded]
         self._by_folder: dict[Path, list[_Pattern]] = {}
@@ -44,7 +46,7 @@ class _Search:
         before = len(self.failures), self._skipped
         found = list(self._walk(folder))
         if not found and before == (len(self.failures), self._skipped):
-            self.failures.append((folder, f"this folder has no files that end in {', '.join(EXTENSIONS)}"))
+            self.failures.append((folder, f"this folder has no files that end in {', '.join(self._extensions)}"))
         return found
 
     def skips(self, name: str) -> bool:
@@ -58,7 +60,7 @@ class _Search:
             folders[:] = [name for name in _visible(folders) if not self.skips(os.path.join(parent, name))]
             for name in _visible(files):
                 path = os.path.join(parent, name)
-                is_source = os.path.splitext(name)[1].lower() in EXTENSIONS and not self.skips(path)
+                is_source = os.path.splitext(name)[1].lower() in self._extensions and not self.skips(path)
                 # Opening a named pipe would wait for ever. A dead link is kept, to be reported.
                 if is_source and (os.path.isfile(path) or not os.path.exists(path)):
                     yield path

@@ -43,6 +43,10 @@ class Hooks:
         """Reads all that follows the name of these ops, but for a trailing location."""
         return self.add(parsing.OP_SYNTAX, ops)
 
+    def marks(self, *ops: str) -> Decorator[parsing.OpSyntax]:
+        """Adds marks to the text of an op that has been read, in its custom or its generic form."""
+        return self.add(parsing.MARKS, ops)
+
     def family_syntax(self, choose: parsing.FamilySyntax) -> parsing.FamilySyntax:
         """Chooses the syntax of the dialect's ops that have C++ syntax and no hook of their own."""
         self.declared.append(Hook(parsing.FAMILY_SYNTAX, "", choose))

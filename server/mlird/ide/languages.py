@@ -14,6 +14,10 @@ def features_of(language: Language) -> Features[Any]:
         from mlird.ide.toy.features import TOY
 
         return TOY
+    if language is not Language.MLIR:
+        from mlird.ide.fenced import FENCED
+
+        return FENCED
     from mlird.ide.mlir.features import MLIR
 
     return MLIR

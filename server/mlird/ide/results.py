@@ -8,6 +8,7 @@ from enum import IntEnum, IntFlag, StrEnum
 from typing import NamedTuple
 
 from mlird.text.diagnostics import Diagnostic
+from mlird.text.edits import TextEdit as TextEdit
 
 
 class Span(NamedTuple):
@@ -34,13 +35,6 @@ class Frame(NamedTuple):
     place: FileLocation | None
     names: tuple[str, ...] = ()
     is_caller: bool = False
-
-
-@dataclass(frozen=True, slots=True)
-class TextEdit:
-    start: int
-    end: int
-    text: str
 
 
 @dataclass(frozen=True, slots=True)

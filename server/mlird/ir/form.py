@@ -68,6 +68,8 @@ class MarkKind(Enum):
     """Likewise, where the op declares it."""
     ANNOTATION = "annotation"
     """The name of an attribute that its dialect has a rule for. The value is that `Hook`."""
+    OP_NAME = "op name"
+    """What stands in a string that names an op. The value is that name."""
     FAULT = "fault"
     """The value is a `Finding`."""
 
@@ -101,6 +103,8 @@ class Finding:
     result: int | None = None
     severity: Severity = Severity.ERROR
     suggestion: str | None = None
+    is_certain: bool = False
+    """The suggestion is no guess."""
 
 
 class Form:

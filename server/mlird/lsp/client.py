@@ -42,6 +42,7 @@ class Capabilities:
         self.refreshes_hints = bool(find("workspace.inlay_hint.refresh_support"))
         self.refreshes_lenses = bool(find("workspace.code_lens.refresh_support"))
         self.refreshes_tokens = bool(find("workspace.semantic_tokens.refresh_support"))
+        self.registers_documents = bool(find("text_document.synchronization.dynamic_registration"))
         self.watches_files = bool(find("workspace.did_change_watched_files.dynamic_registration"))
 
 

@@ -25,6 +25,7 @@ from mlird.lsp.views import Sliced, encode_folds, encode_hints, encode_links
 from mlird.workspace.languages import Language
 
 _APPLY_EDIT = "mlird.applyEdit"
+_FIX_ALL = "source.fixAll"
 _IMPORTING = "*mlird is still importing this project's dialects, so it may not know this yet.*"
 
 routes = Routes()
@@ -72,18 +73,6 @@ def highlights(query: Query, params: types.DocumentHighlightParams) -> list[type
         types.DocumentHighlight(span, kinds.Write if reference.is_declaration else kinds.Read)
         for reference, span in zip(found, query.ranges(found), strict=True)
     ]
-
-
-@asked(types.TEXT_DOCUMENT_PREPARE_RENAME)
-def prepare_rename(query: Query, params: types.PrepareRenameParams) -> types.PrepareRenamePlaceholder | None:
-    target = query.features.prepare_rename(query.analysis, query.offset(params.position))
-    return types.PrepareRenamePlaceholder(query.range(target), target.placeholder) if target else None
-
-
-@asked(types.TEXT_DOCUMENT_RENAME)
-def rename(query: Query, params: types.RenameParams) -> types.WorkspaceEdit | None:
-    edits = query.features.rename(query.analysis, query.offset(params.position), params.new_name)
-    return query.workspace_edit(edits) if edits else None
 
 
 @asked(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(trigger_characters=["%", "^", "@", "#", "!", "."]))
@@ -156,7 +145,7 @@ def lenses(query: Query, params: types.CodeLensParams) -> Awaitable[list[types.C
     return [types.CodeLens(span, query.command(lens)) for lens, span in zip(found, query.ranges(found), strict=True)]
 
 
-@automatic(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions(["", "quickfix", "refactor", "source"]))
+@automatic(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions(["", "quickfix", "refactor", "source", _FIX_ALL]))
 def actions(query: Query, params: types.CodeActionParams) -> Sequence[types.CodeAction | types.Command]:
     def is_wanted(kind: str) -> bool:
         return any(not wanted or f"{kind}.".startswith(f"{wanted}.") for wanted in params.context.only or [""])
@@ -166,9 +155,19 @@ def actions(query: Query, params: types.CodeActionParams) -> Sequence[types.Code
     offered = (each for source in query.features.actions for each in source(query.analysis, query.document, *span))
     wanted = [each for each in offered if is_wanted(each.kind)]
     if query.client.action_literals:
-        return [*map(query.quick_fix, fixes), *map(query.code_action, wanted)]
+        # It reads the file again, which is too much for each move of the cursor.
+        whole = _fix_all(query) if params.context.only and is_wanted(_FIX_ALL) else []
+        return [*map(query.quick_fix, fixes), *map(query.code_action, wanted), *whole]
     edits = [types.Command(fix.title, _APPLY_EDIT, arguments=[query.workspace_edit(fix.edits)]) for fix in fixes]
     return [*(edits if query.client.applies_edits else ()), *map(query.command, wanted)]
+
+
+def _fix_all(query: Query) -> list[types.CodeAction]:
+    from mlird.ide.fixes.certain import fix_all
+
+    edits = fix_all(query.document).edits if query.document.language is Language.MLIR else ()
+    title = "Apply all fixes that are certain"
+    return [types.CodeAction(title, _FIX_ALL, edit=query.workspace_edit(edits))] if edits else []
 
 
 @routes.command(_APPLY_EDIT)

@@ -40,12 +40,27 @@ def initialized(server: Server, params: types.InitializedParams) -> None:
         options = types.DidChangeWatchedFilesRegistrationOptions(watchers)
         watching = types.Registration("mlird-files", types.WORKSPACE_DID_CHANGE_WATCHED_FILES, options)
         server.client_register_capability(types.RegistrationParams([watching]))
+    if server.client.registers_documents:
+        server.client_register_capability(_for_markdown())
     for folder in server.project.folders:
         server.projects.need(folder)
     server.spawn(_pull_settings(server))
     server.spawn(_keep_index(server))
     server.status.is_wanted = server.client.shows_status
     server.status.send()
+
+
+def _for_markdown() -> types.RegistrationParams:
+    """Only these, so that mlird does not compete to format, fold or colour the pages."""
+    options = {"documentSelector": [{"language": "markdown"}]}
+    methods = dict.fromkeys(("didOpen", "didClose", "hover", "definition"), options)
+    changes = {"didChange": {**options, "syncKind": types.TextDocumentSyncKind.Incremental.value}}
+    return types.RegistrationParams(
+        [
+            types.Registration(f"mlird-markdown-{name}", f"textDocument/{name}", chosen)
+            for name, chosen in {**changes, **methods}.items()
+        ]
+    )
 
 
 @routes.feature(types.WORKSPACE_DID_CHANGE_CONFIGURATION)

@@ -55,11 +55,18 @@ class ProjectReporter:
                 problems.append(f"{notice.message} ({notice.path.name}, line {notice.line + 1})")
         self._server.status.report("projects", problems)
         self._server.status.report("without", self._server.unknown_dialects())
-        for path in {*located, *self._published}:
-            if located.get(path) != self._published.get(path):
-                items = [self._diagnostic(notice) for notice in located.get(path, ())]
-                self._server.text_document_publish_diagnostics(types.PublishDiagnosticsParams(path.as_uri(), items))
-        self._published = dict(located)
+        earlier, self._published = self._published, dict(located)
+        lanes = {lane.document.path: lane for lane in self._server.scheduler.lanes.values()}
+        for path in (each for each in {*located, *earlier} if located.get(each) != earlier.get(each)):
+            if path in lanes:
+                lanes[path].publish_again()
+            else:
+                params = types.PublishDiagnosticsParams(path.as_uri(), self.diagnostics_of(path))
+                self._server.text_document_publish_diagnostics(params)
+
+    def diagnostics_of(self, path: Path | None) -> list[types.Diagnostic]:
+        """What the last import said of a file."""
+        return [self._diagnostic(notice) for notice in self._published.get(path, ())] if path else []
 
     def _diagnostic(self, notice: Notice) -> types.Diagnostic:
         line, width = notice.source_line, self._server.client.encoding.width

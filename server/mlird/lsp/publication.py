@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Sequence
 from functools import lru_cache
 
 from cattrs import Converter as Serializer
@@ -13,7 +14,9 @@ from mlird.lsp.protocol import EncodedJson
 from mlird.text.limits import MAX_DIAGNOSTICS
 
 
-def encode_publication(converter: Converter, version: int, serializer: Serializer) -> EncodedJson:
+def encode_publication(
+    converter: Converter, version: int, serializer: Serializer, notices: Sequence[types.Diagnostic] = ()
+) -> EncodedJson:
     diagnostics, fades = converter.document.diagnostics(), converter.client.fades
     positions = iter(converter.positions([offset for item in diagnostics for offset in (item.start, item.end)]))
     items = [
@@ -24,6 +27,7 @@ def encode_publication(converter: Converter, version: int, serializer: Serialize
         f"{_encoded_details(item.severity, item.code, item.message, item.faded and fades)}}}"
         for item, (line, column), (end_line, end_column) in zip(diagnostics, positions, positions, strict=True)
     ]
+    items += [json.dumps(serializer.unstructure(each)) for each in notices]
     return EncodedJson(f'{{"uri":{json.dumps(converter.uri)},"version":{version},"diagnostics":[{",".join(items)}]}}')
 
 

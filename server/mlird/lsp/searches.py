@@ -4,18 +4,21 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from lsprotocol import types
 
-from mlird.ide import project_search
+from mlird.ide import mentions, project_search
 from mlird.ide.results import OutlineSymbol, Span
 from mlird.lsp.convert import path_of
 from mlird.lsp.routes import Query, Routes, in_turn
 from mlird.lsp.server import Server
 from mlird.workspace.index.entries import Entry, entry_of
+from mlird.workspace.languages import HOSTS, Language
 
 if TYPE_CHECKING:
     from mlird.ide.calls import Calls, Hierarchy
@@ -26,6 +29,7 @@ routes = Routes()
 async def _search(server: Server, work: Callable[[Mapping[Path, Entry], Mapping[Path, str]], Any]) -> Any:
     """On an index that is up to date with the disk, and with the editor's text where that may differ."""
     lanes = [each for each in server.scheduler.lanes.values() if each.is_small or each.is_edited]
+    lanes = [each for each in lanes if each.document.language not in HOSTS.values()]
     texts = {lane.document.path: lane.document.buffer.text for lane in lanes if lane.document.path}
     roots = server.indexed_roots()
 
@@ -36,13 +40,22 @@ async def _search(server: Server, work: Callable[[Mapping[Path, Entry], Mapping[
     return await server.in_thread(run)
 
 
+def shared_name(query: Query, offset: int) -> str | None:
+    """That of the op, type or attribute at the cursor, or of the `def` on its line."""
+    name, document = query.features.shared_name(query.analysis, offset), query.document
+    if name is None and document.language is Language.TABLEGEN and document.path:
+        line = document.buffer.slice(document.buffer.line_start(offset), document.buffer.line_end(offset))
+        return project_search.name_defined_by(line, document.path, document.workspace)
+    return name
+
+
 @routes.feature(types.TEXT_DOCUMENT_REFERENCES)
 async def references(server: Server, params: types.ReferenceParams) -> list[types.Location] | None:
     def in_document(query: Query) -> str | list[types.Location] | None:
         if not query.document.analysis:
             return None
         offset, with_declaration = query.offset(params.position), params.context.include_declaration
-        if name := query.features.shared_name(query.analysis, offset):
+        if name := shared_name(query, offset):
             return name
         found = query.features.references(query.analysis, offset)
         return query.locations(each for each in found if with_declaration or not each.is_declaration)
@@ -52,11 +65,11 @@ async def references(server: Server, params: types.ReferenceParams) -> list[type
     if uri in server.scheduler.lanes:
         found = await in_turn(server, uri, in_document)
     elif path and path.suffix == ".td":
-        own = workspace.own_dialects(path)
-        found = project_search.name_defined_at(path, params.position.line, workspace.registry_for(path), own)
+        with suppress(OSError), open(path, encoding="utf-8-sig", errors="replace") as lines:
+            found = project_search.name_defined_by(next(islice(lines, params.position.line, None), ""), path, workspace)
     if not isinstance(found, str):
         return found
-    wanted = project_search.wanted(found, workspace.registry_for(path))
+    wanted = mentions.wanted(found, workspace.registry_for(path))
     uses = await _search(server, partial(project_search.uses, wanted, encoding=server.client.encoding))
     return [
         types.Location(each.path.as_uri(), types.Range(types.Position(*each.start), types.Position(*each.end)))
@@ -67,10 +80,9 @@ async def references(server: Server, params: types.ReferenceParams) -> list[type
 @routes.feature(types.WORKSPACE_SYMBOL)
 async def workspace_symbols(server: Server, params: types.WorkspaceSymbolParams) -> list[types.SymbolInformation]:
     workspace, files = server.project, [root / "any file" for root in server.project.projects]
-    dialects = [workspace.registry_for(file).dialect(name) for file in files for name in workspace.own_dialects(file)]
-    ops = [op for dialect in dialects if dialect for op in dialect.ops.values()]
+    own = [each for file in files for each in project_search.own_symbols(workspace, file)]
     found, registry = [], workspace.registry_for(files[0] if files else None)
-    for path, each in await _search(server, lambda entries, _: project_search.symbols(params.query, entries, ops)):
+    for path, each in await _search(server, lambda entries, _: project_search.symbols(params.query, entries, own)):
         place = types.Position(each.line, each.column)
         location = types.Location(path.as_uri(), types.Range(place, place))
         kind = types.SymbolKind(project_search.kind_of(each, registry))

@@ -64,7 +64,8 @@ class Server(LanguageServer):
         self.settings = Settings()
         self.launch_settings = Settings(workspace.without, choices=workspace.choices)
         self.scheduler = Scheduler()
-        self.projects = Follower(workspace, self.thread_pool, ProjectReporter(self))
+        self.reporter = ProjectReporter(self)
+        self.projects = Follower(workspace, self.thread_pool, self.reporter)
         self._inbox: deque[object] = deque()
         self._tasks: set[asyncio.Task[None]] = set()
         self._threads: dict[futures.Future[object], threading.Event] = {}
@@ -140,7 +141,7 @@ class Server(LanguageServer):
     def reanalyse(self, lanes: Iterable[Lane]) -> None:
         """Reads the MLIR documents among these again, because their op definitions have changed."""
         for lane in lanes:
-            if lane.document.language is Language.MLIR:
+            if lane.document.language is not Language.TOY:
                 lane.reanalyse()
                 self.consultant.start_over(lane)
         self.refresh_views()
@@ -190,9 +191,10 @@ class Server(LanguageServer):
         return list(self.project.folders or filter(None, dict.fromkeys(self.roots().values())))
 
     def publish(self, lane: Lane) -> None:
-        may_wait = not lane.is_edited and lane.document.language is Language.MLIR
+        may_wait = not lane.is_edited and lane.document.language is not Language.TOY
         if not (may_wait and self.projects.is_awaited(self.project.root_of(lane.document.path))):
-            params = encode_publication(self.converter(lane), lane.version, self.protocol.fm.converter)
+            notices = self.reporter.diagnostics_of(lane.document.path)
+            params = encode_publication(self.converter(lane), lane.version, self.protocol.fm.converter, notices)
             self.protocol.notify_encoded(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, params)
 
     def new_progress(self, lane: Lane) -> Progress | None:

@@ -85,7 +85,7 @@ def _straight_quotes(trials: Trials, error: Diagnostic) -> Diagnostic | None:
     sigil = "@" * quoted[0].startswith("@")
     straight = f'{sigil}"{quoted["text"]}"'
     message = f"'{quoted[0][len(sigil)]}' is a typographic quote: write '{straight}'"
-    return replace(error, end=error.start + quoted.end(), message=message, suggestion=straight)
+    return replace(error, end=error.start + quoted.end(), message=message, suggestion=straight, is_certain=True)
 
 
 def _value(trials: Trials, error: Diagnostic) -> Diagnostic | None:
@@ -141,7 +141,7 @@ def _number_kind(trials: Trials, error: Diagnostic) -> Diagnostic | None:
     whole = _WHOLE_FLOAT.fullmatch(found)
     other = whole[1] if whole else f"{found}.0"
     is_wrong_kind = error.code == "invalid-literal" and _NUMBER.fullmatch(other) and _mends(trials, error, other)
-    return replace(error, suggestion=other) if is_wrong_kind else None
+    return replace(error, suggestion=other, is_certain=True) if is_wrong_kind else None
 
 
 def _keyword(trials: Trials, error: Diagnostic) -> Diagnostic | None:

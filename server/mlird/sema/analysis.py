@@ -20,7 +20,7 @@ from mlird.sema.chunk_list import ChunkList
 from mlird.sema.kept import LEAST_KEPT, Kept
 from mlird.sema.reading import Reader, Stats
 from mlird.sema.summary import Summarizer, Summary
-from mlird.skeleton.chunks import Chunk
+from mlird.skeleton.chunks import Chunk, Splitting
 from mlird.skeleton.code import Span, brace_balance
 from mlird.syntax.damage import Damage, damage_of
 from mlird.tasks.slices import Pause
@@ -38,8 +38,15 @@ _MOST_SPANS = 50
 
 class MlirAnalysis:
     def __init__(
-        self, buffer: Buffer, registry: Registry, verbatim: bool = False, large: int = LARGE_FILE, is_eager: bool = True
+        self,
+        buffer: Buffer,
+        registry: Registry,
+        verbatim: bool = False,
+        large: int = LARGE_FILE,
+        is_eager: bool = True,
+        splitting: Splitting | None = None,
     ) -> None:
+        """With no `splitting`, the text's RUN lines tell where it is cut."""
         self.accounts: Accounts = {}
         """What a compiler has said of ops that we can't read. No diagnostic rests on it."""
         self.buffer = buffer
@@ -50,6 +57,7 @@ class MlirAnalysis:
         self._is_eager = is_eager
         """A refresh verifies the chunks of a large file, on all cores. Otherwise each waits until it is asked for."""
         self._large = large
+        self._splitting = splitting
         self._reader = Reader(buffer, registry, verbatim)
         self._library = self._reader.library()
         """For the chunks that are read on demand."""
@@ -92,7 +100,7 @@ class MlirAnalysis:
     def refresh(self, pause: Pause | None = None) -> None:
         """`pause` is told now and then how much of long work is done. If it raises, the next refresh starts afresh."""
         damage, self._damage, self.changed = self._damage, None, []
-        splitting = splitting_of(self.directives.script)
+        splitting = self._splitting or splitting_of(self.directives.script)
         try:
             if not self.chunks or splitting != self._chunks.splitting:
                 self._reader.stats, self._kept, self._summaries = Stats(), Kept(), {}

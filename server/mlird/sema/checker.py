@@ -28,6 +28,7 @@ from mlird.sema.value_checks import (
     names_are_plainly_fine,
     outer_scopes,
 )
+from mlird.syntax.old_forms import with_todays_form
 from mlird.text.diagnostics import Severity
 
 _OPS_PER_SLICE: Final = 512
@@ -268,6 +269,7 @@ def _judge(form: Form) -> None:
             if original is not None and original.verdict is not None:
                 form.verdict = original.verdict
             elif form.certain and (findings := check_form(form) or _run_form_rules(form, rules)):
+                findings = with_todays_form(form, findings)
                 form.verdict = [replace(each, message=_with_reference(each.message, definition)) for each in findings]
         except Exception as error:
             form.verdict = [own_failure(form, "verify", error)]

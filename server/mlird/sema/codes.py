@@ -12,6 +12,8 @@ CODES: dict[str, str] = {
     "unlisted-syntax": "Warning: a known op has no such clause, case or form; it may belong to another version.",
     "ignored-text": "Warning: MLIR drops the text that follows a whole attribute or type in `#dialect<...>`.",
     "generic-only": "Warning: an op that has only the generic form is written in a custom one.",
+    "unmatched-name": "Warning: a string in a transform script names no op that mlird knows, or nearly names a pass.",
+    "consumed-handle": "Warning: a transform script uses a handle that an earlier op has consumed.",
     "unknown-dialect": "Hint, once for each dialect: its ops get only the structural checks.",
     "undefined-value": "No value of this name is in scope.",
     "undefined-block": "The region has no block of this name.",

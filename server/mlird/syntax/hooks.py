@@ -17,6 +17,7 @@ Directive: TypeAlias = Callable[..., bool | None]
 Inference: TypeAlias = Callable[[Form], Sequence[Type | None] | None]
 
 OP_SYNTAX: Final[HookKind[OpSyntax]] = HookKind("syntax", Subject.OP)
+MARKS: Final[HookKind[OpSyntax]] = HookKind("marks", Subject.OP)
 FAMILY_SYNTAX: Final[HookKind[FamilySyntax]] = HookKind("family syntax", Subject.DIALECT)
 DIRECTIVE: Final[HookKind[Directive]] = HookKind("directive", Subject.DIRECTIVE)
 INFERENCE: Final[HookKind[Inference]] = HookKind("inference", Subject.OP)

@@ -5,13 +5,14 @@ from __future__ import annotations
 import re
 import tomllib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from mlird.ir.form import Finding
+from mlird.ir.form import Finding, Form
 from mlird.ir.registry import Registry
+from mlird.ir.types import ShapedType
 from mlird.text.diagnostics import Severity
 
 _REACH = 2_000
@@ -50,8 +51,28 @@ def judge_old_text(
             message += f"{dialect.origin} needs {entry.today}"
         severity = Severity.ERROR if entry.is_error else Severity.WARNING
         code = "syntax" if entry.is_error else "unlisted-syntax"
-        return match.end(), Finding(code, message, severity=severity, suggestion=mended if entry.edits else None)
+        return match.end(), Finding(
+            code, message, severity=severity, suggestion=mended if entry.edits else None, is_certain=True
+        )
     return None
+
+
+def reshaped_form(form: Form) -> str | None:
+    """For an op that has the operands and attributes of an older version: how it is written today."""
+    row = _data()["reshaped"].get(form.name) if form.certain and form.definition and form.definition.bundled else None
+    if row is None or len(form.operands) not in row["operands"] or len(form.result_types) != 1:
+        return None
+    is_old = all(isinstance(each, ShapedType) for each in form.operand_types)
+    is_old = is_old and form.attributes.keys() >= {*row.get("has", ())} and row.get("lacks") not in form.attributes
+    return str(row["today"]) if is_old else None
+
+
+def with_todays_form(form: Form, findings: Sequence[Finding]) -> Sequence[Finding]:
+    """An older form is one fault, however many ways it differs."""
+    today = reshaped_form(form)
+    if today is None:
+        return findings
+    return [replace(findings[0], message=f"{findings[0].message}; this is an older form, and MLIR 22 has {today}")]
 
 
 def new_name_of(registry: Registry, op: str) -> str | None:

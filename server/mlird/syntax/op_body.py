@@ -13,7 +13,7 @@ from mlird.ir.formats import ALL_RESULTS
 from mlird.ir.tree import Op, Region
 from mlird.syntax.assemble import assemble, bound_generic
 from mlird.syntax.endings import expect_end, finish, record
-from mlird.syntax.hooks import OpSyntax
+from mlird.syntax.hooks import MARKS, OpSyntax
 from mlird.syntax.novelties import Pace, pace_of
 from mlird.syntax.old_forms import has_old_form, judge_old_text
 from mlird.syntax.op_format import NeedsCpp, syntax_of
@@ -116,6 +116,8 @@ def _read_body(p: OpParser, read: OpSyntax | None) -> list[Region]:
     expect_end(p)
     if read is not None:
         regions = assemble(p)
+    if form.attributes and form.definition is not None and (add_marks := form.definition.hooks.one(MARKS)):
+        add_marks(p)
     if form.result_counts and sum(form.result_counts) != len(form.result_types):
         if read is not None and _may_have_new_result(p):
             start, message = p.origin + form.name_start, f"mlird knows no such result of '{form.name}'"

@@ -31,7 +31,7 @@ def judge_missing_op(registry: Registry, name: str, written: str, is_generic: bo
         return _judge_bare_name(registry, name, written)
     if (dialect is None or dialect.bundled) and (new := new_name_of(registry, name)):
         message = f"'{name}' is an older name, so it is not verified; the op is now '{new}'"
-        return Finding("unlisted-op", message, severity=Severity.WARNING, suggestion=new)
+        return Finding("unlisted-op", message, severity=Severity.WARNING, suggestion=new, is_certain=True)
     if dialect is None:
         return _judge_by_glossary(registry.glossary, name) or judge_dialect(registry, "", name, registry.op)
     guess = None if is_generic and dialect.allows_unknown_ops else _misspelt_op(dialect, name)
@@ -54,7 +54,9 @@ def judge_unprefixed_transform(registry: Registry, form: Form) -> Finding | None
     is_in_script = form.name.startswith("apply_") or any(name.startswith(_HANDLES) for name in names)
     if not (is_in_script and "." in form.name and registry.op(full := f"transform.{form.name}")):
         return None
-    return Finding("unknown-op", f"'{form.name}' needs its dialect here: write '{full}'", suggestion=full)
+    return Finding(
+        "unknown-op", f"'{form.name}' needs its dialect here: write '{full}'", suggestion=full, is_certain=True
+    )
 
 
 def _misspelt_op(dialect: Dialect, name: str) -> str | None:
@@ -81,7 +83,9 @@ def _judge_by_glossary(glossary: Glossary, name: str) -> Finding | None:
 def _judge_bare_name(registry: Registry, name: str, written: str) -> Finding | None:
     for prefix in ("func", "builtin"):
         if registry.op(full := f"{prefix}.{written}"):
-            return Finding("unknown-op", f"'{written}' needs its dialect here: write '{full}'", suggestion=full)
+            return Finding(
+                "unknown-op", f"'{written}' needs its dialect here: write '{full}'", suggestion=full, is_certain=True
+            )
     for prefix in _ONCE_STANDARD:
         if registry.op(full := f"{prefix}.{written}"):
             return Finding("unknown-op", f"there is no op '{written}'; did you mean '{full}'?", suggestion=full)

@@ -37,6 +37,8 @@ class Diagnostic:
     """The text is unused or unreachable, and editors may dim it."""
     suggestion: str | None = None
     """Text that probably should replace the range, such as the nearest defined name."""
+    is_certain: bool = False
+    """A trial has shown the suggestion to be the only one."""
 
     def moved(self, distance: int) -> Diagnostic:
         related = tuple(Related(each.start + distance, each.end + distance, each.message) for each in self.related)

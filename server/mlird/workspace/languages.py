@@ -1,4 +1,4 @@
-"""The two languages, and what their analyses have in common."""
+"""The languages, and what their analyses have in common."""
 
 from __future__ import annotations
 
@@ -16,9 +16,18 @@ from mlird.text.diagnostics import Diagnostic
 class Language(StrEnum):
     MLIR = "mlir"
     TOY = "toy"
+    MARKDOWN = "markdown"
+    TABLEGEN = "tablegen"
+    """Of this and Markdown, only the `mlir` fences are read."""
 
 
 EXTENSIONS = {".mlir": Language.MLIR, ".ttir": Language.MLIR, ".ttgir": Language.MLIR, ".toy": Language.TOY}
+HOSTS = {".md": Language.MARKDOWN, ".markdown": Language.MARKDOWN, ".td": Language.TABLEGEN}
+"""Files that may have MLIR in fences."""
+
+
+def host_of(name: str) -> Language | None:
+    return HOSTS.get(PurePath(name).suffix.lower())
 
 
 def language_of(name: str, language_id: str | None = None) -> Language:

@@ -125,6 +125,10 @@ class Workspace:
             from mlird.toy.analysis import ToyAnalysis
 
             return ToyAnalysis(buffer)
+        if language is not Language.MLIR:
+            from mlird.sema.fenced import FencedAnalysis
+
+            return FencedAnalysis(buffer, self.registry_for(path), in_tablegen=language is Language.TABLEGEN)
         from mlird.sema.analysis import MlirAnalysis
 
         analysis = MlirAnalysis(buffer, self.registry_for(path), is_eager=is_eager)

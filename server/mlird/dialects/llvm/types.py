@@ -4,17 +4,21 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 
 from mlird.dialects.hooks import Hooks
 from mlird.dialects.shared.types import is_a
 from mlird.ir.attributes import quoted
-from mlird.ir.form import Unknown
+from mlird.ir.form import MarkKind, Unknown
 from mlird.ir.types import DialectType, FloatType, IntegerType, Type, UnknownType, VectorType, dialect_type
 from mlird.skeleton.patterns import STRING
 from mlird.syntax.dialect_parser import DialectParser
+from mlird.syntax.old_forms import judge_old_text
 
 hooks = Hooks()
+
+_PREFIX = "!llvm."
 
 FLOATS = frozenset({"bf16", "f16", "f32", "f64", "f80", "f128", "!llvm.ppc_fp128"})
 
@@ -144,6 +148,13 @@ def _read_nested(p: DialectParser, role: str = "", forbidden: Sequence[str] = ()
 
 
 def _read_pointer(p: DialectParser) -> Type:
+    # Within another type of the dialect, a pointer lacks its prefix.
+    start = p.end - len("ptr")
+    if p.at("<") and (old := judge_old_text(p.registry, "!llvm.ptr", _PREFIX + p.text[start : start + 500], 0)):
+        end, short = start + old[0] - len(_PREFIX), (old[1].suggestion or "").removeprefix(_PREFIX)
+        p.mark(MarkKind.FAULT, start, end, replace(old[1], suggestion=short))
+        p.advance(end)
+        return _DEFAULT_POINTER
     if not p.accept("<"):
         return _DEFAULT_POINTER
     space = p.optional_integer()

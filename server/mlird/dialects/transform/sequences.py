@@ -139,14 +139,26 @@ def _unmarked_argument(sequence: Op) -> str | None:
     return f"argument #{marks.index(set())} marked {{{_CONSUMED}}} or {{{_READ_ONLY}}}" if set() in marks else None
 
 
+def consumed_by(op: Op) -> range:
+    """Only the operands that are certain: C++ may override the trait, so it proves nothing for a project's own op."""
+    form = op.form
+    if not (form.certain and form.definition and form.definition.bundled) or "preserve_handles" in form.attributes:
+        return range(0)
+    by_trait = len(form.operands) if form.has_trait("FunctionalStyleTransformOpTrait") else 0
+    return range(min(_CONSUMES.get(op.name.removeprefix("transform."), by_trait), len(form.operands)))
+
+
+def consumed_by_include(op: Op, context: Context) -> list[int]:
+    target = _find_sequence(op, context, op.form.attributes.get("target"))
+    return [
+        index
+        for index, marks in enumerate(_annotations(target) if isinstance(target, Op) else ())
+        if _CONSUMED in marks
+    ]
+
+
 def _consumed_operands(block: Block) -> Iterator[tuple[Op, int]]:
-    """Only those that are certain: C++ may override the trait, so it proves nothing for a project's own op."""
-    for op in _sound_ops(block):
-        form = op.form
-        if form.definition and form.definition.bundled and "preserve_handles" not in form.attributes:
-            by_trait = len(form.operands) if form.has_trait("FunctionalStyleTransformOpTrait") else 0
-            count = min(_CONSUMES.get(op.name.removeprefix("transform."), by_trait), len(form.operands))
-            yield from ((op, index) for index in range(count))
+    return ((op, index) for op in _sound_ops(block) for index in consumed_by(op))
 
 
 @hooks.context_rule("transform.named_sequence")

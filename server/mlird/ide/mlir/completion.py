@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import chain
 
-from mlird.ide.mlir import members, name_items, op_items, usage, vocabulary_items
+from mlird.ide.mlir import members, name_items, op_items, op_strings, usage, vocabulary_items
 from mlird.ide.mlir.lookahead import Lookahead
 from mlird.ide.mlir.new_names import is_new_name
 from mlird.ide.mlir.place import CLOSERS, REACH, Place, line_before, open_brackets, open_text, place_at, tokens_before
@@ -80,6 +80,8 @@ def _items(analysis: MlirAnalysis, place: Place, word: _Word) -> Iterable[Comple
         first = start - len('"') * bool(quoted)
         if named := members.items(analysis, place.op, tokens_before(analysis, place.op, first), first, bool(quoted)):
             return named
+        if quoted and op_strings.takes_op_name(analysis, place.op, tokens_before(analysis, place.op, first), start):
+            return op_strings.items(analysis.registry, typed)
     if quoted:
         return _within_quotes(analysis, place.op, start - len('"'))
     items: dict[str, CompletionItem] = {}

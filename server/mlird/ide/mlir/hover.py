@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import islice
 
 from mlird.ide.markdown import code_block, inline_code, paragraphs, shorten, shorten_constants
-from mlird.ide.mlir import describe, members, resources
+from mlird.ide.mlir import describe, members, op_strings, resources
 from mlird.ide.mlir.attribute_hover import builtin_attribute_hover
 from mlird.ide.mlir.cursor import Name, Role, bare_parameters, declaration_of, definition_named, name_at, written_number
 from mlird.ide.mlir.field_hover import field_hover
@@ -32,6 +32,7 @@ def hover(analysis: MlirAnalysis, offset: int) -> Hover | None:
         return (
             members.hover(analysis, offset)
             or resources.hover(analysis, offset)
+            or op_strings.hover(analysis, offset)
             or field_hover(analysis, offset)
             or builtin_attribute_hover(analysis, offset)
             or builtin_type_hover(analysis, offset)

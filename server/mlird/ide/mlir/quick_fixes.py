@@ -6,6 +6,8 @@ import re
 from collections.abc import Iterator
 
 from mlird.directives.table import Directives
+from mlird.ide.fixes.rewrite import NewValues
+from mlird.ide.fixes.upgrades import upgrade
 from mlird.ide.mlir.constant_fix import constant_fix
 from mlird.ide.mlir.cursor import Name, Role, declaration_of, name_at
 from mlird.ide.mlir.place import line_before
@@ -57,6 +59,10 @@ def _fixes(analysis: MlirAnalysis, diagnostic: Diagnostic) -> Iterator[QuickFix]
         edits = [TextEdit(each.start, each.end, each.suggestion) for each in notes if each.suggestion]
         if len(edits) > 1:
             yield QuickFix(f"Change all {len(edits)} of these", edits, diagnostic)
+    if "older form" in diagnostic.message and not suggestion:
+        op, buffer = analysis.op_at(diagnostic.start), analysis.buffer
+        if edits := upgrade(buffer, op, NewValues(buffer)):
+            yield QuickFix(f"Write '{op.name}' in today's form", edits, diagnostic, is_preferred=True)
     if diagnostic.code == "syntax" and (fix := constant_fix(analysis, diagnostic)):
         yield fix
     if diagnostic.code == "syntax" and diagnostic.message.startswith("expected '>'"):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from mlird.ide.mlir import members
+from mlird.ide.mlir import members, op_strings
 from mlird.ide.mlir.cursor import Role, declaration_of, name_at, number_width, written_number
 from mlird.ide.mlir.search import EVERYWHERE, occurrences
 from mlird.ide.results import Reference
@@ -10,6 +10,8 @@ from mlird.sema.analysis import MlirAnalysis
 
 
 def shared_name(analysis: MlirAnalysis, offset: int) -> str | None:
+    if string := op_strings.string_at(analysis, offset):
+        return string.name if "." in string.name else None
     name = name_at(analysis, offset)
     return name.text if name and name.role in (Role.OP, Role.DIALECT_NAME) and "." in name.text else None
 

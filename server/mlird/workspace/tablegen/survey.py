@@ -80,8 +80,8 @@ def survey(root: str, excluded: frozenset[str] = frozenset()) -> Survey:
     return found
 
 
-def sources_in(root: str) -> Iterator[str]:
-    """The files of our languages, but for those in builds, environments and other projects."""
+def sources_in(root: str, endings: tuple[str, ...] = tuple(EXTENSIONS)) -> Iterator[str]:
+    """The files with these endings, but for those in builds, environments and other projects."""
     pending = deque([root])
     for _ in range(MAX_FOLDERS):
         if not pending:
@@ -91,7 +91,7 @@ def sources_in(root: str) -> Iterator[str]:
         for name, entry in () if folder != root and (is_build or ".git" in entries) else entries.items():
             if name[0] != "." and entry.is_dir(follow_symlinks=False):
                 pending += [] if _BUILD_NAME.fullmatch(name) else [entry.path]
-            elif name[0] != "." and name.endswith(tuple(EXTENSIONS)) and entry.is_file():
+            elif name[0] != "." and name.endswith(endings) and entry.is_file():
                 yield entry.path
 
 

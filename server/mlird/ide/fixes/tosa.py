@@ -1,0 +1,185 @@
+"""Writes the ops that `[reshaped]` in `old_forms.toml` knows as TOSA 1.0 has them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+
+from mlird.ide.fixes.rewrite import Rewrite
+from mlird.ir.attributes import Attribute, ElementsAttr, FloatAttr, IntegerAttr, StringAttr
+from mlird.ir.form import Unknown, integers_in
+from mlird.ir.types import FloatType, IntegerType, ShapedType, Type
+from mlird.sema.names import operand_value
+
+_DYNAMIC_SIZE = -(2**63)
+# For `f16` there are two.
+_ACCUMULATORS = {"f32": "f32", "bf16": "f32", "i8": "i32", "i16": "i48"}
+_POOL_ACCUMULATORS = _ACCUMULATORS | {"i16": "i32"}
+_LARGEST_FLOATS = {"f32": 3.40282347e38, "bf16": 3.38953139e38, "f16": 65504.0}
+
+
+def _element(type: Type | None) -> IntegerType | FloatType:
+    """A quantized type holds a zero point of its own, which may or may not be meant."""
+    if not (isinstance(type, ShapedType) and isinstance(type.element, IntegerType | FloatType)):
+        raise Unknown
+    return type.element
+
+
+def _add_shape(op: Rewrite, sizes: Sequence[int]) -> None:
+    literal = str([-1 if each == _DYNAMIC_SIZE else each for each in sizes]) if sizes else ""
+    type = f"!tosa.shape<{len(sizes)}>"
+    definition = f"tosa.const_shape {{values = dense<{literal}> : tensor<{len(sizes)}xindex>}} : () -> {type}"
+    op.add_operand(op.define("shape", definition), type)
+
+
+def _add_constant(op: Rewrite, stem: str, literal: object, element: Type | str, size: int = 1) -> None:
+    type = f"tensor<{size}x{element}>"
+    op.add_operand(op.define(stem, f'"tosa.const"() <{{values = dense<{literal}> : {type}}}> : () -> {type}'), type)
+
+
+def _add_zero_point(op: Rewrite, name: str, of: Type | None) -> None:
+    element, info = _element(of), op.form.attributes.get("quantization_info")
+    given = info and re.search(rf"\b{name}\s*=\s*(-?\d+)", info.text)
+    if info and not given:
+        raise Unknown
+    number = int(given[1]) if given else op.form.integer(name) if name in op.form.attributes else 0
+    _add_constant(op, "zp", float(number) if isinstance(element, FloatType) else number, element)
+    op.remove_attributes("quantization_info", name)
+
+
+def _constant_operand(op: Rewrite, index: int) -> ElementsAttr:
+    value = operand_value(op.op, index)
+    source = value and value.defining_op
+    attributes = source.form.attributes if source and source.name in ("tosa.const", "arith.constant") else {}
+    found: Attribute | None = attributes.get("values") or attributes.get("value")
+    if not isinstance(found, ElementsAttr):
+        raise Unknown
+    return found
+
+
+def _shapes(names: Sequence[str], op: Rewrite) -> None:
+    for name in names:
+        _add_shape(op, op.form.integers(name))
+    op.remove_attributes(*names)
+
+
+def _resize(op: Rewrite) -> None:
+    _shapes(("scale", "offset", "border"), op)
+    op.remove_attributes("mode")
+    op.add_attribute("mode", f"#tosa.resize_mode<{op.form.attribute('mode', StringAttr).value}>")
+
+
+def _transpose(op: Rewrite) -> None:
+    op.add_attribute("perms", f"array<i32: {', '.join(map(str, integers_in(_constant_operand(op, 1))))}>")
+    op.keep_operands(1)
+
+
+def _mul(op: Rewrite) -> None:
+    _add_constant(op, "shift", op.form.integer("shift") if "shift" in op.form.attributes else 0, "i8")
+    op.remove_attributes("shift")
+
+
+def _matmul(op: Rewrite) -> None:
+    for name, type in zip(("a_zp", "b_zp"), op.form.operand_types, strict=True):
+        _add_zero_point(op, name, type)
+
+
+def _unary(op: Rewrite) -> None:
+    _add_zero_point(op, "input1_zp" if "input1_zp" in op.form.attributes else "input_zp", op.form.operand_types[0])
+    _add_zero_point(op, "output_zp", op.form.result_types[0])
+
+
+def _add_accumulator(op: Rewrite, by_input: Mapping[str, str]) -> None:
+    if "acc_type" not in op.form.attributes:
+        if (accumulator := by_input.get(_element(op.form.operand_types[0]).text)) is None:
+            raise Unknown
+        op.add_attribute("acc_type", accumulator)
+
+
+def _average_pool(op: Rewrite) -> None:
+    _unary(op)
+    _add_accumulator(op, _POOL_ACCUMULATORS)
+
+
+def _convolution(op: Rewrite) -> None:
+    for name, type in zip(("input_zp", "weight_zp"), op.form.operand_types, strict=False):
+        _add_zero_point(op, name, type)
+    _add_accumulator(op, _ACCUMULATORS)
+    op.remove_attributes("out_shape")
+
+
+def _pad(op: Rewrite) -> None:
+    padded = op.form.operand_types[0]
+    _add_shape(op, integers_in(_constant_operand(op, 1)))
+    if len(op.form.operands) == 2:
+        _add_zero_point(op, "input_zp", padded)
+    elif (filler := _constant_operand(op, 2)).kind == "dense" and filler.literal:
+        _add_constant(op, "pad", filler.literal, _element(padded))
+        op.remove_attributes("quantization_info")
+    else:
+        raise Unknown
+    op.keep_operands(1)
+
+
+def _clamp(op: Rewrite) -> None:
+    """The bounds now have the type of the elements. One beyond that type's range clamped nothing."""
+    element = _element(op.form.operand_types[0])
+    for bound in ("min", "max"):
+        if isinstance(element, FloatType):
+            value = _float_bound(op.form.attribute(f"{bound}_fp", FloatAttr), element)
+        else:
+            size = 1 << element.width
+            least = 0 if element.text.startswith("u") else -size // 2
+            value = str(min(max(op.form.integer(f"{bound}_int"), least), least + size - 1))
+        op.add_attribute(f"{bound}_val", f"{value} : {element}")
+        op.remove_attributes(f"{bound}_fp", f"{bound}_int")
+
+
+def _float_bound(given: FloatAttr, element: FloatType) -> str:
+    if given.type is element:
+        return given.literal
+    # Hexadecimal digits are the bits of the old type.
+    if "x" in given.literal or abs(float(given.literal)) > _LARGEST_FLOATS.get(element.text, 0):
+        raise Unknown
+    return given.literal
+
+
+def _rescale(op: Rewrite) -> None:
+    form = op.form
+    is_wide, rounds_twice = (form.attribute(name, IntegerAttr).value for name in ("scale32", "double_round"))
+    # Only these flags tell today that the elements have no sign.
+    if any(_element(each).text[0] != "i" for each in (*form.operand_types, *form.result_types)):
+        raise Unknown
+    for name, element in (("multiplier", "i32" if is_wide else "i16"), ("shift", "i8")):
+        _add_constant(op, name, list(form.integers(name)), element, len(form.integers(name)))
+    _unary(op)
+    op.remove_attributes("multiplier", "shift", "double_round")
+    op.add_attribute(
+        "rounding_mode", f"#tosa.rounding_mode<{'DOUBLE' if rounds_twice and is_wide else 'SINGLE'}_ROUND>"
+    )
+    for name in ("input_unsigned", "output_unsigned"):
+        if name not in form.attributes:
+            op.add_attribute(name, "false")
+
+
+UPGRADES: Mapping[str, Callable[[Rewrite], None]] = {
+    "tosa.avg_pool2d": _average_pool,
+    "tosa.clamp": _clamp,
+    "tosa.const": lambda op: op.rename_attribute("value", "values"),
+    "tosa.const_shape": lambda op: op.rename_attribute("value", "values"),
+    "tosa.conv2d": _convolution,
+    "tosa.conv3d": _convolution,
+    "tosa.depthwise_conv2d": _convolution,
+    "tosa.matmul": _matmul,
+    "tosa.mul": _mul,
+    "tosa.negate": _unary,
+    "tosa.pad": _pad,
+    "tosa.rescale": _rescale,
+    "tosa.reshape": partial(_shapes, ["new_shape"]),
+    "tosa.resize": _resize,
+    "tosa.slice": partial(_shapes, ["start", "size"]),
+    "tosa.tile": partial(_shapes, ["multiples"]),
+    "tosa.transpose": _transpose,
+    "tosa.transpose_conv2d": _convolution,
+}

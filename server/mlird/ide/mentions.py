@@ -1,0 +1,182 @@
+"""The places where a text spells the name of an op, a type or an attribute, and which of them mean it."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping
+from enum import Enum
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from mlird.skeleton.cleaning import with_line_feeds
+from mlird.skeleton.code import comment_start, locations, without_comments
+from mlird.skeleton.patterns import OPEN_STRING
+from mlird.skeleton.statements import BARE_OPS, Heading, Skeleton
+
+if TYPE_CHECKING:
+    from mlird.ir.registry import Registry
+
+_DIRECTIVE = re.compile(r"(?<![\w-])[A-Z][\w-]*+(?:\{LITERAL\})?:|\bexpected-(?:error|warning|note|remark)")
+_PROSE_LABELS = ("TODO:", "FIXME:", "NOTE:", "Note:")
+_STRING = re.compile(OPEN_STRING)
+_NAMING_OPS = ("transform.", "pdl.", "pdl_interp.")
+_WITH_PAYLOAD = ("linalg.map", "linalg.reduce")
+_BEFORE_DATA = re.compile(r'(?:(?<![%\w#])\w++ ?= ?|\bloc\(|@)"\Z')
+_BEFORE_CHECKED_OP = re.compile(r"(?:[=:{]|\}\})[ \t]*+\Z")
+_AFTER_KEY = re.compile(r"[ \t]*+=(?!=)")
+_AFTER_UNIT_KEY = re.compile(r"\s*+[,}]")
+_REACH = 200
+
+
+class Wanted(NamedTuple):
+    name: str
+    """With its sigil."""
+    holders: Mapping[str, str | None] = {}
+    """For an op that may be written without its dialect: ops that set a default dialect, each with that dialect."""
+
+    @property
+    def mnemonic(self) -> str:
+        return self.name.partition(".")[2]
+
+    @property
+    def pattern(self) -> re.Pattern[str]:
+        """Of the full name. Its group is the mnemonic."""
+        dialect = self.name.partition(".")[0]
+        # The look behind follows the first word, since a pattern that starts with text is found far faster.
+        joint = r'(?:\.|<"?)' if dialect[0] in "!#" else rf"(?<![\w$.%@^#!-].{{{len(dialect)}}})\."
+        return re.compile(rf"{re.escape(dialect)}{joint}({re.escape(self.mnemonic)})(?![\w$]|\.[\w${{])")
+
+
+def wanted(name: str, registry: Registry) -> Wanted:
+    dialect = registry.dialect_of(name)
+    if dialect is None or name not in dialect.ops:
+        return Wanted(name)
+    holders = {each.name: each.default_dialect for each in dialect.ops.values() if each.default_dialect}
+    return Wanted(name, holders if dialect.name in holders.values() else {})
+
+
+class Sense(Enum):
+    IR = "IR"
+    DIRECTIVE = "directive"
+    """A line for FileCheck, lit or `--verify-diagnostics`."""
+    OTHER = "other"
+    """Prose, data or a key that is spelled the same, or a word that may mean something else."""
+
+
+class Mention(NamedTuple):
+    start: int
+    mnemonic_start: int
+    end: int
+    sense: Sense
+
+
+class Mentions:
+    """In the text of an MLIR file."""
+
+    def __init__(self, what: Wanted, text: str) -> None:
+        self._what, self._text = what, with_line_feeds(text)
+
+    def all(self) -> list[Mention]:
+        """In the order of the text."""
+        what, text = self._what, self._text
+        found = [Mention(it.start(), *it.span(1), self._sense(*it.span())) for it in what.pattern.finditer(text)]
+        if what.holders and what.mnemonic in text:
+            spans = [heading.name_span for _, heading, name in self._ops if name == what.name != heading.name]
+            found += [Mention(start, start, end, Sense.IR) for start, end in {*spans, *self._alone_in_bodies()}]
+        has_holder = bool(what.holders) and any(each in text for each in what.holders)
+        return sorted([*found, *self._bare_in_directives(has_holder)] if found or has_holder else [])
+
+    @cached_property
+    def _ops(self) -> list[tuple[int, Heading, str]]:
+        """Each with its start and its full name.
+
+        A bare name is of the dialect that the op around it sets; the generic form leaves that as it is.
+        """
+        skeleton, defaults, found = Skeleton(self._text), list[str | None](["builtin"]), []
+        for statement, depth in skeleton.walk():
+            if heading := skeleton.heading(statement):
+                outer = "builtin" if f"builtin.{heading.name}" == self._what.name else defaults[depth]
+                name = heading.name if "." in heading.name or heading.is_generic else f"{outer}.{heading.name}"
+                found.append((statement.start, heading, name))
+                inner = "transform" if name.startswith("transform.") else self._what.holders.get(name)
+                defaults[depth + 1 :] = [defaults[depth] if heading.is_generic else inner]
+            elif statement.bodies:
+                defaults[depth + 1 :] = [None]
+        return found
+
+    def _alone_in_bodies(self) -> Iterator[tuple[int, int]]:
+        """The skeleton takes one word in braces for a dictionary, but a holder needs its body."""
+        what = self._what
+        for word in re.finditer(rf"(?<!attributes )\{{\s*+({re.escape(what.mnemonic)})\s*+\}}", self._text):
+            op, (base, line) = self._op_at(word.start()), self._line_around(word.start())
+            is_held = op and f"{what.holders.get(op[2])}.{what.mnemonic}" == what.name
+            if is_held and word.start() < base + comment_start(line):
+                yield word.span(1)
+
+    def _op_at(self, offset: int) -> tuple[int, Heading, str] | None:
+        """The last that starts before it."""
+        index = bisect_right(self._ops, offset, key=lambda each: each[0])
+        return self._ops[index - 1] if index else None
+
+    def _line_around(self, offset: int) -> tuple[int, str]:
+        start = self._text.rfind("\n", 0, offset) + 1
+        return start, self._text[start : self._text.find("\n", offset) + 1 or len(self._text)]
+
+    def _sense(self, start: int, end: int) -> Sense:
+        text, (base, line) = self._text, self._line_around(start)
+        before, is_op = text[max(start - _REACH, base) : start], self._what.name[0] not in "!#"
+        is_key = is_op and _AFTER_KEY.match(text, end) is not None
+        if start >= base + (comment := comment_start(line)):
+            is_data = is_op and _BEFORE_DATA.search(before) and not self._is_in_script(line, before)
+            return (
+                Sense.DIRECTIVE
+                if _is_directive(line, comment, start - base) and not (is_key or is_data)
+                else Sense.OTHER
+            )
+        if any(each.start() < start - base < each.end() for each in _STRING.finditer(line, 0, comment)):
+            return Sense.IR if is_op and self._string_names_op(start, end, before) else Sense.OTHER
+        if is_op and before.rstrip().endswith((",", "{")) and _AFTER_UNIT_KEY.match(text, end):
+            op = self._op_at(start)
+            is_payload = op is not None and op[2] in _WITH_PAYLOAD and not text[op[1].name_span[1] : start].strip("{ ")
+            is_key = not (is_payload or (op and op[1].name_span[0] == start))
+        return Sense.OTHER if is_key else Sense.IR
+
+    @staticmethod
+    def _is_in_script(line: str, before: str) -> bool:
+        return any(each in line for each in _NAMING_OPS) and not before.endswith(('loc("', '@"'))
+
+    def _string_names_op(self, start: int, end: int, before: str) -> bool:
+        if not (before.endswith('"') and self._text.startswith('"', end)) or before.endswith('@"'):
+            return False
+        if before.endswith('!transform.op<"') or self._text[end + 1 : end + _REACH].lstrip(" \t").startswith("("):
+            base, line = self._line_around(start)
+            return not any(low < start - base < high for low, high in locations(without_comments(line)))
+        op = self._op_at(start)
+        return op is not None and op[2].startswith(_NAMING_OPS) and not before.endswith('loc("')
+
+    def _bare_in_directives(self, has_holder: bool) -> Iterator[Mention]:
+        """A check may spell the short form, or only a part of the name."""
+        what, text = self._what, self._text
+        for word in re.finditer(rf"(?<![\w$.%@^#!<\[-]){re.escape(what.mnemonic)}(?![\w$.-])", text):
+            start, (base, line) = word.start(), self._line_around(word.start())
+            if _is_directive(line, comment_start(line), start - base) and not text.endswith('<"', 0, start):
+                is_op = has_holder and _BEFORE_CHECKED_OP.search(line, 0, start - base) and self._owns_bare_name
+                is_sure = is_op and not _AFTER_KEY.match(text, word.end())
+                yield Mention(start, start, word.end(), Sense.DIRECTIVE if is_sure else Sense.OTHER)
+
+    @cached_property
+    def _owns_bare_name(self) -> bool:
+        """The file has no other op with the same mnemonic that may be printed without its dialect."""
+        what = self._what
+        alike = {name for _, heading, name in self._ops if what.mnemonic == heading.name or name == what.name}
+        return alike <= {what.name} and (
+            what.mnemonic not in BARE_OPS or (bool(alike) and "func.func" not in self._text)
+        )
+
+
+def _is_directive(line: str, comment: int, column: int) -> bool:
+    found = _DIRECTIVE.search(line, comment, max(column, comment))
+    if found is None or found[0] in _PROSE_LABELS:
+        return False
+    return found[0].isupper() or found[0][0] == "e" or not line[comment : found.start()].strip("/ \t")

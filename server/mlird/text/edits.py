@@ -1,0 +1,34 @@
+"""Replacements in a text."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class TextEdit:
+    start: int
+    end: int
+    text: str
+
+
+def edited(text: str, edits: Iterable[TextEdit]) -> str:
+    """The edits are disjoint, and in the order of the text."""
+    pieces, position = [], 0
+    for edit in edits:
+        pieces += [text[position : edit.start], edit.text]
+        position = edit.end
+    return "".join([*pieces, text[position:]])
+
+
+def edit_between(old: str, new: str) -> TextEdit:
+    """The one edit that spans all differences. It does not cut a CRLF in two."""
+    head = len(_shared_start(old, new).removesuffix("\r"))
+    tail = len(_shared_start(old[head:][::-1], new[head:][::-1]).removesuffix("\n"))
+    return TextEdit(head, len(old) - tail, new[head : len(new) - tail])
+
+
+def _shared_start(old: str, new: str) -> str:
+    return old[: bisect_left(range(len(old)), True, key=lambda last: not new.startswith(old[: last + 1]))]
