@@ -1,4 +1,4 @@
-"""Times mlird on large generated files, beside LLVM's server if that is installed. Linux only.
+"""Times mlird on real and on generated files, beside LLVM's server. It needs Linux and `mlir-opt-22`.
 
 Run it from the project's root: `python tests/benchmark`. docs/performance.md explains each figure.
 """
@@ -14,11 +14,12 @@ from statistics import median
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from benchmark.endurance import print_endurance
+from benchmark.survey import print_survey
 from benchmark.timing import measure
 from benchmark.workloads import UNREADABLE_BY_PEER, WORKLOADS
 from support.lsp_client import MLIRD
 
-NAMES = [*WORKLOADS, "endurance"]
+NAMES = [*WORKLOADS, "survey", "endurance"]
 
 
 def main():
@@ -33,6 +34,8 @@ def main():
     for name in options.workloads or NAMES:
         if name == "endurance":
             print_endurance(options.server)
+        elif name == "survey":
+            print_survey(options.server)
         else:
             print_timings(name, options)
 

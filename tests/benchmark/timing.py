@@ -60,7 +60,8 @@ class Session:
                 self.client.write(message)
                 errors = self.client.errors(self.uri, self.version)
             assert is_fault or not errors, f"errors after '{name}': {errors[:3]}"
-            assert errors or not is_fault, f"no error after '{name}' at {cursor}"
+            # In a dump, what breaks a rule is only a hint.
+            assert errors or not is_fault or self.text.startswith("// -----"), f"no error after '{name}' at {cursor}"
 
     def time_hovers(self, kind):
         for start, _ in kind.sites(self.text, SITES):

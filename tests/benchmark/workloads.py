@@ -1,8 +1,10 @@
-"""Generated files in the manner of compiler dumps, and the edits that are timed in them."""
+"""The files that are timed, and the edits that are timed in them."""
 
 import random
 import re
 from dataclasses import dataclass
+
+from benchmark.model import stages
 
 
 def function(name, length, rng):
@@ -71,6 +73,7 @@ def toy(rng):
 
 
 WORKLOADS = {
+    **{f"real-{name}": lambda _, name=name: stages(24)[name] for name in ("linalg", "llvm", "dump")},
     "small": lambda rng: functions(6, rng),
     "functions-10k": lambda rng: functions(200, rng),
     "functions-100k": lambda rng: functions(2000, rng),
@@ -96,14 +99,15 @@ class EditKind:
         return [match.span(1) for match in random.Random(0).choices(matches, k=count)] if matches else []
 
 
-_BINARY = r"^  %x\d+ = \w+\.(?:add|mul|div)f "
+_BINARY = r"^ +%\w+ = \w+\.(?:addf|mulf|divf|fadd|fmul) "
 MLIR_EDITS = {
-    "operand": EditKind(_BINARY + r"(%x\d+)", "%typo", True),
+    "operand": EditKind(_BINARY + r"(%\w+)", "%typo", True),
     "new line": EditKind(rf"^()(?={_BINARY})", "  %fresh = arith.constant 1 : i32\n", False),
     "deleted definition": EditKind(r"^(  (%x\d+) = \w+\.(?:add|mul|div)f .*\n)(?=.* \2\b)", "", True),
     "signature": EditKind(r"^func\.func .* %fill: f32()\)", ", %extra: i1", False),
     "unclosed brace": EditKind(r"^(  \}.*\n)", "", True),
     "unclosed quote": EditKind(_BINARY + "()", '"', True),
+    "new label": EditKind(r"^()(?=  \^bb\d+:)", "  ^fresh:\n", True),
     "alias": EditKind(r'^#loc\d+ = loc\("(model)', "other", False),
 }
 TOY_EDITS = {
