@@ -78,6 +78,7 @@ def test_type_of_a_result(project, line, expected):
 def test_hover_of_the_op_has_its_parts(project):
     text = shown(read(project, '%r = a.wire %a "w" : i8 into i16'), "a.wire")
     assert all(part in text for part in ("`x` = `%a : i8`", "`r` = `%r : i16`", '`name` = `"w"`'))
+    assert "`x` = `%a : i8`" in shown(read(project, "a.wire %a : i8 into i16"), "a.wire")
     assert "`mode` = `?`" in shown(read(project, "%r = a.add %a, %a fast : tile<4>"), "a.add")
 
 

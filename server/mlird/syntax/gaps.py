@@ -128,7 +128,7 @@ class _Search:
             _forget_operands(form)
         named = sum(form.result_counts)
         if named != len(form.result_types):
-            if all(group.arity is Arity.ONE or group.name in p.typed for group in self._definition.results):
+            if named and all(group.arity is Arity.ONE or group.name in p.typed for group in self._definition.results):
                 return []
             form.result_types, form.result_bounds = [None] * named, None
         form.numbers, form.certain, form.has_unread_clause = self._op.form.numbers, True, True
