@@ -10,14 +10,14 @@ from operator import attrgetter
 
 from mlird.ide.mlir.cursor import Name, Role, declaration_of, names_in
 from mlird.ir.form import Kind
-from mlird.ir.tree import Op
+from mlird.ir.tree import Op, Tree
 from mlird.sema.analysis import MlirAnalysis
-from mlird.skeleton.patterns import OPEN_STRING, SUFFIX_ID, VALUE_NAME
+from mlird.skeleton.code import comment_start
+from mlird.skeleton.patterns import OPEN_STRING, SUFFIX_ID
 from mlird.testing.patterns import Line, Mention
+from mlird.view.operations import View, Viewer
 
 _NAME = re.compile(rf"{OPEN_STRING}|(?<![\w%])[%^#!]({SUFFIX_ID})")
-_PREDECESSORS = re.compile(r"(?<=:)\s+// (?:pred:|\d+ preds:|no predecessors).*")
-_LONGEST_HEAD = 400
 
 
 class Names:
@@ -28,18 +28,21 @@ class Names:
         self._keeps_comments = keeps_comments
         self._originals: dict[Hashable, str] = {}
         """The source's name for a value, a block or an alias of the output."""
+        self._viewer = Viewer(output.registry)
+        self._views: dict[Tree, View] = {}
         self._read: dict[Op, dict[int, Name]] = {}
 
     def learn_function(self, source: MlirAnalysis, original: Op, result: Op) -> None:
-        """Ops match if they read alike and are as many on both sides; of the rest, if each side has one of a name."""
+        """Ops match if they mean the same and are as many on both sides; the rest, if each side has one of a name."""
         self._learn(original, result)
         left = [
             [op for op in each.walk() if op is not each and (op.names or op.form.kind is Kind.LABEL)]
             for each in (original, result)
         ]
+        views = self._view(source, original), self._view(self._output, result)
         for is_exact in (True, False):
-            before = _grouped(left[0], partial(_head, source) if is_exact else attrgetter("name"))
-            after = _grouped(left[1], partial(_head, self._output) if is_exact else attrgetter("name"))
+            before = _grouped(left[0], partial(_meaning, views[0]) if is_exact else attrgetter("name"))
+            after = _grouped(left[1], partial(_meaning, views[1]) if is_exact else attrgetter("name"))
             for key in before.keys() & after.keys():
                 if len(before[key]) == len(after[key]) and (is_exact or len(after[key]) == 1):
                     for pair in zip(before.pop(key), after.pop(key), strict=True):
@@ -57,8 +60,14 @@ class Names:
         buffer = self._output.buffer
         text = buffer.slice(start, buffer.line_end(start)).rstrip()
         if text.lstrip().startswith("^") and not self._keeps_comments:
-            text = _PREDECESSORS.sub("", text)
+            text = text[: comment_start(text)].rstrip()
         return Line(text, list(self._mentions(text, start, is_global)))
+
+    def _view(self, analysis: MlirAnalysis, op: Op) -> View:
+        tree = analysis.tree_at(op.offset)
+        if tree not in self._views:
+            self._views[tree] = View(tree, analysis.text_of(tree.chunk), self._viewer)
+        return self._views[tree]
 
     def _mentions(self, text: str, base: int, is_global: bool) -> Iterator[Mention]:
         for found in _NAME.finditer(text):
@@ -112,12 +121,8 @@ def _arguments(op: Op) -> list[int]:
     return [each.slot for block in blocks for each in block.arguments if each.holder is op]
 
 
-def _head(analysis: MlirAnalysis, op: Op) -> str:
-    """The op's text up to its first region, without names and blanks."""
-    if op.form.kind is Kind.LABEL:
-        return "^"
-    width = min((region.start for region in op.regions if region.width), default=op.width)
-    return "".join(VALUE_NAME.sub("%", analysis.buffer.slice(op.offset, op.offset + min(width, _LONGEST_HEAD))).split())
+def _meaning(view: View, op: Op) -> str:
+    return "^" if op.form.kind is Kind.LABEL else view.aliases.expand(view.meaning(op).shape)
 
 
 def _grouped(ops: list[Op], key: Callable[[Op], str]) -> dict[str, list[Op]]:

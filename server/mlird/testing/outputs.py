@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from itertools import pairwise
 
 from mlird.ide.results import Span
-
-_DASHES = re.compile(r"^// -----$", re.MULTILINE)
+from mlird.skeleton.chunks import Splitting
 
 
 def parts_of(output: str) -> list[Span]:
-    return [Span(*each) for each in pairwise([0, *(each.start() for each in _DASHES.finditer(output)), len(output)])]
+    starts = [each.start for each in Splitting().markers_in(output) if each.banner is None]
+    return [Span(*each) for each in pairwise([0, *starts, len(output)])]
