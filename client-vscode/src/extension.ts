@@ -24,7 +24,7 @@ export function activate(context: vscode.ExtensionContext): void {
     output,
     status,
     toyView,
-    new PassesView(started),
+    new PassesView(started, context.workspaceState),
     new LitTests(started),
     new TestOutputs(started),
     registerBytecode(started),

@@ -117,3 +117,15 @@ def test_from_a_source_line_to_its_ops(client, located, tmp_path):
     assert lines(client.command("mlird.opsFromSource", (tmp_path / "model.py").as_uri(), 1)) == [3, 5]
     found = client.ask("references", located, position=position(4, 38), context={"includeDeclaration": False})
     assert lines(found) == [3, 4]
+
+
+def test_a_pane_beside_its_dump_keeps_its_source_links(client, located, tmp_path):
+    pane = client.open(f"mlird-pass:{tmp_path.as_uri().removeprefix('file://')}/dump.mlir/3.mlir?side", LOCATED, "mlir")
+    assert "model.py#L2" in client.ask("hover", pane, position=position(3, 10))["contents"]["value"]
+
+
+def test_two_runs_are_compared(client, dump, tmp_path):
+    (other := tmp_path / "other.mlir").write_text(PIPELINE.replace("acme.square", "acme.cube"))
+    assert client.command("mlird.compareRuns", other.as_uri(), dump)["first"]["pass"] == "Lower"
+    panes = client.command("mlird.runPanes", other.as_uri(), dump, "first")
+    assert "acme.cube" in panes["old"] and "acme.square" in panes["new"]

@@ -6,15 +6,14 @@ import pytest
 from mlird.dialects.bundled import bundled_registry
 from mlird.ide.mlir.formatting import formatting
 from mlird.passes import dump as dump_module
-from mlird.passes import sections
+from mlird.passes import files, sections
 from mlird.passes.diff import Diff
 from mlird.passes.dump import Dump
 from mlird.passes.extract import extract
 from mlird.passes.search import find
-from mlird.passes.wording import outcome
 from mlird.text.diagnostics import Refusal
 from mlird.view.generic import print_generic
-from support.dumps import HELPER, LOWERED, ONCE, PIPELINE, TWICE, after, before, dump_of, function, module
+from support.dumps import HELPER, LOWERED, ONCE, PIPELINE, TWICE, after, before, dump_of, function, module, outcomes
 from support.mlir import analyse, check_valid, errors_of
 
 OUTCOMES = ["first sight", "unchanged", "changed, -1 op", "unchanged", "changed", "failed, unchanged"]
@@ -26,10 +25,6 @@ SAVED = [
     lambda text: "".join(f"E       {line}" for line in text.splitlines(True)),
     lambda text: "".join(f"\x1b[1;31m{line}\x1b[0m\n" for line in text.splitlines()),
 ]
-
-
-def outcomes(dump):
-    return [outcome(dump, each) for each in dump.sections]
 
 
 def read(*paths, **options):
@@ -142,6 +137,34 @@ def test_a_tree_folder_is_read_in_the_order_of_the_passes(tmp_path):
     assert outcomes(dump) == ["first sight", "changed, -1 op", "changed"]
 
 
+def test_the_stages_of_each_triton_kernel_are_read_in_order(tmp_path):
+    for folder, kernel in (("ZZ", "add"), ("AA", "mul")):
+        (tmp_path / folder).mkdir()
+        for stage, op in (("ttgir", ONCE), ("ttir", TWICE), ("source", TWICE), ("llir", "; LLVM\n")):
+            (tmp_path / folder / f"{kernel}.{stage}").write_text(module(op))
+    dump = read(tmp_path)
+    assert [each.name for each in dump.sections] == ["source", "ttir", "ttgir"] * 2
+    assert outcomes(dump) == ["first sight", "unchanged", "changed, -1 op"] * 2
+
+
+def test_a_stage_of_catalyst_comes_after_its_passes_and_gets_their_changes(tmp_path):
+    (tmp_path / "2_Lower").mkdir()
+    written = {"1_AfterFront": TWICE, "2_Lower/2_Tidy": ONCE, "2_Lower/10_ToLLVM": LOWERED, "2_AfterLower": LOWERED}
+    for name, op in written.items():
+        (tmp_path / f"{name}.mlir").write_text(module(op))
+    dump = read(tmp_path)
+    assert [each.name for each in dump.sections] == ["Front", "Tidy", "ToLLVM", "Lower"]
+    assert outcomes(dump) == ["first sight", "changed, -1 op", "changed", "changed, -1 op"]
+
+
+def test_an_alias_of_several_lines_is_not_taken_for_the_op():
+    alias = "#all = #acme.parts<[\n    dense<1> : tensor<2xi8>,\n]>\n"
+    old = alias + module(function("f", "acme.use {a = #all}"))
+    dump = dump_of(after("A", old), after("B", old.replace("dense<1>", "dense<2>")))
+    assert (dump.section(2).target, outcomes(dump)[1]) == ("builtin.module", "changed")
+    assert "#all = #acme.parts<[ dense<1> : tensor<2xi8>, ]>" in extract(dump, dump.section(2), as_input=True)
+
+
 def test_files_without_banners_are_phases(tmp_path):
     for name, op in (("m.1.input.mlir", TWICE), ("m.2.flow.mlir", ONCE), ("m.10.vm.mlir", ONCE)):
         (tmp_path / name).write_text(module(HELPER, op))
@@ -200,6 +223,23 @@ def test_find_looks_behind_aliases_but_not_into_locations():
     assert [(each.section.name, each.before, each.after) for each in sightings] == [("B", 0, 1)]
 
 
+def test_an_alias_that_a_section_spells_out_is_still_found():
+    aliased = "#mma = #acme.mma<v = 3>\n" + module(function("f", "acme.op : tensor<4xf32, #mma>"))
+    spelled = function("f", "acme.op : tensor<4xf32, #acme.mma<v = 3>>")
+    found = find(dump_of(after("A", aliased), after("B", spelled), after("C", function("f", "acme.op"))), "#mma")
+    assert [(each.section.name, each.before, each.after) for each in found.sightings] == [("A", None, 1), ("C", 1, 0)]
+
+
+@pytest.mark.parametrize("as_input", [False, True])
+def test_a_function_is_shown_inside_the_ops_around_it(as_input):
+    inner = module(HELPER, TWICE).replace("module", 'module @kernels attributes {acme.target = "gfx942"}', 1)
+    dump = dump_of(after("A", module(inner)), after("Look", TWICE), after("CSE", ONCE))
+    shown = extract(dump, dump.section(3), as_input=as_input)
+    assert "--pass-pipeline='builtin.module(builtin.module(func.func(cse)))'" in shown
+    assert 'module {\n  module @kernels attributes {acme.target = "gfx942"} {\n    func.func @main' in shown
+    check_valid(shown)
+
+
 def test_a_shown_function_is_valid_input_with_its_callees():
     dump = dump_of(PIPELINE)
     shown, given = (extract(dump, dump.section(3), as_input=each) for each in (False, True))
@@ -235,4 +275,18 @@ def test_what_is_past_a_limit_or_is_no_text_is_refused(monkeypatch, tmp_path):
         stream.write(b"a log line\n" * 1000)
         stream.truncate(sections.MAX_FILE_SIZE + 1)
     with pytest.raises(Refusal, match=r"dump\.mlir:1: no banner follows within 256 MiB"):
+        read(path)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [(after("A", HELPER).encode() * 60_000, "may have 50,000 sections"), (b"log\n" * (2 << 20), "over 5 MiB")],
+    ids=["many", "large"],
+)
+def test_a_packed_dump_past_a_limit_is_refused_with_no_copy(monkeypatch, tmp_path, content, message):
+    (path := tmp_path / "dump.mlir.gz").write_bytes(gzip.compress(content, 1))
+    monkeypatch.setattr(files, "MAX_SECTIONS", 50_000)
+    monkeypatch.setattr(files, "MAX_FILE_SIZE", 5 << 20)
+    monkeypatch.delattr(files.DumpFile, "of_stream")
+    with pytest.raises(Refusal, match=message):
         read(path)

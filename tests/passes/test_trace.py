@@ -1,8 +1,10 @@
 import pytest
 
+from mlird.passes import narrowing
 from mlird.passes.stories import story
 from mlird.passes.trace import trace
 from mlird.text.diagnostics import Refusal
+from mlird.view.operations import Viewer
 from support.dumps import HELPER, LOWERED, ONCE, PIPELINE, TWICE, after, before, dump_of, function, line_of, module
 
 
@@ -87,3 +89,68 @@ def test_an_op_of_a_dead_function_is_not_taken_for_its_like_elsewhere():
 def test_a_line_without_an_op_is_refused():
     with pytest.raises(Refusal, match=r"dump\.mlir:1: there is no op on this line"):
         told(PIPELINE, "IR Dump")
+
+
+PRODUCT = "%1 = hlo.dot_general %0, %arg1 : tensor<2x3xf32>"
+LOWERED_PRODUCT = """
+%1 = hlo.reshape %0 : tensor<8x8xf32>
+%2 = tensor.empty() : tensor<8x3xf32>
+%3 = low.matmul %1, %arg1, %2 : tensor<8x3xf32>
+%4 = tensor.cast %3 : tensor<8x3xf32> to tensor<2x3xf32>
+"""
+
+
+@pytest.mark.parametrize("location", ["", ' loc("m.py":1:0)'])
+@pytest.mark.parametrize("is_all_lowered", [False, True])
+def test_a_lowered_op_is_followed_through_the_op_that_does_its_work(location, is_all_lowered):
+    def section(name, dialect, body, last):
+        lines = [f"%0 = {dialect}.relu %arg0 : tensor<2x8xf32>", *body.strip().split("\n")]
+        lines.append(f"%9 = {dialect}.tanh {last}, {last if dialect == 'hlo' else '%0, %0'} : tensor<2x3xf32>")
+        return after(name, function("f", "".join(f"{line}{location}\n" for line in lines)))
+
+    dialect = "low" if is_all_lowered else "hlo"
+    text = section("A", "hlo", PRODUCT, "%1") + section("B", dialect, LOWERED_PRODUCT, "%4")
+    text += section("C", dialect, LOWERED_PRODUCT.replace("low.matmul", "gpu.mma"), "%4")
+    forwards = told(text, "dot_general")
+    assert [op.split()[2] for _, op in forwards] == ["hlo.dot_general", "low.matmul", "gpu.mma"]
+    assert told(text, "gpu.mma") == forwards
+
+
+def test_a_helper_is_made_from_the_op_that_it_serves():
+    old = function("f", f"{PRODUCT.replace('%0', '%arg0')}\nreturn %1 : i32")
+    text = after("A", old) + after("B", function("f", f"{LOWERED_PRODUCT.replace('%0', '%arg0')}return %4 : i32"))
+    assert told(text, "tensor.cast")[-1][0] == "made by B (section 2), from hlo.dot_general, with 3 other ops"
+
+
+def test_an_op_is_followed_into_an_outlined_function_and_back():
+    work = 'low.matmul %arg0, %arg1 : tensor<8xf32> loc("m.py":1:0)'
+    call = '%0 = flow.dispatch @kernel(%arg0, %arg1) : tensor<8xf32> loc("m.py":1:0)'
+    old = module(function("main", f"%0 = {work}\nreturn %0 : i32"))
+    new = module(function("kernel", f"%7 = {work}\nflow.store %7"), function("main", f"{call}\nreturn %0 : i32"))
+    text = after("A", old) + after("Outline", new)
+    assert told(text, "low.matmul")[-1] == (
+        "moved by Outline (section 2)",
+        "%7 = low.matmul %arg0, %arg1 : tensor<8xf32>",
+    )
+    assert told(text, "low.matmul", 1) == told(text, "low.matmul")
+
+
+def test_in_a_large_function_only_an_excerpt_is_read_and_the_story_is_the_same(monkeypatch):
+    def section(name, loop, divide, extra=""):
+        layer = f"""
+            %a@ = acme.load %arg0 : f32 loc("m.py":1:0)
+            {loop} {{
+              %q = {divide} %a@, %arg1 : f32 loc("m.py":2:0){extra}
+              acme.store %q : f32 loc("m.py":3:0)
+            }} loc("m.py":4:0)"""
+        filler = "".join(f'\n            acme.note {n} loc("m.py":9:{n})' for n in range(20))
+        return after(name, function("f", "".join(layer.replace("@", str(n)) + filler for n in range(3))))
+
+    text = section("A", "acme.loop", "acme.div") + section("B", "acme.loop", "acme.div", "\n              acme.more")
+    text += section("C", "low.loop", "acme.div") + section("D", "low.loop", "low.fdiv")
+    whole, sizes, read = told(text, "acme.div", 1), [], Viewer.read
+    monkeypatch.setattr(narrowing, "SMALLEST", 0)
+    monkeypatch.setattr(Viewer, "read", lambda self, code, *rest: sizes.append(len(code)) or read(self, code, *rest))
+    assert told(text, "acme.div", 1) == told(text, "low.fdiv", 1) == whole
+    assert whole[-1] == ("replaced by D (section 4)", "%q = low.fdiv %a1, %arg1 : f32")
+    assert max(sizes) < len(text) / 12

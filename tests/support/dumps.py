@@ -4,6 +4,7 @@ from textwrap import dedent, indent
 
 from mlird.passes.dump import Dump
 from mlird.passes.files import DumpFile
+from mlird.passes.wording import outcome
 
 
 def function(name, body, arguments="%arg0: i32, %arg1: i32"):
@@ -14,18 +15,26 @@ def module(*ops):
     return f"module {{\n{indent(''.join(ops), '  ')}}}\n"
 
 
+def _flag(name):
+    return {"Canonicalizer": "canonicalize", "Inliner": "inline"}.get(name, name.lower())
+
+
 def after(name, text, failed=False):
-    return f"// -----// IR Dump After {name}{' Failed' * failed} ({name.lower()}) //----- //\n{text}\n"
+    return f"// -----// IR Dump After {name}{' Failed' * failed} ({_flag(name)}) //----- //\n{text}\n"
 
 
 def before(name, text):
-    return f"// -----// IR Dump Before {name} ({name.lower()}) //----- //\n{text}\n"
+    return f"// -----// IR Dump Before {name} ({_flag(name)}) //----- //\n{text}\n"
 
 
 def dump_of(*sections):
     dump = Dump([DumpFile.of_text("dump.mlir", "".join(sections))])
     dump.update()
     return dump
+
+
+def outcomes(dump):
+    return [outcome(dump, each) for each in dump.sections]
 
 
 def line_of(text, words, occurrence=0):
@@ -63,3 +72,9 @@ PIPELINE = (
     + after("Lower", LOWERED)
     + after("Finish", module(HELPER, LOWERED), failed=True)
 )
+
+ERROR = (
+    "model.py:2:12: error: 'acme.square' op has no lowering\n    return x * x\n           ^\n"
+    'model.py:2:12: note: see current operation: %1 = "acme.square"(%0) : (i32) -> i32\n'
+)
+FAILING = PIPELINE.replace("// -----// IR Dump After Finish", ERROR + "// -----// IR Dump After Finish")

@@ -133,7 +133,7 @@ def _print_table(dump: Dump, remarks: Mapping[Section, str], title: str) -> None
         )
         for each, depth in dump.blame.nesting.as_tree(remarks)
     ]
-    widths = [min(max(len(row[column]) for row in rows), _WIDEST_COLUMN) for column in range(5)]
+    widths = [min(max(map(len, column)), _WIDEST_COLUMN) for column in zip(*rows, strict=True)]
     layout = "{{:>{}}}  {{:>{}}}  {{:{}}}  {{:{}}}  {{:{}}}".format(*widths) + "  {}" * has_files
     sys.stdout.writelines(printable(layout.format(*row).rstrip()) + "\n" for row in rows)
 

@@ -8,7 +8,7 @@ from enum import StrEnum
 from functools import cached_property
 
 from mlird.passes.nesting import Kind, Nesting, kind_of
-from mlird.passes.sections import BeforeAndAfter, Picture, Section, Verdict
+from mlird.passes.sections import UNCHANGED, BeforeAndAfter, Picture, Section, Verdict
 from mlird.passes.texts import Texts
 from mlird.skeleton.layout import printed_op_names
 from mlird.skeleton.symbols import symbols_named
@@ -37,6 +37,7 @@ class Blame:
     def __init__(self, texts: Texts, compare: Callable[[BeforeAndAfter], Verdict]) -> None:
         self._texts, self._sections, self._compare = texts, texts.sections, compare
         self._evidence: dict[Section, Verdict] = {}
+        self._verdicts: dict[Section, Verdict] = {}
         self._doubts: dict[Section, Doubt | None] = {}
         self.nesting = Nesting(texts)
 
@@ -57,14 +58,18 @@ class Blame:
             return section.verdict or judge(self._texts, section, self._compare)
         if section not in self._evidence:
             change = self.nesting.changes[section]
-            found = self._compare(change) if change else Verdict(False, 0) if section.is_before else Verdict(None)
+            found = self._compare(change) if change else UNCHANGED if section.is_before else Verdict(None)
             self._evidence[section] = Verdict(found.changed or None) if self.is_partial(section) else found
         return self._evidence[section]
 
     def verdict(self, section: Section) -> Verdict:
         """What the pass did, with those that it ran."""
-        found, doubt = self.evidence(section), self.doubt(section)
-        return found if doubt is None else Verdict((doubt is Doubt.RUNS_OTHERS and found.changed) or None)
+        found = self._verdicts.get(section)
+        if found is None:
+            found, doubt = self.evidence(section), self.doubt(section)
+            found = found if doubt is None else Verdict((doubt is Doubt.RUNS_OTHERS and found.changed) or None)
+            self._verdicts[section] = found
+        return found
 
     def doubt(self, section: Section) -> Doubt | None:
         if section not in self._doubts:
@@ -130,7 +135,8 @@ class Blame:
     def _runners(self) -> set[Section]:
         """Next to a pass that shows another's work, the first that seems to have done nothing."""
         found = set()
-        for section in filter(self._is_caught, self._sections):
+        unsettled = (each for each in self._sections if each.verdict is None or each.is_beyond_its_pass)
+        for section in filter(self._is_caught, unsettled):
             index = section.index
             near = self._sections[max(index - REACH, 0) : index][::-1]
             for each in near if section.is_before else self._sections[index + 1 : index + 1 + REACH]:

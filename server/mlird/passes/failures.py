@@ -8,6 +8,7 @@ import shlex
 from pathlib import Path
 from typing import NamedTuple
 
+from mlird.passes.blame import REACH
 from mlird.passes.complaints import Complaint, Place, complaint_in
 from mlird.passes.dump import Dump
 from mlird.passes.extract import input_of, pipeline_of
@@ -67,7 +68,13 @@ def _running(dump: Dump, complaint: Complaint) -> Section | None:
     if last.is_before:
         # Unless the dump is of chosen passes, as those of one name are.
         return last if len({each.name for each in dump.sections}) > 1 or len(dump.sections) == 1 else None
-    return blame.nesting.parents.get(last)
+    partners = blame.nesting.partners
+    if not all(each in partners for each in dump.sections if not each.is_before):
+        return blame.nesting.parents.get(last)
+    # With both banners for each pass, it is the innermost that has not ended.
+    opened = [each for each in dump.sections if each.is_before and each not in partners]
+    is_whole = len({each.name for each in partners}) > 1 or len(opened) == 1
+    return opened[-1] if 0 < len(opened) < REACH and is_whole else None
 
 
 def _failure(dump: Dump, section: Section, is_known: bool, callers: list[Section], complaint: Complaint) -> Failure:

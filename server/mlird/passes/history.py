@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from mlird.passes.files import kernel_of
-from mlird.passes.sections import BeforeAndAfter, Picture, Section, SectionSpan, Verdict
+from mlird.passes.sections import UNCHANGED, BeforeAndAfter, Picture, Section, SectionSpan
 from mlird.passes.texts import Texts
 from mlird.skeleton.code import with_names, without_locations
 from mlird.skeleton.layout import Extent
@@ -32,7 +32,7 @@ class _Op:
         self.key, self.parent = key, parent
         self.span, self.indent = span, indent
         """Its last sight."""
-        self.place = span._replace(shift=indent)
+        self.place = SectionSpan(*span[:3], indent) if indent else span
         """Where it stands in its parent's last sight."""
         self.first: SectionSpan | None = None
         """Its first section of its own since then."""
@@ -63,6 +63,8 @@ class History:
         span, heading = section.span, section.heading
         assert span is not None and heading is not None
         sight = _Op(heading.key, span)
+        if heading.has_signature:
+            sight.inner = []
         op = self._find(section, sight)
         if op is not None:
             section.links = (BeforeAndAfter(self._picture(op), (span,)),)
@@ -75,10 +77,10 @@ class History:
             section.change, section.is_partial = BeforeAndAfter(_spliced(span, patches), (span,)), True
         if op is not None:
             self._answer(op, section)
-            if any(_waiting_inside(op)):
+            if op.seen and any(_waiting_inside(op)):
                 pairs += self._counterparts(op, sight)
             pairs.append((op, sight))
-        settled = self._settle(pairs)
+        settled = self._settle(pairs) if any(old.waiting for old, _ in pairs) else []
         self._last = op = self._replace(op, sight)
         op.passes.add(section.name)
         if section.is_before:
@@ -87,6 +89,27 @@ class History:
             # A pass's own steps, which have no flag, come before its outcome.
             op.waiting = None
         return settled if section.is_before else [*settled, section]
+
+    def repeat(self, section: Section, twin: Section) -> bool:
+        """A quick way for a section with the text of an earlier one. False unless that is the last sight of its op."""
+        assert twin.heading is not None
+        rivals = self._by_key.get(twin.heading.key, ())
+        if len(rivals) != 1:
+            return False
+        (op,), span, is_before = rivals, section.span, section.is_before
+        if op.span.section != twin.index or op.inner or span is None:
+            return False
+        if op.waiting and not (op.waiting is twin and (is_before or twin.name == section.name)):
+            return False
+        link = BeforeAndAfter((op.span,), (span,))
+        if op.waiting:
+            twin.change, twin.verdict = link if is_before else None, UNCHANGED
+        if not is_before:
+            section.change, section.verdict = link, UNCHANGED
+        section.links, self._last = (link,), op
+        op.span, op.waiting = span, section if is_before else None
+        op.passes.add(section.name)
+        return True
 
     def conclude(self) -> None:
         """The dump ends here for now. What a pass did to a module may show in the ops that were printed since."""
@@ -250,7 +273,7 @@ class History:
     def _answer(self, op: _Op, section: Section) -> None:
         """Where a pass has both banners, its change is listed under "After"."""
         if op.waiting and not section.is_before and _awaits(op, section):
-            op.waiting.change, op.waiting.verdict, op.waiting = None, Verdict(False, 0), None
+            op.waiting.change, op.waiting.verdict, op.waiting = None, UNCHANGED, None
 
     def _settle(self, pairs: list[tuple[_Op, _Op]]) -> list[Section]:
         """A "Before" pass made what comes next: this sight, but with the first sights of the ops inside it."""

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from mlird.passes.comparison import has_same_name
 from mlird.passes.listing import LABEL, NONE, Listing
 from mlird.passes.matching import Matching, in_order
-from mlird.passes.roles import PRODUCT, is_glue, purpose
+from mlird.passes.roles import CONVOLUTION, PRODUCT, is_glue, purpose
 
 _SIZES = re.compile(r"(?<![\w.])\d++|(?<=x)\d++")
 
@@ -40,8 +40,8 @@ class Lowering:
         return group.expansion(old) if group else None
 
     def origin(self, new: int) -> Expansion | None:
-        located = (self._at(self._new.location(each)) for each in (new, *_users(self._new, new)[:1]))
-        group = next((each for each in located if each and new in each), None)
+        near = map(self._new.location, (new, *_feeders(self._new)(new)))
+        group = next((each for each in map(self._at, dict.fromkeys(near)) if each and new in each), None)
         group = group or self._downstream(new) or self._alike(self._new, new)
         return group.origin(new) if group else None
 
@@ -50,11 +50,11 @@ class Lowering:
             return None
         olds = [each for each in self.olds if self._old.location(each) == location]
         news = {each for each in self.news if self._new.location(each) == location}
-        # A pass may give some of its ops no location, or one from the old op's body. They stand between the others.
-        foreign = {self._old.location(each) for each in _outermost(self._old, list(self.olds))} - {""}
+        # A pass may give some of its ops no location. Those that only these new ops feed count among them.
         feeders = _feeders(self._new)
-        for index in reversed([each for each in self.news if self._new.location(each) not in foreign]):
-            if not news.isdisjoint(feeders(index)) and not news.isdisjoint(_users(self._new, index)):
+        for index in (each for each in self.news if not self._new.location(each)):
+            sources = [each for each in feeders(index) if each in self.news and feeders(each)]
+            if sources and news.issuperset(sources):
                 news.add(index)
         return _Group(self._matching, olds, sorted(news)) if olds and news else None
 
@@ -162,6 +162,12 @@ class _Group:
                     self._lead(*each)
             elif offers and (self._working or self._olds) == rivals[:1]:
                 self._lead(rivals[0], self._best(rivals[0], offers))
+            elif offers and key in (PRODUCT, CONVOLUTION) and self._are_cut_alike(rivals, offers):
+                for each in zip(rivals, offers[:: len(offers) // len(rivals)], strict=True):
+                    self._lead(*each)
+
+    def _are_cut_alike(self, rivals: list[int], offers: list[int]) -> bool:
+        return len(offers) % len(rivals) == 0 and len({self._old[each].shape for each in rivals}) == 1
 
     def _fitting(self, old: int, offers: list[int]) -> list[int]:
         """The work on a tensor is done by the op that holds the work on an element, and not by sums of indices."""

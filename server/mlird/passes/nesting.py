@@ -31,6 +31,7 @@ class Kind(Enum):
     """It runs passes on its own op."""
 
 
+_RUNNERS = (Kind.INLINER, Kind.ADAPTOR, Kind.DRIVER)
 # The oldest banners have a name and no flag.
 _KINDS = {
     Kind.REMOVER: "cse|symbol-dce|CSE|SymbolDCE",
@@ -58,10 +59,12 @@ class Nesting:
         """Each has the pass that failed, and then those that ran it."""
         if len({each.is_before for each in self._sections}) > 1:
             self._pair_banners()
+        plain = {key for key in {each.pass_key for each in self._sections} if kind_of(key) not in _RUNNERS}
         for section in self._sections:
             if section.failed:
                 self._add_failure(section)
-            if section not in self.partners and section.layout is not None:
+            is_plain = section.pass_key in plain and section.has_banner and len(section.links) < 2
+            if not is_plain and section not in self.partners and section.layout is not None:
                 self._find_inner(section)
 
     def as_tree(self, sections: Collection[Section]) -> Iterator[tuple[Section, int]]:

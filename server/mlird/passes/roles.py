@@ -5,22 +5,22 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
-PRODUCT = "matmul"
+PRODUCT, CONVOLUTION = "matmul", "convolution"
 
 _FAMILIES = {
-    PRODUCT: r"[ab]?mm|addmm|baddbmm|gemm|einsum|linear|contract|outerproduct|\w*(?:matmul|matvec|vecmat|mma|mfma)\w*"
-    r"|(?:\w+_)?dot(?:_\w+)?",
-    "conv": r"(?:\w+_)?conv(?:olution|[123]d|_\w+)?",
+    PRODUCT: r"[ab]?mm|addmm|baddbmm|gemm|einsum|linear|contract|outerproduct|fma|fmuladd|(?:\w+_)?dot(?:_\w+)?"
+    r"|\w*(?:matmul|matvec|vecmat|mma|mfma)\w*",
+    CONVOLUTION: r"(?:\w+_)?conv(?:olution|[123]d|_\w+)?",
     "reduce": r"sum|(?:\w+_)?reduc(?:e|tion)(?:_\w+)?",
     "transpose": r"t|trans|permute|transpose",
-    "reshape": r"view|_unsafe_view|reshape|flatten|(?:un)?squeeze|(?:expand|collapse)_shape|shape_cast|expand_dims",
+    "reshape": r"view|_unsafe_view|reshape|flatten|(?:un)?squeeze|(?:expand|collapse)_shape|expand_dims",
     "branch": r"for|forall|parallel|while|if|cond_br",
 }
 _GLUE = re.compile(
     r"\w*cast|convert_layout|to_layout|\w*constant\w*|const|undef|poison|zero|empty|fill|dim|size|\w*alloca?|assert\w*"
-    r"|assume\w*|yield|return|terminator|br|splat|broadcast\w*|(?:to|from)_(?:builtin_tensor|tensor|buffer|memref|i\d+)"
-    r"|(?:insert|extract)_?(?:value|element|slice)|subview|getelementptr|apply|ListConstruct|(?:\w+_)?(?:wait|barrier)"
-    r"|\w*fence\w*|\w*commit\w*|local_load"
+    r"|assume\w*|yield|return|terminator|br|splat|broadcast\w*|shuffle\w*|subview|getelementptr|apply|ListConstruct"
+    r"|(?:to|from)_(?:builtin_tensor|tensor|buffer|memref|elements|i\d+)|(?:insert|extract)_?(?:value|element|slice)?"
+    r"|\w*(?:wait|barrier|fence|commit)\w*|local_load"
 )
 _ARITHMETIC = re.compile(
     r"[fsu]?(add|sub|mul|div|rem|neg|cmp|max|min|and|or|xor|abs)(?:tract|tiply|ide|imum|num)?[su]?[fi]?"
@@ -32,7 +32,7 @@ def purpose(name: str) -> str:
     """One word for the ops of all dialects that do one thing."""
     words = _words(name)
     for family, pattern in _FAMILIES.items():
-        if any(re.fullmatch(pattern, word) and not _GLUE.fullmatch(word.replace("shape_cast", "")) for word in words):
+        if any(re.fullmatch(pattern, word) and not _GLUE.fullmatch(word) for word in words):
             return family
     arithmetic = _ARITHMETIC.fullmatch(words[0].replace("icmp", "cmp"))
     return arithmetic[1] if arithmetic else words[0]

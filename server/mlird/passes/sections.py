@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ from mlird.text.limits import MAX_FILE_SIZE
 
 _CHUNK = 1 << 20
 _LONGEST_BANNER = 1 << 14
+_NO_PASS = Banner(False, "")
 
 
 class SectionSpan(NamedTuple):
@@ -45,6 +46,9 @@ class Verdict(NamedTuple):
     """In ops."""
 
 
+UNCHANGED = Verdict(False, 0)
+
+
 @dataclass(slots=True, eq=False)
 class Section:
     file: DumpFile
@@ -70,31 +74,26 @@ class Section:
     """On `change`."""
     is_beyond_its_pass: bool = False
     """That change is one that its pass can't make."""
+    is_before: bool = field(init=False)
+    failed: bool = field(init=False)
+    name: str = field(init=False)
+    """Of its pass."""
+    pass_key: str = field(init=False)
+    """Its flag, or else its name."""
+
+    def __post_init__(self) -> None:
+        banner = self.banner or _NO_PASS
+        self.is_before, self.failed, self.name = banner.is_before, banner.failed, banner.name
+        self.pass_key = banner.flag or banner.name
 
     @property
     def number(self) -> int:
         return self.index + 1
 
     @property
-    def is_before(self) -> bool:
-        return self.banner is not None and self.banner.is_before
-
-    @property
     def is_settled(self) -> bool:
         """No later section can alter `change`."""
         return not self.is_before or (self.change is not None and not self.is_partial)
-
-    @property
-    def failed(self) -> bool:
-        return self.banner is not None and self.banner.failed
-
-    @property
-    def name(self) -> str:
-        return self.banner.name if self.banner else ""
-
-    @property
-    def pass_key(self) -> str:
-        return self.banner.flag or self.banner.name if self.banner else ""
 
     @property
     def is_function(self) -> bool:

@@ -1,0 +1,92 @@
+import * as vscode from "vscode";
+import { Server } from "./server";
+import { VirtualDocuments } from "./virtualDocuments";
+
+const SCHEME = "mlird-pass";
+const TRACE_OP = "mlird.traceOp";
+
+type Side = "old" | "new";
+
+/** A pass of a dump, or a place where it parts from another run. */
+export type Subject = { dump: string; number: number } | { dump: string; other: string; which: "first" | "second" };
+
+interface Panes {
+  title: string;
+  old?: string;
+  new: string;
+  caveat?: string | null;
+  blamed?: { side: Side; line: number; message: string };
+}
+
+/** The IR on both sides of a pass, as read-only documents. */
+export class PassPanes implements vscode.Disposable {
+  private readonly blamed = vscode.languages.createDiagnosticCollection("mlird passes");
+  private readonly subscriptions: vscode.Disposable;
+  private opening: vscode.CancellationTokenSource | undefined;
+
+  constructor(private readonly server: Server) {
+    this.subscriptions = vscode.Disposable.from(
+      this.blamed,
+      new VirtualDocuments(SCHEME, (uri) => this.text(uri)),
+      vscode.workspace.onDidCloseTextDocument(({ uri }) => this.blamed.delete(uri)),
+    );
+    server.redirectCommand = (command, args) => {
+      const uri = command === TRACE_OP ? vscode.Uri.parse(`${args[0]}`) : undefined;
+      const pane = uri?.scheme === SCHEME ? JSON.parse(uri.query) : {};
+      return pane.number ? ["mlird.traceOpInPane", [pane.dump, pane.number, pane.side, args[1]]] : [command, args];
+    };
+  }
+
+  /** The last that was asked for wins: the server stops its work on the others. */
+  async open(subject: Subject): Promise<void> {
+    this.opening?.cancel();
+    const { token } = (this.opening = new vscode.CancellationTokenSource());
+    const panes = await this.ask(subject, token).catch((error) =>
+      token.isCancellationRequested ? undefined : Promise.reject(error),
+    );
+    if (!panes || token.isCancellationRequested) {
+      return;
+    }
+    const uri = (side: Side) =>
+      vscode.Uri.from({
+        scheme: SCHEME,
+        // Beside the dump, since the server looks for the files that locations name from there.
+        path: `${vscode.Uri.parse(subject.dump).path}/${panes.title.replaceAll("/", " ")}.mlir`,
+        // With the size, a dump that was written anew does not get a pane that is still open.
+        query: JSON.stringify({ ...subject, side, size: panes[side]?.length }),
+      });
+    const { blamed, caveat } = panes;
+    const selection = blamed && new vscode.Range(blamed.line, 0, blamed.line, 0);
+    const options = { preview: true, selection };
+    await (panes.old === undefined
+      ? vscode.window.showTextDocument(uri("new"), options)
+      : vscode.commands.executeCommand("vscode.diff", uri("old"), uri("new"), panes.title, options));
+    if (blamed) {
+      const text = panes[blamed.side]?.split("\n")[blamed.line] ?? "";
+      const range = new vscode.Range(blamed.line, text.length - text.trimStart().length, blamed.line, text.length);
+      this.blamed.set(uri(blamed.side), [new vscode.Diagnostic(range, blamed.message || "the pass failed here")]);
+    }
+    if (caveat) {
+      const banner = new vscode.Range(0, 0, 1, 0);
+      this.blamed.set(uri("new"), [
+        ...(this.blamed.get(uri("new")) ?? []),
+        new vscode.Diagnostic(banner, caveat, vscode.DiagnosticSeverity.Warning),
+      ]);
+    }
+  }
+
+  dispose(): void {
+    this.subscriptions.dispose();
+  }
+
+  private ask(subject: Subject, stop?: vscode.CancellationToken): Promise<Panes> {
+    return "number" in subject
+      ? this.server.executeUntil(stop, "mlird.passPanes", subject.dump, subject.number)
+      : this.server.executeUntil(stop, "mlird.runPanes", subject.other, subject.dump, subject.which);
+  }
+
+  private async text(uri: vscode.Uri): Promise<string> {
+    const pane: Subject & { side: Side } = JSON.parse(uri.query);
+    return (await this.ask(pane))[pane.side] ?? "";
+  }
+}

@@ -1,0 +1,115 @@
+import subprocess
+
+import pytest
+
+from mlird.passes.extract import extract
+from mlird.passes.search import find
+from mlird.passes.stories import story
+from mlird.passes.trace import trace
+from mlird.passes.wording import is_notable, section_as_json
+from mlird.text.diagnostics import Refusal
+from support.dumps import HELPER, LOWERED, ONCE, TWICE, after, before, dump_of, line_of, module, outcomes
+from support.mlir import ORACLE, needs_oracle
+
+INLINED = ONCE.replace("  %2 = call @helper(%1, %arg1) : (i32, i32) -> i32\n", "").replace("return %2", "return %1")
+OLD, NEW = module(HELPER, TWICE), module(INLINED)
+INLINER = {
+    "before": [
+        before("Inliner", OLD),
+        *(before("Canonicalizer", each) for each in (HELPER, TWICE, ONCE, INLINED)),
+        before("Finish", NEW),
+    ],
+    "after": [
+        after("Start", OLD),
+        *(after("Canonicalizer", each) for each in (HELPER, ONCE, INLINED)),
+        after("Inliner", NEW),
+    ],
+    "both": [
+        before("Inliner", OLD),
+        before("Canonicalizer", TWICE),
+        after("Canonicalizer", ONCE),
+        before("Canonicalizer", INLINED),
+        after("Canonicalizer", INLINED),
+        after("Inliner", NEW),
+    ],
+}
+MIXED = "changed, maybe by its caller"
+
+
+def column(dump, key):
+    return [section_as_json(dump, each)[key] for each in dump.sections]
+
+
+@pytest.mark.parametrize(
+    ("kind", "inliner", "changed", "ran_by"),
+    [
+        ("before", 1, [True, None, True, None, False, None], [None, 1, 1, 1, 1, None]),
+        ("after", 5, [None, False, True, None, True], [None, 5, 5, 5, None]),
+        ("both", 6, [False, False, True, False, False, True], [None, 6, 6, 6, 6, None]),
+    ],
+)
+def test_the_inliner_gets_its_work_and_that_of_the_passes_that_it_runs(kind, inliner, changed, ran_by):
+    dump = dump_of(*INLINER[kind])
+    assert (column(dump, "changed"), column(dump, "ranBy")) == (changed, ran_by)
+    assert outcomes(dump)[inliner - 1] == "changed, -4 ops"
+    assert find(dump, "call").vanishes.section.number == inliner
+    assert "arith.muli %0, %1" in extract(dump, dump.section(inliner), as_input=True)
+    line = line_of("".join(INLINER[kind]), "call @helper")
+    assert trace(dump, dump.section(1), line).end.by.number == inliner
+
+
+def test_a_pass_is_listed_above_those_that_it_ran():
+    dump = dump_of(*INLINER["after"])
+    assert [(each.number, depth) for each, depth in dump.blame.nesting.as_tree(dump.sections)] == [
+        (1, 0), (5, 0), (2, 1), (3, 1), (4, 1),
+    ]  # fmt: skip
+
+
+def test_both_banners_tell_of_any_pass_that_runs_others_on_its_own_op():
+    dump = dump_of(before("Outer", TWICE), before("CSE", ONCE), after("CSE", ONCE), after("Outer", ONCE))
+    assert outcomes(dump) == ["ends in 4", "ends in 3", "unchanged", "changed, -1 op"]
+
+
+def test_the_canonicalizer_is_not_blamed_for_a_new_dialect():
+    start = "".join(after(name, ONCE) for name in "ABCD")
+    text = start + after("Canonicalizer", LOWERED) + after("Outer", LOWERED) + after("Last", LOWERED)
+    dump = dump_of(text)
+    assert outcomes(dump)[3:] == ["unchanged", MIXED, "ran others", "unchanged"]
+    step, phrase = story(trace(dump, dump.section(5), line_of(text, "acme.square")))[1]
+    assert step.by is None and "does not tell" in phrase
+
+
+def test_in_a_dump_of_one_chosen_pass_nothing_is_known():
+    dump = dump_of(after("CSE", TWICE), after("CSE", ONCE), after("CSE", ONCE))
+    assert column(dump, "changed") == [None] * 3
+    assert all(is_notable(dump, each) for each in dump.sections)
+    with pytest.raises(Refusal, match=r"not in the dump.*--mlir-print-ir-before=cse"):
+        extract(dump, dump.section(2), as_input=True)
+
+
+def test_a_change_that_cse_cannot_make_shows_that_passes_are_left_out():
+    dump = dump_of(after("Tile", ONCE), after("CSE", LOWERED), after("Tile", TWICE))
+    assert outcomes(dump) == ["first sight", "unknown", "unknown"]
+
+
+def test_the_banners_of_two_passes_do_not_make_a_pair():
+    assert column(dump_of(before("A", TWICE), after("B", ONCE)), "changed") == [None, None]
+
+
+def test_a_function_that_was_not_there_shows_that_a_later_pass_is_at_work():
+    born = HELPER.replace("@helper", "@born")
+    dump = dump_of(
+        after("A", OLD), after("Tidy", born), after("Tidy", ONCE), after("Split", module(HELPER, ONCE, born))
+    )
+    assert outcomes(dump) == ["first sight", "first sight", MIXED, "changed, +1 op"]
+
+
+@needs_oracle
+@pytest.mark.parametrize(
+    "flags", [["after-all"], ["before-all"], ["before-all", "after-all"], ["after-all", "module-scope"]]
+)
+def test_the_real_inliner(flags):
+    command = [ORACLE, "--symbol-dce", "--inline", "--cse", "--mlir-disable-threading"]
+    command += [f"--mlir-print-ir-{each}" for each in flags]
+    dump = dump_of(subprocess.run(command, input=OLD, capture_output=True, text=True, check=True).stderr)
+    assert find(dump, "call").vanishes.section.name == "Inliner"
