@@ -106,6 +106,7 @@ def test_version_1_of_mlird_toml_opens_whole(tmp_path):
         ("check --fix --embedded .", 1),
         ("rename --check a.b a.c .", 1),
         ("generic --debuginfo --language toy a.toy", 0),
+        ("generic --kernel 1 a.toy", 1),
         ("emit --infer-shapes --debuginfo a.toy", 0),
         ("dialects --format text .", 0),
         ("compare -U1 --color never --format json b.mlir b.mlir", 0),

@@ -13,14 +13,17 @@ export function registerBytecode(server: Server): vscode.Disposable {
       viewColumn,
       preview: false,
     });
+  const editor: vscode.CustomReadonlyEditorProvider = {
+    openCustomDocument: (uri) => ({ uri, dispose() {} }),
+    async resolveCustomEditor({ uri }, panel) {
+      await show(uri, panel.viewColumn);
+      setTimeout(() => panel.dispose());
+    },
+  };
   return vscode.Disposable.from(
     new VirtualDocuments(SCHEME, decoded),
-    vscode.window.registerCustomEditorProvider("mlird.bytecode", {
-      openCustomDocument: (uri) => ({ uri, dispose() {} }),
-      async resolveCustomEditor({ uri }, panel) {
-        await show(uri, panel.viewColumn);
-        setTimeout(() => panel.dispose());
-      },
-    }),
+    vscode.window.registerCustomEditorProvider("mlird.bytecode", editor),
+    // An export has no extension of its own, so "Open With" offers this one for any file.
+    vscode.window.registerCustomEditorProvider("mlird.export", editor),
   );
 }
