@@ -64,7 +64,7 @@ def test_a_handle_that_is_used_after_it_was_consumed(lines, is_late):
 @pytest.mark.parametrize(
     ("line", "wrong", "right"),
     [
-        (MATCH.replace('"linalg.matmul"', '"acme.op", "~"'), "linalg.matmull", "linalg.matmul"),
+        (MATCH.replace('"linalg.matmul"', '"acme.op", "some_op", "~"'), "linalg.matmull", "linalg.matmul"),
         (f'%m = "transform.structured.match"(%root) <{{ops = ["~"]}}> : {ONE}', "tensor.pack", "linalg.pack"),
         ('transform.match.operation_name %root ["~"] : !transform.any_op', "func.fnuc", "func.func"),
         (f'%p = transform.get_parent_op %root {{op_name = "~"}} : {ONE}', "scf.forr", "scf.for"),

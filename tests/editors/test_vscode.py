@@ -273,3 +273,12 @@ def test_a_folder_runs_its_programs_only_once_trusted(vscode, expect, tmp_path):
     editor.run("Workspaces: Manage Workspace Trust")
     editor.page.get_by_role("button", name="Trust", exact=True).click()
     editor.wait_until(witness.exists)
+
+
+def test_a_fence_in_markdown(vscode, expect, tmp_path):
+    projects.write(tmp_path / "project", {"lit.cfg.py": ""})
+    editor = vscode("guide.md", f"# Blending\n\n```mlir\n{MLIR}```\n")
+    check_only_error(editor, expect, "acme.trace", "%missing")
+    expect(editor.hover("arith.addf", "%scaled")).to_contain_text("tensor<4xf32>")
+    editor.type_at_end("Blending", " two")
+    check_only_error(editor, expect, "acme.trace", "%missing")

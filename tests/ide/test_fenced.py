@@ -103,3 +103,4 @@ def test_an_editor_is_asked_for_its_markdown():
         uri = client.open("untitled:page", PAGE, "markdown")
         assert [each["range"] for each in client.diagnostics(uri)] == [span(4, 22, 27)]
         assert "arith.addi" in str(client.ask("hover", uri, position=position(4, 10)))
+        assert client.ask("foldingRange", uri) is None

@@ -192,6 +192,12 @@ def test_the_command_keeps_the_files_bytes(tmp_path, capfd):
     assert path.read_bytes() == as_saved(fixed(function(RESHAPE)))
 
 
+def test_a_file_of_another_kind_is_fixed_only_on_request(tmp_path):
+    path = write(tmp_path, {"notes.txt": function(RESHAPE)}) / "notes.txt"
+    assert main(["check", "--fix", str(path)]) == 1 and path.read_text() == function(RESHAPE)
+    assert main(["check", "--fix", "--language", "mlir", str(path)]) == 0
+
+
 def test_a_project_on_an_older_llvm_keeps_its_text(tmp_path):
     text, path = function("%r = vector.splat %f : $V"), tmp_path / "a.mlir"
     write(tmp_path, {"a.mlir": text})

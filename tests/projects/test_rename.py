@@ -10,7 +10,7 @@ from mlird.ide.mentions import Mentions, Sense, Wanted
 from mlird.ods.mnemonics import mnemonic_edit
 from mlird.text.diagnostics import Refusal
 from mlird.text.edits import edited
-from support.lsp_client import LspClient, position
+from support.lsp_client import LspClient, position, span
 from support.projects import needs_llvm, write
 
 # `~` stands for the mnemonic where a rename changes it.
@@ -175,6 +175,8 @@ def test_an_editor_renames_from_a_use_or_from_the_def(project):
                 ("pix.md", None): [(3, 4)],
             }
         client.wait_for_method("window/showMessage", lambda params: "lib/Lower.cpp:1" in params["message"])
+        client.change(ops, 2, span(7, 4, 12), "arith.addii")
+        assert [each["range"] for each in client.diagnostics(ops, 2)] == [span(7, 4, 15)]
         symbols = client.request("workspace/symbol", {"query": "pix.blur"})
         assert {each["name"]: each["location"]["range"]["start"]["line"] for each in symbols} == {
             "pix.blur": 3,

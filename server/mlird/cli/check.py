@@ -153,7 +153,7 @@ class FileChecker:
         if self.options.fix:
             from mlird.cli.fixing import fix_file
 
-            document, fixed = fix_file(name, document, self._tool_refuses)
+            document, fixed = fix_file(name, document, self.options.language_id, self._tool_refuses)
         verdict = self._tools_verdict(document)
         self.workspace.opt_findings = {document.path: verdict} if verdict else {}
         # Unused names are for an editor to dim. In a report they would bury the faults.

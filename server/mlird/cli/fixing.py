@@ -5,6 +5,7 @@ from __future__ import annotations
 from codecs import BOM_UTF8
 from collections.abc import Callable
 
+from mlird.cli.formatting import is_foreign
 from mlird.cli.inputs import STANDARD_INPUT, Unusable, document_of, read_source
 from mlird.ide.fixes.certain import fix_all
 from mlird.text.edits import edited
@@ -13,9 +14,11 @@ from mlird.workspace.languages import Language
 from mlird.workspace.writing import Change, Unwritable, write_files
 
 
-def fix_file(name: str, document: Document, tool_refuses: Callable[[Document], bool]) -> tuple[Document, int]:
+def fix_file(
+    name: str, document: Document, language_id: str | None, tool_refuses: Callable[[Document], bool]
+) -> tuple[Document, int]:
     """The document as the file now is, and how many ops were mended."""
-    if document.language is not Language.MLIR or document.analysis is None:
+    if document.language is not Language.MLIR or document.analysis is None or (is_foreign(name) and not language_id):
         return document, 0
     edits, count = fix_all(document)
     if not edits:

@@ -32,7 +32,7 @@ _FOREIGN = f"left alone, since its name does not end in {', '.join(EXTENSIONS)};
 
 
 def format_files(selection: Selection, workspace: Workspace, language_id: str | None, *, only_check: bool) -> int:
-    foreign = dict.fromkeys(name for name in selection.names if not language_id and _is_foreign(name))
+    foreign = dict.fromkeys(name for name in selection.names if not language_id and is_foreign(name))
     names = [name for name in selection.names if name not in foreign]
     refused = [*selection.failures, *((name, _FOREIGN) for name in foreign)]
     failures = len(refused)
@@ -58,8 +58,8 @@ def format_files(selection: Selection, workspace: Workspace, language_id: str | 
     return 2 if failures else 1 if changed and only_check else 0
 
 
-def _is_foreign(name: str) -> bool:
-    """Most text can be read as unknown ops, and would lose its indentation."""
+def is_foreign(name: str) -> bool:
+    """Most text can be read as unknown ops, and a change would harm it."""
     return name != STANDARD_INPUT and PurePath(name).suffix.lower() not in EXTENSIONS and os.path.exists(name)
 
 

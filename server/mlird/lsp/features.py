@@ -22,7 +22,7 @@ from mlird.lsp.routes import Query, Routes
 from mlird.lsp.server import Server
 from mlird.lsp.tokens import encode_file, encode_range, legend
 from mlird.lsp.views import Sliced, encode_folds, encode_hints, encode_links
-from mlird.workspace.languages import Language
+from mlird.workspace.languages import HOSTS, Language
 
 _APPLY_EDIT = "mlird.applyEdit"
 _FIX_ALL = "source.fixAll"
@@ -108,7 +108,10 @@ def outline(query: Query, params: types.DocumentSymbolParams) -> EncodedJson:
 
 
 @automatic(types.TEXT_DOCUMENT_FOLDING_RANGE)
-def folding(query: Query, params: types.FoldingRangeParams) -> Sliced:
+def folding(query: Query, params: types.FoldingRangeParams) -> Sliced | None:
+    # With an empty list, an editor would stop folding by indentation.
+    if query.document.language in HOSTS.values():
+        return None
     return encode_folds(partial(query.features.folding, query.analysis), query)
 
 

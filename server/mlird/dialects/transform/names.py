@@ -59,7 +59,8 @@ def op_names(p: OpParser) -> None:
 
 def _judge_op(registry: Registry, name: str) -> Finding | None:
     found = None if not name or registry.op(name) else judge_missing_op(registry, name, name)
-    if found is None:
+    # An op that is not registered needs no dialect.
+    if found is None or not ("." in name or found.suggestion):
         return None
     message = f"mlird knows no op '{name}', so this may match nothing"
     if found.suggestion:
