@@ -1,5 +1,7 @@
 """Pass dumps and source locations, through a real server."""
 
+import os
+
 import pytest
 
 from mlird.ide.frames import stack_text
@@ -129,3 +131,16 @@ def test_two_runs_are_compared(client, dump, tmp_path):
     assert client.command("mlird.compareRuns", other.as_uri(), dump)["first"]["pass"] == "Lower"
     panes = client.command("mlird.runPanes", other.as_uri(), dump, "first")
     assert "acme.cube" in panes["old"] and "acme.square" in panes["new"]
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs a named pipe")
+def test_a_cancelled_command_stops_reading(client, dump, tmp_path):
+    os.mkfifo(path := tmp_path / "endless.mlir")
+    request = client.send_command("mlird.passPanes", path.as_uri(), 1)
+    with pytest.raises(BrokenPipeError), open(path, "wb", buffering=0) as pipe:
+        client.notify("$/cancelRequest", {"id": request})
+        client.error(request)
+        client.ask("documentSymbol", dump)
+        for _ in range(20_000):
+            pipe.write(PIPELINE.encode())
+    assert client.command("mlird.passes", dump, "")["sections"]

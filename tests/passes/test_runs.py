@@ -64,6 +64,13 @@ def test_in_before_dumps_it_is_the_earlier_pass_or_the_input():
     assert first(ONCE, ONCE, ONCE) == ("A", "before", False)
 
 
+def test_a_before_dump_and_an_after_dump_of_one_run_are_the_same():
+    start, end = module(HELPER, TWICE), module(HELPER, ONCE)
+    old = [before("B", TWICE), before("Inliner", end), before("Canonicalizer", ONCE), before("End", end)]
+    new = [after("B", ONCE), after("Canonicalizer", ONCE), after("Inliner", end), after("End", end, failed=True)]
+    assert compared([before("A", start), *old], [after("A", start), *new]) == [None, None]
+
+
 def test_a_pass_that_fails_in_one_run_parts_them():
     assert compared([after("A", ONCE), after("B", ONCE, failed=True)], run(A=ONCE, B=ONCE))[0] == ("B", 2, 2)
 

@@ -30,6 +30,8 @@ routes = Routes()
 
 
 async def _ask(server: Server, uri: str, question: Callable[..., Any], *arguments: object) -> Any:
+    """For a command. The work stops when that is cancelled."""
+    server.protocol.end_with_request()
     return await server.in_thread(partial(question, await _subject(server, uri), *arguments))
 
 
@@ -52,7 +54,7 @@ async def lenses(query: Query) -> list[types.CodeLens]:
         return found
     # The editor cancels this while the user goes on typing.
     await asyncio.sleep(_QUIET_SECONDS * query.lane.is_edited)
-    for each in await _ask(query.server, uri, query.server.dumps.lenses):
+    for each in await query.server.in_thread(partial(query.server.dumps.lenses, await _subject(query.server, uri))):
         commands = [(f"{each.number}: {each.outcome}", _SHOW_DIFF if each.has_diff else "", each.number)]
         commands += [("previous change", _GO_TO_LINE, each.previous), ("next change", _GO_TO_LINE, each.next)]
         found += [

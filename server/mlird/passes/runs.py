@@ -97,13 +97,14 @@ class Runs:
                 continue
             if self._are_inputs(old, new) and self._differs(old, new, before=True):
                 return Parting(pair, True, False), compared, uncompared
-            found = old.failed != new.failed or self._differs(old, new)
-            if found:
+            are_shown = bool(_state(self.old, old) and _state(self.new, new))
+            found = (are_shown and old.failed != new.failed) or self._differs(old, new)
+            if found and not (_is_shared(self.old, old) or _is_shared(self.new, new)):
                 is_certain = _is_sure(self.old, old) and _is_sure(self.new, new)
                 return Parting(pair, False, is_certain), compared, uncompared
             if found is False:
                 compared += 1
-            elif _state(self.old, old) and _state(self.new, new):
+            elif found is None and are_shown:
                 uncompared.append(pair)
         return None, compared, uncompared
 
@@ -121,7 +122,7 @@ class Runs:
         start = dump.blame.nesting.partners.get(section, section)
         if not start.links and _lacks(other, section):
             return Parting(pair, start.is_before, False)
-        if dump.blame.evidence(section).changed or section.failed:
+        if section.failed or (dump.blame.evidence(section).changed and not _is_shared(dump, section)):
             return Parting(pair, False, _is_sure(dump, section))
         return None
 
@@ -163,6 +164,11 @@ def _is_sure(dump: Dump, section: Section) -> bool:
     return blame.change(section) is not None and not blame.is_partial(section) and blame.culprit(section) is section
 
 
+def _is_shared(dump: Dump, section: Section) -> bool:
+    """What may be the work of the pass that ran it is compared after that one."""
+    return dump.blame.culprit(section) not in (section, None)
+
+
 def _lacks(other: Dump, section: Section) -> bool:
     """Whether the other run never shows a section's op."""
     if kernel := _kernel(section):
@@ -192,12 +198,15 @@ def _kernel(section: Section) -> str:
 
 
 def _passes(dump: Dump) -> list[Section]:
-    """One section for each. Functions take their turns in any order, and so are put in that of their names."""
+    """One section for each, as they end. Functions take their turns in any order, so they get that of their names."""
     blame = dump.blame
     sections = [each for each in dump.sections if each.layout and blame.last_of(each) is each]
+    ends = {parent: each.index for each, parent in blame.nesting.parents.items() if parent.is_before}
+    sections.sort(key=lambda each: (ends.get(each, each.index), each in ends))
     found: list[Section] = []
     for are_functions, run in groupby(sections, lambda each: each.has_banner and each.is_function):
-        found += sorted(run, key=attrgetter("target" if are_functions else "index"))
+        own = list(run)
+        found += sorted(own, key=attrgetter("target")) if are_functions else own
     return found
 
 
