@@ -43,8 +43,9 @@ def passes(arguments: argparse.Namespace) -> None:
     for failure in failures:
         print(*map(printable, _failure_lines(failure)), "", sep="\n")
     _print_table(dump, {each: wording.outcome(dump, each) for each in sections}, "outcome")
-    changed = sum(bool(dump.verdict(each).changed) for each in sections)
-    unknown = sum(bool(dump.blame.doubt(each)) and not dump.verdict(each).changed for each in sections)
+    verdicts = [each.changed for each in map(dump.blame.verdict, sections)]
+    changed = verdicts.count(True)
+    unknown = sum(bool(dump.blame.doubt(each)) for each, found in zip(sections, verdicts, strict=True) if found is None)
     counts = f"{changed} changed, {f'{unknown} unknown, ' * bool(unknown)}{len(failures)} failed"
     print(f"{counted(len(dump.sections), 'section')}, {counts}")
     if unknown:

@@ -55,6 +55,7 @@ async def lenses(query: Query) -> list[types.CodeLens]:
     # The editor cancels this while the user goes on typing.
     await asyncio.sleep(_QUIET_SECONDS * query.lane.is_edited)
     for each in await query.server.in_thread(partial(query.server.dumps.lenses, await _subject(query.server, uri))):
+        commands: list[tuple[str, str, int | None]]
         commands = [(f"{each.number}: {each.outcome}", _SHOW_DIFF if each.has_diff else "", each.number)]
         commands += [("previous change", _GO_TO_LINE, each.previous), ("next change", _GO_TO_LINE, each.next)]
         found += [
