@@ -1,5 +1,15 @@
 import { setTimeout as delay } from "node:timers/promises";
-import { CloseAction, ErrorHandler, InitializeParams, LanguageClient } from "vscode-languageclient/node";
+import { CancellationToken } from "vscode";
+import {
+  CloseAction,
+  ErrorHandler,
+  ExecuteCommandRequest,
+  InitializeParams,
+  LanguageClient,
+  LSPErrorCodes,
+  MessageSignature,
+  ResponseError,
+} from "vscode-languageclient/node";
 
 const START_GRACE_MS = 10_000;
 
@@ -35,6 +45,20 @@ export class Client extends LanguageClient {
 
   override error(message: string, data?: unknown, notify: boolean | "force" = true): void {
     super.error(message, data, this.hasRun && notify);
+  }
+
+  /** VS Code itself shows why a command failed. The library would add a pop-up with the raw reply. */
+  override handleFailedRequest<T>(
+    type: MessageSignature,
+    token: CancellationToken | undefined,
+    error: unknown,
+    fallback: T,
+    notify = true,
+    throwOnCancel?: boolean,
+  ): T {
+    const isRefusal = error instanceof ResponseError && error.code === LSPErrorCodes.RequestFailed;
+    const isNews = !isRefusal && type.method !== ExecuteCommandRequest.method;
+    return super.handleFailedRequest(type, token, error, fallback, notify && isNews, throwOnCancel);
   }
 
   override createDefaultErrorHandler(maxRestartCount?: number): ErrorHandler {

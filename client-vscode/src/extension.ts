@@ -1,11 +1,14 @@
 import * as vscode from "vscode";
 import { registerBytecode } from "./bytecode";
-import { applyIndentationOnce } from "./indentation";
+import { applyIndentationOnce, matchIndentation } from "./indentation";
 import { LitTests } from "./litTests";
 import { PassesView } from "./passesView";
+import { followPython } from "./pythonChoice";
 import { Server } from "./server";
+import { dropSecondSigil } from "./sigils";
 import { showOpsFromLine } from "./sources";
 import { Status } from "./status";
+import { Suggestions } from "./suggestions";
 import { TestOutputs } from "./testOutputs";
 import { ToyView } from "./toyView";
 
@@ -15,7 +18,8 @@ export function activate(context: vscode.ExtensionContext): void {
   applyIndentationOnce(context.globalState);
   const output = vscode.window.createOutputChannel("mlird", { log: true });
   const status = new Status();
-  const started = new Server(context.asAbsolutePath("dist/server"), output, status);
+  const suggestions = new Suggestions();
+  const started = new Server(context.asAbsolutePath("dist/server"), output, status, suggestions);
   void started.restart();
   const toyView = new ToyView(started, context.workspaceState);
   server = started;
@@ -23,11 +27,15 @@ export function activate(context: vscode.ExtensionContext): void {
   context.subscriptions.push(
     output,
     status,
+    suggestions,
     toyView,
     new PassesView(started, context.workspaceState),
     new LitTests(started),
     new TestOutputs(started),
     registerBytecode(started),
+    matchIndentation(started),
+    followPython(() => started.sendSettings()),
+    vscode.workspace.onDidChangeTextDocument(dropSecondSigil),
     vscode.commands.registerTextEditorCommand("mlird.showOpsFromLine", (at) => void showOpsFromLine(started, at)),
     vscode.commands.registerCommand("mlird.showMlir", (uri?: vscode.Uri) => toyView.show(uri, false)),
     vscode.commands.registerCommand("mlird.showMlirWithShapes", (uri?: vscode.Uri) => toyView.show(uri, true)),

@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { Server } from "./server";
 
 const APPLIED = "indentationApplied";
 
@@ -21,4 +22,21 @@ export function applyIndentationOnce(state: vscode.Memento): void {
       };
     }
   }
+}
+
+/** Has typing indent as formatting does, in a file whose project or whose own text tells how. */
+export function matchIndentation(server: Server): vscode.Disposable {
+  const matched = new WeakSet<vscode.TextDocument>();
+  const match = async (editor: vscode.TextEditor) => {
+    const { document } = editor;
+    if (["mlir", "toy"].includes(document.languageId) && !matched.has(document)) {
+      const step = await server.execute<string | null>("mlird.indentation", `${document.uri}`);
+      matched.add(document);
+      if (step) {
+        editor.options = step === "\t" ? { insertSpaces: false } : { insertSpaces: true, tabSize: step.length };
+      }
+    }
+  };
+  const matchAll = () => Promise.allSettled(vscode.window.visibleTextEditors.map(match));
+  return vscode.Disposable.from(server.onDidStart(matchAll), vscode.window.onDidChangeVisibleTextEditors(matchAll));
 }

@@ -1,9 +1,10 @@
 import * as vscode from "vscode";
+import { FollowedDocuments } from "./followedDocuments";
 import { Server } from "./server";
-import { VirtualDocuments } from "./virtualDocuments";
 
 const SCHEME = "mlird-pass";
 const TRACE_OP = "mlird.traceOp";
+const OUT_OF_DATE = "// Out of date: the dump was written anew, with other passes. Choose one in the Passes view.\n";
 
 type Side = "old" | "new";
 
@@ -27,7 +28,7 @@ export class PassPanes implements vscode.Disposable {
   constructor(private readonly server: Server) {
     this.subscriptions = vscode.Disposable.from(
       this.blamed,
-      new VirtualDocuments(SCHEME, (uri) => this.text(uri)),
+      new FollowedDocuments(SCHEME, (uri) => this.text(uri), (uri) => this.version(uri)),
       vscode.workspace.onDidCloseTextDocument(({ uri }) => this.blamed.delete(uri)),
     );
     server.redirectCommand = (command, args) => {
@@ -52,8 +53,7 @@ export class PassPanes implements vscode.Disposable {
         scheme: SCHEME,
         // Beside the dump, since the server looks for the files that locations name from there.
         path: `${vscode.Uri.parse(subject.dump).path}/${panes.title.replaceAll("/", " ")}.mlir`,
-        // With the size, a dump that was written anew does not get a pane that is still open.
-        query: JSON.stringify({ ...subject, side, size: panes[side]?.length }),
+        query: JSON.stringify({ ...subject, side, title: panes.title }),
       });
     const { blamed, caveat } = panes;
     const selection = blamed && new vscode.Range(blamed.line, 0, blamed.line, 0);
@@ -86,7 +86,19 @@ export class PassPanes implements vscode.Disposable {
   }
 
   private async text(uri: vscode.Uri): Promise<string> {
-    const pane: Subject & { side: Side } = JSON.parse(uri.query);
-    return (await this.ask(pane))[pane.side] ?? "";
+    const pane: Subject & { side: Side; title: string } = JSON.parse(uri.query);
+    const panes = await this.ask(pane);
+    const text = (panes.title === pane.title ? panes[pane.side] : undefined) ?? OUT_OF_DATE;
+    if (vscode.workspace.textDocuments.some((each) => `${each.uri}` === `${uri}` && each.getText() !== text)) {
+      // The marks were for the earlier run.
+      this.blamed.delete(uri);
+    }
+    return text;
+  }
+
+  private async version(uri: vscode.Uri): Promise<string> {
+    const subject: Subject = JSON.parse(uri.query);
+    const dumps = "other" in subject ? [subject.dump, subject.other] : [subject.dump];
+    return (await Promise.all(dumps.map((dump) => this.server.execute("mlird.dumpVersion", dump)))).join();
   }
 }

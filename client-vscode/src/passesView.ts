@@ -1,9 +1,9 @@
 import * as vscode from "vscode";
+import { POLLING_MS } from "./followedDocuments";
 import { PassPanes } from "./passPanes";
 import { Comparison, comparisonRow, Failure, failureRow, Row, Section, sectionRow } from "./passRows";
 import { reasonOf, Server } from "./server";
 
-const POLLING_MS = 2_000;
 const MEMORY = "passDump";
 
 interface Passes {

@@ -2,14 +2,17 @@ import * as vscode from "vscode";
 import { DidChangeConfigurationNotification, ExecuteCommandRequest } from "vscode-languageclient/node";
 import { Client } from "./client";
 import { Launch, LaunchError, planLaunch } from "./launch";
-import { provideCompletionItem } from "./snippets";
-import { chosenPython } from "./sources";
+import { chosenPython } from "./pythonChoice";
 import { ServerStatus, Status } from "./status";
+import { Suggestions } from "./suggestions";
 
 /** The one server process of this window, for both languages and all workspace folders. */
 export class Server {
   private readonly started = new vscode.EventEmitter<void>();
   readonly onDidStart = this.started.event;
+  private readonly setupChanged = new vscode.EventEmitter<void>();
+  /** The server has taken in other tools or dialects. */
+  readonly onDidChangeSetup = this.setupChanged.event;
 
   /** Set by the views that take the place of what the server would do. */
   redirectDefinition = (_document: vscode.TextDocument, _at: vscode.Position, found: vscode.Location[]) => found;
@@ -24,6 +27,7 @@ export class Server {
     private readonly bundle: string,
     private readonly output: vscode.LogOutputChannel,
     private readonly status: Status,
+    private readonly suggestions: Suggestions,
   ) {}
 
   restart(): Promise<void> {
@@ -48,11 +52,15 @@ export class Server {
     if (change.affectsConfiguration("mlird.python") || change.affectsConfiguration("mlird.serverCommand")) {
       await this.restart();
     } else if (change.affectsConfiguration("mlird")) {
-      await this.turn;
-      await this.client?.sendNotification(DidChangeConfigurationNotification.type, {
-        settings: { mlird: serverSettings() },
-      });
+      await this.sendSettings();
     }
+  }
+
+  async sendSettings(): Promise<void> {
+    await this.turn;
+    await this.client?.sendNotification(DidChangeConfigurationNotification.type, {
+      settings: { mlird: serverSettings() },
+    });
   }
 
   execute<T>(command: string, ...args: unknown[]): Promise<T> {
@@ -93,7 +101,7 @@ export class Server {
       initializationOptions: serverSettings,
       initializationFailedHandler: () => false,
       middleware: {
-        provideCompletionItem,
+        provideCompletionItem: this.suggestions.provide,
         provideDefinition: async (document, at, token, next) =>
           this.redirectDefinition(document, at, ((await next(document, at, token)) ?? []) as vscode.Location[]),
         executeCommand: (command, args, next) =>
@@ -103,6 +111,7 @@ export class Server {
       outputChannel: this.output,
     });
     client.onNotification("mlird/status", (state: ServerStatus) => this.status.running(state));
+    client.onNotification("mlird/didChangeSetup", () => this.setupChanged.fire());
     client.onGivenUp = () => void this.report(new Crashed("The mlird server keeps crashing. Its output says why."));
     this.client = client;
     // Not awaited: a command that never answers must not hold up the restart that replaces it.

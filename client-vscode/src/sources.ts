@@ -10,9 +10,3 @@ export async function showOpsFromLine(server: Server, { document, selection }: v
     ? vscode.commands.executeCommand("editor.action.showReferences", document.uri, selection.active, places)
     : vscode.window.showInformationMessage("No op in the open MLIR files comes from this line."));
 }
-
-/** The interpreter that the Python extension has chosen, if that is installed and running. */
-export function chosenPython(): string {
-  const python = vscode.extensions.getExtension("ms-python.python");
-  return (python?.isActive && python.exports?.environments?.getActiveEnvironmentPath()?.path) || "";
-}

@@ -29,6 +29,8 @@ export class ToyView implements vscode.Disposable {
   private readonly counterpart = vscode.window.createTextEditorDecorationType({
     backgroundColor: new vscode.ThemeColor("editor.findMatchHighlightBackground"),
   });
+  /** The last definition in a program that was asked for, and where that program was open. */
+  private jump: { target: vscode.Location; columns: vscode.ViewColumn[] } | undefined;
   private readonly subscriptions: vscode.Disposable;
 
   constructor(
@@ -37,7 +39,8 @@ export class ToyView implements vscode.Disposable {
   ) {
     // VS Code restores no computed document when the window is reloaded.
     for (const { source, inferShapes, column } of memory.get<OpenView[]>(SCHEME, [])) {
-      void open(vscode.Uri.parse(source), inferShapes, column);
+      const program = vscode.Uri.parse(source);
+      openSource(program).then(() => open(program, inferShapes, column), () => {});
     }
     const files = vscode.workspace.createFileSystemWatcher("**/*.toy", false, true, false);
     this.subscriptions = vscode.Disposable.from(
@@ -51,6 +54,7 @@ export class ToyView implements vscode.Disposable {
       vscode.workspace.onDidChangeTextDocument(({ document }) => this.refresh(document.uri)),
       vscode.workspace.onDidCloseTextDocument((closed) => this.closed(closed)),
       vscode.window.onDidChangeTextEditorSelection(({ textEditor }) => this.highlight(textEditor)),
+      vscode.window.onDidChangeActiveTextEditor((editor) => editor && this.landed(editor)),
       vscode.window.tabGroups.onDidChangeTabs(() => memory.update(SCHEME, openViews().map(({ tab, ...rest }) => rest))),
       server.onDidStart(() => this.refresh()),
     );
@@ -100,12 +104,12 @@ export class ToyView implements vscode.Disposable {
 
   /** Replaces the views of a file, or of the files in a folder, that has moved. */
   private async follow(from: vscode.Uri, to: vscode.Uri): Promise<void> {
-    for (const { source, inferShapes, column, tab } of openViews()) {
-      if (`${source}/`.startsWith(`${from}/`)) {
-        await open(vscode.Uri.parse(to + source.slice(from.toString().length)), inferShapes, column);
-        await vscode.window.tabGroups.close(tab, true);
-      }
+    const moved = () => openViews().filter(({ source }) => `${source}/`.startsWith(`${from}/`));
+    for (const { source, inferShapes, column } of moved()) {
+      await open(vscode.Uri.parse(to + source.slice(from.toString().length)), inferShapes, column);
     }
+    // A tab from before the others were opened is no longer valid.
+    await vscode.window.tabGroups.close(moved().map(({ tab }) => tab), true);
   }
 
   /** Saving an untitled document closes it, and opens a file in its place. */
@@ -141,7 +145,27 @@ export class ToyView implements vscode.Disposable {
   private definition(document: vscode.TextDocument, at: vscode.Position, found: vscode.Location[]): vscode.Location[] {
     const origin = this.emitted.get(document.uri.toString())?.origins[at.line];
     const isLocal = found.some(({ uri, range }) => uri.scheme === SCHEME && !range.contains(at));
-    return origin && !isLocal ? [new vscode.Location(vscode.Uri.parse(subjectOf(document.uri).source), origin)] : found;
+    if (!origin || isLocal) {
+      return found;
+    }
+    const target = new vscode.Location(vscode.Uri.parse(subjectOf(document.uri).source), origin);
+    this.jump = { target, columns: tabsOf(target.uri).map(({ group }) => group.viewColumn) };
+    return [target];
+  }
+
+  /** VS Code opens a definition beside the view's own tab. This moves on to where the program was open already. */
+  private async landed(editor: vscode.TextEditor): Promise<void> {
+    const { jump } = this;
+    this.jump = undefined;
+    if (jump?.columns.length && `${editor.document.uri}` === `${jump.target.uri}`) {
+      const { target, columns } = jump;
+      const copies = () => tabsOf(target.uri).filter(({ group }) => !columns.includes(group.viewColumn));
+      if (editor.viewColumn && !columns.includes(editor.viewColumn)) {
+        const selection = target.range.with({ end: target.range.start });
+        await vscode.window.showTextDocument(target.uri, { viewColumn: columns[0], selection });
+        await vscode.window.tabGroups.close(copies(), true);
+      }
+    }
   }
 }
 
@@ -160,6 +184,11 @@ function openViews(): (OpenView & { tab: vscode.Tab })[] {
         : [],
     ),
   );
+}
+
+function tabsOf(file: vscode.Uri): vscode.Tab[] {
+  const all = vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs);
+  return all.filter(({ input }) => input instanceof vscode.TabInputText && `${input.uri}` === `${file}`);
 }
 
 function open(source: vscode.Uri, inferShapes: boolean, viewColumn: vscode.ViewColumn): Thenable<unknown> {

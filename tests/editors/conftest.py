@@ -57,11 +57,11 @@ def vscode(code_server, browser, tmp_path, request):
     """Opens a file of the folder `tmp_path/project` in a fresh VS Code."""
     from support.workbench import Workbench
 
-    def open_file(name, text, *, settings=None, trusted=True):
+    def open_file(name, text, *, settings=None, trusted=True, server=code_server):
         file = tmp_path / "project" / name
         file.parent.mkdir(exist_ok=True)
         file.write_text(text, encoding="utf-8")
-        url = cleanup.enter_context(code_server.serving(tmp_path / "home", trusted=trusted))
+        url = cleanup.enter_context(server.serving(tmp_path / "home", trusted=trusted))
         context = cleanup.enter_context(browser.new_context(viewport={"width": 1200, "height": 680}))
         editor = Workbench(context.new_page(), file)
         cleanup.callback(editor.screenshot, f"end-of-{request.node.name}")

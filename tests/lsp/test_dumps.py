@@ -109,6 +109,14 @@ def test_a_line_break_in_a_locations_file_name_stays_in_its_row(tmp_path, exists
     assert [hint.label for hint in source_hints(analysis, 0, len(analysis.buffer))] == ["a\ufffd\ufffd    b.py:1"]
 
 
+def test_a_dump_has_a_new_version_only_when_it_is_written_anew(client, dump, tmp_path):
+    first = client.command("mlird.dumpVersion", dump)
+    assert client.command("mlird.dumpVersion", dump) == first
+    (tmp_path / "dump.mlir").write_text(PIPELINE.replace("acme.square", "acme.double"))
+    os.utime(tmp_path / "dump.mlir", (1, 1))
+    assert client.command("mlird.dumpVersion", dump) != first
+
+
 def test_declaration_and_hint_lead_to_the_source(client, located, tmp_path):
     found = client.ask("declaration", located, position=position(3, 10))
     assert ({each["uri"] for each in found}, lines(found)) == ({(tmp_path / "model.py").as_uri()}, [1, 3])

@@ -4,8 +4,9 @@ import shutil
 import subprocess
 
 from support.mlir import analyse
+from support.oracles import iree_opt
 
-NEWER = shutil.which("iree-opt")
+NEWER = iree_opt()
 OLDER = shutil.which("mlir-opt-19")
 
 

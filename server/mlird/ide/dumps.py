@@ -9,6 +9,7 @@ from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from typing import Any, NamedTuple
+from uuid import uuid4
 
 from mlird.passes import wording
 from mlird.passes.diff import Diff, Panes
@@ -59,9 +60,15 @@ class Dumps:
         self._lock = threading.RLock()
         self._panes: tuple[Hashable, Panes] | None = None
         """An editor asks for each pane by itself."""
+        self._mark = ""
 
     def forget(self, name: str) -> None:
         self._dumps.pop(name, None)
+
+    def version(self, subject: Subject, stop: threading.Event) -> str:
+        """Another one after each change of this dump, or of another."""
+        with self._opened(subject, stop):
+            return self._mark
 
     def passes(self, subject: Subject, text: str, stop: threading.Event) -> dict[str, Any]:
         """With `text`, only those that change how often it occurs."""
@@ -191,7 +198,8 @@ class Dumps:
             if dump is None or version != subject.version:
                 dump = Dump([name if subject.text is None else DumpFile.of_text(name, subject.text)], judging=True)
             dump.pause = partial(go_on, 0)
-            dump.update(go_on)
+            if dump.update(go_on):
+                self._mark = uuid4().hex
             self._dumps[name] = subject.version, dump
             while len(self._dumps) > _MOST_KEPT:
                 self._dumps.popitem(last=False)

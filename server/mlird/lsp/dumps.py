@@ -71,6 +71,11 @@ async def passes(server: Server, uri: str, text: str) -> Any:
     return await _ask(server, uri, server.dumps.passes, text)
 
 
+@routes.command("mlird.dumpVersion")
+async def version(server: Server, uri: str) -> Any:
+    return await _ask(server, uri, server.dumps.version)
+
+
 @routes.command("mlird.passPanes")
 async def panes(server: Server, uri: str, number: int) -> Any:
     return await _ask(server, uri, server.dumps.panes, number)

@@ -116,6 +116,7 @@ def _apply_settings(server: Server, values: object) -> None:
     if server.settings.choices != before.choices:
         server.forget_verdicts(server.scheduler.lanes.values())
         server.projects.refresh_all()
+        server.status.announce_new_setup()
     if server.scheduler.lanes and server.settings != before:
         server.status.report("without", server.unknown_dialects())
         is_other = workspace.without != without or server.settings.choices.python != before.choices.python

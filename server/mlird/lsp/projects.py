@@ -40,6 +40,7 @@ class ProjectReporter:
         if lanes and has_new_definitions:
             self._server.reanalyse(lanes)
         self._server.forget_verdicts(lanes)
+        self._server.status.announce_new_setup()
         for lane in lanes:
             lane.publish_again()
 

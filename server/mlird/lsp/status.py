@@ -27,6 +27,11 @@ class Status:
                 self._server.tell(problem)
         self.send()
 
+    def announce_new_setup(self) -> None:
+        """What the client has had decoded may now come out otherwise."""
+        if self.is_wanted:
+            self._server.protocol.notify("mlird/didChangeSetup", {})
+
     def send(self) -> None:
         problems = [each for listed in self._problems.values() for each in listed]
         state = {"problems": problems, "tool": self.tool, "isImporting": self._server.projects.is_busy}

@@ -148,11 +148,31 @@ def test_a_finished_word_comes_before_those_that_start_with_it(line, expected):
     assert labels(in_function(line)) == expected
 
 
+@pytest.mark.parametrize(
+    "start",
+    ["%y = arith.select %", "%y = arith.constant 1 : f", "%y = arith.constant 1 : i", "%y = ar", "%y = arith.a", "re"],
+)
+def test_a_list_that_the_editor_filters_holds_all_that_typing_on_would_bring(start):
+    found = completion(*at_cursor(in_function(f"{start}$0")))
+    assert not found.is_incomplete
+    listed, typed = {item.label for item in found.items}, start.split()[-1]
+    for more in ("n", "3", "4", "6", "23", "t", "ith."):
+        later = {label for label in labels(in_function(f"{start}{more}$0")) if label.startswith(typed + more)}
+        assert later <= listed
+
+
+@pytest.mark.parametrize(
+    "start", ["", "a", "%y = arith.constant 1 : !l", "a.b\n".join(f"%v{n} = " for n in range(300)) + "a.b %v"], ids=len
+)
+def test_a_list_that_can_grow_is_asked_for_again(start):
+    assert completion(*at_cursor(in_function(f"{start}$0"))).is_incomplete
+
+
 def test_after_result_names_a_loop_carries_a_value_for_each():
     assert inserted(in_function("%a, %b = scf.fo$0"), "scf.for") == [
         "scf.for %${1:i} = %${2:lowerBound} to %${3:upperBound} step %${4:step}"
         " iter_args(%${5:acc0} = %${6:init0}, %${7:acc1} = %${8:init1}) -> (${9:type0}, ${10:type1}) {\n"
-        "\t${11}\n\tscf.yield %${12:next0}, %${13:next1} : ${9}, ${10}\n}"
+        "\t${11}\n\tscf.yield %${112:next0}, %${113:next1} : ${9}, ${10}\n}"
     ]
     assert inserted(in_function("%r:2 = scf.fo$0"), "scf.for") == inserted(in_function("%a, %b = scf.fo$0"), "scf.for")
     assert "iter_args" not in inserted(in_function("scf.fo$0"), "scf.for")[0]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, permutations
 
 from mlird.ide.mlir import members, name_items, op_items, op_strings, usage, vocabulary_items
 from mlird.ide.mlir.lookahead import Lookahead
@@ -28,11 +28,11 @@ _BEFORE_OP = re.compile(rf'(?:^\ufeff?|(?P<brace>\{{))[ \t]*+(?P<results>{RESULT
 _BEFORE_TYPE = frozenset({":", "->", "to", "into"})
 _LEADING_ATTRIBUTE = re.compile(r" `(?:value|map|condition)`")
 _TYPE_BRACKETS = frozenset({"tensor", "memref", "vector", "complex", "tuple"})
-_INTEGER_TYPE = re.compile(r"[su]?i[0-9]+")
+_INTEGER_TYPE = re.compile(r"([su]?i)([0-9]+)")
 _BEFORE_OP_NAME = re.compile(rf'{RESULTS}"?\Z')
 _RESULT = re.compile(rf"%{SUFFIX_ID}(?:[ \t]*+:[ \t]*+([0-9]++))?")
 _AFFINE = frozenset({"affine_map", "affine_set"})
-_FIRST = -2
+_FIRST, _LAST = -2, 9
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,8 +56,32 @@ def completion(analysis: MlirAnalysis, offset: int) -> Completions:
     rest = (_REST_OF_VALUE if typed.startswith("%") else _REST_OF_WORD).match(after).end()  # type: ignore[union-attr]
     word = _Word(typed, offset - len(typed), offset + rest, line.removesuffix(typed), after[rest:], after_sizes)
     items = list(_items(analysis, place_at(analysis, offset), word))
-    # What is offered depends on every letter, so the editor must ask again.
-    return Completions(word.start, word.end, items if rest else _for_whole_word(items, typed), is_incomplete=True)
+    is_incomplete = _grows(items, typed)
+    items = items if rest else _with_near_widths(_for_whole_word(items, typed), typed)
+    return Completions(word.start, word.end, items, is_incomplete or not items)
+
+
+def _grows(items: list[CompletionItem], typed: str) -> bool:
+    """Whether typing on can bring other items. If not, the editor filters the list itself, and it is never stale."""
+    if not typed or sum(each.label.startswith(_SIGILS) for each in items) >= name_items.MOST_ITEMS:
+        return True
+    names_dialects = any(each.detail == vocabulary_items.DIALECT for each in items)
+    return names_dialects and (typed.startswith(_SIGILS) or len(typed) < op_items.SHORTEST_DIALECT_PREFIX)
+
+
+def _with_near_widths(items: list[CompletionItem], typed: str) -> list[CompletionItem]:
+    """An editor that filters the list would take a finished `i4` for the start of `i64`, unless both are in it."""
+    listed = {each.label for each in items}
+    if not typed.isalpha() or "i32" not in listed:
+        return items
+    near = dict.fromkeys(
+        f"{found[1]}{''.join(digits)}"
+        for each in items
+        if (found := _INTEGER_TYPE.fullmatch(each.label)) and each.label[0] == typed[0]
+        for count in range(len(found[2]))
+        for digits in permutations(found[2], count + 1)
+    )
+    return [*items, *(CompletionItem(name, CompletionKind.CLASS, rank=_LAST) for name in near if name not in listed)]
 
 
 def _items(analysis: MlirAnalysis, place: Place, word: _Word) -> Iterable[CompletionItem]:

@@ -24,7 +24,7 @@ from mlird.skeleton.patterns import BARE_ID
 
 Fit = Callable[[Type], bool | None]
 
-_MOST_ITEMS = 200
+MOST_ITEMS = 200
 _MOST_RESULTS = 64
 _LONGEST_DETAIL = 120
 _PROBE = "%mlird.probe"
@@ -33,13 +33,13 @@ _PATH = re.compile(rf"(?:@{BARE_ID}::)++\Z")
 
 def first(items: Iterable[CompletionItem]) -> list[CompletionItem]:
     """As many as a list should hold."""
-    return list(islice(items, _MOST_ITEMS))
+    return list(islice(items, MOST_ITEMS))
 
 
 def _matching(names: Iterable[str], count: int, typed: str) -> Iterable[str]:
     """Those that hold the typed letters, out of `count`. Editors match loosely, so a short list is left whole."""
     body = typed[1:].partition("#")[0]
-    return (name for name in names if body in name) if count > _MOST_ITEMS and body else names
+    return (name for name in names if body in name) if count > MOST_ITEMS and body else names
 
 
 def values(analysis: MlirAnalysis, place: Place, typed: str, start: int, end: int) -> list[CompletionItem]:
@@ -80,12 +80,12 @@ def _available(place: Place, typed: str) -> Iterator[tuple[str, Op | Argument]]:
 
 def _available_in(region: Region, block: Block, position: int, typed: str) -> Iterator[tuple[str, Op | Argument]]:
     table, index = region.values, bisect_left(block.ops, position, key=start_of)
-    nearest = reversed(block.ops[max(index - _MOST_ITEMS // 2, 0) : index])
+    nearest = reversed(block.ops[max(index - MOST_ITEMS // 2, 0) : index])
     names = chain((name for op in nearest for name in result_names(op)), (each.name for each in block.arguments), table)
     user = Op(region.op.form, [], position, 0, block)
     # A broken op's regions are most likely ordered ones.
     ordered = is_ordered(region) or (region.op.form.broken and region.op.form.definition is not None)
-    for name in islice(_matching(names, len(table), typed), 10 * _MOST_ITEMS):
+    for name in islice(_matching(names, len(table), typed), 10 * MOST_ITEMS):
         owner = table[name]
         if owner.block is block and not _precedes(owner, position):
             if not ordered and isinstance(owner, Op) and owner.start != position:

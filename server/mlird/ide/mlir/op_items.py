@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from mlird.ide.markdown import code_block, paragraphs
@@ -18,7 +18,7 @@ from mlird.sema.analysis import MlirAnalysis
 from mlird.skeleton.patterns import DOTTED_ID
 
 _OP_NAME = re.compile(rf'(?:^|= )[ \t]*+"?({DOTTED_ID})', re.MULTILINE)
-_SHORTEST_DIALECT_PREFIX = 2
+SHORTEST_DIALECT_PREFIX = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,8 +42,7 @@ def ops(analysis: MlirAnalysis, start: OpStart, typed: str, offset: int) -> Iter
         names = [dialect]
     else:
         yield from dialects(analysis, "", rank=2)
-        is_prefix = len(typed) >= _SHORTEST_DIALECT_PREFIX
-        names = [default or "builtin", *(name for name in registry.loaders if is_prefix and name.startswith(typed))]
+        names = [default or "builtin", *_starting_with(typed, registry.loaders)]
         names += [name.partition(".")[0] for name in (start.region.op.name, *nearby)]
     for found in filter(None, map(registry.dialect, dict.fromkeys(names))):
         for definition in found.ops.values():
@@ -53,12 +52,17 @@ def ops(analysis: MlirAnalysis, start: OpStart, typed: str, offset: int) -> Iter
             if found.name == default:
                 yield from _forms(definition, definition.name.partition(".")[2], start, max(rank, 1), registry)
             yield from _forms(definition, definition.name, start, rank, registry)
-    listed = registry.glossary.names(dialect) if dot and dialect not in registry.loaders else ()
-    for name in listed:
-        yield CompletionItem(name, CompletionKind.FUNCTION, registry.glossary.origin(dialect) or "", rank=1)
+    meant = [dialect] if dot else _starting_with(typed, registry.glossary.dialects())
+    listed = {name: each for each in meant if each not in registry.loaders for name in registry.glossary.names(each)}
+    for name, each in listed.items():
+        yield CompletionItem(name, CompletionKind.FUNCTION, registry.glossary.origin(each) or "", rank=1)
     for name in nearby:
         if name.partition(".")[0] not in registry.loaders and name not in listed:
             yield CompletionItem(name, CompletionKind.FUNCTION, "used nearby", rank=1)
+
+
+def _starting_with(typed: str, names: Iterable[str]) -> list[str]:
+    return [name for name in names if name.startswith(typed)] if len(typed) >= SHORTEST_DIALECT_PREFIX else []
 
 
 def _is_misplaced(definition: OpDef, region: Region) -> bool:

@@ -17,6 +17,8 @@ _SPECIAL = re.compile(r"[$\\}]")
 _BLANK_PARTS = re.compile(r"(?P<mode>[?=]?)(?P<sigil>[%^@]?)(?P<name>.*)")
 _VALUES_AND_TYPES = re.compile(r"(?P<before>.*) `%\w+` : `types?`")
 _MOST_CHOICES = 40
+_ROOM_FOR_OPS = 100
+"""Numbers left free after a body. VS Code gives the blanks of a snippet in it a tenth of a number each."""
 _YIELDING = ("scf", "affine", "memref", "vector")
 """Dialects whose ops all take their results from their regions."""
 
@@ -44,6 +46,7 @@ def snippet(definition: OpDef, label: str, form: Usage, results: int, registry: 
             choices = usage.spelled_cases(field, registry) if field else []
             # The sigil stays outside, so that typing a name keeps it.
             parts[index] = f"${{{count}}}" if mode or name == _OPS else sigil + _stop(count, name, choices)
+            count += _ROOM_FOR_OPS * (name == _OPS)
     return _escaped(label) + "".join(parts)
 
 
