@@ -19,7 +19,7 @@ def add_cutting_commands(add_command: Callable[[str, str], argparse.ArgumentPars
     slicing = add_command("slice", "print what feeds an op, as a valid file of its own")
     slicing.add_argument("place", metavar="FILE:LINE", help="the op")
     slicing.add_argument("--forward", action="store_true", help="take what it feeds instead")
-    slicing.add_argument("--depth", type=_at_least(0), metavar="N", help="go at most N ops far from it")
+    slicing.add_argument("--depth", type=at_least(0), metavar="N", help="go at most N ops far from it")
     slicing.epilog = f"example: mlird slice model.mlir:120 --depth 3. {_STATUS}"
 
     reducing = add_command("reduce", "shrink an input on which a command fails")
@@ -31,7 +31,7 @@ def add_cutting_commands(add_command: Callable[[str, str], argparse.ArgumentPars
     reducing.add_argument("--match", type=_pattern, metavar="REGEX", help=summary)
     summary = "the time limit for one run; if the input reaches it, the failure is that the command hangs"
     reducing.add_argument("--timeout", type=_seconds, metavar="SECONDS", help=summary)
-    reducing.add_argument("--jobs", type=_at_least(1), metavar="N", help="runs at once; by default one for each core")
+    reducing.add_argument("--jobs", type=at_least(1), metavar="N", help="runs at once; by default one for each core")
     reducing.epilog = f"example: mlird reduce big.mlir --output small.mlir -- mlir-opt --canonicalize {{}}. {_STATUS}"
 
     stripping = add_command("strip", "print a file without its large constants and resources, or its locations")
@@ -39,7 +39,7 @@ def add_cutting_commands(add_command: Callable[[str, str], argparse.ArgumentPars
     for part, summary in (("constants", "large constants"), ("resources", "resources"), ("locations", "locations")):
         stripping.add_argument(f"--{part}", action="store_true", help=f"leave out {summary}, and only what is named")
     summary = "a constant is large if its literal has more than N characters; 256 by default"
-    stripping.add_argument("--longer-than", type=_at_least(0), metavar="N", help=summary)
+    stripping.add_argument("--longer-than", type=at_least(0), metavar="N", help=summary)
     stripping.epilog = f"example: mlird strip model.mlir > light.mlir. {_STATUS}"
 
 
@@ -50,7 +50,7 @@ def run_cutting_command(arguments: argparse.Namespace, workspace: Workspace) -> 
     return commands[arguments.command](arguments, workspace)
 
 
-def _at_least(least: int) -> Callable[[str], int]:
+def at_least(least: int) -> Callable[[str], int]:
     def number(text: str) -> int:
         if int(text) < least:
             raise argparse.ArgumentTypeError(f"it must be {least} or more")

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 from mlird import __version__
 from mlird.cli.cutting_commands import CUTTING_COMMANDS, add_cutting_commands, run_cutting_command
 from mlird.cli.dump_commands import DUMP_COMMANDS, WITHOUT_PROJECT, add_dump_commands, run_dump_command
+from mlird.cli.overview_commands import OVERVIEW_COMMANDS, add_overview_commands, run_overview_command
 from mlird.cli.rename import add_rename_command, rename
 
 if TYPE_CHECKING:
@@ -86,6 +87,8 @@ def _run(arguments: argparse.Namespace, workspace: Workspace) -> int:
         return run_dump_command(arguments, workspace)
     if arguments.command in CUTTING_COMMANDS:
         return run_cutting_command(arguments, workspace)
+    if arguments.command in OVERVIEW_COMMANDS:
+        return run_overview_command(arguments, workspace)
     if arguments.command == "test":
         from mlird.cli.lit_tests import test
 
@@ -182,6 +185,7 @@ def _parser() -> argparse.ArgumentParser:
     add_dump_commands(add_command)
     _add_test_commands(add_command)
     add_cutting_commands(add_command)
+    add_overview_commands(add_command)
     return parser
 
 

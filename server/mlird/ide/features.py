@@ -58,5 +58,7 @@ class Features(Generic[A]):
     """A quick analysis that is right within a range, or with none in its outline. The document has none yet."""
     lenses: Sequence[Callable[[A, Document], Iterable[results.Lens]]] = ()
     """Editors ask all of these sources after each edit."""
+    slow_lenses: Callable[[A, Callable[[], None]], Sequence[results.Lens]] = lambda analysis, pause: ()
+    """Those that need the whole file. It calls `pause` often, which may end it."""
     actions: Sequence[Callable[[A, Document, int, int], Iterable[results.Action]]] = ()
     """And these after each move of the cursor."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Awaitable, Sequence
+from collections.abc import Awaitable, Generator, Sequence
 from dataclasses import replace
 from functools import partial
 from string import ascii_letters, digits
@@ -16,6 +16,7 @@ from mlird.ide.markdown import paragraphs
 from mlird.ide.project_search import examples
 from mlird.lsp import dumps
 from mlird.lsp.convert import file_name
+from mlird.lsp.long_work import in_slices
 from mlird.lsp.outline import encode_outline
 from mlird.lsp.protocol import EncodedJson
 from mlird.lsp.routes import Query, Routes
@@ -27,6 +28,8 @@ from mlird.workspace.languages import HOSTS, Language
 _APPLY_EDIT = "mlird.applyEdit"
 _FIX_ALL = "source.fixAll"
 _IMPORTING = "*mlird is still importing this project's dialects, so it may not know this yet.*"
+
+_Lenses = list[types.CodeLens]
 
 routes = Routes()
 asked = routes.document_feature
@@ -141,10 +144,13 @@ def links(query: Query, params: types.DocumentLinkParams) -> Sliced:
 
 
 @automatic(types.TEXT_DOCUMENT_CODE_LENS)
-def lenses(query: Query, params: types.CodeLensParams) -> Awaitable[list[types.CodeLens]] | list[types.CodeLens]:
-    if query.features.is_dump(query.analysis):
-        return dumps.lenses(query)
+def lenses(query: Query, params: types.CodeLensParams) -> Awaitable[_Lenses] | Generator[None, None, _Lenses]:
+    return dumps.lenses(query) if query.features.is_dump(query.analysis) else _lenses(query)
+
+
+def _lenses(query: Query) -> Generator[None, None, _Lenses]:
     found = [lens for source in query.features.lenses for lens in source(query.analysis, query.document)]
+    found += yield from in_slices(query.lane, partial(query.features.slow_lenses, query.analysis))
     return [types.CodeLens(span, query.command(lens)) for lens, span in zip(found, query.ranges(found), strict=True)]
 
 

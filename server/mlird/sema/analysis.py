@@ -54,6 +54,8 @@ class MlirAnalysis:
         self.directives = Directives(buffer)
         self.changed: list[Span] = []
         """The text whose structure or meaning the last refresh may have changed."""
+        self.is_excerpt = False
+        """Some statements are left out."""
         self._is_eager = is_eager
         """A refresh verifies the chunks of a large file, on all cores. Otherwise each waits until it is asked for."""
         self._large = large
@@ -114,7 +116,7 @@ class MlirAnalysis:
 
     def read_only(self, chunk: Chunk, text: str) -> None:
         """In place of a refresh: reads one chunk, from a text in which some statements are left out."""
-        self._chunks.all = [chunk]
+        self._chunks.all, self.is_excerpt = [chunk], True
         self._kept.add(chunk, self._reader.read(chunk, text, self._reader.library()), None)
 
     def chunk_at(self, offset: int) -> Chunk:

@@ -21,6 +21,7 @@ from mlird.ide.mlir.rename import prepare_rename, rename
 from mlird.ide.mlir.selection import selection
 from mlird.ide.mlir.semantic_tokens import semantic_tokens
 from mlird.ide.mlir.signature_help import signature_help
+from mlird.ide.mlir.totals import function_lenses
 
 _PLAIN = Features(
     completion=completion,
@@ -46,6 +47,7 @@ _PLAIN = Features(
     shared_name=shared_name,
     origins=origins.origins,
     source_hints=origins.source_hints,
+    slow_lenses=function_lenses,
     is_dump=sections.is_dump,
     actions=(
         sections.actions,

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from mlird.ide.markdown import authored, code_block, escape, inline_code, paragraphs, shorten, shorten_constants
 from mlird.ide.mlir import describe, manual
 from mlird.ide.mlir.declared import best_form
+from mlird.ide.mlir.totals import cost_hover
 from mlird.ir.definitions import Group, OpDef
 from mlird.ir.form import Unknown
 from mlird.ir.tree import Op
@@ -41,6 +42,7 @@ def op_hover(analysis: MlirAnalysis, op: Op) -> str:
         code_block(manual.signature(definition)),
         manual.summary(definition),
         explain_op(op, analysis.tree_at(op.offset)),
+        cost_hover(analysis, op),
         "\n".join(_rows(Op(best_form(analysis, op), op.names, op.start, op.width, None), definition)),
         f"Traits: {', '.join(traits)}" if traits else None,
         f"Stands directly in {parents}." if parents else None,

@@ -101,16 +101,19 @@ def ops_from(tree: Tree, is_wanted: Callable[[FileLocation], bool]) -> list[Refe
     return found
 
 
+def own_place(frames: list[Frame]) -> FileLocation | None:
+    """The innermost that is not in an installed package."""
+    return next((each.place for each in frames if each.place and not _LIBRARY.search(each.place.path)), None)
+
+
 def source_hints(analysis: MlirAnalysis, start: int, end: int) -> list[InlayHint]:
-    """After each op, the innermost frame that is not in an installed package."""
+    """After each op, its own place."""
     hints, stacks = [], dict[Tree, Stacks]()
     for op, base in ops_between(analysis, start, end):
         if op.form.location and not op.regions and start <= base + op.width <= end:
             tree = analysis.tree_at(base)
             frames = stacks.setdefault(tree, Stacks(tree.aliases)).of(op.form.location)
-            if place := next(
-                (each.place for each in frames if each.place and not _LIBRARY.search(each.place.path)), None
-            ):
+            if place := own_place(frames):
                 file = printable(re.split(r"[/\\]", place.path)[-1])
                 hints.append(InlayHint(base + op.width, f"{file}:{place.line + 1}", pad_left=True))
     return hints

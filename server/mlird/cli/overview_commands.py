@@ -1,0 +1,30 @@
+"""The arguments of `stats` and `graph`, and the way into each."""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from mlird.cli.cutting_commands import at_least
+
+if TYPE_CHECKING:
+    from mlird.workspace.project import Workspace
+
+OVERVIEW_COMMANDS = ("stats",)
+
+_STATUS = "Exit status: 0 if all is well, 2 if the command could not run"
+
+
+def add_overview_commands(add_command: Callable[[str, str], argparse.ArgumentParser]) -> None:
+    stats = add_command("stats", "count a program's ops, FLOPs, weights and allocations")
+    stats.add_argument("place", metavar="FILE[:LINE]", help="with a line, only the function or the part that holds it")
+    stats.add_argument("--top", type=at_least(0), default=10, metavar="N", help="the rows of each list; 10 by default")
+    stats.add_argument("--format", choices=["text", "json"], default="text", help="the form of the report")
+    stats.epilog = f"example: mlird stats model.mlir --top 20. {_STATUS}"
+
+
+def run_overview_command(arguments: argparse.Namespace, workspace: Workspace) -> int:
+    from mlird.cli.stats import print_stats
+
+    return print_stats(arguments, workspace)

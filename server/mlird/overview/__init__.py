@@ -1,0 +1,1 @@
+"""A program at a glance: its totals, and its graphs."""
