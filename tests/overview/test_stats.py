@@ -108,7 +108,7 @@ def test_what_is_not_counted_is_said(stats, name, operands, result, reason):
 def test_linalg_counts_a_product_however_it_is_spelled(stats):
     report = stats("""
         func.func @f(%a: tensor<2x3xf32>, %b: tensor<3x5xf32>, %c: tensor<2x5xf32>) {
-          %0 = linalg.matmul ins(%a, %b : tensor<2x3xf32>, tensor<3x5xf32>) outs(%c : tensor<2x5xf32>) -> tensor<2x5xf32>
+          %0 = linalg.matmul ins(%a, %b : tensor<2x3xf32>, tensor<3x5xf32>) outs(%c: tensor<2x5xf32>) -> tensor<2x5xf32>
           %1 = linalg.generic {iterator_types = ["parallel", "parallel", "reduction"], indexing_maps = [
               affine_map<(i, j, k) -> (i, k)>, affine_map<(i, j, k) -> (k, j)>, affine_map<(i, j, k) -> (i, j)>]}
               ins(%a, %b : tensor<2x3xf32>, tensor<3x5xf32>) outs(%c : tensor<2x5xf32>) {
@@ -249,7 +249,8 @@ def test_the_chunks_of_a_test_add_up_but_not_the_sections_of_a_dump(stats):
 
 
 def test_figures_too_large_to_print_are_refused(stats):
-    assert "over 10^30" in stats(generic("math.exp", [t("x".join(["9" * 18] * 300))] * 1, t("x".join(["9" * 18] * 300))), status=2)
+    huge = t("x".join(["9" * 18] * 300))
+    assert "over 10^30" in stats(generic("math.exp", [huge], huge), status=2)
 
 
 def hover(text, line, column):

@@ -1,4 +1,4 @@
-"""The shapes of tensors, buffers and vectors, and constant integers. Each function raises `Unknown` if it can't tell."""
+"""Shapes, sizes in bytes, and constant integers. Each function raises `Unknown` if it can't tell."""
 
 from __future__ import annotations
 

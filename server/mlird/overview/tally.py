@@ -82,7 +82,7 @@ class Accountant:
             else:
                 self._op(op, total)
         uncalled = [each for each in functions if each not in self._called]
-        entries = [each for each in uncalled if not _is_private(each)] or uncalled or functions[:1]
+        entries = [each for each in uncalled if not _is_private(each)] or uncalled
         for each in dict.fromkeys([*entries, *uncalled]):
             if each in entries:
                 total.add(self._function(each))
@@ -142,7 +142,7 @@ class Accountant:
         if form.has_trait("CallOpInterface") or form.name == "stablehlo.composite":
             into.add(self._function(self._callee(op)))
             return
-        cost = kernel_cost(self.view, op, lambda: self._body(op)) if is_kernel(form) else cost_of(self.view, op)
+        cost = kernel_cost(self.view, op, lambda: self._body(op, into)) if is_kernel(form) else cost_of(self.view, op)
         if cost.product_flops and form.has_unread_clause:
             raise Uncounted("it has a clause that mlird does not know")
         if cost:
@@ -152,9 +152,9 @@ class Accountant:
         if form.name in PARTLY_COUNTED:
             raise Uncounted(PARTLY_COUNTED[form.name])
 
-    def _body(self, kernel: Op) -> Cost:
+    def _body(self, kernel: Op, into: Tally) -> Cost:
         region = at(self.view.regions(kernel), 0)
-        found = self.region(region)
+        into.add(found := self.region(region), 0)
         if found.uncounted or not region.blocks:
             raise Uncounted("the cost of its body is not known")
         return found.cost
