@@ -1,6 +1,8 @@
 """What is read lazily, in part or only once gives the answers of a plain reading."""
 
 import random
+import re
+from dataclasses import replace
 from pathlib import Path
 from textwrap import indent
 
@@ -10,6 +12,7 @@ from mlird.ide.mlir.definition import definition
 from mlird.ide.mlir.hover import hover
 from mlird.ide.mlir.outline import outline
 from mlird.ide.mlir.previews import preview
+from mlird.ide.results import Hover
 from mlird.sema.analysis import MlirAnalysis
 from mlird.text.buffer import Buffer
 from support.lsp_client import LspClient, position
@@ -76,6 +79,13 @@ def test_a_dump_reads_a_repeated_section_once():
     assert len([tree for tree in often.trees if tree.ops]) == 30
 
 
+def without_figures(answer):
+    """An op's cost depends on more than an excerpt holds."""
+    if not isinstance(answer, Hover):
+        return answer
+    return replace(answer, markdown=re.sub(r"\n\n(Cost: |It runs \d|Its length is not known).*", "", answer.markdown))
+
+
 @pytest.mark.parametrize("seed", range(30))
 def test_a_preview_answers_as_the_whole_file(seed):
     rng = random.Random(seed)
@@ -87,7 +97,7 @@ def test_a_preview_answers_as_the_whole_file(seed):
     for offset in rng.sample(range(len(text)), 40):
         early = preview(eager.buffer, eager.registry, (offset, offset), small=rng.choice([0, 300, 10_000]))
         for ours, theirs in zip(answers(early, offset), answers(eager, offset), strict=True) if early else ():
-            assert not ours or ours == theirs
+            assert not ours or ours in (theirs, without_figures(theirs))
     skeleton = preview(eager.buffer, eager.registry, None)
     assert skeleton is None or outline(skeleton) == outline(eager)
 

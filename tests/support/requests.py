@@ -9,7 +9,7 @@ from types import GeneratorType
 
 from lsprotocol import types
 
-from mlird.lsp import features
+from mlird.lsp import features, renaming
 from mlird.lsp.client import Capabilities
 from mlird.lsp.lane import Lane
 from mlird.lsp.protocol import EncodedJson
@@ -27,8 +27,8 @@ HANDLERS = {
     "definition": features.definition,
     "declaration": features.declaration,
     "documentHighlight": features.highlights,
-    "prepareRename": features.prepare_rename,
-    "rename": features.rename,
+    "prepareRename": renaming.prepare_rename,
+    "rename": renaming.rename,
     "completion": features.completion,
     "signatureHelp": features.signature_help,
     "selectionRange": features.selection,
