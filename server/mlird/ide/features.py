@@ -42,6 +42,8 @@ class Features(Generic[A]):
     quick_fixes: Callable[[A, int, int], Sequence[results.QuickFix]]
     formatting: Callable[[A, str, range], results.Formatting]
     """With one level of indentation, of the lines that start in a range."""
+    fix_all: Callable[[Document], Sequence[results.TextEdit]] = lambda document: ()
+    """All the fixes that have one certain answer."""
     own_indent: Callable[[A], str | None] = lambda analysis: None
     """One level, if the file clearly uses it."""
     on_type: Callable[[A, int], Sequence[results.TextEdit]] = lambda analysis, offset: ()

@@ -172,9 +172,7 @@ def actions(query: Query, params: types.CodeActionParams) -> Sequence[types.Code
 
 
 def _fix_all(query: Query) -> list[types.CodeAction]:
-    from mlird.ide.fixes.certain import fix_all
-
-    edits = fix_all(query.document).edits if query.document.language is Language.MLIR else ()
+    edits = query.features.fix_all(query.document)
     title = "Apply all fixes that are certain"
     return [types.CodeAction(title, _FIX_ALL, edit=query.workspace_edit(edits))] if edits else []
 

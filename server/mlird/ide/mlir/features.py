@@ -1,6 +1,7 @@
 """The features of MLIR."""
 
 from mlird.ide.features import Features
+from mlird.ide.fixes.certain import fix_all
 from mlird.ide.lit.features import with_directives
 from mlird.ide.mlir import check_patterns, kernels, origins, sections
 from mlird.ide.mlir.completion import completion
@@ -26,6 +27,7 @@ from mlird.ide.mlir.totals import function_lenses
 _PLAIN = Features(
     completion=completion,
     definition=definition,
+    fix_all=lambda document: fix_all(document).edits,
     folding=folding,
     formatting=formatting,
     own_indent=own_indent,
