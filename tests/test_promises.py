@@ -108,6 +108,7 @@ def test_version_1_of_mlird_toml_opens_whole(tmp_path):
         ("generic --debuginfo --language toy a.toy", 0),
         ("generic --kernel 1 a.toy", 1),
         ("emit --infer-shapes --debuginfo a.toy", 0),
+        ("graph b.mlir:1 --depth 1 --blocks --format dot", 0),
         ("stats b.mlir:1 --top 3 --format json", 0),
         ("dialects --format text .", 0),
         ("compare -U1 --color never --format json b.mlir b.mlir", 0),

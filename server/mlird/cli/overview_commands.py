@@ -11,7 +11,7 @@ from mlird.cli.cutting_commands import at_least
 if TYPE_CHECKING:
     from mlird.workspace.project import Workspace
 
-OVERVIEW_COMMANDS = ("stats",)
+OVERVIEW_COMMANDS = ("stats", "graph")
 
 _STATUS = "Exit status: 0 if all is well, 2 if the command could not run"
 
@@ -23,8 +23,20 @@ def add_overview_commands(add_command: Callable[[str, str], argparse.ArgumentPar
     stats.add_argument("--format", choices=["text", "json"], default="text", help="the form of the report")
     stats.epilog = f"example: mlird stats model.mlir --top 20. {_STATUS}"
 
+    graph = add_command("graph", "print the dataflow around an op, or a function's blocks, as a graph")
+    graph.add_argument("place", metavar="FILE[:LINE]", help="an op for its neighbours, or a function for all in it")
+    summary = "go N nodes far from the line; by default 2 from an op, and to all blocks"
+    graph.add_argument("--depth", type=at_least(0), metavar="N", help=summary)
+    graph.add_argument("--blocks", action="store_true", help="show blocks and branches instead")
+    graph.add_argument("--format", choices=["dot", "json"], default="dot", help="Graphviz's language, or JSON")
+    graph.epilog = f"example: mlird graph model.mlir:120 | dot -Tsvg > graph.svg. {_STATUS}"
+
 
 def run_overview_command(arguments: argparse.Namespace, workspace: Workspace) -> int:
+    if arguments.command == "graph":
+        from mlird.cli.graph import print_graph
+
+        return print_graph(arguments, workspace)
     from mlird.cli.stats import print_stats
 
     return print_stats(arguments, workspace)

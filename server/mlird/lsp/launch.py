@@ -25,11 +25,23 @@ def serve(workspace: Workspace) -> NoReturn:
 
     # Most of the launch goes into lsprotocol's classes, none of which is garbage.
     gc.disable()
-    from mlird.lsp import bytecode, checks, documents, dumps, features, lifecycle, lit_tests, renaming, searches, toy
+    from mlird.lsp import (
+        bytecode,
+        checks,
+        documents,
+        dumps,
+        features,
+        graphs,
+        lifecycle,
+        lit_tests,
+        renaming,
+        searches,
+        toy,
+    )
     from mlird.lsp.server import Server
 
     server = Server(workspace)
-    for module in (lifecycle, documents, features, searches, renaming, dumps, lit_tests, checks, toy, bytecode):
+    for module in (lifecycle, documents, features, graphs, searches, renaming, dumps, lit_tests, checks, toy, bytecode):
         module.routes.install(server)
     tune_collector()
 
