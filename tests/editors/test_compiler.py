@@ -1,6 +1,5 @@
 """Types from an installed wheel, with no setting, in real VS Code."""
 
-import re
 from pathlib import Path
 
 import pytest
@@ -26,7 +25,7 @@ def test_an_exact_type_in_a_section_of_an_iree_dump(vscode, expect, tmp_path):
     (tmp_path / "project").mkdir()
     (tmp_path / "project/.venv").symlink_to(Path(python_with("iree-base-compiler")).parents[1])
     editor = vscode("dump.mlir", DUMP)
-    expect(editor.lines).to_contain_text(re.compile(r"%length\W*: index"))
+    expect(editor.lines).to_contain_text("%length: index")
     hover = editor.hover("util.return", "%length")
     expect(hover).to_contain_text("%length : index")
     expect(hover).not_to_contain_text("guess")
