@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 
 HEAD_SIZE = 8192
+
+_NOT_TEXT = re.compile(r"[\x01-\x08\x7f\ufffd]")
 
 
 def why_unreadable(head: bytes) -> str | None:
@@ -14,6 +17,6 @@ def why_unreadable(head: bytes) -> str | None:
             "this file is in UTF-16, and MLIR is UTF-8. Save it as UTF-8; "
             "in PowerShell, write '2>&1 | Out-File -Encoding utf8 FILE' in place of '2> FILE'"
         )
-    if b"\0" in head and "\ufffd" in head.decode(errors="replace")[:-1]:
+    if b"\0" in head and _NOT_TEXT.search(head.decode(errors="replace")[:-1]):
         return "this is a binary file, not UTF-8 text"
     return None
