@@ -1,5 +1,6 @@
 import gzip
 import lzma
+from textwrap import indent
 
 import pytest
 
@@ -238,6 +239,12 @@ def test_a_function_is_shown_inside_the_ops_around_it(as_input):
     assert "--pass-pipeline='builtin.module(builtin.module(func.func(cse)))'" in shown
     assert 'module {\n  module @kernels attributes {acme.target = "gfx942"} {\n    func.func @main' in shown
     check_valid(shown)
+
+
+def test_a_module_inside_another_op_is_shown_with_its_dialect():
+    inner = "acme.binary @b {\n" + indent(f"builtin.{module(HELPER, TWICE)}", "  ") + "}\n"
+    dump = dump_of(after("A", module(inner)), after("B", module(HELPER, ONCE)))
+    assert "  acme.binary @b {\n    builtin.module {\n" in extract(dump, dump.section(2))
 
 
 def test_a_shown_function_is_valid_input_with_its_callees():

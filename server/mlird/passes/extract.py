@@ -88,6 +88,8 @@ def _in_its_place(dump: Dump, section: Section, code: str, aliases: str) -> str:
         if head == "module {" and len(holders) == 1 and section.heading.key[0] != "module":
             break  # MLIR implies it.
         missing = _missing_symbols(dump, section, head + tail, known)
+        if code.startswith("module") and str(holder.extent.heading).partition(" ")[0] != _MODULE:
+            code = f"builtin.{code}"  # Only in a module may it go without its dialect.
         code = f"{head}\n{indent(_namesakes(dump, section, holder, holders) + code + missing, '  ')}{tail}\n"
     return code
 

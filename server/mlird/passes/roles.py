@@ -14,14 +14,17 @@ _FAMILIES = {
     "reduce": r"sum|(?:\w+_)?reduc(?:e|tion)(?:_\w+)?",
     "transpose": r"t|trans|permute|transpose",
     "reshape": r"view|_unsafe_view|reshape|flatten|(?:un)?squeeze|(?:expand|collapse)_shape|expand_dims",
+    "slice": r"slice|extract_slice|subview",
     "branch": r"for|forall|parallel|while|if|cond_br",
 }
 _GLUE = re.compile(
     r"\w*cast|convert_layout|to_layout|\w*constant\w*|const|undef|poison|zero|empty|fill|dim|size|\w*alloca?|assert\w*"
     r"|assume\w*|yield|return|terminator|br|splat|broadcast\w*|shuffle\w*|subview|getelementptr|apply|ListConstruct"
     r"|(?:to|from)_(?:builtin_tensor|tensor|buffer|memref|elements|i\d+)|(?:insert|extract)_?(?:value|element|slice)?"
-    r"|\w*(?:wait|barrier|fence|commit)\w*|local_load"
+    r"|local_load"
 )
+_WAITING = re.compile(r"wait|barrier|fence|commit")
+_TYPE_SUFFIX = re.compile(r"[if]\d++|[su]")
 _ARITHMETIC = re.compile(
     r"[fsu]?(add|sub|mul|div|rem|neg|cmp|max|min|and|or|xor|abs)(?:tract|tiply|ide|imum|num)?[su]?[fi]?"
 )
@@ -32,19 +35,20 @@ def purpose(name: str) -> str:
     """One word for the ops of all dialects that do one thing."""
     words = _words(name)
     for family, pattern in _FAMILIES.items():
-        if any(re.fullmatch(pattern, word) and not _GLUE.fullmatch(word) for word in words):
+        if any(re.fullmatch(pattern, word) for word in words) and not _WAITING.search(name):
             return family
-    arithmetic = _ARITHMETIC.fullmatch(words[0].replace("icmp", "cmp"))
-    return arithmetic[1] if arithmetic else words[0]
+    arithmetic = _ARITHMETIC.fullmatch(words[-1].replace("icmp", "cmp"))
+    return arithmetic[1] if arithmetic else words[-1]
 
 
 @lru_cache(maxsize=4096)
 def is_glue(name: str) -> bool:
     """Whether it only fits the work of other ops together."""
-    return purpose(name) == "reshape" or any(map(_GLUE.fullmatch, _words(name)))
+    return purpose(name) == "reshape" or bool(_WAITING.search(name)) or any(map(_GLUE.fullmatch, _words(name)))
 
 
 def _words(name: str) -> list[str]:
-    """Without the dialect, and without the namespaces that some put after it."""
-    words = name.split(".")
-    return [word for word in words[1:] if word not in ("aten", "prim", "prims", "intr", "mlir")] or words[-1:]
+    """Without the dialect and the types that some names end in. PyTorch's have a namespace, and end in an overload."""
+    dialect, *words = name.split(".")
+    words = words[1:2] if dialect == "torch" and words[:1] in (["aten"], ["prim"], ["prims"]) else words
+    return [word for word in words if not _TYPE_SUFFIX.fullmatch(word)] or [dialect]

@@ -182,11 +182,9 @@ class _Tracer:
                 if crossing.event in (Event.GONE, Event.REPLACED, Event.MADE) and not forwards:
                     crossing = self._inlined(own, self._callees(other, own), step, forwards) or crossing
                 is_whole = len(here) == 1 and here[0][:3] == own[:3]
-                if crossing.event is Event.REPLACED and forwards and self._has_new_function(link):
-                    # What stands in its place may be only a call of it.
-                    outlined = self._cross(here, there, step, forwards)
-                    return outlined if outlined.event not in _ENDS else crossing
-                if is_whole or crossing.event not in _ENDS:
+                # What stands in the op's place may only wrap a call of a new function that has it.
+                may_have_left = crossing.event in (Event.REPLACED, Event.MADE) and self._has_new_function(link)
+                if is_whole or not (crossing.event in _ENDS or may_have_left):
                     return crossing
         crossing = self._cross(here, there, step, forwards)
         if function and forwards and crossing.event in _ENDS:
