@@ -1,3 +1,3 @@
 """A language server for MLIR of any dialect, and for Toy."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"

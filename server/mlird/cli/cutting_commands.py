@@ -20,7 +20,7 @@ def add_cutting_commands(add_command: Callable[[str, str], argparse.ArgumentPars
     slicing.add_argument("place", metavar="FILE:LINE", help="the op")
     slicing.add_argument("--forward", action="store_true", help="take what it feeds instead")
     slicing.add_argument("--depth", type=at_least(0), metavar="N", help="go at most N ops far from it")
-    slicing.epilog = f"example: mlird slice model.mlir:120 --depth 3. {_STATUS}"
+    slicing.epilog = _STATUS
 
     reducing = add_command("reduce", "shrink an input on which a command fails")
     reducing.usage = "mlird reduce FILE --output SMALL [options] -- COMMAND..."
@@ -32,7 +32,7 @@ def add_cutting_commands(add_command: Callable[[str, str], argparse.ArgumentPars
     summary = "the time limit for one run; if the input reaches it, the failure is that the command hangs"
     reducing.add_argument("--timeout", type=_seconds, metavar="SECONDS", help=summary)
     reducing.add_argument("--jobs", type=at_least(1), metavar="N", help="runs at once; by default one for each core")
-    reducing.epilog = f"example: mlird reduce big.mlir --output small.mlir -- mlir-opt --canonicalize {{}}. {_STATUS}"
+    reducing.epilog = _STATUS
 
     stripping = add_command("strip", "print a file without its large constants and resources, or its locations")
     stripping.add_argument("file", metavar="FILE", help="a file, or - for standard input")
@@ -40,7 +40,7 @@ def add_cutting_commands(add_command: Callable[[str, str], argparse.ArgumentPars
         stripping.add_argument(f"--{part}", action="store_true", help=f"leave out {summary}, and only what is named")
     summary = "a constant is large if its literal has more than N characters; 256 by default"
     stripping.add_argument("--longer-than", type=at_least(0), metavar="N", help=summary)
-    stripping.epilog = f"example: mlird strip model.mlir > light.mlir. {_STATUS}"
+    stripping.epilog = _STATUS
 
 
 def run_cutting_command(arguments: argparse.Namespace, workspace: Workspace) -> int:

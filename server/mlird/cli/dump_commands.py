@@ -34,18 +34,18 @@ def add_dump_commands(add_command: Callable[[str, str], argparse.ArgumentParser]
     compare = add_command("compare", "find the pass at which two runs of a compiler part")
     for name in ("old", "new"):
         compare.add_argument(name, metavar=name.upper(), help="a dump, or a folder of dumps, phases or cached kernels")
-    for command, example in ((diff, "diff dump.mlir --section 12"), (compare, "compare good.mlir bad.mlir")):
+    for command in (diff, compare):
         command.add_argument("-U", "--unified", type=int, default=3, metavar="N", help="lines of context; 3 by default")
         summary = "by default on a terminal"
         command.add_argument("--color", choices=["auto", "always", "never"], default="auto", help=summary)
-        command.epilog = f"example: mlird {example}; {_AS_FOR_DIFF}"
+        command.epilog = _AS_FOR_DIFF
 
     trace = add_command("trace", "follow an op through a pass dump")
     trace.add_argument("place", metavar="FILE:LINE", help="the op")
     trace.add_argument("dump", nargs="*", metavar="DUMP", help="the folder or the files, if FILE is only one of them")
 
-    for command, example in ((passes, "passes dump.mlir --find arith.divf"), (trace, "trace dump.mlir:120")):
-        command.epilog = f"example: mlird {example}; exit status: 0 if all is well, 2 if the command could not run"
+    for command in (passes, trace):
+        command.epilog = "exit status: 0 if all is well, 2 if the command could not run"
     for command in (passes, diff, compare, trace):
         command.add_argument("--format", choices=["text", "json"], default="text", help="the form of the report")
 

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 from mlird import __version__
 from mlird.cli.cutting_commands import CUTTING_COMMANDS, add_cutting_commands, run_cutting_command
 from mlird.cli.dump_commands import DUMP_COMMANDS, WITHOUT_PROJECT, add_dump_commands, run_dump_command
+from mlird.cli.manual import add_manual
 from mlird.cli.overview_commands import OVERVIEW_COMMANDS, add_overview_commands, run_overview_command
 from mlird.cli.rename import add_rename_command, rename
 
@@ -138,10 +139,10 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"mlird {__version__}")
     _add_shared_options(parser, "")
-    commands = parser.add_subparsers(dest="command", title="commands", metavar="COMMAND")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", help="one of those above")
 
     def add_command(name: str, summary: str) -> argparse.ArgumentParser:
-        command = commands.add_parser(name, help=summary, description=summary, epilog=_EXIT_STATUS, allow_abbrev=False)
+        command = commands.add_parser(name, description=summary, epilog=_EXIT_STATUS, allow_abbrev=False)
         if name not in WITHOUT_PROJECT:
             _add_shared_options(command, _AFTER_COMMAND)
         return command
@@ -186,6 +187,7 @@ def _parser() -> argparse.ArgumentParser:
     _add_test_commands(add_command)
     add_cutting_commands(add_command)
     add_overview_commands(add_command)
+    add_manual(parser, commands.choices)
     return parser
 
 

@@ -21,7 +21,7 @@ def add_overview_commands(add_command: Callable[[str, str], argparse.ArgumentPar
     stats.add_argument("place", metavar="FILE[:LINE]", help="with a line, only the function or the part that holds it")
     stats.add_argument("--top", type=at_least(0), default=10, metavar="N", help="the rows of each list; 10 by default")
     stats.add_argument("--format", choices=["text", "json"], default="text", help="the form of the report")
-    stats.epilog = f"example: mlird stats model.mlir --top 20. {_STATUS}"
+    stats.epilog = _STATUS
 
     graph = add_command("graph", "print the dataflow around an op, or a function's blocks, as a graph")
     graph.add_argument("place", metavar="FILE[:LINE]", help="an op for its neighbours, or a function for all in it")
@@ -29,7 +29,7 @@ def add_overview_commands(add_command: Callable[[str, str], argparse.ArgumentPar
     graph.add_argument("--depth", type=at_least(0), metavar="N", help=summary)
     graph.add_argument("--blocks", action="store_true", help="show blocks and branches instead")
     graph.add_argument("--format", choices=["dot", "json"], default="dot", help="Graphviz's language, or JSON")
-    graph.epilog = f"example: mlird graph model.mlir:120 | dot -Tsvg > graph.svg. {_STATUS}"
+    graph.epilog = _STATUS
 
 
 def run_overview_command(arguments: argparse.Namespace, workspace: Workspace) -> int:

@@ -14,10 +14,7 @@ if TYPE_CHECKING:
     from mlird.workspace.project import Workspace
     from mlird.workspace.writing import Change
 
-_EPILOG = (
-    "example: mlird rename pix.blur pix.smooth --check; "
-    "exit status: 0 if it is renamed, 1 if it is refused or --check shows changes, 2 if the command could not run"
-)
+_EPILOG = "exit status: 0 if it is renamed, 1 if it is refused or --check shows changes, 2 if the command could not run"
 
 
 def add_rename_command(add_command: Callable[[str, str], argparse.ArgumentParser]) -> None:
