@@ -1,9 +1,8 @@
 import * as vscode from "vscode";
 import { FollowedDocuments } from "./followedDocuments";
-import { Server } from "./server";
+import { reasonOf, Server } from "./server";
 
 const SCHEME = "mlird-pass";
-const TRACE_OP = "mlird.traceOp";
 const OUT_OF_DATE = "// Out of date: the dump was written anew, with other passes. Choose one in the Passes view.\n";
 
 type Side = "old" | "new";
@@ -30,12 +29,9 @@ export class PassPanes implements vscode.Disposable {
       this.blamed,
       new FollowedDocuments(SCHEME, (uri) => this.text(uri), (uri) => this.version(uri)),
       vscode.workspace.onDidCloseTextDocument(({ uri }) => this.blamed.delete(uri)),
+      // VS Code offers no code actions in a read-only document.
+      vscode.commands.registerTextEditorCommand("mlird.whichPassMadeOp", (editor) => void this.traceOp(editor)),
     );
-    server.redirectCommand = (command, args) => {
-      const uri = command === TRACE_OP ? vscode.Uri.parse(`${args[0]}`) : undefined;
-      const pane = uri?.scheme === SCHEME ? JSON.parse(uri.query) : {};
-      return pane.number ? ["mlird.traceOpInPane", [pane.dump, pane.number, pane.side, args[1]]] : [command, args];
-    };
   }
 
   /** The last that was asked for wins: the server stops its work on the others. */
@@ -77,6 +73,21 @@ export class PassPanes implements vscode.Disposable {
 
   dispose(): void {
     this.subscriptions.dispose();
+  }
+
+  private async traceOp({ document: { uri }, selection }: vscode.TextEditor): Promise<void> {
+    const { line } = selection.active;
+    const pane = uri.scheme === SCHEME ? JSON.parse(uri.query) : undefined;
+    try {
+      if (pane && !pane.number) {
+        throw new Error("Open this pass from the list of one run, to trace an op in it.");
+      }
+      await (pane
+        ? this.server.execute("mlird.traceOpInPane", pane.dump, pane.number, pane.side, line)
+        : this.server.execute("mlird.traceOp", `${uri}`, line));
+    } catch (error) {
+      void vscode.window.showWarningMessage(reasonOf(error));
+    }
   }
 
   private ask(subject: Subject, stop?: vscode.CancellationToken): Promise<Panes> {

@@ -16,7 +16,6 @@ export class Server {
 
   /** Set by the views that take the place of what the server would do. */
   redirectDefinition = (_document: vscode.TextDocument, _at: vscode.Position, found: vscode.Location[]) => found;
-  redirectCommand = (command: string, args: unknown[]): [string, unknown[]] => [command, args];
   showPass = async (_dump: string, _number: number) => {};
 
   private client: Client | undefined;
@@ -105,7 +104,7 @@ export class Server {
         provideDefinition: async (document, at, token, next) =>
           this.redirectDefinition(document, at, ((await next(document, at, token)) ?? []) as vscode.Location[]),
         executeCommand: (command, args, next) =>
-          command === "mlird.showPassDiff" ? this.showPass(args[0], args[1]) : next(...this.redirectCommand(command, args)),
+          command === "mlird.showPassDiff" ? this.showPass(args[0], args[1]) : next(command, args),
         workspace: { configuration: ({ items }) => items.map(serverSettings) },
       },
       outputChannel: this.output,

@@ -35,9 +35,7 @@ def test_finding_the_pass_that_brings_in_an_op(vscode, expect):
     expect(old).to_contain_text("IR Dump Before Finish")
     editor.screenshot("passes")
     new.get_by_text("acme.square").click()
-    editor.run("Quick Fix...")
-    expect(editor.page.locator(".action-widget")).to_contain_text("Which pass made this op?")
-    editor.page.keyboard.press("Enter")
+    editor.run("mlird: Which Pass Made This Op?")
     expect(editor.notifications).to_contain_text("made by Lower")
 
     (other := editor.file.with_name("other.mlir")).write_text(PIPELINE.replace("acme.square", "acme.cube"))
