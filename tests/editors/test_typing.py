@@ -152,8 +152,12 @@ def test_typing_does_not_wait_for_the_server(typist, tmp_path):
     keys.offer("%y = arith.constant 1 : i", "index")
     with lag():
         keys.rush("4\n")
-    keys.rush("// done")
-    body = "  %x = arith.select %flag, %a, %b : f32\n  %y = arith.constant 1 : i4\n  // done\n"
+    keys.offer("r", "return")
+    with lag():
+        keys.rush("eturn")
+        keys.expect(keys.list).to_have_count(0)
+        keys.rush("\n// done")
+    body = "  %x = arith.select %flag, %a, %b : f32\n  %y = arith.constant 1 : i4\n  return\n  // done\n"
     assert keys.saved_text() == head + body + end
 
 
