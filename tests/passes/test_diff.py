@@ -171,6 +171,8 @@ def test_an_edit_shows_across_forms(old, new):
         ),
         ("x.a {\n  x.b\n} {size = 1}", "= 1", "= 2"),
         ("arith.addi oops 1", "1", "2"),
+        ("%0 = x.at loc(3) : i32", "(3)", "(4)"),
+        ("x.module @m(in %a : i1, in %b : i1) {\n  x.out %a, %b\n}", "%a", "%clock"),
         ('x.a\n{-#\n dialect_resources: { builtin: { w: "0x0400000001" } }\n#-}', "01", "02"),
     ],
 )
@@ -183,6 +185,11 @@ def test_every_difference_is_seen_and_shown(text, old, new):
 def test_the_numbers_of_distinct_attributes_and_the_names_of_results_are_no_change():
     text = '%r:2 = "x.a"() {a = distinct[0]<>} : () -> (i32, i32)\n"x.b"(%r#1) {a = distinct[0]<>} : (i32) -> ()'
     assert diff(text, text.replace("[0]", "[7]").replace("%r:2", "%p, %q").replace("%r#1", "%q")).differs is False
+
+
+def test_an_alias_before_an_arrow_is_its_value():
+    text = "%0 = x.one\n%1 = x.cast %0 : tensor<4xi32> -> i32"
+    assert diff(text, "!t = tensor<4xi32>\n" + text.replace("tensor<4xi32>", "!t")).differs is False
 
 
 def test_an_unknown_op_in_two_forms_is_neither_the_same_nor_different():

@@ -22,6 +22,8 @@ SAVED = [
     lambda text: "".join(
         f"2027-01-02T03:04:{n % 60:02}.1234567Z {line}" for n, line in enumerate(text.splitlines(True))
     ),
+    lambda text: "".join(f"#12 {n / 4:g} {line}" for n, line in enumerate(text.splitlines(True))),
+    lambda text: "".join(f"{n:6}\t{line}" for n, line in enumerate(text.splitlines(True), 1)),
     lambda text: "".join(f"[rank0]: {line}" for line in text.splitlines(True)),
     lambda text: "".join(f"E       {line}" for line in text.splitlines(True)),
     lambda text: "".join(f"\x1b[1;31m{line}\x1b[0m\n" for line in text.splitlines()),

@@ -27,6 +27,8 @@ def passes(arguments: argparse.Namespace) -> None:
         _show(arguments.dump, arguments.input if arguments.show is None else arguments.show, arguments)
         return
     dump = read_dump(arguments.dump, judging=arguments.find is None)
+    if not any(each.layout for each in dump.sections) and not failures_of(dump):
+        raise Refusal(f"{dump.sections[0].file.name}: no section holds MLIR that mlird can read")
     if arguments.find is not None:
         if not arguments.find.strip():
             raise Refusal("--find needs some text, such as an op's name")

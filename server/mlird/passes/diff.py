@@ -161,6 +161,8 @@ class Diff:
         steps = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
         if old == new and self.old.rows[entry.old].head == entry.old and self._has_equal_tails(entry):
             steps = [("replace", 0, len(old), 0, len(new))]
+            # The change may lie in the names themselves, as those of ports.
+            old = self._respeller.lines(self.old.rows[entry.old], is_old=False, is_changed=True, with_locations=False)
         if with_locations:
             located = self._both_sides(entry.old, entry.new, True)
             if tuple(map(len, located)) != (len(old), len(new)):

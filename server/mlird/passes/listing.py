@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import accumulate
@@ -18,6 +19,9 @@ from mlird.view.operations import View
 
 NONE: Final = -1
 LABEL: Final = "^"
+
+_PORT: Final = re.compile(r"[(,]\s*+(?:in|out|inout|input|output)\s++\Z")
+"""What stands before the name of a port in a hardware dialect, where that name is a part of the interface."""
 
 _ROWS_BETWEEN_PAUSES: Final = 512
 
@@ -282,11 +286,13 @@ class _Lister:
         return self._shapes[meaning]
 
     def _add_mentions(self, row: Row, op: Op) -> None:
-        declared = declared_arguments(op)
+        declared, places = declared_arguments(op), op.places() if op.form.symbol else []
         for slot in range(len(op.form.result_counts), len(op.names)):
             value, argument = self.listing.value_in(self.origin, op, slot), declared.get(slot)
             if argument and meaning_of(op, argument).holder is op:
                 self._define(row, value)
+                if places and _PORT.search(self.view.text, row.start + places[slot] - 40, row.start + places[slot]):
+                    row.shape += op.names[slot]
             else:
                 row.values.append(value)
 

@@ -17,6 +17,7 @@ _COLOURS: Final = rf"(?:{COLOUR})*+"
 _TIME: Final = r"(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d++)?Z?"
 # Without a banner to show where the lines start, only these are taken for a margin.
 _COMMON_MARGIN: Final = rf"{_COLOURS}(?:(?:{_TIME}|\[{_TIME}\]|\[\w++\]:|E(?=   ))(?: ++|$))++"
+_NUMBER: Final = r" *\d+(?:\.\d+)?"
 _LONGEST_MARGIN: Final = 300
 
 
@@ -27,14 +28,14 @@ def with_line_feeds(text: str) -> str:
 
 def margin_of(text: str, start: int = 0) -> Margin | None:
     """That of the lines from an offset on, as the first two show it."""
-    if text.startswith(("//", "\n", "  ", "#", "module"), start):
+    if text.startswith(("//", "\n"), start):
         return None
     first, _, rest = text[start : start + 20_000].removeprefix("\ufeff").partition("\n")
     second = rest.partition("\n")[0].rstrip("\r")
     banner = banner_in(first)
     if banner and (margin := _like(first[: banner[0]])) and margin.match(f"\n{second}"):
         return margin
-    common = re.match(_COMMON_MARGIN, second if banner else first) if len(first) > 3 and first[0] != '"' else None
+    common = re.match(_COMMON_MARGIN, second if banner else first) if len(first) > 3 else None
     margin = common and _like(common[0])
     return margin if margin and (not second or margin.match(f"\n{second}")) else None
 
@@ -45,9 +46,9 @@ def _like(sample: str) -> Margin | None:
     words = sample.rstrip(" \t")
     if not words or len(words) > _LONGEST_MARGIN:
         return None
-    fixed = re.split(r" *\d+", words)
+    fixed = re.split(_NUMBER, words)
     blanks = rf"[ \t]{{0,{len(sample) - len(words)}}}+"
-    return re.compile(rf"\n({_COLOURS}" + r" *\d+".join(map(re.escape, fixed)) + f"{_COLOURS}{blanks}{_COLOURS})")
+    return re.compile(rf"\n({_COLOURS}" + _NUMBER.join(map(re.escape, fixed)) + f"{_COLOURS}{blanks}{_COLOURS})")
 
 
 def has_colours(text: str) -> bool:

@@ -13,7 +13,8 @@ Span = tuple[int, int]
 _BEFORE_COMMENT: Final = re.compile(rf"{OPEN_STRING}|[#!]{SUFFIX_ID}<|->|[<>]|(?<![a-z]:)//")
 _ANGLE: Final = re.compile(r"->|[<>]")
 _MAY_BE_COMMENT: Final = re.compile(r"//[^\r\n]*+")
-_LOCATION: Final = re.compile(rf"{OPEN_STRING}|(?<![\w.$@%#!^-])loc[ \t]*+(\()")
+_IN_LOCATION: Final = r'\s*+(?:[#"]|unknown|callsite|fused)'
+_LOCATION: Final = re.compile(rf"{OPEN_STRING}|(?<![\w.$@%#!^-])loc[ \t]*+(\()(?={_IN_LOCATION})")
 _LAST_ALIAS: Final = re.compile(r"[^\s=,\[<(:] loc\(#\w++\)")
 _PARENTHESIS: Final = re.compile(rf"{OPEN_STRING}|[()]")
 _NAME_IN_CODE: Final = re.compile(rf"{OPEN_STRING}|({NAME})")

@@ -39,7 +39,7 @@ STATEMENT_START: Final = re.compile(
 
 NAME: Final = rf"[%^]{SUFFIX_ID}"
 """Of a value or a block."""
-ALIAS_USE: Final = r"[#!][A-Za-z_][\w$-]*+(?![.<])"
+ALIAS_USE: Final = r"[#!][A-Za-z_](?:[\w$]++|-(?!>))*+(?![.<])"
 ALIAS_NAME: Final = re.compile(rf"[#!]{SUFFIX_ID}")
 LABEL_START: Final = re.compile(LABEL)
 VALUE_NAME: Final = re.compile(rf"(%{SUFFIX_ID})")
