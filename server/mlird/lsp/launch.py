@@ -36,12 +36,14 @@ def serve(workspace: Workspace) -> NoReturn:
         lit_tests,
         renaming,
         searches,
+        slices,
         toy,
     )
     from mlird.lsp.server import Server
 
     server = Server(workspace)
-    for module in (lifecycle, documents, features, graphs, searches, renaming, dumps, lit_tests, checks, toy, bytecode):
+    basics = (lifecycle, documents, features)
+    for module in (*basics, slices, graphs, searches, renaming, dumps, lit_tests, checks, toy, bytecode):
         module.routes.install(server)
     tune_collector()
 
