@@ -6,6 +6,7 @@ import { PassesView } from "./passesView";
 import { followPython } from "./pythonChoice";
 import { Server } from "./server";
 import { dropSecondSigil } from "./sigils";
+import { Slices } from "./slices";
 import { showOpsFromLine } from "./sources";
 import { Status } from "./status";
 import { Suggestions } from "./suggestions";
@@ -32,6 +33,7 @@ export function activate(context: vscode.ExtensionContext): void {
     new PassesView(started, context.workspaceState),
     new LitTests(started),
     new TestOutputs(started),
+    new Slices(started),
     registerBytecode(started),
     matchIndentation(started),
     followPython(() => started.sendSettings()),

@@ -214,6 +214,15 @@ def test_blocks_stay_only_where_a_branch_matters():
     assert "^" not in valid_slice(BLOCKS.replace("WHAT", "%a"))
 
 
+def test_a_bounded_slice_starts_at_its_loop():
+    source = BLOCKS.replace("WHAT", "%i").replace(
+        "llvm.cond_br %c, ^loop(%a", "llvm.br ^far\n^far:\nllvm.cond_br %c, ^loop(%a"
+    )
+    found = valid_slice(source, depth=1)
+    assert "^far" not in found and found.count("llvm.cond_br") == 2
+    assert "^far" in valid_slice(source)
+
+
 def test_unknown_syntax_is_cut_only_where_a_type_is_borne_out():
     found = sliced(
         """

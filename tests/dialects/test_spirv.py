@@ -218,6 +218,7 @@ def test_graph_has_no_generic_form():
 %r = spirv.Undef : !spirv.matrix<2 x vector<2xi32>> // error: vector of floats
 %r = spirv.Undef : !spirv.struct<(f32 [0], i32)> // error: offset on every member
 %r = spirv.Constant dense<1> : tensor<3xi32> : !spirv.array<2 x i32> // error: 2 elements of type i32
+%r = spirv.Constant dense_resource<blob> : vector<2xi32> // error: found a resource
 %r = spirv.Constant [1.0 : f32] : !spirv.array<1 x i32> // error: a value of type i32, but found f32
 %r = spirv.Variable : !spirv.ptr<f32, Private> // error: storage class 'Function'
 %r = spirv.Variable init(%v) : !spirv.ptr<f32, Function> // error: comes from a block argument

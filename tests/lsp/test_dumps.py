@@ -77,7 +77,7 @@ def test_the_lenses_of_a_banner(client, dump):
 
 def test_which_pass_made_this_op(client, dump):
     line = line_of(PIPELINE, "acme.square", 1)
-    [action] = client.ask("codeAction", dump, range=span(line, 9, 9), context={"diagnostics": []})
+    action, *_ = client.ask("codeAction", dump, range=span(line, 9, 9), context={"diagnostics": []})
     client.command(action["command"]["command"], *action["command"]["arguments"])
     assert "Lower" in client.wait_for_method("window/showMessage")["message"]
     assert client.wait_for_method("window/showDocument")["selection"]["start"]["line"] == line_of(PIPELINE, "acme.")

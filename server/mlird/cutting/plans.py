@@ -10,7 +10,8 @@ from mlird.cutting.edits import Edit
 from mlird.cutting.program import Program, arguments_of
 from mlird.cutting.signatures import Signature, Typed, is_return, signature_of
 from mlird.ir.tree import Argument, Block, Op, Region, Value
-from mlird.sema.names import ancestor_in, block_named, region_of, result_names
+from mlird.sema.names import ancestor_in, block_named, meaning_of, region_of, result_names
+from mlird.sema.rules import IMPLIED_REGION
 
 
 @dataclass(frozen=True, slots=True)
@@ -154,6 +155,8 @@ class Plan:
             self._keep(function)
         if not self.program.is_function(op):
             self._require(self.program.terminators(op) if op.regions else ())
+            if self.cut.is_faithful and op.form.definition and op.form.definition.hooks.one(IMPLIED_REGION):
+                self._require(self.program.inside(op))  # The op itself says what its body must be.
         elif (signature := self.signature(op)) is None or signature.model is None or len(op.regions) > 1:
             self._keep_ends(op)
 
@@ -248,7 +251,8 @@ class _Scope:
         self.taken.update(each.name for run in self.runs[1:] for each in run.blocks[0].arguments)
         holders = [*self.ops, *([self.function] if self.function and not self.runs else [])]
         blocks = (block for op in holders for region in op.regions for block in region.blocks)
-        self.taken.update(each.name for block in blocks for each in block.arguments)
+        declared = (each for block in blocks for each in block.arguments)
+        self.taken.update(each.name for each in declared if meaning_of(each.holder, each).owner is each)
         hoisted = [op for op in self.ops if op.parent not in kept and op.parent is not self.program.root]
         self.taken.update(name for op in set(self.ops).difference(hoisted) for name in result_names(op))
         for op in hoisted:

@@ -11,8 +11,8 @@ from mlird.cutting.flow import Flow
 from mlird.cutting.plans import Cut, Plan
 from mlird.cutting.program import Program
 from mlird.ir.form import Kind
-from mlird.ir.tree import Op
-from mlird.sema.names import ancestor_in
+from mlird.ir.tree import Op, Region
+from mlird.sema.names import ancestor_in, successors_of
 from mlird.skeleton.code import without_comments
 from mlird.text.diagnostics import Refusal
 
@@ -58,7 +58,7 @@ def _cuts(program: Program, target: Op, forward: bool, depth: int | None) -> Ite
     ops = flow.fed(depth) if forward else flow.feeding(depth)
     ops |= {each for op in ops for each in op.ancestors() if each.block}
     if function and flow.needs_order:
-        ops |= _branches_to(ops, function, flow)
+        ops |= _branches_to(ops, function.regions[0], flow, from_entry=depth is None and not forward)
     whole = [each for each in ops if program.is_function(each) and each is not function]
     spared = {each for op in whole for each in op.regions[0].blocks[0].arguments}
     shown = ops if forward else {target, *target.ancestors()}
@@ -75,15 +75,26 @@ def _cuts(program: Program, target: Op, forward: bool, depth: int | None) -> Ite
         yield wider, f"it has all of the '{holder.name}' around this op, which is not valid with less"
 
 
-def _branches_to(ops: set[Op], function: Op, flow: Flow) -> set[Op]:
-    """Those on any way to the ops."""
-    pending = [top.block for op in ops if (top := ancestor_in(op, function.regions[0])) and top.block]
-    found = set[Op]()
-    while pending:
-        fresh = [each for each in flow.predecessors.get(pending.pop(), ()) if each.ops[-1] not in found]
-        found.update(each.ops[-1] for each in fresh)
-        pending += fresh
-    return found
+def _branches_to(ops: set[Op], body: Region, flow: Flow, from_entry: bool) -> set[Op]:
+    """Those on any way to the ops: from the entry, or else from the last block that all such ways pass, once."""
+    numbers = {block: number for number, block in enumerate(body.blocks)}
+    blocks = {top.block for op in ops if (top := ancestor_in(op, body)) and top.block}
+    branching = {block for block in blocks if block.ops[-1] in ops and block.ops[-1].form.successors}
+    first = 0 if from_entry else min(map(numbers.__getitem__, blocks - {body.blocks[0]} | branching), default=0)
+    while True:
+        pending, found, earliest = list(blocks), set(branching), first
+        while pending:
+            block = pending.pop()
+            for each in flow.predecessors.get(block, ()) if numbers[block] > first else ():
+                earliest = min(earliest, numbers[each])
+                if each not in found:
+                    found.add(each)
+                    pending.append(each)
+        targets = (numbers[each] for block in found for each in successors_of(block))
+        earliest = max(min(earliest, min(targets, default=first + 1) - 1), 0)
+        if earliest == first:
+            return {block.ops[-1] for block in found}
+        first = earliest
 
 
 def _guesses(plan: Plan) -> str:

@@ -26,6 +26,7 @@ _LANDMARK = re.compile(rf'"|{COMMENT}|\{{-#|dense<|sparse<')
 _STRING = re.compile(OPEN_STRING)
 _WORD_END = re.compile(r"[\w.$#!@%]")
 _LOCATION_ALIAS = re.compile(rf"({ALIAS_USE})\s*+=\s*+loc\b")
+_MORE_OF_AN_OP = re.compile(r"[ \t]*+[{:]")
 _LINE_END = re.compile(r"(?:[ \t]*+\r?\n)?+")
 
 
@@ -62,7 +63,8 @@ def _edits(text: str, parts: Parts) -> tuple[list[Edit], list[Edit]]:
     edits, constants = list(location_edits(text)) if parts.locations else [], []
     for start, end in weights(text) if parts.resources or parts.constants is not None else ():
         if not text.startswith(OPENER, start):
-            if parts.constants is not None and end - text.index("<", start) - 2 > parts.constants:
+            length = end - text.index("<", start) - 2
+            if parts.constants is not None and length > parts.constants and end - start > len(ELIDED):
                 constants.append(Edit(start, end, ELIDED))
         elif parts.resources and (edit := with_resources(text, start, lambda each: each.owner != "builtin")):
             edits.append(edit)
@@ -117,6 +119,8 @@ def location_edits(text: str) -> Iterator[Edit]:
         return
     code, trailing = without_comments(text), []
     for start, end in locations(code):
+        if _MORE_OF_AN_OP.match(code, end):
+            continue  # An attribute in custom syntax.
         while start and code[start - 1] in " \t":
             start -= 1
         trailing.append(Edit(start, end))

@@ -9,6 +9,7 @@ import time
 import zlib
 from functools import cache
 from hashlib import sha256
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -60,6 +61,14 @@ def scratch_file(name: str, text: str) -> Path:
     (folder := _folder() / "shown").mkdir(parents=True, exist_ok=True)
     (folder / name).write_text(text, "utf-8", "replace")
     return folder / name
+
+
+def new_scratch_file(stem: str, suffix: str, text: str) -> Path:
+    """Likewise, under a name that no other text has."""
+    names = (f"{stem}{f'-{number}' * (number > 1)}{suffix}" for number in count(1))
+    paths = (_folder() / "shown" / name for name in names)
+    path = next(each for each in paths if not each.exists() or each.read_text("utf-8", "replace") == text)
+    return scratch_file(path.name, text)
 
 
 def prune() -> None:

@@ -11,11 +11,13 @@ from mlird.cutting.copying import text_of
 from mlird.cutting.edits import Bracketed, Edit, bracketed, edited
 from mlird.cutting.plans import Cut
 from mlird.cutting.program import Program, arguments_of
-from mlird.cutting.stripping import location_edits
+from mlird.cutting.signatures import is_return
+from mlird.cutting.stripping import ELIDED, LONG_CONSTANT, location_edits, weights
 from mlird.ir.attributes import ElementsAttr
 from mlird.ir.tree import Argument, Op, Value
 from mlird.ir.types import FloatType, ShapedType
 from mlird.skeleton.code import Span
+from mlird.syntax.metadata import OPENER
 from mlird.view.spans import written_parts
 
 _SHORT_CONSTANT = 40
@@ -112,7 +114,7 @@ def _bypassed(program: Program, links: Sequence[tuple[Value, Value]]) -> Iterato
 
 def _doubtful_terminators(program: Program) -> list[Edit]:
     last = (op for op in program.ops if op.form.definition is None and program.is_terminator(op))
-    return [Edit(*program.view.span(op)) for op in last]
+    return [Edit(*program.view.span(op)) for op in last if not is_return(op)]
 
 
 def _idle_arguments(program: Program) -> list[Argument]:
@@ -140,6 +142,12 @@ def _constants(program: Program) -> list[Edit]:
                 one = "1.0" if isinstance(value.type.element, FloatType) else "1"
                 found += [Edit(start, end, f"dense<{one}> : {value.type.text}")] * is_long
     return found
+
+
+def _long_literals(program: Program) -> list[Edit]:
+    """Also where no splat would do, or the syntax keeps the type apart."""
+    spans = (span for span in weights(program.text) if not program.text.startswith(OPENER, span[0]))
+    return [Edit(start, end, ELIDED) for start, end in spans if end - start > LONG_CONSTANT]
 
 
 def _with_edits(program: Program, edits: Sequence[Edit]) -> Iterator[str]:
@@ -196,5 +204,6 @@ MOVES = (
     Move("dropping arguments", _idle_arguments, _without_arguments),
     Move("dropping locations", _locations, lambda program, edits: _with_edits(program, edits[0])),
     Move("shrinking constants", _constants, _with_edits),
+    Move("eliding constants", _long_literals, _with_edits),
     Move("dropping attributes", _entries, _without_entries),
 )

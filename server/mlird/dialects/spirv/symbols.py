@@ -150,6 +150,8 @@ def _check_constant(value: Attribute, wanted: Type) -> str | None:
         return next(
             filter(None, (_check_constant(each, inner(wanted, "elementType")) for each in value.elements)), None
         )
+    if isinstance(value, ElementsAttr) and value.kind == "dense_resource":
+        return "expects the elements themselves, but found a resource"
     if isinstance(value, ElementsAttr) and isinstance(found, ShapedType) and is_a(wanted, "spirv.array"):
         count, element = 1, wanted
         while is_a(element, "spirv.array"):

@@ -3,7 +3,7 @@
 from mlird.ide.features import Features
 from mlird.ide.fixes.certain import fix_all
 from mlird.ide.lit.features import with_directives
-from mlird.ide.mlir import check_patterns, kernels, origins, sections
+from mlird.ide.mlir import check_patterns, kernels, origins, sections, slicing
 from mlird.ide.mlir.completion import completion
 from mlird.ide.mlir.definition import definition
 from mlird.ide.mlir.folding import folding
@@ -54,6 +54,7 @@ _PLAIN = Features(
     actions=(
         sections.actions,
         kernels.actions,
+        slicing.actions,
     ),
 )
 MLIR = with_directives(

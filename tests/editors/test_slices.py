@@ -1,0 +1,32 @@
+"""What feeds an op, in real VS Code."""
+
+SOURCE = """\
+func.func @f(%a: f32) -> f32 {
+  %exp = math.exp %a : f32
+  %sin = math.sin %a : f32
+  %log = math.log %exp : f32
+  %sum = arith.addf %log, %sin : f32
+  return %sum : f32
+}
+"""
+
+
+def test_marks_what_feeds_an_op_and_opens_the_slice(vscode, expect):
+    editor = vscode("flow.mlir", SOURCE)
+    marks = editor.page.locator(".view-overlays [class*=TextEditorDecorationType]")
+    expect(editor.hover("math.log", "%exp")).to_contain_text("f32")
+    editor.page.keyboard.press("Escape")
+    editor.click("math.log", "math.log")
+    editor.run("mlird: What Feeds This?")
+    expect(marks).to_have_count(2)
+    editor.run("mlird: What Does This Feed?")
+    expect(marks).to_have_count(3)
+    editor.screenshot("what-this-feeds")
+    editor.page.keyboard.press("Escape")
+    expect(marks).to_have_count(0)
+
+    editor.run("Source Action...")
+    expect(editor.page.locator(".action-widget")).to_contain_text("Open the slice of what feeds this")
+    editor.page.keyboard.press("Enter")
+    expect(editor.lines).to_contain_text("return %log : f32")
+    expect(editor.lines).not_to_contain_text("math.sin")
