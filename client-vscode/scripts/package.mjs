@@ -61,8 +61,17 @@ const { metafile } = await build({
   external: ["vscode"],
   metafile: true,
 });
+const page = await build({
+  entryPoints: ["graph.ts", "graph.css"].map((name) => path.join(client, "webview", name)),
+  outdir: path.join(dist, "webview"),
+  bundle: true,
+  minify: true,
+  target: "es2022",
+  metafile: true,
+});
+const inputs = Object.keys({ ...metafile.inputs, ...page.metafile.inputs });
 // Their licences ask that their text goes with the code.
-const folders = Object.keys(metafile.inputs).map((file) => /^.*node_modules\/[^/]+/.exec(file)?.[0]);
+const folders = inputs.map((file) => /^.*node_modules\/[^/]+/.exec(file)?.[0]);
 const licences = [...new Set(folders.filter(Boolean))].sort().flatMap((folder) =>
   fs
     .readdirSync(folder)

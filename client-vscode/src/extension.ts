@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import { registerBytecode } from "./bytecode";
+import { registerGraph } from "./graphView";
 import { applyIndentationOnce, matchIndentation } from "./indentation";
 import { LitTests } from "./litTests";
 import { PassesView } from "./passesView";
@@ -38,6 +39,7 @@ export function activate(context: vscode.ExtensionContext): void {
     matchIndentation(started),
     followPython(() => started.sendSettings()),
     vscode.workspace.onDidChangeTextDocument(dropSecondSigil),
+    registerGraph(started, context.extensionUri),
     vscode.commands.registerTextEditorCommand("mlird.showOpsFromLine", (at) => void showOpsFromLine(started, at)),
     vscode.commands.registerCommand("mlird.showMlir", (uri?: vscode.Uri) => toyView.show(uri, false)),
     vscode.commands.registerCommand("mlird.showMlirWithShapes", (uri?: vscode.Uri) => toyView.show(uri, true)),
