@@ -27,7 +27,7 @@ func.func @layer(%x: !in, %w: !w, %bias: !out) -> !out {
 
 def test_a_graph_leads_to_the_text_and_follows_it(vscode, expect):
     editor = vscode("layer.mlir", MODEL)
-    expect(editor.lens("kFLOPs")).to_be_visible()
+    expect(editor.page.locator(".codelens-decoration")).to_contain_text("16.4 kFLOPs in products")
     editor.run("View: Toggle Primary Side Bar Visibility")
     editor.click("linalg.matmul", "matmul")
     editor.run("mlird: Show Graph")

@@ -95,6 +95,7 @@ def test_attention_is_counted_in_part_and_says_so(stats):
         ("torch.aten.mm", [v("?,3"), v("3,5")], v("?,5"), "a size is dynamic"),
         ("torch.aten.mm", [], v("2,5"), "its cost is not known"),
         ("stablehlo.cholesky", [t("3x3")], t("3x3"), "its cost is not known"),
+        ("torch.prim.CallMethod", [v("3,3")], v("3,3"), "its cost is not known"),
         ("acme.matmul", [t("3x3")], t("3x3"), "its cost is not known"),
         ("arith.addf", ["vector<[4]xf32>"] * 2, "vector<[4]xf32>", "a size is dynamic"),
     ],
@@ -270,6 +271,8 @@ def test_a_lens_on_each_function():
         (0, "12 ops · 150 FLOPs, 144 FLOPs in products"),
         (18, "2 ops · 36 FLOPs, all in products"),
     ]
+    found, _ = ask(features.lenses, opened(SCAN.replace("LT", "NE"), "a.mlir"))
+    assert found[0]["command"]["title"] == "12 ops · 6 FLOPs · 1 op not counted"
 
 
 def test_in_a_large_function_the_lens_gives_way_to_edits_and_the_hover_gives_up(monkeypatch):

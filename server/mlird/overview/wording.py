@@ -28,6 +28,6 @@ def figures(tally: Tally) -> list[str]:
         (cost.flops, flops_text(cost.flops) + f", {share} in products" * bool(cost.product_flops)),
         (tally.weight_bytes, f"{bytes_text(tally.weight_bytes)} of weights"),
         (cost.allocated_bytes, f"{bytes_text(cost.allocated_bytes)} allocated"),
-        (len(tally.uncounted), f"{counted(len(tally.uncounted), 'op')} not counted"),
     ]
-    return [text for number, text in parts if number]
+    found = [text for number, text in parts if number]
+    return found + [f"{counted(len(tally.uncounted), 'op')} not counted"] * bool(found and tally.uncounted)
