@@ -36,8 +36,17 @@ async function show(message: ToPage): Promise<void> {
     size = { width: laidOut.width ?? 1, height: laidOut.height ?? 1 };
     main.replaceChildren(draw(graph, laidOut, (action, node) => editor.postMessage({ action, node })));
     resize();
-    document.getElementById(anchor ?? "")?.scrollIntoView({ block: "center", inline: "center" });
+    centre(document.getElementById(anchor ?? "") ?? main);
   }
+}
+
+/** `scrollIntoView` would also scroll the frames around the page. */
+function centre(target: Element): void {
+  const [inner, outer] = [target.getBoundingClientRect(), main.getBoundingClientRect()];
+  main.scrollBy(
+    (inner.left + inner.right - outer.left - outer.right) / 2,
+    (inner.top + inner.bottom - outer.top - outer.bottom) / 2,
+  );
 }
 
 function scale(): number {

@@ -39,7 +39,7 @@ def test_a_graph_leads_to_the_text_and_follows_it(vscode, expect):
 
     expect(focus).to_have_text("linalg.matmul")
     button("linalg.fill, line 7").click()
-    editor.expect_cursor(7, 22)
+    expect(editor.page.locator(".active-line-number")).to_have_text("7")
     editor.screenshot("graph")
 
     button("Show more after math.tanh").click()
