@@ -44,6 +44,8 @@ def test_finding_the_pass_that_brings_in_an_op(vscode, expect):
     expect(old).to_contain_text("acme.cube")
     editor.screenshot("compare")
     editor.reload()
+    # The view is back once the extension has started, by when VS Code has shown the Explorer in its place.
+    editor.page.locator(".activitybar .codicon-list-ordered").click()
     expect(passes).to_contain_text(["Compared with other.mlir", "Part at Lower"])
 
 
