@@ -37,7 +37,8 @@ def test_a_test_that_passes_is_left_alone(checks):
 def test_a_mend_is_told(checks, start, ending):
     # A tool refuses a file with a byte order mark, so the RUN line takes it off.
     old = start + STALE.replace("mlir-opt %s", "tail -n +2 %s | mlir-opt").replace("\n", ending)
-    told = "a.mlir:16: mended\n  - // CHECK: arith.subf\n  + // CHECK: arith.negf\na.mlir: mended 1 directive\n"
+    told = "a.mlir:16: mended\n  - // CHECK: arith.subf %arg0\n  + // CHECK: arith.negf %arg0\n"
+    told += "a.mlir: mended 1 directive\n"
     assert checks(old) == (0, old.replace("subf", "negf"), told)
 
 
@@ -64,7 +65,7 @@ def test_an_alias_is_mended_with_its_function(checks):
     ("old", "options", "told"),
     [
         (STALE.replace("CHECK-NEXT:", "CHECK-NOT:"), (), "a.mlir:5:4: error: CHECK-NOT: excluded string found"),
-        (STALE.replace("arith.subf", "scf.while"), (), "a.mlir:16:4: error: CHECK: expected string not found"),
+        (STALE.replace("arith.subf %arg0", "scf.while"), (), "a.mlir:16:4: error: CHECK: expected string not found"),
         (STALE.replace("arith.negf", "arith.nope"), (), "a.mlir:18:14: error: mlir-opt: custom op 'arith.nope'"),
         (f'{RUN}module attributes {{a.b = "see // CHECK: x"}} {{}}\n', ["--replace"], "'CHECK:' in this code"),
         (f"{RUN}// The next CHECK: guards bug 12\n{APPLY}", ["--replace"], "'CHECK:' in this sentence"),
@@ -78,7 +79,7 @@ def test_nothing_is_written_unless_the_test_then_passes(checks, old, options, to
 
 
 def test_a_not_that_names_a_mended_word_is_pointed_out(checks):
-    told = checks(STALE.replace("// CHECK: arith.subf", "// CHECK: arith.subf\n// CHECK-NOT: arith.subf"))[2]
+    told = checks(STALE.replace("subf %arg0", "subf %arg0\n// CHECK-NOT: arith.subf"))[2]
     assert "a.mlir:17: warning: this -NOT names 'arith.subf'" in told
 
 
@@ -88,7 +89,7 @@ def test_replacing_one_function_says_what_it_drops(checks):
         STALE[STALE.rindex("func.func @negate(") :]
     )
     assert (status, "%[[NEGATED:.+]] = arith.negf %[[VALUE]] : f32\n" in new) == (0, True)
-    assert "a.mlir:16: dropped: CHECK: arith.subf\n" in told
+    assert "a.mlir:16: dropped: CHECK: arith.subf %arg0\n" in told
 
 
 def test_new_directives_use_the_variable_that_the_test_has_for_an_alias(checks):

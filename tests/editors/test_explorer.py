@@ -38,7 +38,8 @@ def test_results_follow_unsaved_edits_and_the_files(vscode, expect):
 
     editor.page.keyboard.press("Escape")
     editor.type_at_end("CHECK: arith.subf", "")
-    editor.page.keyboard.press("Control+Backspace")
+    for _ in "subf %arg0":
+        editor.page.keyboard.press("Backspace")
     editor.page.keyboard.insert_text("negf")
     run_item(item("cse.mlir"))
     expect(item(r"@negate \(Passed\)")).to_be_visible()

@@ -45,7 +45,9 @@ def check(tmp_path):
 @pytest.mark.parametrize(
     ("marked", "output"),
     [
-        ("CHECK:    arith.«subf→negf»   %{{.*}}", "%c = arith.constant 1 | %0 = arith.negf %a : f32"),
+        ("CHECK:    arith.«subf→negf»   %a", "%c = arith.constant 1 | %0 = arith.negf %a : f32"),
+        ("CHECK: vector.«extract_element→extract»", "vector.print | vector.extract %0"),
+        ("CHECK: a.one | CHECK-NEXT: a.«subf→negf» %{{.*}} : f32", "a.one | a.negf %0 : f32"),
         ("CHECK: %[[A:.*]] = a.b : tensor<{{.*}}«xf32→xf64»>", "%0 = a.b : tensor<4x8xf64>"),
         ("CHECK: a.b {{.*«xf32→xf64»>}}", "a.b : tensor<4xf64>"),
         (r"CHECK: a.b : [[T:tensor<\?«xf32→xf64»>]] | CHECK: a.c : [[T]]", "a.b : tensor<?xf64> | a.c : tensor<?xf64>"),
@@ -107,10 +109,43 @@ def test_a_new_value_gets_a_variable(check):
     )
 
 
+@pytest.mark.parametrize("name", ["%1", "%xor"])
+def test_a_new_op_between_two_takes_the_place_of_neither(check, name):
+    check(
+        "CHECK: %[[S:.*]] = arith.subi | «→CHECK: %[[XORI:[^ ,:]+]] = arith.xori %[[S]], %[[S]] | »"
+        "CHECK: %[[M:.*]] = arith.muli %[[«S→XORI»]] | CHECK: return %[[M]]",
+        f"%0 = arith.subi %a, %b | {name} = arith.xori %0, %0 | %2 = arith.muli {name}, %a | return %2",
+    )
+
+
+def test_a_new_value_gets_a_variable_when_earlier_ones_are_done_with(check):
+    check(
+        "CHECK: %[[A:.*]] = a.one | CHECK: %[[B:.*]] = a.two %[[A]] | «→CHECK: %[[NEG:[^ ,:]+]] = a.neg %[[B]] | »"
+        "CHECK: return %[[«B→NEG»]] : i8",
+        "%0 = a.one | %1 = a.two %0 | %2 = a.neg %1 | return %2 : i8",
+    )
+
+
+@pytest.mark.parametrize("count", [4, 12])
+def test_the_count_of_an_unrolled_loop_grows(check, count):
+    check(
+        f"CHECK: a.for step «2→{count}» | CHECK-COUNT-«2→{count}»: a.store | CHECK-NEXT: }}",
+        f"a.for step {count} {{" + " | %1 = a.apply #map(%0) | a.store %x[%1]" * count + " | }",
+    )
+
+
 def test_swapped_operands_are_mended_where_they_are_used(check):
     uses = " | CHECK: a.sub %[[«ONE→TWO»]], %[[«TWO→ONE»]] : i8" * 2
     output = "%c1 = a.c 1 | %c2 = a.c 2" + " | a.sub %c2, %c1 : i8" * 2
     check(f"CHECK-DAG: %[[ONE:.*]] = a.c 1 | CHECK-DAG: %[[TWO:.*]] = a.c 2{uses}", output)
+
+
+def test_dags_do_not_trade_the_values_that_they_define():
+    directives = "CHECK: @f(%[[L:.*]], %[[R:.*]]) | CHECK-DAG: %[[L1:.*]] = a.part %[[L]] | CHECK-DAG: %[[R1:.*]] = a.part %[[R]]"
+    uses = " | CHECK-DAG: a.zip %[[L1]], %[[R1]]"
+    assert mended(directives + uses, "@f(%l, %r) | %0 = a.part %l | %1 = a.part %r | a.zip %1, %1").startswith(
+        directives
+    )
 
 
 def test_whole_lines(check):
@@ -134,6 +169,22 @@ def test_whole_lines(check):
         ),
         ("CHECK: tensor.empty() : tensor<1x128xf32>", "a.b : tensor<1x64xf32> into tensor<1x128xf32>"),
         ('CHECK: error_at_location("a.mlir":1)', 'error_at_location("/tests/a.mlir":1)'),
+        ("CHECK: arith.addi | CHECK: return", "%0 = arith.muli %a, %b | return %0"),
+        ("CHECK: vector.transfer_read", "vector.transfer_write %0"),
+        ("CHECK: arith.addi %{{.*}} : i32", "arith.muli %0, %1 : i32"),
+        ("CHECK: tensor.extract_slice | tensor.extract_slice %t", "tensor.extract %0"),
+        ("CHECK: %[[M:.*]] = a.one | CHECK: return %[[M]]", "%0 = a.one | arith.muli %0"),
+        ("CHECK: %[[M:.*]] = a.one | CHECK: a.yield %[[M]]", "%0 = a.one | a.muli %0, %b"),
+        ("CHECK: or %a : i8", "scf.for %a : i16"),
+        ("CHECK: a.b | CHECK-NEXT: }", "a.b | a.c(%0)"),
+        ("CHECK: a.one | CHECK: a.addi %x | CHECK: a.muli %x", "a.one | a.muli %x | a.addi %x"),
+        ("CHECK: a.constant 1 | CHECK: a.constant 2", "a.constant 2 | a.constant 1"),
+        ("CHECK: a.for | CHECK-NEXT: a.store", "a.for { | } | a.while { | a.store | }"),
+        ("CHECK-COUNT-2: a.store | CHECK-NEXT: a.end", "a.store | a.store | } | a.for { | a.store | a.end"),
+        (
+            "CHECK: %[[A:.*]] = a.a | CHECK: %[[B:.*]] = a.b | CHECK: a.zip %[[A]], %[[B]]",
+            "%0 = a.a | %2 = a.c | %1 = a.b | a.zip %1, %2",
+        ),
         ("see the CHECK: a.b : f32", "a.b : f64"),
     ],
 )

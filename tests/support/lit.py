@@ -28,7 +28,7 @@ func.func @twice(%a: i32) -> i32 {
 // -----
 
 // CHECK-LABEL: func.func @negate
-// CHECK: arith.subf
+// CHECK: arith.subf %arg0
 func.func @negate(%value: f32) -> f32 {
   %negated = arith.negf %value : f32
   return %negated : f32

@@ -38,8 +38,7 @@ _FOR_INSERTIONS = 8.0
 """What a budget has to spare for them: they only make a pattern say more."""
 
 _WORD = re.compile(r"\w+")
-_NUMBERED = re.compile(r"%\d+|%\w+_\d+|[#!^]\w*")
-"""A name that the printer makes up, and that the next change of the compiler may alter."""
+_SHAPE = re.compile(r"(?:\b\d+|[?*\]])x\w+")
 _DIGITS = re.compile(r"(\d+)")
 _SPECIAL_IN_REGEX = re.compile(r"[][(){}.*+?^$|\\]")
 _SEPARATORS = frozenset(",:=")
@@ -55,8 +54,10 @@ class Alignment(NamedTuple):
     end: int
     """Of the match, in the output."""
     splices: list[Splice]
-    unbound: str = ""
-    """A made-up name that took a variable's place. It must get a variable of its own."""
+    names: list[str]
+    """Those of the output that took a variable's place."""
+    stops_short: bool
+    """The line has more values after the match."""
 
     def applied(self, line: str) -> str:
         for start, end, text in reversed(self.splices):
@@ -90,11 +91,14 @@ class Aligner:
         self._names: dict[tuple[int, str], str] = {}
         """For each variable's place and the text that may take it, the whole name."""
         self._origin = self._limit = 0
+        self._in_shapes: set[int] = set()
 
     def align(self, start: int, limit: int, budget: float) -> Alignment | None:
         """With the line of `start`, from there on."""
         self._origin, self._limit = start, limit
         last = min(line_end(self._text, start), limit)
+        shapes = _SHAPE.finditer(self._text, self._text.rfind("\n", 0, start) + 1, last)
+        self._in_shapes = {at for each in shapes for at in range(*each.span())}
         queue = [((at - start) * _SKIPPED_CHARACTER / 2, 0, at) for at in range(start, last + 1)]
         costs = {(0, at): cost for cost, _, at in queue}
         before: dict[tuple[int, int], tuple[tuple[int, int], Splice | None]] = {}
@@ -153,30 +157,40 @@ class Aligner:
             piece = pieces[index]
             return piece.kind is Kind.USE or _is_akin(piece.text, new.get(piece.start, piece.text))
 
+        if not any(map(_is_word, pieces)):
+            return None
         for stretch in _stretches(pieces):
             if any(_is_word(pieces[each]) for each in stretch) and not any(map(is_kept, stretch)):
                 return None
+        # An operand is not gone if the pattern now only stops short of the last.
+        drops_use = any(each.kind is Kind.USE and new.get(each.start) == "" for each in pieces)
+        stops_short = "%" in self._text[end : line_end(self._text, end)]
+        if drops_use and stops_short:
+            return None
         if cost > _MOST_WITH_ANOTHER_OP and not all(map(is_kept, self._mnemonics)):
             return None
         inserted = sum(start == stop for start, stop, _ in splices) * _INSERTION
         if cost - inserted > budget_of(pieces) - _FOR_INSERTIONS + 0.1:
             return None
         names = (self._names.get((each.start, new.get(each.start, "")), "") for each in pieces)
-        return Alignment(cost, end, splices, next(filter(_NUMBERED.fullmatch, names), ""))
+        return Alignment(cost, end, splices, list(filter(None, names)), stops_short)
 
     def _from_text(self, index: int, at: int, is_in_word: bool) -> Iterator[_Step]:
         piece, text = self._pieces[index], self._text
         old, found = piece.text, text[at : at + 1]
+        # A pattern may begin inside a shape, as `xf32` does. Other words are cut only by a wildcard or a variable.
+        is_cut = is_in_word and at not in self._in_shapes
+        if is_cut and not index:
+            return
         if text.startswith(old, at):
             yield 0, index + 1, at + len(old), None
         if _WORD.match(old):
-            # A pattern may begin inside a word, as `xf32` does, and a wildcard may end one.
             may_start = not is_in_word or found == old[0] or text[at - 1] == "x"
             words = [word[0]] if may_start and (word := _WORD.match(text, at)) else []
             if index + 1 < len(self._pieces) and self._pieces[index + 1].kind is not Kind.TEXT:
                 words += [each[: len(old)] for each in words if each.startswith(old[-1], len(old) - 1)]
             for new in words:
-                if new != old:
+                if new != old and (_is_renumbered(old, new) or not (is_cut or _WORD.match(text, at + len(new)))):
                     price = min(_distance(old, new), _OTHER_DIALECT if index + 2 in self._mnemonics else inf)
                     yield price, index + 1, at + len(new), (piece.start, piece.end, new)
         elif not is_in_word and (sign := self._other_sign(index, at)):
@@ -259,12 +273,15 @@ def _is_last_dot(pieces: Sequence[Piece], index: int) -> bool:
 
 def _is_akin(old: str, new: str) -> bool:
     """They differ only in numbers, or share half of the shorter."""
-    is_alike = _DIGITS.split(old)[::2] == _DIGITS.split(new)[::2]
-    return is_alike or 2 * _shared(old, new) >= min(len(old), len(new)) > 0
+    return _is_renumbered(old, new) or 2 * _shared(old, new) >= min(len(old), len(new)) > 0
+
+
+def _is_renumbered(old: str, new: str) -> bool:
+    return _DIGITS.split(old)[::2] == _DIGITS.split(new)[::2]
 
 
 def _is_word(piece: Piece) -> bool:
-    return piece.kind is Kind.USE or _WORD.match(piece.text) is not None
+    return piece.kind is Kind.USE or (piece.kind is Kind.TEXT and _WORD.match(piece.text) is not None)
 
 
 def _shared(one: str, other: str) -> int:

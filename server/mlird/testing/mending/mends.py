@@ -8,7 +8,6 @@ from dataclasses import replace
 
 from mlird.directives.splitting import chunks_of
 from mlird.directives.table import Directives
-from mlird.testing.mending.pieces import pieces_of
 from mlird.testing.mending.proposals import Proposals
 from mlird.testing.mending.search import Mend, Search
 from mlird.testing.mending.steps import steps_of
@@ -24,7 +23,7 @@ def mends_of(test: Directives, outputs: Sequence[Output], path: str, stop: threa
         for step in steps_of(test, call, starts):
             if mend := mends.get(step.base):
                 for line in (*mend.added, mend.line):
-                    steps.append(replace(step, line=line, pieces=pieces_of(step.check, line, call), is_editable=False))
+                    steps.append(replace(step.rewritten(line, call), is_editable=False))
             else:
                 steps.append(step)
         found = Search(call, Proposals(test, call, output, len(starts), path), stop).mends(steps)

@@ -14,6 +14,7 @@ from mlird.directives.table import Directives
 from mlird.ide.results import Span
 from mlird.skeleton.patterns import BARE_ID, DOTTED_ID
 from mlird.testing.mending.aligning import NAME_IN_OUTPUT, Aligner, budget_of, spelt
+from mlird.testing.mending.intent import differs_only_in_op, has_op, is_respelt, op_named
 from mlird.testing.mending.matching import line_end
 from mlird.testing.mending.pieces import Kind, Piece, pieces_of
 from mlird.testing.mending.steps import Step
@@ -23,6 +24,8 @@ from mlird.testing.patterns import Patterns
 _SYLLABLE = re.compile(r"[A-Za-z]+|\d+|[^\w\s]")
 _SYMBOL = re.compile(rf"@{BARE_ID}")
 _OP_NAME = re.compile(rf'= "?({DOTTED_ID})')
+_NUMBERED = re.compile(r"%\d+|%\w+_\d+|[#!^]\w*")
+"""A name that the printer makes up, and that the next change of the compiler may alter."""
 _MOST_LINES = 5
 _FARTHEST = 2000
 _LONGEST_LINE = 4000
@@ -54,10 +57,11 @@ class Proposals:
         self._new_names: dict[tuple[int, str], str] = {}
 
     def lines(
-        self, step: Step, values: Mapping[str, str], start: int, limit: int, taken: Sequence[Span]
+        self, step: Step, values: Mapping[str, str], start: int, block: Span, taken: Sequence[Span]
     ) -> list[Proposal]:
         """Only what the step's own chunk printed is looked at."""
         assert step.pieces
+        limit = block.end
         used = [values.get(each.text, "") for each in step.pieces if each.kind is Kind.USE]
         part, budget, found = self._parts[step.chunk], budget_of(step.pieces), list[Proposal]()
         if step.check.suffix in ("SAME", "NEXT"):
@@ -66,11 +70,16 @@ class Proposals:
             starts = self._likeliest(step.pieces, used, max(start, part.start), min(limit, part.end), taken)
         for each in starts:
             if each < min(limit, part.end) and line_end(self.text, each) - each < _LONGEST_LINE:
-                if (key := (step.base, each, *used, *list(values)[-1:])) not in self._fitted:
-                    self._fitted[key] = list(self._fit(step, values, start, each, limit, budget))
+                if (key := (step.base, each, *used, *list(values.items())[-1:])) not in self._fitted:
+                    self._fitted[key] = list(self._fit(step, values, start, each, block, budget))
                 found += self._fitted[key]
                 budget = min([budget, *(proposal.cost + _MARGIN for proposal in self._fitted[key])])
         return list({each.line: each for each in sorted(found, key=lambda each: -each.cost)}.values())
+
+    def own_part(self, step: Step, block: Span) -> Span:
+        """What the step's chunk printed between two labels."""
+        part = self._parts[step.chunk]
+        return Span(max(block.start, part.start), min(block.end, part.end))
 
     def new_line(self, step: Step, values: Mapping[str, str], start: int) -> str | None:
         """A directive like the step, for the line of the output at an offset."""
@@ -89,23 +98,40 @@ class Proposals:
         return head + pattern + self._escaped(text[position:])
 
     def _fit(
-        self, step: Step, values: Mapping[str, str], reached: int, start: int, limit: int, budget: float
+        self, step: Step, values: Mapping[str, str], reached: int, start: int, block: Span, budget: float
     ) -> Iterator[Proposal]:
         assert step.pieces
-        is_literal = step.check.is_literal
+        is_literal, limit = step.check.is_literal, block.end
         aligner = Aligner(step.pieces, values, self.text, str if is_literal else self._escaped)
         # The rest of a signature has many places that nearly fit, and the best may belong to a later directive.
         for _ in range(3 if step.check.suffix == "SAME" else 1):
             if not (alignment := aligner.align(start, limit, budget)):
                 return
             line, limit = alignment.applied(step.line), alignment.end - 1
-            if alignment.unbound:
-                definition = self.text.rfind(f"{alignment.unbound} = ", reached, start)
-                if definition >= 0:
-                    yield Proposal(alignment.cost, line, None, self.text.rfind("\n", 0, definition) + 1)
-            elif line != step.line and not (self._is_about_another(step, line, start) or self._path in line):
-                yield Proposal(alignment.cost, line, pieces_of(step.check, line, self._call))
+            pieces = pieces_of(step.check, line, self._call)
+            if not pieces or self._names_another_op(step, pieces, block, alignment.stops_short):
+                continue
+            definitions = [at for name in alignment.names if (at := self.text.rfind(f"{name} = ", reached, start)) >= 0]
+            is_brittle = self._path in line or any(map(_NUMBERED.fullmatch, alignment.names))
+            if definitions:
+                yield Proposal(alignment.cost, line, None, self.text.rfind("\n", 0, min(definitions)) + 1)
+            elif line != step.line and not (is_brittle or self._is_about_another(step, line, start)):
+                yield Proposal(alignment.cost, line, pieces)
             budget = min(budget, alignment.cost + _MARGIN)
+
+    def _names_another_op(self, step: Step, pieces: Sequence[Piece], block: Span, stops_short: bool) -> bool:
+        """An op's name may change only if that op is gone, and the new one is plainly in its stead."""
+        assert step.pieces
+        suffix = step.check.suffix
+        old, new = op_named(step.pieces, suffix), op_named(pieces, suffix)
+        if not old or f".{new}".endswith(f".{old}"):
+            return False
+        if not new or has_op(self.text[slice(*self.own_part(step, block))], old):
+            return True
+        # An op that the test's own IR holds has not been renamed.
+        if is_respelt(old, new) and not has_op(self._code, old):
+            return False
+        return stops_short or "." not in new or not differs_only_in_op(step.pieces, pieces, suffix)
 
     def _is_about_another(self, step: Step, line: str, start: int) -> bool:
         """Where the test's IR has both names, a head with the other name is not this function's, renamed."""
@@ -145,7 +171,11 @@ class Proposals:
 
     @cached_property
     def _symbols(self) -> set[str]:
+        return set(_SYMBOL.findall(self._code))
+
+    @cached_property
+    def _code(self) -> str:
+        """The test without its directives."""
         buffer = self._test.buffer
-        rows = {base: row for base, row in self._test.between(0, len(buffer)) if row.check}
-        found = _SYMBOL.finditer(buffer.text)
-        return {each[0] for each in found if buffer.line_start(each.start()) not in rows}
+        directives = {row.text for _, row in self._test.between(0, len(buffer)) if row.check}
+        return "\n".join(line for line in buffer.text.splitlines() if line not in directives)

@@ -7,7 +7,6 @@ readings at once.
 
 from __future__ import annotations
 
-import re
 import threading
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -16,6 +15,7 @@ from typing import NamedTuple
 
 from mlird.directives.script import Call
 from mlird.ide.results import Span
+from mlird.testing.mending.intent import op_named, stays_in_block
 from mlird.testing.mending.matching import Match, line_end, search
 from mlird.testing.mending.pieces import Piece, pieces_of
 from mlird.testing.mending.proposals import Proposal, Proposals
@@ -24,6 +24,7 @@ from mlird.text.diagnostics import Refusal
 
 _CHANGE = 2.0
 _ADDED_LINE = 2.0
+_OTHER_COUNT = 1.5
 _CHANGE_OF_A_MATCH = 10.0
 _MOST_FOR_A_MATCH = 3.1
 _MOST_ADDED = 8
@@ -43,8 +44,15 @@ class Mend(NamedTuple):
 
 
 class _Trail(NamedTuple):
-    mend: Mend
+    """What a step has matched, with the values that it had, and after those before it."""
+
+    step: Step
+    values: dict[str, str]
+    block: Span
+    """The output between its labels."""
+    span: Span
     earlier: _Trail | None
+    mend: Mend | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +64,7 @@ class _Reading:
     recent: dict[str, str]
     """Of those defined since the last label, which a mended pattern may use too."""
     position: int = 0
+    label_end: int = 0
     group: tuple[Span, ...] = ()
     """What the `-DAG`s of an open group have matched."""
     cost: float = 0
@@ -67,7 +76,8 @@ class _Reading:
 
     @property
     def known(self) -> dict[str, str]:
-        return self.values | self.recent
+        """The last defined stands last."""
+        return {name: each for name, each in self.values.items() if name not in self.recent} | self.recent
 
 
 class Search:
@@ -99,7 +109,8 @@ class Search:
             step, readings, limit = steps[index], history[-1], limits[index]
             if passes_labels and step.check.suffix == "LABEL":
                 end = labels[step.base].end if step.base in labels else None
-                history.append(_best([replace(each, position=end or each.position, recent={}) for each in readings]))
+                moved = [replace(each, position=end, label_end=end) for each in readings] if end else readings
+                history.append(_best([replace(each, recent={}) for each in moved]))
                 continue
             kept = [self._after(each, step, step.pieces, limit) for each in readings]
             if kept[0] is None and index not in doubted:
@@ -111,20 +122,54 @@ class Search:
             if index in doubted and step.is_editable and step.pieces:
                 for reading, as_it_is in zip(readings, kept, strict=True):
                     following += self._mended(reading, step, limit, as_it_is)
+                    following += self._recounted(reading, step, limit) if as_it_is and step.count else ()
             # A step with no mend is passed over, since those after it may be all that is asked for.
             history.append(_best(following or [_closed(each) if step.ends_group else each for each in readings]))
-        mends, trail = [], history[-1][0].trail
+        trails, trail = [], history[-1][0].trail
         while trail:
-            mends.append(trail.mend)
+            trails.append(trail)
             trail = trail.earlier
-        return mends
+        held = [each.span for each in trails if not each.mend or each.mend.line == each.step.line]
+        return [each.mend for each in trails if each.mend and not self._has_moved(each, held)]
+
+    def _has_moved(self, trail: _Trail, held: Sequence[Span]) -> bool:
+        """What the old pattern asks for is still there, and no unchanged directive has it: only the order is new."""
+        step = trail.step
+        if not step.pieces or step.check.suffix == "SAME" or not op_named(step.pieces, step.check.suffix):
+            return False
+        # Constants may take each other's values, and their order is nothing to a `-DAG`.
+        if step.check.suffix == "DAG" and not step.definers:
+            return False
+        position, end = self._proposals.own_part(step, trail.block)
+        while match := search(step.pieces, trail.values, self._text, position, end):
+            if not any(each.start < match.end and match.start < each.end for each in (trail.span, *held)):
+                return True
+            position = match.end
+        return False
+
+    def _recounted(self, reading: _Reading, step: Step, limit: int) -> Iterator[_Reading]:
+        """With the count of all its matches in a block, if that has grown. One that has shrunk is the test's catch."""
+        assert step.pieces
+        count, position = 0, reading.position
+        while (match := search(step.pieces, reading.known, self._text, position, limit)) and match.end > position:
+            lines = slice(self._text.rfind("\n", 0, position) + 1, self._text.rfind("\n", 0, match.start) + 1)
+            if count and not stays_in_block(self._text[lines]):
+                break
+            count, position = count + 1, match.end
+        start = step.check.start
+        line = step.line[:start] + step.line[start:].replace(step.check.suffix, f"COUNT-{count}", 1)
+        if count > step.count and (after := self._after(reading, step.rewritten(line, self._call), step.pieces, limit)):
+            yield _with_mend(after, step, Mend(step.base, line), _OTHER_COUNT)
 
     def _mended(self, reading: _Reading, step: Step, limit: int, as_it_is: _Reading | None) -> Iterator[_Reading]:
         added: tuple[str, ...] = ()
+        block, first = Span(reading.label_end, limit), line_end(self._text, reading.position)
         while True:
-            proposed = self._proposals.lines(step, reading.known, reading.position, limit, reading.group)
+            proposed = self._proposals.lines(step, reading.known, reading.position, block, reading.group)
+            # Else the new lines would carry a `-NEXT` into another block.
+            is_in_place = step.check.suffix != "NEXT" or stays_in_block(self._text[first : reading.position])
             for cost, line, pieces, _ in [*proposed, *([Proposal(0, step.line, step.pieces)] if added else [])]:
-                if after := self._after(reading, step, pieces, limit):
+                if is_in_place and (after := self._after(reading, step, pieces, limit)):
                     # A directive that matches is seldom the stale one, unless it passed over its own line.
                     if as_it_is and after.reach < as_it_is.reach and step.ends_group:
                         cost *= 2
@@ -132,8 +177,7 @@ class Search:
                         if cost > _MOST_FOR_A_MATCH:
                             continue
                         cost += _CHANGE_OF_A_MATCH
-                    trail = _Trail(Mend(step.base, line, added), reading.trail)
-                    yield replace(after, cost=after.cost + cost + _CHANGE * (line != step.line), trail=trail)
+                    yield _with_mend(after, step, Mend(step.base, line, added), cost + _CHANGE * (line != step.line))
             # A new line of the output gets a directive if it stands before a `-NEXT`, or if the step needs its value.
             start = min(proposed, key=attrgetter("cost")).needs if proposed and not step.check.suffix else None
             if step.check.suffix == "NEXT":
@@ -156,7 +200,9 @@ class Search:
         if match.defined:
             older = [each for each in recent.items() if each[0] not in match.defined]
             recent = dict(older[-_MOST_RECENT:]) | match.defined
-        after = replace(reading, values=values, recent=recent, group=(*reading.group, Span(match.start, match.end)))
+        span = Span(match.start, match.end)
+        trail = _Trail(step, reading.values, Span(reading.label_end, limit), span, reading.trail)
+        after = replace(reading, values=values, recent=recent, group=(*reading.group, span), trail=trail)
         return _closed(after) if step.ends_group else after
 
     def _match(self, reading: _Reading, step: Step, pieces: list[Piece], limit: int) -> Match | None:
@@ -167,17 +213,22 @@ class Search:
         if suffix in ("NEXT", "SAME"):
             match = search(pieces, values, text, position, limit)
             return match if match and text.count("\n", position, match.start) == (suffix == "NEXT") else None
-        count = re.fullmatch(r"COUNT-(\d+)", suffix)
-        left = int(count[1]) if count else 1
+        left, starts = step.count or 1, []
         while match := search(pieces, values, text, position, limit):
             taken = [each.end for each in reading.group if each.start < match.end and match.start < each.end]
             if taken and "allow-deprecated-dag-overlap" not in self._call.flags:
                 position = min(taken)
             elif (left := left - 1) > 0 and match.end > position:
                 position = match.end
+                starts.append(match.start)
             else:
-                break
-        return match
+                return match._replace(start=min([*starts, match.start]))
+        return None
+
+
+def _with_mend(reading: _Reading, step: Step, mend: Mend, cost: float) -> _Reading:
+    assert reading.trail
+    return replace(reading, cost=reading.cost + cost, trail=reading.trail._replace(step=step, mend=mend))
 
 
 def _closed(reading: _Reading) -> _Reading:

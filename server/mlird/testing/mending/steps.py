@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from mlird.directives.rows import Check, Row
 from mlird.directives.script import Call
 from mlird.directives.table import Directives
 from mlird.testing.mending.pieces import Kind, Piece, pieces_of
+
+_COUNT = re.compile(r"-(COUNT-\d+)")
 
 
 @dataclass(slots=True)
@@ -29,6 +32,18 @@ class Step:
     """The steps that define the variables it uses."""
     last_uses: set[str] = field(default_factory=set)
     """The variables whose present values no later step needs."""
+
+    @property
+    def count(self) -> int:
+        """That of a `-COUNT`, or else 0."""
+        return int(self.check.suffix.partition("COUNT-")[2] or 0)
+
+    def rewritten(self, line: str, call: Call) -> Step:
+        """The line may have another pattern and another count."""
+        check = self.check
+        if self.count and (count := _COUNT.match(line, check.start + len(check.prefix))):
+            check = replace(check, suffix=count[1], end=check.end + len(count[1]) - len(check.suffix))
+        return replace(self, line=line, check=check, pieces=pieces_of(check, line, call))
 
 
 def steps_of(test: Directives, call: Call, chunk_starts: Sequence[int]) -> list[Step]:
