@@ -141,11 +141,10 @@ def test_swapped_operands_are_mended_where_they_are_used(check):
 
 
 def test_dags_do_not_trade_the_values_that_they_define():
-    directives = "CHECK: @f(%[[L:.*]], %[[R:.*]]) | CHECK-DAG: %[[L1:.*]] = a.part %[[L]] | CHECK-DAG: %[[R1:.*]] = a.part %[[R]]"
-    uses = " | CHECK-DAG: a.zip %[[L1]], %[[R1]]"
-    assert mended(directives + uses, "@f(%l, %r) | %0 = a.part %l | %1 = a.part %r | a.zip %1, %1").startswith(
-        directives
-    )
+    parts = "CHECK-DAG: %[[L1:.*]] = a.part %[[L]] | CHECK-DAG: %[[R1:.*]] = a.part %[[R]]"
+    directives = f"CHECK: @f(%[[L:.*]], %[[R:.*]]) | {parts} | CHECK-DAG: a.zip %[[L1]], %[[R1]]"
+    output = "@f(%l, %r) | %0 = a.part %l | %1 = a.part %r | %2 = a.new %0 | a.zip %1, %2"
+    assert mended(directives, output) == directives
 
 
 def test_whole_lines(check):

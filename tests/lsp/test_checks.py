@@ -7,7 +7,7 @@ from support.lsp_client import RICH_CAPABILITIES, LspClient, span
 
 pytestmark = needs_filecheck
 
-MEND = {"range": span(15, 0, 20), "newText": "// CHECK: arith.negf"}
+MEND = {"range": span(15, 0, 26), "newText": "// CHECK: arith.negf %arg0"}
 
 
 @pytest.fixture
