@@ -30,6 +30,10 @@ TYPES = {
 PARAMETERS = "%t: $T, %b: $B, %i: $I, %w: $W, %s: $S, %v: $V, %z: tensor<1xf32>, %n: i32, %f: f32, %shape: index"
 WINDOW = "pad = array<i64: 0, 0, 0, 0>, stride = array<i64: 1, 1>"
 RESHAPE = "%r = tosa.reshape %t {new_shape = array<i64: 6>} : ($T) -> tensor<6xf32>"
+RESCALE = (
+    "%r = tosa.rescale %b {input_zp = 3 : i32, output_zp = 0 : i32, multiplier = array<i32: 1073741824>, "
+    "shift = array<i8: 30>, scale32 = true, double_round = true, per_channel = false} : ($B) -> $B"
+)
 # Each with text that its fix must have.
 OF_19 = [
     (RESHAPE, "tosa.reshape %t, %shape_1 : ($T, !tosa.shape<1>)"),
@@ -80,11 +84,21 @@ OF_19 = [
         "  border = array<i64: 0, 0>\n} : ($I) -> $I",
         "%i, %shape_1, %shape_2, %shape_2 {\n  mode = #tosa.resize_mode<BILINEAR>\n}",
     ),
-    (
-        "%r = tosa.rescale %b {input_zp = 3 : i32, output_zp = 0 : i32, multiplier = array<i32: 1073741824>, "
-        "shift = array<i8: 30>, scale32 = true, double_round = true, per_channel = false} : ($B) -> $B",
-        "DOUBLE_ROUND",
-    ),
+    (RESCALE, "DOUBLE_ROUND"),
+    (RESCALE.replace("= 3 :", "= -128 :").replace("= 0 :", "= 127 :"), "dense<-128> : tensor<1xi8>"),
+    (RESCALE.replace("= 3 :", "= 128 :").replace("{", "{input_unsigned = true, "), "dense<128> : tensor<1xi8>"),
+    *[
+        (
+            f"%h = ub.poison : tensor<4x{type}>\n%r = tosa.clamp %h {{min_int = 0, max_int = 0, min_fp = {low} : f32, "
+            f"max_fp = {high} : f32}} : (tensor<4x{type}>) -> tensor<4x{type}>",
+            part,
+        )
+        for type, low, high, part in [
+            ("f16", "0.1", "3.4028235e+38", "min_val = 0.1 : f16, max_val = 0x7C00 : f16"),
+            ("f16", "-65519.0", "1.00048828126", "min_val = -65519.0 : f16, max_val = 1.00000000e+00 : f16"),
+            ("bf16", "0xFF800000", "0x40C00000", "min_val = 0xFF80 : bf16, max_val = 6.00000000e+00 : bf16"),
+        ]
+    ],
     ("%r = vector.extractelement %v[%n : i32] : $V", "vector.extract %v[%position] : f32 from $V"),
     ("%r = vector.insertelement %f, %v[%shape : index] : $V", "vector.insert %f, %v[%shape] : f32 into $V"),
     ("%r = vector.splat %f : $V", "vector.broadcast %f : f32 to $V"),
@@ -112,6 +126,7 @@ OLDER_STILL = [
         "(!llvm.ptr, i32) -> !llvm.ptr, f32",
     ),
     ("%r = arith.constant 0 : f32\n%q = arith.maxf %r, %r : f32", "0.0 : f32"),
+    ("%r = arith.constant 127.0 : i8", "127 : i8"),
 ]
 
 
@@ -165,6 +180,27 @@ def test_each_reshaped_op_has_its_rewrite():
 )
 def test_what_is_not_certain_stays(text):
     assert fixed(text) == text
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        RESCALE.replace("= 3 :", "= 128 :"),
+        RESCALE.replace("= 0 :", "= 255 :"),
+        RESCALE.replace("= 3 :", "= -1 :").replace("{", "{input_unsigned = true, "),
+        RESCALE.replace("1073741824", "40000").replace("true", "false"),
+        "%r = tosa.matmul %b, %b {quantization_info = #tosa.matmul_quant<a_zp = 128, b_zp = 1>} : ($B, $B) -> "
+        "tensor<1x2x2xi32>",
+        "%r = tosa.negate %b {quantization_info = #tosa.unary_quant<input_zp = 200, output_zp = 3>} : ($B) -> $B",
+        "%p = arith.constant dense<0> : tensor<2x2xi32>\n"
+        "%r = tosa.pad %t, %p {quantization_info = #tosa.pad_quant<input_zp = 4>} : ($T, tensor<2x2xi32>) -> $T",
+        "%u = ub.poison : tensor<i32>\n"
+        "%r = tosa.mul %u, %u {shift = 200 : i32} : (tensor<i32>, tensor<i32>) -> tensor<i32>",
+        "%r = arith.constant 200.0 : i8",
+    ],
+)
+def test_a_number_that_would_change_its_meaning_stays(body):
+    assert told(function(body)) and fixed(function(body)) == function(body)
 
 
 def test_a_fix_that_fails_does_not_hold_up_the_others():

@@ -141,7 +141,10 @@ def _number_kind(trials: Trials, error: Diagnostic) -> Diagnostic | None:
     whole = _WHOLE_FLOAT.fullmatch(found)
     other = whole[1] if whole else f"{found}.0"
     is_wrong_kind = error.code == "invalid-literal" and _NUMBER.fullmatch(other) and _mends(trials, error, other)
-    return replace(error, suggestion=other, is_certain=True) if is_wrong_kind else None
+    if not is_wrong_kind:
+        return None
+    # `200 : i8` is -56. A number keeps its sign in just those types that hold its complement too.
+    return replace(error, suggestion=other, is_certain=not whole or _mends(trials, error, str(~int(other))))
 
 
 def _keyword(trials: Trials, error: Diagnostic) -> Diagnostic | None:

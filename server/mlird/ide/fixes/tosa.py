@@ -6,17 +6,17 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
+from mlird.ide.fixes.numbers import fitting, integer_range, narrowed
 from mlird.ide.fixes.rewrite import Rewrite
 from mlird.ir.attributes import Attribute, ElementsAttr, FloatAttr, IntegerAttr, StringAttr
 from mlird.ir.form import Unknown, integers_in
-from mlird.ir.types import FloatType, IntegerType, ShapedType, Type
+from mlird.ir.types import INDEX, FloatType, IntegerType, ShapedType, Type
 from mlird.sema.names import operand_value
 
 _DYNAMIC_SIZE = -(2**63)
 # For `f16` there are two.
 _ACCUMULATORS = {"f32": "f32", "bf16": "f32", "i8": "i32", "i16": "i48"}
 _POOL_ACCUMULATORS = _ACCUMULATORS | {"i16": "i32"}
-_LARGEST_FLOATS = {"f32": 3.40282347e38, "bf16": 3.38953139e38, "f16": 65504.0}
 
 
 def _element(type: Type | None) -> IntegerType | FloatType:
@@ -44,7 +44,15 @@ def _add_zero_point(op: Rewrite, name: str, of: Type | None) -> None:
     if info and not given:
         raise Unknown
     number = int(given[1]) if given else op.form.integer(name) if name in op.form.attributes else 0
-    _add_constant(op, "zp", float(number) if isinstance(element, FloatType) else number, element)
+    if isinstance(element, FloatType):
+        if number:
+            raise Unknown
+        _add_constant(op, "zp", 0.0, element)
+    else:
+        # Whatever its type, a zero point is read with a sign unless a flag of `tosa.rescale` says otherwise.
+        flag = op.form.attributes.get(name.replace("_zp", "_unsigned"))
+        is_unsigned = isinstance(flag, IntegerAttr) and bool(flag.value)
+        _add_constant(op, "zp", fitting(number, element.width, is_unsigned), element)
     op.remove_attributes("quantization_info", name)
 
 
@@ -56,6 +64,12 @@ def _constant_operand(op: Rewrite, index: int) -> ElementsAttr:
     if not isinstance(found, ElementsAttr):
         raise Unknown
     return found
+
+
+def _constant_integers(op: Rewrite, index: int) -> list[int]:
+    found = _constant_operand(op, index)
+    is_index = isinstance(found.type, ShapedType) and found.type.element is INDEX
+    return [fitting(each, 64 if is_index else _element(found.type).width) for each in integers_in(found)]
 
 
 def _shapes(names: Sequence[str], op: Rewrite) -> None:
@@ -71,12 +85,12 @@ def _resize(op: Rewrite) -> None:
 
 
 def _transpose(op: Rewrite) -> None:
-    op.add_attribute("perms", f"array<i32: {', '.join(map(str, integers_in(_constant_operand(op, 1))))}>")
+    op.add_attribute("perms", f"array<i32: {', '.join(map(str, _constant_integers(op, 1)))}>")
     op.keep_operands(1)
 
 
 def _mul(op: Rewrite) -> None:
-    _add_constant(op, "shift", op.form.integer("shift") if "shift" in op.form.attributes else 0, "i8")
+    _add_constant(op, "shift", fitting(op.form.integer("shift"), 8) if "shift" in op.form.attributes else 0, "i8")
     op.remove_attributes("shift")
 
 
@@ -111,10 +125,14 @@ def _convolution(op: Rewrite) -> None:
 
 def _pad(op: Rewrite) -> None:
     padded = op.form.operand_types[0]
-    _add_shape(op, integers_in(_constant_operand(op, 1)))
+    _add_shape(op, _constant_integers(op, 1))
     if len(op.form.operands) == 2:
         _add_zero_point(op, "input_zp", padded)
-    elif (filler := _constant_operand(op, 2)).kind == "dense" and filler.literal:
+    elif (
+        (filler := _constant_operand(op, 2)).kind == "dense"
+        and filler.literal
+        and _element(filler.type) is _element(padded)
+    ):
         _add_constant(op, "pad", filler.literal, _element(padded))
         op.remove_attributes("quantization_info")
     else:
@@ -127,22 +145,12 @@ def _clamp(op: Rewrite) -> None:
     element = _element(op.form.operand_types[0])
     for bound in ("min", "max"):
         if isinstance(element, FloatType):
-            value = _float_bound(op.form.attribute(f"{bound}_fp", FloatAttr), element)
+            value = narrowed(op.form.attribute(f"{bound}_fp", FloatAttr), element)
         else:
-            size = 1 << element.width
-            least = 0 if element.text.startswith("u") else -size // 2
-            value = str(min(max(op.form.integer(f"{bound}_int"), least), least + size - 1))
+            held = integer_range(element.width, element.signedness == "u")
+            value = str(min(max(op.form.integer(f"{bound}_int"), held[0]), held[-1]))
         op.add_attribute(f"{bound}_val", f"{value} : {element}")
         op.remove_attributes(f"{bound}_fp", f"{bound}_int")
-
-
-def _float_bound(given: FloatAttr, element: FloatType) -> str:
-    if given.type is element:
-        return given.literal
-    # Hexadecimal digits are the bits of the old type.
-    if "x" in given.literal or abs(float(given.literal)) > _LARGEST_FLOATS.get(element.text, 0):
-        raise Unknown
-    return given.literal
 
 
 def _rescale(op: Rewrite) -> None:
@@ -151,8 +159,9 @@ def _rescale(op: Rewrite) -> None:
     # Only these flags tell today that the elements have no sign.
     if any(_element(each).text[0] != "i" for each in (*form.operand_types, *form.result_types)):
         raise Unknown
-    for name, element in (("multiplier", "i32" if is_wide else "i16"), ("shift", "i8")):
-        _add_constant(op, name, list(form.integers(name)), element, len(form.integers(name)))
+    for name, width in (("multiplier", 32 if is_wide else 16), ("shift", 8)):
+        numbers = [fitting(each, width) for each in form.integers(name)]
+        _add_constant(op, name, numbers, f"i{width}", len(numbers))
     _unary(op)
     op.remove_attributes("multiplier", "shift", "double_round")
     op.add_attribute(
