@@ -7,7 +7,6 @@ from operator import attrgetter
 
 from mlird.directives.expectations import expectations_in
 from mlird.directives.script import Call
-from mlird.ide.mlir.search import new_line_at
 from mlird.ide.results import Span, TextEdit
 from mlird.ir.registry import Registry
 from mlird.testing import one_function
@@ -18,6 +17,7 @@ from mlird.testing.outcome import Output
 from mlird.testing.scopes import Scope
 from mlird.text.buffer import Buffer
 from mlird.text.diagnostics import Refusal
+from mlird.text.lines import new_line_at
 
 _LONGEST_SUFFIX = len("-LABEL:")
 

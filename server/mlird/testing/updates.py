@@ -8,7 +8,6 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from mlird.directives.table import Directives
-from mlird.ide.mlir.search import new_line_at
 from mlird.ide.results import TextEdit
 from mlird.sema.analysis import MlirAnalysis
 from mlird.testing.blocks import Source
@@ -24,6 +23,7 @@ from mlird.testing.proofs import Prover
 from mlird.testing.runner import Runner
 from mlird.testing.scopes import chunk_scope, function_scope, lines_of
 from mlird.text.diagnostics import Refusal
+from mlird.text.lines import new_line_at
 from mlird.toy.analysis import ToyAnalysis
 from mlird.workspace.documents.document import Document
 from mlird.workspace.languages import Language

@@ -6,13 +6,13 @@ import re
 from itertools import count
 
 from mlird.cutting.edits import Bracketed, bracketed
-from mlird.ide.mlir.search import new_line_at
 from mlird.ir.form import Unknown
 from mlird.ir.tree import Block, Op
 from mlird.skeleton.code import without_comments, without_strings
 from mlird.skeleton.patterns import BARE_ID, VALUE_NAME
 from mlird.text.buffer import Buffer
 from mlird.text.edits import TextEdit
+from mlird.text.lines import new_line_at
 
 _KEY = re.compile(rf'"?({BARE_ID})"?')
 _BEFORE_TYPES = re.compile(r"\{|:\s*+\(")

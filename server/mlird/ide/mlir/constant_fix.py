@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from itertools import count
 
-from mlird.ide.mlir.search import new_line_at
 from mlird.ide.results import QuickFix, TextEdit
 from mlird.ir.tree import Op
 from mlird.ir.types import INDEX, FloatType, Type
@@ -13,6 +12,7 @@ from mlird.sema.advice import numbers_for_values
 from mlird.sema.analysis import MlirAnalysis
 from mlird.sema.names import find_owner
 from mlird.text.diagnostics import Diagnostic
+from mlird.text.lines import new_line_at
 
 # Others have constants of their own.
 _USING_ARITH = frozenset({"arith", "math", "index", "func", "cf", "scf", "affine", "memref", "tensor", "vector"})

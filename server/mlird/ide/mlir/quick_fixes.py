@@ -11,7 +11,7 @@ from mlird.ide.fixes.upgrades import upgrade
 from mlird.ide.mlir.constant_fix import constant_fix
 from mlird.ide.mlir.cursor import Name, Role, declaration_of, name_at
 from mlird.ide.mlir.place import line_before
-from mlird.ide.mlir.search import LONG_LINE, new_line_at, spellings
+from mlird.ide.mlir.search import LONG_LINE, spellings
 from mlird.ide.results import QuickFix, TextEdit
 from mlird.sema.analysis import MlirAnalysis
 from mlird.sema.names import enclosing_regions
@@ -20,6 +20,7 @@ from mlird.sema.problems import Problem
 from mlird.sema.report import suggest
 from mlird.text.buffer import Buffer
 from mlird.text.diagnostics import Diagnostic, Severity
+from mlird.text.lines import new_line_at
 
 _UNDEFINED = frozenset({"undefined-value", "undefined-block", "undefined-symbol", "undefined-alias"})
 _INDENT = re.compile(r"\ufeff?[ \t]*")

@@ -57,15 +57,6 @@ def lines_between(buffer: Buffer, start: int, end: int) -> Iterator[tuple[int, s
     return buffer.pieces(buffer.line_start(start), buffer.line_offset(buffer.line_of(end) + 1))
 
 
-def new_line_at(buffer: Buffer, offset: int) -> str:
-    """The line break and the indentation that start a line like the one at the offset."""
-    start, end = buffer.line_start(offset), buffer.line_end(offset)
-    # The last line may have no line break to copy.
-    breaks = buffer.slice(end, end + 2) or buffer.slice(max(start - 2, 0), start)
-    line = buffer.slice(start, min(end, start + LONG_LINE)).removeprefix("\ufeff")
-    return ("\r\n" if breaks == "\r\n" else "\n") + line[: len(line) - len(line.lstrip(" \t"))]
-
-
 def ops_matching(
     analysis: MlirAnalysis, pattern: re.Pattern[str], clues: Sequence[str], start: int, end: int
 ) -> Iterator[Op]:
