@@ -10,6 +10,7 @@ from mlird.ide.fixes.certain import fix_all
 from mlird.ide.fixes.tosa import UPGRADES
 from mlird.ide.mlir.quick_fixes import quick_fixes
 from mlird.syntax.old_forms import _data
+from mlird.text.diagnostics import Severity
 from mlird.text.edits import edited
 from mlird.workspace.documents.document import Document
 from mlird.workspace.languages import Language
@@ -113,6 +114,26 @@ OF_19 = [
         "(m, k)>, affine_map<(m, n, k) -> (n, k)",
     ),
     ("%r = linalg.batch_matmul_transpose_a ins(%b, %b : $B, $B) outs(%b : $B) -> $B", "-> (b, k, m)>"),
+    (
+        "%r = linalg.matmul_transpose_b {cast = #linalg.type_fn<cast_unsigned>} ins(%t, %t : $T, $T) outs(%s : $S) -> $S",
+        "(m, n)>] {cast = #linalg.type_fn<cast_unsigned>} ins",
+    ),
+    (
+        "%r = linalg.elemwise_binary {fun = #linalg.binary_fn<sub>} ins(%t, %t : $T, $T) outs(%t : $T) -> $T",
+        "linalg.elementwise kind = #linalg.elementwise_kind<sub> ins",
+    ),
+    ("%r = linalg.elemwise_binary ins(%t, %t : $T, $T)\n  outs(%t : $T) -> $T", "kind<add> ins"),
+    ("%r = linalg.elemwise_unary ins(%t : $T) outs(%t : $T) -> $T", "kind<exp> ins"),
+    (
+        "%m = bufferization.to_memref %t : memref<2x3xf32, affine_map<(i, j) -> (j, i)>, 1>\n"
+        "%r = bufferization.to_tensor %m restrict : memref<2x3xf32, affine_map<(i, j) -> (j, i)>, 1>",
+        "(j, i)>, 1> to $T",
+    ),
+    (
+        "%c = arith.constant 3 : i8\n%r = tosa.apply_scale %n, %n, %c {double_round = true} : (i32, i32, i8) -> i32",
+        "{rounding_mode = #tosa.rounding_mode<DOUBLE_ROUND>}",
+    ),
+    ("%splat = arith.negf %f : f32\n%r = vector.splat %splat : $V", "vector.broadcast %splat :"),
     ('gpu.printf "%d\\n" %n : i32', '", %n'),
 ]
 OLDER_STILL = [
@@ -159,6 +180,12 @@ def test_mlir_22_takes_only_the_fixed_text(old):
     assert not accepts(ORACLE, function(old)) and accepts(ORACLE, fixed(function(old)))
 
 
+@pytest.mark.parametrize("head", ["tosa.fully_connected %s, %s, %z", '"tosa.fully_connected"(%s, %s, %z)'])
+def test_an_op_that_is_gone_is_named_as_an_older_form(head):
+    [error] = analyse(function(f"%r = {head} : ($S, $S, tensor<1xf32>) -> $S")).diagnostics()
+    assert error.severity is Severity.ERROR and "older form" in error.message and "tosa.conv2d" in error.message
+
+
 def test_each_reshaped_op_has_its_rewrite():
     assert UPGRADES.keys() == _data()["reshaped"].keys()
 
@@ -168,6 +195,11 @@ def test_each_reshaped_op_has_its_rewrite():
     [
         function("%r = arith.addii %n, %n : i32\n%q = arith.addi %n, %shap : i32"),
         function(RESHAPE.replace("i64: 6", "i64: 7")),
+        function("%r = linalg.elemwise_binary ins(%t, %f : $T, f32) outs(%t : $T) -> $T"),
+        function(
+            "%r = linalg.batch_matmul_transpose_a {cast = #linalg.type_fn<cast_unsigned>} ins(%b, %b : $B, $B) "
+            "outs(%b : $B) -> $B"
+        ),
         function(RESHAPE.replace("{new", "{ // flat\nnew")),
         function("%p = ub.poison : tensor<2xi32>\n%r = tosa.transpose %s, %p : ($S, tensor<2xi32>) -> $S"),
         function("%r = vector.extract %v[1] : $V\n%q = arith.addf %r, %v : $V"),

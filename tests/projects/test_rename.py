@@ -6,11 +6,12 @@ import os
 import pytest
 
 from mlird.cli.main import main
-from mlird.ide.mentions import Mentions, Sense, Wanted
+from mlird.ide.mentions import Mentions, Sense, Wanted, wanted
 from mlird.ods.mnemonics import mnemonic_edit
 from mlird.text.diagnostics import Refusal
 from mlird.text.edits import edited
 from support.lsp_client import LspClient, position, span
+from support.mlir import analyse
 from support.projects import needs_llvm, write
 
 # `~` stands for the mnemonic where a rename changes it.
@@ -90,6 +91,20 @@ def test_the_short_form_counts_where_the_dialect_is_the_default():
 def test_every_spelling_of_a_type():
     text = 'pix.blur : !pix.~<3>, !pix<~<3>>, !pix<"~">, #pix.blur\n// CHECK: tensor<4x!pix.~>'
     assert changed("!pix.blur", text.replace("~", "blur")) == text
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "count"),
+    [
+        ("!llvm.ptr", "// CHECK: llvm.ptr\n// CHECK: llvm.ptr<1>\na.b : !llvm.ptr", 2),
+        ("!llvm.ptr", '// On llvm.ptr\n// CHECK: llvm.ptr = "llvm.ptr" #llvm.ptr llvm.ptrtoint', 0),
+        ("!llvm.ptr", "// CHECK: llvm.ptr\nllvm.ptrtoint %a", 0),
+        ("!llvm.func", "// CHECK: llvm.func", 0),
+    ],
+)
+def test_a_check_may_leave_out_the_sigil_of_a_name_that_nothing_else_has(name, text, count):
+    found = Mentions(wanted(name, analyse("").registry), text).all()
+    assert sum(each.sense is Sense.DIRECTIVE for each in found) == count
 
 
 @pytest.mark.parametrize(

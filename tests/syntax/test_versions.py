@@ -68,6 +68,21 @@ def test_other_checks_and_near_misses_stay(op, code):
     assert [each[1] for each in errors(function(op))] == [code]
 
 
+@pytest.mark.parametrize(
+    "head",
+    [
+        "affine.for %k = 0 to step 32",
+        "affine.for %k = 0 step 2 to 32",
+        "affine.for %k = step 0 to 32",
+        "affine.for %k = 0 to iter_args 32",
+        "scf.for %k = %n to step %n step %n",
+    ],
+)
+def test_a_word_of_the_ops_own_syntax_is_no_clause(head):
+    found = analyse(f"func.func @f(%n: index) {{\n  {head} {{\n  }}\n  return\n}}\n").diagnostics()
+    assert [(each.code, each.severity) for each in found] == [("syntax", Severity.ERROR)]
+
+
 def test_an_unread_clause_may_stand_for_a_required_attribute():
     source = function("%r = vector.extract_strided_slice %v window(0, 2) : vector<4xf32> to vector<2xf32>")
     assert errors(source) == []

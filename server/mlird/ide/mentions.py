@@ -34,6 +34,8 @@ class Wanted(NamedTuple):
     """With its sigil."""
     holders: Mapping[str, str | None] = {}
     """For an op that may be written without its dialect: ops that set a default dialect, each with that dialect."""
+    needs_no_sigil: bool = False
+    """For a type or an attribute: nothing else has its name, so a check that leaves out the sigil means it."""
 
     @property
     def mnemonic(self) -> str:
@@ -49,6 +51,9 @@ class Wanted(NamedTuple):
 
 
 def wanted(name: str, registry: Registry) -> Wanted:
+    if name[0] in "!#":
+        other = registry.attribute if name[0] == "!" else registry.type
+        return Wanted(name, needs_no_sigil=not (registry.op(name[1:]) or other(name[1:])))
     dialect = registry.dialect_of(name)
     if dialect is None or name not in dialect.ops:
         return Wanted(name)
@@ -84,6 +89,8 @@ class Mentions:
         if what.holders and what.mnemonic in text:
             spans = [heading.name_span for _, heading, name in self._ops if name == what.name != heading.name]
             found += [Mention(start, start, end, Sense.IR) for start, end in {*spans, *self._alone_in_bodies()}]
+        if what.needs_no_sigil:
+            found += self._checked_without_sigil()
         has_holder = bool(what.holders) and any(each in text for each in what.holders)
         return sorted([*found, *self._bare_in_directives(has_holder)] if found or has_holder else [])
 
@@ -154,6 +161,18 @@ class Mentions:
             return not any(low < start - base < high for low, high in locations(without_comments(line)))
         op = self._op_at(start)
         return op is not None and op[2].startswith(_NAMING_OPS) and not before.endswith('loc("')
+
+    def _checked_without_sigil(self) -> list[Mention]:
+        """None if the IR has a key, a string or a longer name that such a check would match too."""
+        text, name = self._text, self._what.name[1:]
+        found = [
+            Mention(it.start(), *it.span(1), Sense.DIRECTIVE)
+            for it in Wanted(name).pattern.finditer(text)
+            if not text.endswith('"', 0, it.start()) and not _AFTER_KEY.match(text, it.end())
+            if self._sense(*it.span()) is Sense.DIRECTIVE
+        ]
+        other = re.compile(rf"(?<!{self._what.name[0]}){re.escape(name)}")
+        return found if found and not other.search(without_comments(text)) else []
 
     def _bare_in_directives(self, has_holder: bool) -> Iterator[Mention]:
         """A check may spell the short form, or only a part of the name."""

@@ -62,7 +62,7 @@ def reshaped_form(form: Form) -> str | None:
     row = _data()["reshaped"].get(form.name) if form.certain and form.definition and form.definition.bundled else None
     if row is None or len(form.operands) not in row["operands"] or len(form.result_types) != 1:
         return None
-    is_old = all(isinstance(each, ShapedType) for each in form.operand_types)
+    is_old = "has" in row or all(isinstance(each, ShapedType) for each in form.operand_types)
     is_old = is_old and form.attributes.keys() >= {*row.get("has", ())} and row.get("lacks") not in form.attributes
     return str(row["today"]) if is_old else None
 

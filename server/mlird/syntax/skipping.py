@@ -8,20 +8,23 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, islice
 
 from mlird.ir.attributes import UnknownAttr
 from mlird.ir.form import Finding, Form, Mark, MarkKind
 from mlird.ir.tree import Region
+from mlird.skeleton.code import without_comments, without_strings
 from mlird.syntax.clauses import Clause, clause_starts, clauses_at, is_slip, reshaped_parts
 from mlird.syntax.novelties import Pace, is_misspelt, pace_of
 from mlird.syntax.op_parser import OpParser
-from mlird.syntax.scanner import ParseError, Scanner, Unsupported, WrongCase, shown
+from mlird.syntax.scanner import CLOSERS, ParseError, Scanner, Unsupported, WrongCase, shown
 from mlird.text.diagnostics import Severity
 
 _WINDOW = 2_000
 _MOST_ATTEMPTS = 24
+_PLACE = re.compile(r"(?P<body>\{[ \t\r]*+\n)|->|[][(){}<>]|\s++|\Z")
 _ADDITION = re.compile(r"->|(?:, *)?([A-Za-z_]\w*) *= *(?=%)")
 
 
@@ -76,7 +79,7 @@ class Skipper:
         best = None
         for clause in chain(self._candidates(skipped, failure), self._reshapes(skipped, failure, error)):
             attempt = self._attempt([*skipped, clause])
-            if attempt is None:
+            if attempt is None or self._is_own_word(clause, attempt):
                 continue
             if attempt.error and attempt.p.pos >= clause.end and _may_be_clause(attempt.p, attempt.error, self._pace):
                 attempt = self._beyond(attempt.clauses, attempt.p.pos, attempt.error) or attempt
@@ -87,6 +90,22 @@ class Skipper:
             if best is None and not clause.is_bare and (attempt.p.end > clause.end or has_extra_types(attempt)):
                 best = attempt
         return best
+
+    def _is_own_word(self, clause: Clause, attempt: Attempt) -> bool:
+        """Whether the op's syntax looks for the clause's word in another place. Only a format lists its words."""
+        text, word = attempt.p.text, clause.keys[0] if clause.keys else None
+        if not (word and self._text[clause.start : clause.end].lstrip(", \t\r\n").startswith(word)):
+            return False
+        if (attempt.error and attempt.p.pos < clause.end) or (clause.attributes and self.first.definition.format):
+            return False
+        for place in islice(_places(text[: attempt.p.end], self.first.form.name_end), _MOST_ATTEMPTS):
+            p = self._parser_of(f"{text[:place]} _")
+            p.watched, p.wanted = place + 1, []
+            with suppress(ParseError, Unsupported):
+                self.read(p)
+            if word in p.wanted:
+                return True
+        return False
 
     def _candidates(self, skipped: Sequence[Clause], failure: int) -> Iterator[Clause]:
         fields = self.first.definition.fields
@@ -149,12 +168,26 @@ class Skipper:
         return None if is_cut_short and attempt and attempt.error else attempt
 
     def _parser(self, clauses: Sequence[Clause]) -> OpParser:
-        first, text = self.first, self._text
+        text = self._text
         for clause in clauses:
             text = text[: clause.start] + (clause.stand_in or "").rjust(clause.end - clause.start) + text[clause.end :]
-        scanner = Scanner(text)
+        return self._parser_of(text)
+
+    def _parser_of(self, text: str) -> OpParser:
+        first, scanner = self.first, Scanner(text)
         scanner.watched, scanner.wanted = first.watched - first.origin, first.wanted
         return first.after_head(OpParser(scanner, first.source, self, first.setting, first.indent))
+
+
+def _places(text: str, start: int) -> Iterator[int]:
+    """Where a word may be put in: in no brackets, and before the op's first body."""
+    depth = 0
+    for token in _PLACE.finditer(without_strings(without_comments(text)), start):
+        if token["body"]:
+            return
+        depth += (token[0] in CLOSERS) - (token[0] in CLOSERS.values())
+        if not depth and not token[0].strip():
+            yield token.start()
 
 
 def has_extra_types(attempt: Attempt) -> bool:

@@ -10,7 +10,7 @@ from mlird.ir.glossary import Glossary
 from mlird.ir.registry import Registry
 from mlird.syntax.dialect_typos import judge_dialect
 from mlird.syntax.novelties import is_of_other_version, is_typo
-from mlird.syntax.old_forms import new_name_of
+from mlird.syntax.old_forms import judge_old_text, new_name_of
 from mlird.text.diagnostics import Severity
 from mlird.text.spelling import nearest
 
@@ -32,6 +32,8 @@ def judge_missing_op(registry: Registry, name: str, written: str, is_generic: bo
     if (dialect is None or dialect.bundled) and (new := new_name_of(registry, name)):
         message = f"'{name}' is an older name, so it is not verified; the op is now '{new}'"
         return Finding("unlisted-op", message, severity=Severity.WARNING, suggestion=new, is_certain=True)
+    if is_generic and (old := judge_old_text(registry, name, name, 0)):
+        return old[1]
     if dialect is None:
         return _judge_by_glossary(registry.glossary, name) or judge_dialect(registry, "", name, registry.op)
     guess = None if is_generic and dialect.allows_unknown_ops else _misspelt_op(dialect, name)

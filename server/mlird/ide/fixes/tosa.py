@@ -153,9 +153,15 @@ def _clamp(op: Rewrite) -> None:
         op.remove_attributes(f"{bound}_fp", f"{bound}_int")
 
 
+def _rounding(op: Rewrite, may_round_twice: bool = True) -> None:
+    mode = "DOUBLE" if op.form.integer("double_round") and may_round_twice else "SINGLE"
+    op.remove_attributes("double_round")
+    op.add_attribute("rounding_mode", f"#tosa.rounding_mode<{mode}_ROUND>")
+
+
 def _rescale(op: Rewrite) -> None:
     form = op.form
-    is_wide, rounds_twice = (form.attribute(name, IntegerAttr).value for name in ("scale32", "double_round"))
+    is_wide = form.integer("scale32")
     # Only these flags tell today that the elements have no sign.
     if any(_element(each).text[0] != "i" for each in (*form.operand_types, *form.result_types)):
         raise Unknown
@@ -163,16 +169,15 @@ def _rescale(op: Rewrite) -> None:
         numbers = [fitting(each, width) for each in form.integers(name)]
         _add_constant(op, name, numbers, f"i{width}", len(numbers))
     _unary(op)
-    op.remove_attributes("multiplier", "shift", "double_round")
-    op.add_attribute(
-        "rounding_mode", f"#tosa.rounding_mode<{'DOUBLE' if rounds_twice and is_wide else 'SINGLE'}_ROUND>"
-    )
+    op.remove_attributes("multiplier", "shift")
+    _rounding(op, may_round_twice=bool(is_wide))
     for name in ("input_unsigned", "output_unsigned"):
         if name not in form.attributes:
             op.add_attribute(name, "false")
 
 
 UPGRADES: Mapping[str, Callable[[Rewrite], None]] = {
+    "tosa.apply_scale": _rounding,
     "tosa.avg_pool2d": _average_pool,
     "tosa.clamp": _clamp,
     "tosa.const": lambda op: op.rename_attribute("value", "values"),

@@ -63,8 +63,12 @@ def text_of_bytecode(
     except Unavailable as cause:
         raise Refusal(f"{unknown}; and {cause}") from None
     if compiler is None:
-        advice = f"{unknown}; an *-opt tool that has the dialect can, if 'opt-tool' in mlird.toml names it"
-        raise Refusal(unknown if hindrance else advice + ", and so can jaxlib" * bool(stored_in))
+        advice = f"{unknown}; {'jaxlib or ' * bool(stored_in)}an *-opt tool that has the dialect can"
+        if compilers.programs.untrusted:
+            advice += f", but none that is installed runs without trust; {compilers.programs.how_to_trust}"
+        else:
+            advice += "; install one, or name the tool as 'opt-tool' in mlird.toml"
+        raise Refusal(unknown if hindrance else advice)
     try:
         return compiler.decode(data, limits, keeps_weights)
     except Failed as failure:
