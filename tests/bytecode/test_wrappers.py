@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from mlird.bytecode.cursor import Foreign
 from mlird.bytecode.wrappers import module_in
 from mlird.cli.inputs import Unusable, read_document
 from mlird.ide.mlir.kernels import actions
@@ -14,6 +15,7 @@ from mlird.text.diagnostics import Refusal
 from mlird.workspace.documents.document import Document
 from mlird.workspace.documents.printing import kernel_form
 from mlird.workspace.languages import Language
+from mlird.workspace.programs.compilers import Compilers
 from mlird.workspace.project import Choices, Workspace
 from support.oracles import python_with
 
@@ -51,6 +53,18 @@ def test_the_module_of_a_serialized_export():
     whole = serialized(SAMPLER)
     assert bytes(module_in(memoryview(whole))) == SAMPLER
     assert [module_in(memoryview(each)) for each in (b"", whole[:47], b"\xff" * 64, bytes(64))] == [None] * 4
+
+
+@pytest.mark.parametrize("trusted", [False, True])
+def test_a_module_that_needs_a_compiler_tells_whether_trust_is_missing(tmp_path, monkeypatch, trusted):
+    def refuse(*_, **__):
+        raise Foreign("only its dialect knows")
+
+    monkeypatch.setattr("mlird.workspace.documents.bytecode.decode", refuse)
+    monkeypatch.setattr(Compilers, "choose", lambda *_: None)
+    (tmp_path / "m.jaxexp").write_bytes(serialized(SAMPLER))
+    with pytest.raises(Unusable, match="install one" if trusted else "pass --trust"):
+        read_document(str(tmp_path / "m.jaxexp"), Workspace(trusted=trusted), None)
 
 
 def test_a_kernel_is_offered_and_printed():

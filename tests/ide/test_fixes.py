@@ -115,7 +115,8 @@ OF_19 = [
     ),
     ("%r = linalg.batch_matmul_transpose_a ins(%b, %b : $B, $B) outs(%b : $B) -> $B", "-> (b, k, m)>"),
     (
-        "%r = linalg.matmul_transpose_b {cast = #linalg.type_fn<cast_unsigned>} ins(%t, %t : $T, $T) outs(%s : $S) -> $S",
+        "%r = linalg.matmul_transpose_b {cast = #linalg.type_fn<cast_unsigned>} ins(%t, %t : $T, $T) "
+        "outs(%s : $S) -> $S",
         "(m, n)>] {cast = #linalg.type_fn<cast_unsigned>} ins",
     ),
     (

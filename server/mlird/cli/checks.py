@@ -11,11 +11,11 @@ from mlird.cli.inputs import Unusable, path_of
 from mlird.cli.places import offset_of, place_of, read_test
 from mlird.cli.projects import has_wrong_config, learn_projects
 from mlird.tasks.threads import call_deep
-from mlird.testing.checks import edited
 from mlird.testing.notes import summary_of
 from mlird.testing.runner import Runner
 from mlird.testing.updates import Draft, Update
 from mlird.text.diagnostics import Refusal
+from mlird.text.edits import edited
 from mlird.workspace.project import Workspace
 from mlird.workspace.writing import Change, Unwritable, write_files
 

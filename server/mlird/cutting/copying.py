@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from mlird.cutting.edits import Edit, edited
+from mlird.cutting.edits import Edit
 from mlird.cutting.plans import Cut, Plan
 from mlird.cutting.program import Program
 from mlird.cutting.resources import with_resources
@@ -16,6 +16,7 @@ from mlird.skeleton.chunks import Opener
 from mlird.skeleton.code import without_comments
 from mlird.skeleton.patterns import ALIAS_NAME, BARE_ID, SLASHES, STRING, unescape
 from mlird.syntax.metadata import Resource
+from mlird.text.edits import edited
 
 _REST_OF_LINE = re.compile(rf"[ \t]*+(?:{SLASHES}|\r(?=\n)|(?=\n|\Z))")
 _NUMBER = re.compile(r"(?:#[0-9]++)?+")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from mlird.skeleton.code import Span, without_comments, without_strings
@@ -15,16 +14,6 @@ class Edit(NamedTuple):
     start: int
     end: int
     text: str = ""
-
-
-def edited(text: str, edits: Iterable[Edit], within: Span | None = None) -> str:
-    """An edit inside another has no effect."""
-    parts, (position, stop) = [], within or (0, len(text))
-    for start, end, new in sorted(edits, key=lambda each: (each.start, each.start < each.end, -each.end)):
-        if start >= position:
-            parts += [text[position:start], new]
-            position = end
-    return "".join([*parts, text[position:stop]])
 
 
 class Bracketed(NamedTuple):

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from mlird.cutting.edits import Edit, edited
+from mlird.cutting.edits import Edit
 from mlird.cutting.program import Program
 from mlird.cutting.resources import with_resources
 from mlird.ir.form import Kind
@@ -16,6 +16,7 @@ from mlird.skeleton.code import Span, aliases_in, locations, without_comments
 from mlird.skeleton.patterns import ALIAS_USE, COMMENT, OPEN_STRING
 from mlird.skeleton.statements import Skeleton
 from mlird.syntax.metadata import OPENER, resources_at
+from mlird.text.edits import edited
 from mlird.view.operations import Viewer
 
 ELIDED = "dense_resource<__elided__>"

@@ -70,14 +70,6 @@ def check_edits(
     return edits
 
 
-def edited(text: str, edits: Sequence[TextEdit]) -> str:
-    pieces, position = list[str](), 0
-    for edit in edits:
-        pieces += text[position : edit.start], edit.text
-        position = edit.end
-    return "".join([*pieces, text[position:]])
-
-
 def _shared(source: Source, calls: list[Call], blocks: list[list[Directive]]) -> Iterator[tuple[str, list[Directive]]]:
     """Gives each call's block a prefix: the most widely shared one whose calls all have that block."""
     users: dict[str, set[int]] = {}

@@ -11,12 +11,12 @@ from mlird.directives.rows import Row
 from mlird.directives.splitting import chunks_of
 from mlird.directives.table import Directives
 from mlird.ide.results import Span, TextEdit
-from mlird.testing.checks import edited
 from mlird.testing.failures import Failure
 from mlird.testing.outcome import Outcome, Status
 from mlird.testing.runner import Runner
 from mlird.testing.scopes import Scope, chunk_scope, lines_of
 from mlird.text.buffer import Buffer
+from mlird.text.edits import edited
 
 _MOST_ROUNDS = 10
 _NOT_A_LINE_BREAK = re.compile(r"[^\r\n]")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Protocol
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,13 +15,23 @@ class TextEdit:
     text: str
 
 
-def edited(text: str, edits: Iterable[TextEdit]) -> str:
-    """The edits are disjoint, and in the order of the text."""
-    pieces, position = [], 0
-    for edit in edits:
-        pieces += [text[position : edit.start], edit.text]
-        position = edit.end
-    return "".join([*pieces, text[position:]])
+class _Replacement(Protocol):
+    @property
+    def start(self) -> int: ...
+    @property
+    def end(self) -> int: ...
+    @property
+    def text(self) -> str: ...
+
+
+def edited(text: str, edits: Iterable[_Replacement], within: tuple[int, int] | None = None) -> str:
+    """An edit inside another has no effect."""
+    pieces, (position, stop) = [], within or (0, len(text))
+    for edit in sorted(edits, key=lambda each: (each.start, each.start < each.end, -each.end)):
+        if edit.start >= position:
+            pieces += [text[position : edit.start], edit.text]
+            position = edit.end
+    return "".join([*pieces, text[position:stop]])
 
 
 def edit_between(old: str, new: str) -> TextEdit:

@@ -8,7 +8,7 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from mlird.cutting.copying import text_of
-from mlird.cutting.edits import Bracketed, Edit, bracketed, edited
+from mlird.cutting.edits import Bracketed, Edit, bracketed
 from mlird.cutting.plans import Cut
 from mlird.cutting.program import Program, arguments_of
 from mlird.cutting.signatures import is_return
@@ -18,6 +18,7 @@ from mlird.ir.tree import Argument, Op, Value
 from mlird.ir.types import FloatType, ShapedType
 from mlird.skeleton.code import Span
 from mlird.syntax.metadata import OPENER
+from mlird.text.edits import edited
 from mlird.view.spans import written_parts
 
 _SHORT_CONSTANT = 40
