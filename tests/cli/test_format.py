@@ -60,7 +60,7 @@ def test_standard_input():
 
 
 def test_a_file_that_is_unusable_or_excluded_stays_and_stops_no_other(mlird, tmp_path):
-    files = {"a.mlir": b" \0", "b.mlir": RAGGED, "c.mlir": RAGGED, "d.mlir": b"func.func @f() {\nreturn\n"}
+    files = {"a.mlir": b" \0\xff\xfe ", "b.mlir": RAGGED, "c.mlir": RAGGED, "d.mlir": b"func.func @f() {\nreturn\n"}
     done = mlird("format", "--exclude", "c.mlir", "gone.mlir", ".", files=files)
     assert (
         done.returncode == 2 and "gone.mlir: can't be read" in done.stderr and "a.mlir: this is a binary" in done.stderr

@@ -155,6 +155,21 @@ def test_an_unknown_op_that_takes_the_buffer_may_write_it():
     assert marked(source) == {"m", "fill"}
 
 
+def test_a_store_through_a_buffers_address_feeds_its_loads():
+    source = """
+        func.func @f(%v: i32) {
+          %m = memref.alloc() : memref<i32> // m
+          %i = memref.extract_aligned_pointer_as_index %m : memref<i32> -> index // address
+          %n = arith.index_cast %i : index to i64 // number
+          %p = llvm.inttoptr %n : i64 to !llvm.ptr // pointer
+          llvm.store %v, %p : i32, !llvm.ptr // store
+          %l = memref.load %m[] : memref<i32> // here
+          return
+        }
+    """
+    assert marked(source) == {"m", "address", "number", "pointer", "store"}
+
+
 def test_a_store_feeds_later_loads():
     source = """
         func.func @f(%m: memref<f32>, %x: f32) {

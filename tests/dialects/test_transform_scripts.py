@@ -11,6 +11,7 @@ from mlird.text.diagnostics import Severity
 from mlird.text.spelling import nearest
 from support.mlir import ORACLE, analyse, at_cursor, needs_oracle
 from support.projects import needs_llvm
+from support.refusals import note_refusal
 from support.snapshots import check_edits, edits_of
 from support.versions import told
 
@@ -55,7 +56,10 @@ HANDLES = [
 def test_a_handle_that_is_used_after_it_was_consumed(lines, is_late):
     source = script(*lines)
     assert told(source) == [(Severity.WARNING, "consumed-handle", "%m")] * is_late
-    check_edits(analyse(source), edits_of(source, 3))
+    analysis = analyse(source)
+    for warning in analysis.diagnostics():
+        note_refusal(analysis, warning)
+    check_edits(analysis, edits_of(source, 3))
     if ORACLE:
         run = subprocess.run([ORACLE, "--transform-interpreter"], input=source, capture_output=True, text=True)
         assert ("invalidated" in run.stderr) == is_late

@@ -24,6 +24,7 @@ Place = Value | None
 
 # For ops whose effects only C++ knows.
 _ONLY_READS = re.compile(r"load(?!_to)|read|gather")
+_ADDRESS = re.compile(r"(?:ptr|pointer)_?(?:to|as)_?in")
 _POINTER = re.compile(r"ptr|pointer|ref|buffer|memdesc")
 
 
@@ -101,6 +102,9 @@ class Memory:
         effects = definition.effects if definition else None
         if (results or inner) and not any(each.kind is EffectKind.ALLOCATE for each in effects or ()):
             self._join([*results, *inner, *operands] if operands else [None, *results, *inner])
+        if operands and not results and op.form.result_counts and _ADDRESS.search(op.name):
+            # A pointer that is made of that number may refer to it.
+            self._join([None, *operands])
         if effects is not None:
             reads, writes = (
                 [place for each in effects if each.kind is kind for place in self._places(op, each.on)]
