@@ -4,9 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from mlird.ide.dumps import Dumps, Subject
+from mlird.passes.comparison import Comparison
 from mlird.passes.diff import Diff
-from mlird.passes.matching import Matching
-from mlird.syntax.trees import read_tree
+from mlird.passes.pictures import listing_of
 from mlird.text.diagnostics import Refusal
 from support.dumps import FAILING, HELPER, LOWERED, ONCE, PIPELINE, after, function, module
 
@@ -50,9 +50,10 @@ def test_one_file_of_a_tree_opens_the_tree(tmp_path):
     assert (found["name"], [each["changed"] for each in found["sections"]]) == ("builtin_module_m", [None, True])
 
 
+# Each stage is replaced in a module that is never compiled.
 @pytest.mark.parametrize(
     ("name", "stage"),
-    [("view.operations.read_tree", read_tree), ("passes.comparison.Matching", Matching), ("ide.dumps.Diff", Diff)],
+    [("passes.pictures.listing_of", listing_of), ("passes.diff.Comparison", Comparison), ("ide.dumps.Diff", Diff)],
 )
 def test_a_cancelled_command_stops_in_the_stage_that_it_is_in(monkeypatch, name, stage):
     body = "".join(f"%{n} = acme.op {n} : i32\n" for n in range(3000))
