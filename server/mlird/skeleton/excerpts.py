@@ -63,6 +63,10 @@ class _Cutter:
     def __init__(self, skeleton: Skeleton, levels: list[_Level]) -> None:
         self.skeleton, self.text, self.levels = skeleton, skeleton.text, levels
         self.kept: set[Span] = set()
+        entered = {level.body for level in levels}
+        others = sorted(pair for level in levels for pair in level.braces if pair not in entered)
+        self._searched = left_out(self.text, others)
+        """Most mentions of a common name lie in bodies that can't define it for us."""
 
     def excerpt(self, start: int, end: int) -> Excerpt | None:
         text, innermost = self.text, self.levels[-1]
@@ -112,7 +116,7 @@ class _Cutter:
             if start >= 0 and (statement := self._statement(start)):
                 yield statement.start, statement.end
             return
-        for match in re.finditer(rf"{re.escape(name)}(?![\w$.])", text):
+        for match in re.finditer(rf"{re.escape(name)}(?![\w$.])", self._searched):
             if statement := self._statement(match.start()):
                 if not any(level.body in statement.bodies for level in self.levels):
                     yield statement.start, statement.end

@@ -27,7 +27,8 @@ BARE_OPS: Final = frozenset({"module", "return", "call", "call_indirect", "const
 """The names of ops that are often written with no dialect."""
 
 _BLANK: Final = re.compile(BLANK)
-_BRACE: Final = re.compile(rf'(?:[^{{}}"/]++|{OPEN_STRING}|/(?!/))*+([{{}}/])')
+# Whether slashes start a comment matters only if a brace or a quote follows them.
+_BRACE: Final = re.compile(rf'(?:[^{{}}"/]++|{OPEN_STRING}|/(?!/)|//[^{{}}"\n]*+\n)*+([{{}}/])')
 _BREAK: Final = re.compile(rf'(?:[^{{}}"/\n]++|{OPEN_STRING}|/(?!/))*+([{{}}/\n]|\Z)')
 _REGION_START: Final = re.compile(
     rf"\{{{BLANK}(?:\}}|{LABEL}|{RESULTS}(?:{GENERIC_NAME}|(?!true\b|false\b){BARE_ID})|{GENERIC_NAME}"
