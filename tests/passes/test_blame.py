@@ -113,3 +113,24 @@ def test_the_real_inliner(flags):
     command += [f"--mlir-print-ir-{each}" for each in flags]
     dump = dump_of(subprocess.run(command, input=OLD, capture_output=True, text=True, check=True).stderr)
     assert find(dump, "call").vanishes.section.name == "Inliner"
+
+
+def lowered_to(old, new, *others):
+    def holding(op):
+        return f"func.func @f() {{\n  {op}\n  return\n}}\n"
+
+    names = ["CSE", "Lower-Affine", *others]
+    return dump_of(*(after(name, holding(new if index else old)) for index, name in enumerate(names)))
+
+
+@pytest.mark.parametrize("others", [(), ("Canonicalizer", "Convert-SCF-to-CF", "Convert-CF-to-LLVM")])
+@pytest.mark.parametrize(("old", "new"), [('"linalg.matmul"', '"scf.for"'), ('"affine.for"', '"llvm.br"')])
+def test_a_lowering_that_does_what_it_cannot_proves_that_passes_are_left_out(old, new, others):
+    dump = lowered_to(f"{old}() : () -> ()", f"{new}() : () -> ()", *others)
+    assert set(outcomes(dump)[1:]) == {"unknown"}
+    with pytest.raises(Refusal, match="leaves out"):
+        extract(dump, dump.section(2), as_input=True)
+
+
+def test_a_lowering_that_does_its_own_work_is_believed():
+    assert outcomes(lowered_to('"affine.for"() : () -> ()', '"scf.for"() : () -> ()'))[1] == "changed"

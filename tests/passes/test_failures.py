@@ -89,3 +89,16 @@ def test_a_crash_between_the_passes_of_another_is_that_ones():
 
 def test_a_warning_or_the_output_is_no_failure():
     assert failures(after("A", ONCE), "a.mlir:1:1: warning: slow\n", function("f", 'acme.say "error: Aborted"')) == []
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        [before("CSE", ONCE), before("Finish", ONCE)],
+        [before("CSE", ONCE), after("CSE", ONCE), before("Finish", ONCE), after("Finish", ONCE)],
+    ],
+)
+def test_the_parse_error_of_the_next_tool_is_not_that_of_the_last_pass(parts):
+    (found,) = failures_of(dump_of(*parts, "out.mlir:3:10: error: custom op 'acme.square' is unknown\n"))
+    assert failure_title(found) == f"the compiler failed after Finish (section {len(parts)})"
+    assert (found.command, found.lacks_banners) == ("", False)

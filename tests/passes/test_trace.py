@@ -163,3 +163,19 @@ def test_the_ops_of_a_wrapper_are_not_made_from_those_that_it_wraps():
     text += after("Wrap", module(function("main", wrapper), function("_main", body)))
     assert told(text, "hal.export") == [("made by Wrap (section 2)", "%1 = hal.export %0 : i32")]
     assert told(text, "acme.two")[-1][1] == "%1 = acme.two %0 : i32"
+
+
+@pytest.mark.parametrize(("name", "lead"), [("relu", "%2"), ("tanh", "%4"), ("exp", "%6")])
+def test_a_chain_that_is_lowered_between_casts_is_followed_without_locations(name, lead):
+    old = """
+        %0 = acme.relu %arg0 : !acme.t<4>
+        %1 = acme.tanh %0 : !acme.t<4>
+        %2 = acme.exp %1 : !acme.t<4>
+        return %2 : !acme.t<4>
+        """
+    new = "%1 = acme.to_builtin_tensor %arg0 : tensor<4xf32>\n"
+    for n in (2, 4, 6):
+        new += f"%{n} = low.map{n} %{n - 1} : tensor<4xf32>\n%{n + 1} = low.cast %{n} : tensor<4xf32>\n"
+    new += "%8 = acme.from_builtin_tensor %7 : !acme.t<4>\nreturn %8 : !acme.t<4>"
+    text = after("A", function("f", old, "%arg0: !acme.t<4>")) + after("Lower", function("f", new, "%arg0: !acme.t<4>"))
+    assert told(text, f"acme.{name}")[1][1].startswith(f"{lead} = low.map")

@@ -68,9 +68,9 @@ def _failure_lines(failure: Failure) -> Iterator[str]:
         yield f"  source   {place.file}:{place.line}:{place.column}: {shortened(failure.source)}".rstrip(": ")
     if failure.command:
         yield f"  again    {failure.command}"
-    elif not failure.is_of_its_pass:
+    elif failure.lacks_banners:
         yield "  again    with --mlir-print-ir-before-all, to learn the pass and its input"
-    elif section.banner and section.banner.flag:
+    elif failure.is_of_its_pass and section.banner and section.banner.flag:
         yield f"  again    with --mlir-print-ir-before={section.banner.flag}, to get the pass's input"
 
 

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from enum import StrEnum
 from functools import cached_property
 
+from mlird.passes.conversions import CONVERSIONS, is_beyond
 from mlird.passes.nesting import Kind, Nesting, kind_of
 from mlird.passes.sections import UNCHANGED, BeforeAndAfter, Picture, Section, Verdict
 from mlird.passes.texts import Texts
@@ -129,7 +130,9 @@ class Blame:
         names = {each.name for each in sections}
         if len(names) == 1 and len({each.target for each in sections}) < len(sections):
             return True
-        return len(names) <= FEW_PASSES and any(map(self._is_caught, sections))
+        # Among many passes, one that we don't know may have done the hidden work, and then run the one that shows it.
+        is_plain = len(names) <= FEW_PASSES or all(map(_is_well_known, sections))
+        return is_plain and any(map(self._is_caught, sections))
 
     @cached_property
     def _runners(self) -> set[Section]:
@@ -140,14 +143,14 @@ class Blame:
             index = section.index
             near = self._sections[max(index - REACH, 0) : index][::-1]
             for each in near if section.is_before else self._sections[index + 1 : index + 1 + REACH]:
-                if kind_of(each.pass_key) not in _STOCK and self.evidence(each).changed is False:
+                if not _is_well_known(each) and self.evidence(each).changed is False:
                     found.add(each)
                     break
         return found
 
     def _is_caught(self, section: Section) -> bool:
         nesting = self.nesting
-        if kind_of(section.pass_key) not in _STOCK or section in nesting.parents or section in nesting.partners:
+        if not _is_well_known(section) or section in nesting.parents or section in nesting.partners:
             return False
         return bool(self.evidence(section).changed) and section.is_beyond_its_pass
 
@@ -162,15 +165,26 @@ def judge(texts: Texts, section: Section, compare: Callable[[BeforeAndAfter], Ve
     return section.verdict
 
 
+def _is_well_known(section: Section) -> bool:
+    """We know what its pass can't do, and that it runs no other."""
+    return kind_of(section.pass_key) in _STOCK or section.pass_key in CONVERSIONS
+
+
+def _op_names(texts: Texts, picture: Picture) -> set[str]:
+    return {name for span in picture for name in printed_op_names(texts.of(span.section), span.start, span.end)}
+
+
 def _is_beyond_its_pass(texts: Texts, section: Section, found: Verdict) -> bool:
     """Whether the change is one that the pass can't make."""
     kind = kind_of(section.pass_key)
-    if kind not in _STOCK or section.change is None or found.growth is None or section.failed:
+    if not _is_well_known(section) or section.change is None or found.growth is None or section.failed:
         return False
     if kind is Kind.REMOVER and found.growth >= 0:
         return True
     old, new = section.change
-    names = {name for span in new for name in printed_op_names(texts.of(span.section), span.start, span.end)}
+    names = _op_names(texts, new)
+    if conversion := CONVERSIONS.get(section.pass_key):
+        return is_beyond(conversion, _op_names(texts, old), names)
     if kind is Kind.REMOVER:
         words = {name.rpartition(".")[2] for name in names}
     else:

@@ -21,6 +21,10 @@ _CRASH = re.compile(
 _EXCEPTION = re.compile(r"^Traceback \(most recent call last\):\n(?:[ \t].*+\n)*+(.*+)", re.M)
 _RUNNING = re.compile(r"Pipeline failed while executing \[?(?:.*, )?`([^`]++)` on ")
 _PROGRAM = re.compile(r"Program arguments: (\S+-opt\S*)")
+_OF_READING = re.compile(
+    r"Dialect `\w++' not found|custom op '|expected |unexpected |use of (?:undeclared SSA )?value|redefinition of "
+    r"|undefined symbol alias|operation being parsed with an unregistered dialect|unregistered operation '"
+)
 _SUMMARY = "Failures have been detected while processing"
 
 
@@ -44,6 +48,11 @@ class Complaint(NamedTuple):
     running: str = ""
     """The name of the pass, if the log tells."""
     program: str = ""
+
+    @property
+    def is_of_reading(self) -> bool:
+        """It is a parser's, such as that of the next tool in a pipe. A pass's error comes with its op."""
+        return bool(self.place and _OF_READING.match(self.message)) and not (self.op_text or self.is_crash)
 
 
 def complaint_in(log: str) -> Complaint | None:

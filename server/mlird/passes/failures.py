@@ -43,6 +43,8 @@ class Failure(NamedTuple):
     source: str
     command: str
     """Runs the pass again. Empty if the dump lacks its input."""
+    lacks_banners: bool
+    """A dump with a "Before" section for each pass would tell which failed."""
 
 
 def failures_of(dump: Dump) -> list[Failure]:
@@ -65,6 +67,8 @@ def _running(dump: Dump, complaint: Complaint) -> Section | None:
     if complaint.running:
         named = (each for each in reversed(dump.sections) if each.is_before and each.name == complaint.running)
         return next((each for each in named if each not in blame.nesting.partners), None)
+    if complaint.is_of_reading and not blame.nesting.partners:
+        return None
     if last.is_before:
         # Unless the dump is of chosen passes, as those of one name are.
         return last if len({each.name for each in dump.sections}) > 1 or len(dump.sections) == 1 else None
@@ -82,9 +86,10 @@ def _failure(dump: Dump, section: Section, is_known: bool, callers: list[Section
     path = place and _source_file(section, place)
     source = complaint.echo or (source_line(path, place.line - 1) if path and place else "")
     op = _blamed_op(dump, section, complaint)
-    return Failure(
-        section, is_known, callers, complaint, op, path, source, _command(dump, section, complaint) * is_known
-    )
+    command = _command(dump, section, complaint) * is_known
+    has_banners = len({each.name for each in dump.sections if each.is_before}) > 1
+    lacks_banners = not (is_known or has_banners or complaint.is_of_reading)
+    return Failure(section, is_known, callers, complaint, op, path, source, command, lacks_banners)
 
 
 def _source_file(section: Section, place: Place) -> Path | None:

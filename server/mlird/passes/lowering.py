@@ -36,7 +36,10 @@ class Lowering:
         heir = self._matching.successor(old)
         if self._matching.forward[old] == NONE and heir != NONE and heir not in self.news:
             return None  # Its users take a value that was there before.
-        group = self._at(self._old.location(old)) or self._upstream(old) or self._alike(self._old, old)
+        group = self._at(self._old.location(old)) or self._upstream(old)
+        if group is None and (chain := self._chain(old)) and (found := chain.expansion(old)):
+            return found
+        group = group or self._alike(self._old, old)
         return group.expansion(old) if group else None
 
     def origin(self, new: int) -> Expansion | None:
@@ -72,6 +75,16 @@ class Lowering:
         olds = _reached(old, _feeders(self._old), lambda each: each in self.olds and forward[each] == NONE)
         news = _reached(last, _feeders(self._new), lambda each: each in self.news and backward[each] == NONE)
         return _Group(self._matching, olds, news)
+
+    def _chain(self, old: int) -> _Group | None:
+        """Where its users are lowered too, all that leads to the first of them whose result can be found."""
+
+        def users(index: int) -> list[int]:
+            return _users(self._old, index) if self._matching.forward[index] == NONE else []
+
+        reached = [] if self._old.location(old) else _reached(old, users, self.olds.__contains__)
+        last = next((each for each in reached if self._last_made(each) in self.news), None)
+        return None if last is None else self._upstream(last)
 
     def _downstream(self, new: int) -> _Group | None:
         def users(index: int) -> list[int]:

@@ -9,6 +9,7 @@ from itertools import pairwise
 from operator import attrgetter
 
 from mlird.passes.listing import LABEL, NONE, Listing, Row
+from mlird.passes.roles import is_cast
 from mlird.skeleton.shapes import same_shape
 
 Likeness = Callable[[Row], Hashable]
@@ -286,8 +287,14 @@ class Matching:
     def successor(self, ours: int) -> int:
         """The op whose result all the users of an old op take now, if there is one."""
         found = self._successors(ours)
-        users = (user for value in self.old.rows[ours].defined for user in self.old.users[value])
-        return found.pop() if len(found) == 1 and self.guesses.isdisjoint(users) else NONE
+        users = [user for value in self.old.rows[ours].defined for user in self.old.users[value]]
+        is_clear = len(found) == 1 and self.guesses.isdisjoint(users) and not any(map(self._ends_in_cast, users))
+        return found.pop() if is_clear else NONE
+
+    def _ends_in_cast(self, ours: int) -> bool:
+        """Then its partner takes what the op was lowered to, and not what the op took."""
+        theirs = self.forward[ours]
+        return theirs != NONE and is_cast(self.new.rows[theirs].op) and not is_cast(self.old.rows[ours].op)
 
     def _pair_replaced(self) -> None:
         """An op that a new one of another name has replaced for all its users."""
@@ -304,7 +311,7 @@ class Matching:
                 self._olds, self._news, _outcomes(old, self._free_olds()), _outcomes(new, self._free_news())
             )
         self._pair_by_operands(lambda row: row.op.rpartition(".")[2])
-        self._pair_by_operands(lambda row: row.results > 0 or row)
+        self._pair_by_operands(lambda row: is_cast(row.op) if row.results else row)
         self._pair_sole_users()
 
     def _pair_sole_users(self) -> None:

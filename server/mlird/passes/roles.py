@@ -17,6 +17,7 @@ _FAMILIES = {
     "slice": r"slice|extract_slice|subview",
     "branch": r"for|forall|parallel|while|if|cond_br",
 }
+_CAST = re.compile(r"(?:\w+_)?cast|(?:to|from)_(?:builtin_tensor|tensor|buffer|memref|i\d+)")
 _GLUE = re.compile(
     r"\w*cast|convert_layout|to_layout|\w*constant\w*|const|undef|poison|zero|empty|fill|dim|size|\w*alloca?|assert\w*"
     r"|assume\w*|yield|return|terminator|br|splat|broadcast\w*|shuffle\w*|subview|getelementptr|apply|ListConstruct"
@@ -45,6 +46,12 @@ def purpose(name: str) -> str:
 def is_glue(name: str) -> bool:
     """Whether it only fits the work of other ops together."""
     return purpose(name) == "reshape" or bool(_WAITING.search(name)) or any(map(_GLUE.fullmatch, _words(name)))
+
+
+@lru_cache(maxsize=4096)
+def is_cast(name: str) -> bool:
+    """Such as a lowering puts around the ops that do the work."""
+    return any(map(_CAST.fullmatch, _words(name)))
 
 
 def _words(name: str) -> list[str]:

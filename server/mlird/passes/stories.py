@@ -43,11 +43,12 @@ def phrase(step: Step, is_first: bool) -> str:
     if step.event is Event.LOST:
         side = "before" if is_first else "after"
         return f"can't be told from similar ops {f'{side} {title(step.suspect)}' if step.suspect else sight}"
-    if step.event is Event.REMOVED and step.text:
-        return f"removed {by}; its users take"
+    verb = "removed or rewritten" if step.event is Event.GONE else step.event.value
+    if step.event in (Event.REMOVED, Event.GONE) and step.text:
+        return f"{verb} {by}; its users take"
     if step.event is Event.EXPANDED:
         return f"expanded {by}, into ops that start with"
     if step.origin and (step.others or is_first or step.event is Event.MADE):
         rest = f", with {counted(len(step.others), 'other op')}" * bool(step.others)
         return f"{f'made {by}' if step.by else f'first seen {sight}'}, from {step.origin}{rest}"
-    return f"{'removed or rewritten' if step.event is Event.GONE else step.event.value} {by}"
+    return f"{verb} {by}"

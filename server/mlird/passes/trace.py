@@ -289,7 +289,7 @@ class _Tracer:
             is_alone = _located_at(old, lowering.olds, location) == [index]
             return _Crossing(Event.EXPANDED, self._step(new, kin[0])) if is_alone else _Crossing(Event.GONE)
         if heir in made:
-            return _Crossing(Event.REMOVED, self._step(new, heir))
+            return _Crossing(Event.GONE, self._step(new, heir))
         return _Crossing(Event.GONE if made else Event.REMOVED)
 
     def _origin(self, matching: Matching, index: int) -> _Crossing:

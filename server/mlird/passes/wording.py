@@ -77,7 +77,8 @@ def failure_title(failure: Failure) -> str:
     section, verb = failure.section, "crashed" if failure.complaint.is_crash else "failed"
     if failure.is_of_its_pass:
         return f"{section.short_name} {verb} on {section.target} (section {section.number})"
-    return f"the compiler {verb} after {'the start of ' * section.is_before}{title(section)}"
+    may_be_running = section.is_before and not failure.complaint.is_of_reading
+    return f"the compiler {verb} after {'the start of ' * may_be_running}{title(section)}"
 
 
 def failure_as_json(failure: Failure) -> dict[str, Any]:

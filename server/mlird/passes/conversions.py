@@ -1,0 +1,53 @@
+"""What MLIR's own lowering passes can't do. A dump that shows one doing it has left out another pass."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+
+class Conversion(NamedTuple):
+    """Dialects."""
+
+    takes: tuple[str, ...]
+    makes: tuple[str, ...]
+    erases_dead_code: bool = False
+
+
+_LOOPS = ("affine", "cf", "func", "linalg", "memref", "scf", "tensor")
+CONVERSIONS = {
+    "lower-affine": Conversion(("affine",), ("scf", "memref", "vector")),
+    "convert-scf-to-cf": Conversion(("scf",), ("cf",)),
+    "convert-arith-to-llvm": Conversion(("arith",), ("llvm", "vector")),
+    "convert-cf-to-llvm": Conversion(("cf",), ("llvm",)),
+    "convert-complex-to-llvm": Conversion(("complex",), ("llvm",)),
+    "convert-func-to-llvm": Conversion(("func", "cf"), ("llvm",)),
+    "convert-index-to-llvm": Conversion(("index",), ("llvm",)),
+    "convert-math-to-llvm": Conversion(("math",), ("llvm",)),
+    "convert-ub-to-llvm": Conversion(("ub",), ("llvm",)),
+    "finalize-memref-to-llvm": Conversion(("memref",), ("llvm",)),
+    "reconcile-unrealized-casts": Conversion(("builtin",), ()),
+    "convert-linalg-to-loops": Conversion(("linalg",), _LOOPS, erases_dead_code=True),
+    "convert-linalg-to-affine-loops": Conversion(("linalg",), _LOOPS, erases_dead_code=True),
+    "convert-linalg-to-parallel-loops": Conversion(("linalg",), _LOOPS, erases_dead_code=True),
+}
+"""By their flags."""
+
+# Any conversion may fold the ops that it has no rule for.
+_CONSTANTS = ("arith", "builtin", "complex", "index", "ub")
+_NEVER_FOLDED = frozenset({
+    "affine.for", "affine.parallel", "affine.store", "cf.br", "cf.cond_br", "func.func", "gpu.launch",
+    "linalg.batch_matmul", "linalg.fill", "linalg.generic", "linalg.matmul", "memref.alloc", "memref.store", "scf.for",
+    "scf.forall", "scf.parallel", "scf.while", "tensor.empty",
+})  # fmt: skip
+
+
+def is_beyond(conversion: Conversion, old: set[str], new: set[str]) -> bool:
+    """Given the names of the ops on both sides of the pass."""
+    if _dialects(new).difference(_dialects(old), conversion.makes, _CONSTANTS):
+        return True
+    gone = _dialects((old - new) & _NEVER_FOLDED)
+    return not conversion.erases_dead_code and not gone.issubset(conversion.takes)
+
+
+def _dialects(names: set[str]) -> set[str]:
+    return {name.partition(".")[0] for name in names if "." in name}
