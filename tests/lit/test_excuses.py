@@ -44,3 +44,10 @@ def test_an_expected_error_hides_the_other_faults_of_its_chunk_only():
 
 def test_a_syntax_error_above_the_expected_one_comes_first():
     assert errors(f"{SPLIT}\n%0 = arith.constant 1 :: i8\n{EXPECTED}") == ["syntax"]
+
+
+def test_an_editor_shows_why_a_test_under_not_fails():
+    document = Document(workspace := Workspace(), f"// RUN: not acme-opt %s\n{FAULT}", Language.MLIR)
+    workspace.in_editor = True
+    document.refresh()
+    assert [each.severity for each in document.diagnostics()] == [Severity.ERROR]

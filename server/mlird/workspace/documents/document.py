@@ -121,9 +121,7 @@ class Document:
         try:
             found = [*self.analysis.diagnostics(), *chain.from_iterable(self.reports.values())]
             found = self.workspace.reported(found, self.path, with_faded=with_faded)
-            # Toy's tests are examples to learn from, so an editor shows their errors as such.
-            is_example = self.language is Language.TOY and self.workspace.in_editor
-            return found if is_example else excused(found, self.analysis.directives)
+            return excused(found, self.analysis.directives, in_editor=self.workspace.in_editor)
         except Exception as error:
             self._log("collect the diagnostics of")
             return [internal_error(error)]

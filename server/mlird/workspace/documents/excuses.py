@@ -20,7 +20,8 @@ _PIPES_ERRORS = re.compile(r"2>&1|\|&")
 _OF_THE_PARSER = ("syntax", "unknown-op")
 
 
-def excused(diagnostics: list[Diagnostic], test: Directives) -> list[Diagnostic]:
+def excused(diagnostics: list[Diagnostic], test: Directives, *, in_editor: bool) -> list[Diagnostic]:
+    """Where only its RUN line says that a test fails, an editor still shows why it does."""
     if not any(map(_is_error_in_code, diagnostics)) or not test.is_test:
         return diagnostics
     from mlird.directives.splitting import chunks_of
@@ -33,7 +34,7 @@ def excused(diagnostics: list[Diagnostic], test: Directives) -> list[Diagnostic]
         if test.script.is_disabled:
             return "lit never runs this test"
         chunk = chunks[bisect_right(chunks, error.start, key=lambda each: each[0]) - 1]
-        if test.script.expects_failure or matches_errors(chunk):
+        if (test.script.expects_failure and not in_editor) or matches_errors(chunk):
             return "this test is meant to fail"
         line = first_expected(chunk)
         if line is None or (error.code in _OF_THE_PARSER and test.buffer.line_of(error.start) < line):
