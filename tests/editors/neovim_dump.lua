@@ -38,7 +38,8 @@ seen.callee = line_after('the definition', vim.lsp.buf.definition)
 
 vim.cmd('normal! G')
 vim.fn.search('acme.square', 'b')
-seen.birth = line_after('the action', function() vim.lsp.buf.code_action({ apply = true }) end)
+local function is_about_passes(action) return vim.startswith(action.title, 'Which pass') end
+seen.birth = line_after('the action', function() vim.lsp.buf.code_action({ apply = true, filter = is_about_passes }) end)
 
 client:exec_cmd(lens('5:'))
 await('the diff', function() return vim.api.nvim_get_current_buf() ~= dump end)

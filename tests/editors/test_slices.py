@@ -14,8 +14,8 @@ func.func @f(%a: f32) -> f32 {
 def test_marks_what_feeds_an_op_and_opens_the_slice(vscode, expect):
     editor = vscode("flow.mlir", SOURCE)
     marks = editor.page.locator(".view-overlays [class*=TextEditorDecorationType]")
-    expect(editor.hover("math.log", "%exp")).to_contain_text("f32")
-    editor.page.keyboard.press("Escape")
+    # The lens tells that the server runs.
+    expect(editor.lens("5 ops")).to_be_visible()
     editor.click("math.log", "math.log")
     editor.run("mlird: What Feeds This?")
     expect(marks).to_have_count(2)

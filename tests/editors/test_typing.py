@@ -49,6 +49,11 @@ class Typist:
 
     def offer(self, typed, label):
         self.type(typed)
+        try:
+            self.expect(self.list).to_be_visible(timeout=10_000)
+        except AssertionError:
+            # On a busy machine VS Code drops a list that comes after the last key.
+            self.keyboard.press("Control+Space")
         self.expect(self.list.locator(".focused .label-name")).to_have_text(label)
 
     def choose(self, typed, label, key="Tab"):

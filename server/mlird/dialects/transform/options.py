@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from mlird.dialects.hooks import Hooks
 from mlird.dialects.transform.sequences import OPS, PARAMETERS, PLAIN, VALUES, kind_of
+from mlird.ir.attributes import Attribute, StringAttr
 from mlird.ir.equality import differ
 from mlird.ir.form import Form, Unknown
 from mlird.ir.types import DYNAMIC
@@ -82,6 +83,12 @@ def tiles_by_threads_or_sizes(form: Form) -> str | None:
 def transposes_something(form: Form) -> str | None:
     given = _numbers(form, "outer_perm") or _numbers(form, "inner_perm")
     return None if given else "expects 'outer_perm' or 'inner_perm', but has neither"
+
+
+@hooks.implied_attributes("transform.structured.pad")
+def copy_back_by_default(form: Form) -> dict[str, Attribute]:
+    """Its record names this default by a call in C++."""
+    return {"copy_back_op": StringAttr("bufferization.materialize_in_destination")}
 
 
 @hooks.rule("transform.structured.pad")
