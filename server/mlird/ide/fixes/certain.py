@@ -113,7 +113,11 @@ def _ops_to_fix(analysis: MlirAnalysis) -> Iterator[Op]:
     for tree in analysis.trees:
         probe = Diagnostic(tree.end - 1, tree.end, "op-rule", "")
         is_source = tree.role is Role.SOURCE and tree.end > tree.start and not tree.chunk.is_marked_up
-        if is_source and excused([probe], test) == [probe] and not any(expectations_in(test, tree.start, tree.end)):
+        if (
+            is_source
+            and excused([probe], test, in_editor=False) == [probe]
+            and not any(expectations_in(test, tree.start, tree.end))
+        ):
             yield from tree.root.walk()
 
 
