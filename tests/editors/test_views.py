@@ -50,7 +50,7 @@ def test_bytecode_follows_its_file_and_its_tool(vscode, expect, tmp_path):
     editor.screenshot("bytecode-followed")
 
     editor.run("View: Close Editor")
-    expect(editor.errors).to_have_count(1)
+    expect(editor.lines).to_have_text("?")
     (project / "a.mlirbc").write_bytes(FOREIGN)
     editor.page.get_by_role("treeitem", name="a.mlirbc").first.click()
     expect(editor.lines).to_contain_text('"quark.spin"()')

@@ -103,11 +103,19 @@ class Workbench:
     def point_at(self, line, text):
         box = self.box(line, text)
         self.page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, steps=2)
+        return box
 
     def click(self, line, text):
-        self.point_at(line, text)
-        self.page.mouse.down()
-        self.page.mouse.up()
+        """Clicks again if a lens or a hint has moved the text meanwhile."""
+
+        def has_hit():
+            aimed_at = self.point_at(line, text)
+            self.page.mouse.down()
+            self.page.mouse.up()
+            now = self.box(line, text)
+            return all(abs(now[axis] - aimed_at[axis]) < 2 for axis in "xy")
+
+        self.wait_until(has_hit)
 
     def hover(self, line, text):
         """Asks by keyboard: a hover under the mouse closes whenever the editor is redrawn."""
