@@ -64,10 +64,9 @@ def text_of_bytecode(
         raise Refusal(f"{unknown}; and {cause}") from None
     if compiler is None:
         advice = f"{unknown}; {'jaxlib or ' * bool(stored_in)}an *-opt tool that has the dialect can"
+        advice += "; install one, or name the tool as 'opt-tool' in mlird.toml"
         if compilers.programs.untrusted:
-            advice += f", but none that is installed runs without trust; {compilers.programs.how_to_trust}"
-        else:
-            advice += "; install one, or name the tool as 'opt-tool' in mlird.toml"
+            advice += f". None runs without trust; {compilers.programs.how_to_trust}"
         raise Refusal(unknown if hindrance else advice)
     try:
         return compiler.decode(data, limits, keeps_weights)
