@@ -15,7 +15,7 @@ def test_marks_what_feeds_an_op_and_opens_the_slice(vscode, expect):
     editor = vscode("flow.mlir", SOURCE)
     marks = editor.page.locator(".view-overlays [class*=TextEditorDecorationType]")
     # The lens tells that the server runs.
-    expect(editor.lens("5 ops")).to_be_visible()
+    expect(editor.page.locator(".codelens-decoration")).to_contain_text("5 ops")
     editor.click("math.log", "math.log")
     editor.run("mlird: What Feeds This?")
     expect(marks).to_have_count(2)
@@ -26,7 +26,7 @@ def test_marks_what_feeds_an_op_and_opens_the_slice(vscode, expect):
     expect(marks).to_have_count(0)
 
     editor.run("Source Action...")
-    expect(editor.page.locator(".action-widget")).to_contain_text("Open the slice of what feeds this")
+    expect(editor.page.locator(".action-widget", has_text="Open the slice of what feeds this")).to_be_visible()
     editor.page.keyboard.press("Enter")
     expect(editor.lines).to_contain_text("return %log : f32")
     expect(editor.lines).not_to_contain_text("math.sin")
