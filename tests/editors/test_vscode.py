@@ -33,10 +33,14 @@ BROKEN_TOY = TOY.replace("print(flipped);", "print(flipped);\n  print(missing);"
 
 def check_only_error(editor, expect, line, text):
     expect(editor.errors).to_have_count(1)
-    squiggle = editor.error_box()
-    word = editor.box(line, text)
-    assert (squiggle["left"], squiggle["right"]) == pytest.approx((word["left"], word["right"]), abs=3)
-    assert squiggle["top"] < word["y"] + word["height"] / 2 < squiggle["bottom"]
+
+    def is_under_the_word():
+        squiggle, word = editor.error_box(), editor.box(line, text)
+        is_as_wide = (squiggle["left"], squiggle["right"]) == pytest.approx((word["left"], word["right"]), abs=3)
+        return is_as_wide and squiggle["top"] < word["y"] + word["height"] / 2 < squiggle["bottom"]
+
+    # A lens may move the text between the two readings.
+    editor.wait_until(is_under_the_word)
 
 
 def test_package_holds_no_compiled_code(code_server):
