@@ -174,7 +174,13 @@ def test_a_signal_leaves_no_process_and_no_folder(tmp_path, ending):
     (tmp_path / "a.mlir").write_text(waiting_test())
     (temporary := tmp_path / "temporary").mkdir()
     environment = os.environ | {"TMPDIR": str(temporary)}
-    with subprocess.Popen([*MLIRD, "test", "--trust", "a.mlir"], cwd=tmp_path, env=environment) as process:
+
+    def heed_interrupts():
+        """A shell's background job, as in CI, inherits an ignored SIGINT."""
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    command = [*MLIRD, "test", "--trust", "a.mlir"]
+    with subprocess.Popen(command, cwd=tmp_path, env=environment, preexec_fn=heed_interrupts) as process:
         wait_until(lambda: is_running(tmp_path))
         assert list(temporary.iterdir())
         process.send_signal(ending)
