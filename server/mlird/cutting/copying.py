@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from mlird.cutting.edits import Edit
 from mlird.cutting.plans import Cut, Plan
 from mlird.cutting.program import Program
 from mlird.cutting.resources import with_resources
@@ -16,7 +15,7 @@ from mlird.skeleton.chunks import Opener
 from mlird.skeleton.code import without_comments
 from mlird.skeleton.patterns import ALIAS_NAME, BARE_ID, SLASHES, STRING, unescape
 from mlird.syntax.metadata import Resource
-from mlird.text.edits import edited
+from mlird.text.edits import TextEdit, edited
 
 _REST_OF_LINE = re.compile(rf"[ \t]*+(?:{SLASHES}|\r(?=\n)|(?=\n|\Z))")
 _NUMBER = re.compile(r"(?:#[0-9]++)?+")
@@ -122,7 +121,7 @@ class _Copier:
                 first, last = start + region.start + 1, start + region.start + region.width
                 label = "".join(each.text for each in signature if each.start == each.end == first)
                 body = self.text[first : self._line_end(first)] + label + self._contents(region)
-                edits.append(Edit(first, last, self._joined(body, self._tail(region, first, last))))
+                edits.append(TextEdit(first, last, self._joined(body, self._tail(region, first, last))))
         edits += [
             each for each in signature if any(low <= each.start <= high for low, high in self.program.own_spans(op))
         ]
@@ -162,16 +161,16 @@ class _Copier:
         values = self.plan.stand_ins.get(region, ())
         return [f'\n{indent}{name} = "builtin.unrealized_conversion_cast"() : () -> ({type})' for name, type in values]
 
-    def _renames(self, op: Op, start: int) -> list[Edit]:
+    def _renames(self, op: Op, start: int) -> list[TextEdit]:
         plan, found = self.plan, []
         for slot, name in enumerate(result_names(op)):
             if new := plan.new_names.get((op, name)):
                 first = start + op.place(op.form.spots[slot])
-                found.append(Edit(first, first + len(name), new))
+                found.append(TextEdit(first, first + len(name), new))
         for slot, value in self.program.mentions(op):
             if value in plan.substitutes or value in plan.cut.replaced or (value.holder, value.name) in plan.new_names:
                 first = start + op.place(op.form.spots[slot])
                 number = _NUMBER.match(self.text, first + len(op.names[slot]))
                 assert number is not None
-                found.append(Edit(first, number.end(), plan.name_of(value)))
+                found.append(TextEdit(first, number.end(), plan.name_of(value)))
         return found

@@ -6,12 +6,12 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import count
 
-from mlird.cutting.edits import Edit
 from mlird.cutting.program import Program, arguments_of
 from mlird.cutting.signatures import Signature, Typed, is_return, signature_of
 from mlird.ir.tree import Argument, Block, Op, Region, Value
 from mlird.sema.names import ancestor_in, block_named, meaning_of, region_of, result_names
 from mlird.sema.rules import IMPLIED_REGION
+from mlird.text.edits import TextEdit
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +49,7 @@ class Plan:
         self.stand_ins: dict[Region, list[Typed]] = {}
         self.returns: dict[Block, str] = {}
         """The text of each new return, by the block after whose ops it stands."""
-        self.edits: dict[Op, list[Edit]] = {}
+        self.edits: dict[Op, list[TextEdit]] = {}
         """Of the signature of each function."""
         self._signatures: dict[Op, Signature | None] = {}
         self._fixed: set[Op] = set()

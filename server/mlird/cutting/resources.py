@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from itertools import groupby
 
-from mlird.cutting.edits import Edit
 from mlird.syntax.metadata import OPENER, Resource, resources_at
+from mlird.text.edits import TextEdit
 
 
-def with_resources(text: str, start: int, is_wanted: Callable[[Resource], bool]) -> Edit | None:
+def with_resources(text: str, start: int, is_wanted: Callable[[Resource], bool]) -> TextEdit | None:
     """None if the section that starts here stays as it is."""
     found, end = resources_at(text, start) or ([], 0)
     wanted = list(filter(is_wanted, found))
@@ -22,7 +22,7 @@ def with_resources(text: str, start: int, is_wanted: Callable[[Resource], bool])
             for owner, entries in groupby(in_section, lambda each: each.owner)
         ]
         sections.append(_group(section, groups, "  "))
-    return Edit(start, end, f"{OPENER}\n  " + ",\n  ".join(sections) + "\n#-}" if sections else "")
+    return TextEdit(start, end, f"{OPENER}\n  " + ",\n  ".join(sections) + "\n#-}" if sections else "")
 
 
 def _group(name: str, entries: list[str], indent: str) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from mlird.cutting.edits import Bracketed, Edit, bracketed
+from mlird.cutting.brackets import Bracketed, bracketed
 from mlird.cutting.program import Program
 from mlird.ir.attributes import ArrayAttr, TypeAttr, quoted
 from mlird.ir.tree import Argument, Op
@@ -13,6 +13,7 @@ from mlird.ir.types import DialectType, FunctionType
 from mlird.sema.names import block_named
 from mlird.skeleton.patterns import VALUE_NAME
 from mlird.syntax.scanner import ParseError, Unsupported
+from mlird.text.edits import TextEdit
 from mlird.view.spans import parser_of, written_parts
 
 
@@ -41,7 +42,9 @@ class Signature:
         is_plain = self.function.name in ("func.func", "llvm.func")
         return is_plain and all(each.name == "builtin.module" for each in self.function.ancestors())
 
-    def edits(self, dropped: Collection[Argument], added: Sequence[Typed], results: Sequence[str] | None) -> list[Edit]:
+    def edits(
+        self, dropped: Collection[Argument], added: Sequence[Typed], results: Sequence[str] | None
+    ) -> list[TextEdit]:
         """With no results, those stay. The edits lie in the function's own text, or in the label of its entry."""
         raise NotImplementedError
 
@@ -68,31 +71,35 @@ class _Custom(Signature):
         super().__init__(program, function)
         self._arguments, self._end = arguments, end
 
-    def edits(self, dropped: Collection[Argument], added: Sequence[Typed], results: Sequence[str] | None) -> list[Edit]:
+    def edits(
+        self, dropped: Collection[Argument], added: Sequence[Typed], results: Sequence[str] | None
+    ) -> list[TextEdit]:
         old, found = self._arguments, []
         if dropped or added:
-            found.append(Edit(old.start, old.end, self._argument_list(old, dropped, added)))
+            found.append(TextEdit(old.start, old.end, self._argument_list(old, dropped, added)))
         if results is not None:
-            found.append(Edit(old.end, self._end, f" -> {_result_list(results)}" if results else ""))
+            found.append(TextEdit(old.end, self._end, f" -> {_result_list(results)}" if results else ""))
         return found
 
 
 class _Generic(Signature):
     """`function_type`, the lists of attributes, and the label of the entry block."""
 
-    def edits(self, dropped: Collection[Argument], added: Sequence[Typed], results: Sequence[str] | None) -> list[Edit]:
+    def edits(
+        self, dropped: Collection[Argument], added: Sequence[Typed], results: Sequence[str] | None
+    ) -> list[TextEdit]:
         if not dropped and not added and results is None:
             return []
         arguments, found = self.entry.arguments, [self._label(dropped, added)]
         inputs = [each.type.text for each in arguments if each.type and each not in dropped]
         for start, end, value, key in written_parts(self.program.view, self.function):
             if key == "function_type":
-                found.append(Edit(start, end, self._type_text([*inputs, *(each.type for each in added)], results)))
+                found.append(TextEdit(start, end, self._type_text([*inputs, *(each.type for each in added)], results)))
             elif key == "arg_attrs" and isinstance(value, ArrayAttr):
                 kept = [each.text for each, of in zip(value.elements, arguments, strict=False) if of not in dropped]
-                found.append(Edit(start, end, f"[{', '.join(kept + ['{}'] * len(added))}]"))
+                found.append(TextEdit(start, end, f"[{', '.join(kept + ['{}'] * len(added))}]"))
             elif key == "res_attrs" and results is not None:
-                found.append(Edit(start, end, f"[{', '.join(['{}'] * len(results))}]"))
+                found.append(TextEdit(start, end, f"[{', '.join(['{}'] * len(results))}]"))
         return found
 
     def _type_text(self, inputs: Sequence[str], results: Sequence[str] | None) -> str:
@@ -103,19 +110,19 @@ class _Generic(Signature):
             results = [each.text for each in self.model.form.operand_types if each] if self.model else []
         return f"!llvm.func<{results[0] if results else 'void'} ({', '.join(inputs)})>"
 
-    def _label(self, dropped: Collection[Argument], added: Sequence[Typed]) -> Edit:
+    def _label(self, dropped: Collection[Argument], added: Sequence[Typed]) -> TextEdit:
         label, region, text = self.entry.label, self.entry.region, self.program.text
         if label is None:
             start = self.program.view.span(self.function)[0] + region.start + 1
             name = "^entry" if block_named(region, "^bb0") else "^bb0"
-            return Edit(
+            return TextEdit(
                 start,
                 start,
                 f"\n{' ' * region.setting.indent}{name}{self._argument_list(None, (), added)}:" * bool(added),
             )
         start, end = self.program.view.span(label)
         old = bracketed(text, text.index("(", start), end) if self.entry.arguments else None
-        return Edit(start, end, f"{label.name}{self._argument_list(old, dropped, added).removesuffix('()')}:")
+        return TextEdit(start, end, f"{label.name}{self._argument_list(old, dropped, added).removesuffix('()')}:")
 
 
 def signature_of(program: Program, function: Op) -> Signature | None:

@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from mlird.cutting.edits import Edit
 from mlird.cutting.program import Program
 from mlird.cutting.resources import with_resources
 from mlird.ir.form import Kind
@@ -16,7 +15,7 @@ from mlird.skeleton.code import Span, aliases_in, locations, without_comments
 from mlird.skeleton.patterns import ALIAS_USE, COMMENT, OPEN_STRING
 from mlird.skeleton.statements import Skeleton
 from mlird.syntax.metadata import OPENER, resources_at
-from mlird.text.edits import edited
+from mlird.text.edits import TextEdit, edited
 from mlird.view.operations import Viewer
 
 ELIDED = "dense_resource<__elided__>"
@@ -59,14 +58,14 @@ def stripped(text: str, parts: Parts, viewer: Viewer) -> Stripped:
     return Stripped("".join(pieces), needed)
 
 
-def _edits(text: str, parts: Parts) -> tuple[list[Edit], list[Edit]]:
+def _edits(text: str, parts: Parts) -> tuple[list[TextEdit], list[TextEdit]]:
     """Those of constants come apart."""
     edits, constants = list(location_edits(text)) if parts.locations else [], []
     for start, end in weights(text) if parts.resources or parts.constants is not None else ():
         if not text.startswith(OPENER, start):
             length = end - text.index("<", start) - 2
             if parts.constants is not None and length > parts.constants and end - start > len(ELIDED):
-                constants.append(Edit(start, end, ELIDED))
+                constants.append(TextEdit(start, end, ELIDED))
         elif parts.resources and (edit := with_resources(text, start, lambda each: each.owner != "builtin")):
             edits.append(edit)
     return edits, constants
@@ -99,13 +98,13 @@ def _string_end(text: str, start: int) -> int:
     return string.end()
 
 
-def _needed(text: str, edits: list[Edit], constants: list[Edit], viewer: Viewer) -> set[Edit]:
+def _needed(text: str, edits: list[TextEdit], constants: list[TextEdit], viewer: Viewer) -> set[TextEdit]:
     """The constants of the ops that have an error without them."""
     program = Program.read(edited(text, [*edits, *constants]), viewer)
     faulty = {op for op, code in program.errors() if not code.startswith(("undefined-", "redefined-"))}
     aliases = {name for op in faulty for name in aliases_in(program.own_text(op))}
     found, growth, position = set(), 0, 0
-    for edit in sorted([*edits, *constants]) if faulty else ():
+    for edit in sorted([*edits, *constants], key=lambda each: (each.start, each.end, each.text)) if faulty else ():
         if edit.start >= position:
             op = program.view.tree.op_at(edit.start + growth + 1)
             if edit.text == ELIDED and (op in faulty or (op.form.kind is Kind.ALIAS and op.name in aliases)):
@@ -114,7 +113,7 @@ def _needed(text: str, edits: list[Edit], constants: list[Edit], viewer: Viewer)
     return found
 
 
-def location_edits(text: str) -> Iterator[Edit]:
+def location_edits(text: str) -> Iterator[TextEdit]:
     """Those of ops and arguments go, and the aliases that nothing else needs."""
     if "loc" not in text:
         return
@@ -124,16 +123,16 @@ def location_edits(text: str) -> Iterator[Edit]:
             continue  # An attribute in custom syntax.
         while start and code[start - 1] in " \t":
             start -= 1
-        trailing.append(Edit(start, end))
+        trailing.append(TextEdit(start, end, ""))
     defined = {}
     for statement in Skeleton(code).statements() if "#" in code else ():
         if alias := _LOCATION_ALIAS.match(code, statement.start):
-            defined[alias[1]] = Edit(statement.start, statement.end)
+            defined[alias[1]] = TextEdit(statement.start, statement.end, "")
     pending = aliases_in(edited(code, [*trailing, *defined.values()])) if defined else []
     while pending:
         if needed := defined.pop(pending.pop(), None):
             pending += aliases_in(code[needed.start : needed.end])
     yield from trailing
-    for start, end, _ in defined.values():
-        line_end = _LINE_END.match(text, end)
-        yield Edit(start, line_end.end() if line_end else end)
+    for unused in defined.values():
+        line_end = _LINE_END.match(text, unused.end)
+        yield TextEdit(unused.start, line_end.end() if line_end else unused.end, "")

@@ -9,7 +9,6 @@ from typing import Final, NamedTuple
 
 from mlird.skeleton.code import Span, comment_start
 from mlird.skeleton.patterns import (
-    ALIAS_NAME,
     BARE_ID,
     BLANK,
     GENERIC_NAME,
@@ -243,10 +242,6 @@ class Skeleton:
         return Heading(
             head[name], symbol, span, has_signature, head["results"] is not None, head.span(name), is_generic
         )
-
-    def alias_name(self, statement: Statement) -> str | None:
-        found = ALIAS_NAME.match(self.text, statement.start)
-        return found[0] if found else None
 
     def own_text(self, statement: Statement) -> list[Span]:
         """What stands before, between and after its bodies."""

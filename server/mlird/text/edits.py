@@ -5,7 +5,6 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Protocol
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,16 +14,7 @@ class TextEdit:
     text: str
 
 
-class _Replacement(Protocol):
-    @property
-    def start(self) -> int: ...
-    @property
-    def end(self) -> int: ...
-    @property
-    def text(self) -> str: ...
-
-
-def edited(text: str, edits: Iterable[_Replacement], within: tuple[int, int] | None = None) -> str:
+def edited(text: str, edits: Iterable[TextEdit], within: tuple[int, int] | None = None) -> str:
     """An edit inside another has no effect."""
     pieces, (position, stop) = [], within or (0, len(text))
     for edit in sorted(edits, key=lambda each: (each.start, each.start < each.end, -each.end)):

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any, NamedTuple
 
+from mlird.cutting.brackets import Bracketed, bracketed
 from mlird.cutting.copying import text_of
-from mlird.cutting.edits import Bracketed, Edit, bracketed
 from mlird.cutting.plans import Cut
 from mlird.cutting.program import Program, arguments_of
 from mlird.cutting.signatures import is_return
@@ -18,7 +18,7 @@ from mlird.ir.tree import Argument, Op, Value
 from mlird.ir.types import FloatType, ShapedType
 from mlird.skeleton.code import Span
 from mlird.syntax.metadata import OPENER
-from mlird.text.edits import edited
+from mlird.text.edits import TextEdit, edited
 from mlird.view.spans import written_parts
 
 _SHORT_CONSTANT = 40
@@ -113,9 +113,9 @@ def _bypassed(program: Program, links: Sequence[tuple[Value, Value]]) -> Iterato
     yield with_only(program, [op for op in program.ops if op not in gone], replaced)
 
 
-def _doubtful_terminators(program: Program) -> list[Edit]:
+def _doubtful_terminators(program: Program) -> list[TextEdit]:
     last = (op for op in program.ops if op.form.definition is None and program.is_terminator(op))
-    return [Edit(*program.view.span(op)) for op in last if not is_return(op)]
+    return [TextEdit(*program.view.span(op), "") for op in last if not is_return(op)]
 
 
 def _idle_arguments(program: Program) -> list[Argument]:
@@ -128,12 +128,12 @@ def _without_arguments(program: Program, gone: Sequence[Argument]) -> Iterator[s
     yield text_of(program, Cut(program.ops, spared=set(_idle_arguments(program)).difference(gone)))
 
 
-def _locations(program: Program) -> list[list[Edit]]:
+def _locations(program: Program) -> list[list[TextEdit]]:
     edits = list(location_edits(program.text))
     return [edits] if edits else []
 
 
-def _constants(program: Program) -> list[Edit]:
+def _constants(program: Program) -> list[TextEdit]:
     found = []
     for op in program.ops:
         text = program.own_text(op)
@@ -141,17 +141,17 @@ def _constants(program: Program) -> list[Edit]:
             if isinstance(value, ElementsAttr) and isinstance(value.type, ShapedType):
                 is_long = value.kind != "dense" or value.literal is None or len(value.literal) > _SHORT_CONSTANT
                 one = "1.0" if isinstance(value.type.element, FloatType) else "1"
-                found += [Edit(start, end, f"dense<{one}> : {value.type.text}")] * is_long
+                found += [TextEdit(start, end, f"dense<{one}> : {value.type.text}")] * is_long
     return found
 
 
-def _long_literals(program: Program) -> list[Edit]:
+def _long_literals(program: Program) -> list[TextEdit]:
     """Also where no splat would do, or the syntax keeps the type apart."""
     spans = (span for span in weights(program.text) if not program.text.startswith(OPENER, span[0]))
-    return [Edit(start, end, ELIDED) for start, end in spans if end - start > LONG_CONSTANT]
+    return [TextEdit(start, end, ELIDED) for start, end in spans if end - start > LONG_CONSTANT]
 
 
-def _with_edits(program: Program, edits: Sequence[Edit]) -> Iterator[str]:
+def _with_edits(program: Program, edits: Sequence[TextEdit]) -> Iterator[str]:
     """Also without the aliases and resources that are no longer needed."""
     changed = Program.read(edited(program.text, edits), program.view.viewer)
     yield with_only(changed, changed.ops)
@@ -182,12 +182,12 @@ def _without_entries(program: Program, gone: Sequence[_Entry]) -> Iterator[str]:
     for (start, end, items), entries in groupby(gone, lambda each: each.dictionary):
         spans = {each.span for each in entries}
         if left := [text[slice(*span)] for span in items if span not in spans]:
-            edits.append(Edit(start, end, f"{{{', '.join(left)}}}"))
+            edits.append(TextEdit(start, end, f"{{{', '.join(left)}}}"))
             continue
         if text[start - 1 : start] + text[end : end + 1] == "<>":
             start, end = start - 1, end + 1
         before = text[max(start - 20, 0) : start]
-        edits.append(Edit(start - len(before) + len(before.rstrip(" ").removesuffix(" attributes")), end))
+        edits.append(TextEdit(start - len(before) + len(before.rstrip(" ").removesuffix(" attributes")), end, ""))
     return _with_edits(program, edits)
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from itertools import count
 
-from mlird.cutting.edits import Bracketed, bracketed
+from mlird.cutting.brackets import Bracketed, bracketed
 from mlird.ir.form import Unknown
 from mlird.ir.tree import Block, Op
 from mlird.skeleton.code import without_comments, without_strings

@@ -1,4 +1,4 @@
-"""Changes to a text, and the lists in brackets that they apply to."""
+"""Lists in brackets, with the place of each item."""
 
 from __future__ import annotations
 
@@ -8,12 +8,6 @@ from typing import NamedTuple
 from mlird.skeleton.code import Span, without_comments, without_strings
 
 _PUNCTUATION = re.compile(r"->|[<>]=|[][(){}<>,]")
-
-
-class Edit(NamedTuple):
-    start: int
-    end: int
-    text: str = ""
 
 
 class Bracketed(NamedTuple):
