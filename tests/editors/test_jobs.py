@@ -54,8 +54,12 @@ def test_a_failing_test_is_run_updated_and_passes(vscode, expect):
     editor = vscode("cse.mlir", STALE)
     editor.lens("Run test").click()
     expect(editor.errors).to_have_count(1)
-    squiggle, directive = editor.error_box(), editor.box("arith.subf", "CHECK")
-    assert squiggle["top"] < directive["y"] + directive["height"] / 2 < squiggle["bottom"]
+
+    def marks_the_directive():
+        squiggle, directive = editor.error_box(), editor.box("arith.subf", "CHECK")
+        return squiggle["top"] < directive["y"] + directive["height"] / 2 < squiggle["bottom"]
+
+    editor.wait_until(marks_the_directive)
 
     editor.click("arith.negf", "negf")
     editor.run("mlird: Show Test Output")

@@ -72,7 +72,7 @@ def typist(vscode):
         # The squiggle tells that the server runs.
         typist = Typist(vscode(name, text + "?", settings=settings))
         typist.expect(typist.editor.problems).to_have_text(re.compile(r"\s*1\s+0"))
-        typist.editor.lines.click(position={"x": 5, "y": 5})
+        typist.editor.focus()
         typist.keyboard.press("Control+End")
         typist.keyboard.press("Backspace")
         return typist

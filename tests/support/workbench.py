@@ -78,6 +78,11 @@ class Workbench:
         self.page.locator(".quick-input-box input").fill(f">{command}")
         self.page.locator(".quick-input-list .label-name", has_text=re.compile(f"^{re.escape(command)}$")).click()
 
+    def focus(self):
+        """Not by a click, which a lens may catch."""
+        self.run("View: Focus First Editor Group")
+        expect(self.page.locator(".editor-instance .monaco-editor.focused").first).to_be_visible()
+
     def answer(self, text):
         """Fills in the box that a command has opened, and accepts."""
         box = self.page.locator(".quick-input-box input")
