@@ -16,7 +16,8 @@ COMPILED = {
     "skeleton": "code lines",
     "ir": "attributes equality form predicates registry tree",
     "syntax": "scanner shared aliases builtin_types builtin_attributes locations opaque dialect_parser op_parser "
-    "op_format assemble endings op_head op_body statements models sharing recovery parser reader guesses literals",
+    "op_format assemble endings op_head op_body statements models sharing recovery parser postponing reader guesses "
+    "literals",
     "sema": "checker conformance context dominance names structure symbols traits value_checks",
     "view": "operations meaning",
     "passes": "listing matching comparison respelling",

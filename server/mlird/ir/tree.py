@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from operator import attrgetter
 
@@ -168,8 +168,8 @@ class Setting:
 
 class Region:
     __slots__ = (
-        "blocks", "closed", "duplicates", "is_numbered", "labels", "op", "setting", "sniffed", "start", "symbols",
-        "values", "width",
+        "_blocks", "closed", "duplicates", "is_numbered", "labels", "op", "setting", "sniffed", "start", "symbols",
+        "unread", "values", "width",
     )  # fmt: skip
     op: Op
 
@@ -179,17 +179,29 @@ class Region:
         """Where its `{` is, counted from the start of its op."""
         self.width = 0
         """0 for a region that the text leaves out."""
-        self.blocks: list[Block] = []
+        self._blocks: list[Block] = []
+        self.unread: Callable[[], None] | None = None
+        """If its reading was put off, what reads it."""
         self.closed = True
         self.sniffed = False
         """Only its first words told it from a dictionary."""
-        # The rest belongs to `mlird.sema`.
+        # The rest belongs to `mlird.sema`, and holds once the region is read.
         self.values: dict[str, Op | Argument] = {}
         """The first definition of each name."""
         self.duplicates = False
         self.labels: dict[str, Block] | None = None
         self.symbols: dict[str, list[Op]] | None = None
         self.is_numbered = False
+
+    @property
+    def blocks(self) -> list[Block]:
+        if self.unread is not None:
+            self.unread()
+        return self._blocks
+
+    @blocks.setter
+    def blocks(self, blocks: list[Block]) -> None:
+        self._blocks = blocks
 
     @property
     def offset(self) -> int:

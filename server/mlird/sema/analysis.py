@@ -17,6 +17,7 @@ from mlird.sema import findings
 from mlird.sema.accounts import Account, Accounts, is_unread, key_of
 from mlird.sema.checker import Checker
 from mlird.sema.chunk_list import ChunkList
+from mlird.sema.crew import Crew
 from mlird.sema.kept import LEAST_KEPT, Kept
 from mlird.sema.reading import Reader, Stats
 from mlird.sema.summary import Summarizer, Summary
@@ -45,6 +46,7 @@ class MlirAnalysis:
         large: int = LARGE_FILE,
         is_eager: bool = True,
         splitting: Splitting | None = None,
+        crew: Crew | None = None,
     ) -> None:
         """With no `splitting`, the text's RUN lines tell where it is cut."""
         self.accounts: Accounts = {}
@@ -59,6 +61,7 @@ class MlirAnalysis:
         self._is_eager = is_eager
         """A refresh verifies the chunks of a large file, on all cores. Otherwise each waits until it is asked for."""
         self._large = large
+        self._crew = crew or Crew(cores=None if is_eager else 1)
         self._splitting = splitting
         self._reader = Reader(buffer, registry, verbatim)
         self._library = self._reader.library()
@@ -213,12 +216,12 @@ class MlirAnalysis:
 
             if self._is_eager:
                 self._summaries.update(
-                    summaries(chunks, self._reader, lambda it: self._summarizer(it).summary(), pause)
+                    summaries(chunks, self._reader, lambda it: self._summarizer(it).summary(), self._crew, pause)
                 )
             return
         library = self._reader.library()
         for chunk in chunks:
-            checker = self._reader.read(chunk, self.text_of(chunk), library, pause)
+            checker = self._reader.read_on_all_cores(chunk, self.text_of(chunk), library, pause, self._crew)
             self._kept.add(chunk, checker, self._large if self.is_large else None)
             if pause:
                 pause(chunk.end / max(len(self.buffer), 1))

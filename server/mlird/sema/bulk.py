@@ -6,20 +6,19 @@ import gc
 from collections.abc import Callable, Hashable, Iterator, Sequence
 
 from mlird.sema.checker import Checker
+from mlird.sema.crew import Crew
 from mlird.sema.reading import Reader
 from mlird.sema.summary import Summary
 from mlird.skeleton.chunks import Chunk, Opener
 from mlird.syntax.trees import dismantle
-from mlird.tasks.forks import core_count, shared_out
+from mlird.tasks.forks import shared_out
 from mlird.tasks.slices import Pause
 
 _MOST_GARBAGE = 50_000
-_CHARACTERS_PER_WORKER = 1_000_000
-_MOST_WORKERS = 7
 
 
 def summaries(
-    chunks: Sequence[Chunk], reader: Reader, summarize: Callable[[Checker], Summary], pause: Pause | None
+    chunks: Sequence[Chunk], reader: Reader, summarize: Callable[[Checker], Summary], crew: Crew, pause: Pause | None
 ) -> Iterator[tuple[Chunk, Summary]]:
     library, total, done = reader.library(), sum(chunk.end - chunk.start for chunk in chunks), 0
     # A pass that changes nothing prints the same again. Texts are known by their hashes, so that none is kept.
@@ -42,9 +41,8 @@ def summaries(
                 gc.collect(0)
         return seen[key].moved(head)
 
-    workers = min(core_count() - 1, total // _CHARACTERS_PER_WORKER, _MOST_WORKERS)
     here, there = (lambda n: summary_of(chunks[n], waiting)), (lambda n: summary_of(chunks[n], None))
-    for number, summary in shared_out(len(chunks), here, there, workers, waiting):
+    for number, summary in shared_out(len(chunks), here, there, crew.workers_for(total), waiting):
         done += chunks[number].end - chunks[number].start
         yield chunks[number], summary
         waiting()

@@ -41,7 +41,7 @@ class Checker:
         self.watchers: dict[str, set[Op]] = {}
         """The ops whose rules looked up each `%name` or `@name`."""
         self.unknown_dialects: Counter[str] = Counter()
-        """How many ops without a definition each dialect has."""
+        """At least how many ops without a definition each dialect has."""
         self.looking_out: set[Op] = set()
         """The ops in functions with a name that no definition in the function settles."""
         self.suggestions: dict[tuple[Op, object], str | None] = {}
@@ -63,6 +63,36 @@ class Checker:
             self.add_region(self.tree.root.regions[0])
         finally:
             self._reading = None
+
+    def add_late(self, bodies: Sequence[Region], with_their_ops: bool) -> None:
+        """Checks bodies whose reading was put off, from the top down. Another check may be under way."""
+        before = self._reading, self._context, self.progress
+        self._reading, self._context, self.progress = object(), Context(self.tree), None
+        try:
+            for body in bodies:
+                block = body.op.block
+                if with_their_ops and block is not None:
+                    self.add_ops(block, [body.op], outer_scopes(block.region))
+                else:
+                    self.add_region(body)
+        finally:
+            self._reading, self._context, self.progress = before
+
+    def asked_within(self, op: Op) -> set[str] | None:
+        """The names outside an op that the rules for it and in it have looked up. None if they found something."""
+        asked: set[str] = set()
+        for inner in op.walk() if self.problems or self._watched else ():
+            if inner in self.problems:
+                return None
+            if inner in self._watched:
+                asked |= self._watched[inner]
+        outer = outer_scopes(op.regions[0])
+        return {name for name in asked if name[0] != "%" or any(name in scope.values for scope in outer)}
+
+    def watch(self, op: Op, names: set[str]) -> None:
+        self._watched[op] = names
+        for name in names:
+            self.watchers.setdefault(name, set()).add(op)
 
     def add_region(self, region: Region) -> None:
         index_values(region)
@@ -94,6 +124,8 @@ class Checker:
             if form.definition is None and form.kind is Kind.OP:
                 self.unknown_dialects[dialect_of(form)] += 1
             if op.regions:
+                if op.regions[0].unread is not None and self._reading is not None:
+                    continue
                 for inner in op.regions:
                     if inner is not spared:
                         self.add_region(inner)
@@ -204,14 +236,16 @@ class Checker:
                 found = problem_of(op, own_failure(op.form, "verify", error))
                 break
         if context.asked:
-            self._watched[op], context.asked = context.asked, set()
-            for name in self._watched[op]:
-                self.watchers.setdefault(name, set()).add(op)
+            self.watch(op, context.asked)
+            context.asked = set()
         if isinstance(found, str):
             return [Problem("op-rule", _with_reference(f"'{op.name}' {found}", op.form.definition), op)]
         return [found] if found else []
 
     def _unwatch(self, op: Op) -> None:
+        # It has watched for the ops in an unread body, which must now do so themselves.
+        if op.regions and (read := op.regions[0].unread) is not None:
+            read()
         for name in self._watched.pop(op):
             self.watchers[name].discard(op)
             if not self.watchers[name]:

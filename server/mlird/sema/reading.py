@@ -6,10 +6,12 @@ from dataclasses import dataclass
 
 from mlird.ir.registry import Registry
 from mlird.sema.checker import Checker
+from mlird.sema.crew import Crew
 from mlird.skeleton.chunks import Chunk
 from mlird.skeleton.code import Span
 from mlird.syntax.damage import Damage
 from mlird.syntax.models import Library
+from mlird.syntax.postponing import Postponed
 from mlird.syntax.trees import read_tree
 from mlird.tasks.slices import Pause
 from mlird.text.buffer import Buffer
@@ -39,14 +41,35 @@ class Reader:
         return chunk.clean(self.buffer.slice(chunk.start, chunk.end))
 
     def read(self, chunk: Chunk, text: str, library: Library, pause: Pause | None = None) -> Checker:
+        checker = self._parsed(chunk, text, library, pause)
+        checker.add_tree()
+        self.stats.checked_ops += checker.ops_checked
+        return checker
+
+    def read_on_all_cores(self, chunk: Chunk, text: str, library: Library, pause: Pause | None, crew: Crew) -> Checker:
+        """The bodies that another process has found faultless are read when they are first looked at."""
+        if not crew.workers_for(len(text)):
+            return self.read(chunk, text, library, pause)
+        from mlird.sema.bodies import Bodies
+
+        postponed, size = Postponed(text, crew.smallest_body), len(self.buffer)
+        outside = pause and (lambda fraction: pause(chunk.start / size if postponed.has_bodies else fraction))
+        checker = self._parsed(chunk, text, library, outside, postponed)
+        inside = pause and (lambda fraction: pause((chunk.start + fraction * len(text)) / size))
+        if not Bodies(checker, postponed, library).verify(crew, inside):
+            return self.read(chunk, text, library, pause)
+        self.stats.checked_ops += checker.ops_checked
+        return checker
+
+    def _parsed(
+        self, chunk: Chunk, text: str, library: Library, pause: Pause | None, postponed: Postponed | None = None
+    ) -> Checker:
         size, start = max(len(self.buffer), 1), chunk.start
         progress = pause and (lambda position: pause((start + _PARSING_SHARE * position) / size))
-        tree, statements = read_tree(text, chunk, library, progress)
+        tree, statements = read_tree(text, chunk, library, progress, postponed)
         checker, parsed = Checker(tree), start + _PARSING_SHARE * len(text)
         checker.progress = pause and (lambda op: pause((parsed + (1 - _PARSING_SHARE) * (op.offset - start)) / size))
-        checker.add_tree()
         self.stats.parsed_ops += statements
-        self.stats.checked_ops += checker.ops_checked
         return checker
 
     def repair(self, checker: Checker, damage: Damage, pause: Pause | None) -> list[Span] | None:

@@ -173,6 +173,8 @@ def _users(checker: Checker, buffer: Buffer, region: Region, names: set[str]) ->
     start = origin = region.offset
     ranges = []
     functions = [op for ops in symbols_in(region).values() for op in ops if op.regions and is_sealed(op.regions[0])]
+    # Which ops look out of an unread body is not known.
+    functions = [op for op in functions if op.regions[0].unread is None]
     for op in sorted(functions, key=start_of):
         ranges.append((start, origin + op.start + op.regions[0].start))
         start = ranges[-1][1] + op.regions[0].width

@@ -205,12 +205,8 @@ class Skeleton:
     def end_of_braces(self, opener: int) -> int:
         """Past the `}` for the `{` at an offset; -1 if there is none."""
         text, ends = self.text, self._ends
-        if opener not in ends and self.is_printed:
-            line, line_end = text.rfind("\n", 0, opener) + 1, text.find("\n", opener)
-            if line_end >= 0 and not text[opener + 1 : line_end].strip():
-                closer = "\n" + text[line : self._skip(line)] + "}"
-                if (end := text.find(closer, opener)) >= 0:
-                    return end + len(closer)
+        if opener not in ends and self.is_printed and (end := self.end_by_indentation(opener, len(text))) >= 0:
+            return end
         position, opened = opener + 1, [] if opener in ends else [opener]
         while opened:
             brace = self._next_brace(position, len(text))
@@ -223,6 +219,20 @@ class Skeleton:
             else:
                 ends[opened.pop()] = position
         return ends[opener]
+
+    def end_by_indentation(self, opener: int, limit: int) -> int:
+        """For a `{` that ends its line: past the next `}` that starts a line in that line's column. Else -1."""
+        text = self.text
+        line, line_end = text.rfind("\n", 0, opener) + 1, text.find("\n", opener)
+        if line_end < 0 or text[opener + 1 : line_end].strip():
+            return -1
+        closer = "\n" + text[line : self._skip(line)] + "}"
+        end = text.find(closer, opener, limit)
+        return end + len(closer) if end >= 0 else -1
+
+    def starts_with_op(self, opener: int) -> bool:
+        """Of a body: it is not empty, and has no label at its start."""
+        return not self.text.startswith(("^", "}"), self._skip(opener + 1))
 
     def heading(self, statement: Statement) -> Heading | None:
         """None unless it is an op."""

@@ -32,6 +32,11 @@ class AliasScope:
         self.defined.setdefault(name, alias)
         self.stamp = object()
 
+    def copy(self) -> AliasScope:
+        other = AliasScope(self._earlier, self._before)
+        other.defined = self.defined.copy()
+        return other
+
     def names(self) -> Iterator[str]:
         yield from (name for name, alias in self._earlier.items() if self._is_above(alias))
         yield from self.defined

@@ -11,7 +11,7 @@ from mlird.syntax.aliases import AliasScope
 from mlird.syntax.models import Library, Model, Table, region_kind
 from mlird.syntax.op_body import Interrupted
 from mlird.syntax.op_format import default_dialect_of
-from mlird.syntax.op_parser import OpParser
+from mlird.syntax.op_parser import OpParser, declare
 from mlird.syntax.reader import opens_region
 from mlird.syntax.recovery import Recovery, Stop
 from mlird.syntax.scanner import Scanner, TooDeep, Unsupported
@@ -31,9 +31,9 @@ class Parser(Scanner):
         aliases: AliasScope,
         balance: Callable[[], int],
         progress: Callable[[int], None] | None = None,
-        reusable: Callable[[int, Setting], Region | None] | None = None,
+        reusable: Callable[[Form, int, Setting], Region | None] | None = None,
     ) -> None:
-        """`progress` is told the position now and then. `reusable` finds an old region that reads the same."""
+        """`progress` is told the position now and then. `reusable` finds a region that spares reading one."""
         super().__init__(text)
         self.source = library.source.with_aliases(aliases)
         self.recovery = Recovery(self, balance)
@@ -137,7 +137,7 @@ class Parser(Scanner):
         dialect = outer.dialect if form.generic else default_dialect_of(form.definition) if form.definition else None
         setting = Setting(dialect, indent, indent > max(outer.indent, 0), outer.depth + 1)
         region = Region(setting, start - origin)
-        old = self._reusable(start, setting) if self._reusable else None
+        old = self._reusable(form, start, setting) if self._reusable else None
         if old is not None:
             _share_contents(old, region)
             self.advance(start + old.width)
@@ -150,6 +150,16 @@ class Parser(Scanner):
                 self.advance(self.pos + 1)
         region.width = self.end - start
         return region
+
+    def fill(self, region: Region, start: int) -> bool:
+        """Reads the region whose `{` is at `start` in place of its stand-in. Tells whether it is closed."""
+        declared, region.blocks = region.blocks[0].arguments, []
+        self.advance(start + 1)
+        if region.setting.depth > MAX_NESTING or self._blocks(region, start) is not Stop.BRACE:
+            return False
+        declare(region, declared)
+        self.advance(self.pos + 1)
+        return True
 
     def _blocks(self, region: Region, start: int) -> Stop:
         block = Block(region)

@@ -266,7 +266,7 @@ class Reparser:
             AliasScope(tree.aliases, top),
             self._balance,
             progress and (lambda position: progress(self._in_file(window.new(position)))),
-            lambda position, setting: self._reusable(window, Local(position), setting),
+            lambda _, position, setting: self._reusable(window, Local(position), setting),
         )
         parser.advance(window.local(resume))
         # The first op of a run was accepted by the old parse, and nothing before it has changed.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 
 from mlird.ir.form import Finding, Form, Kind, Mark, MarkKind
 from mlird.ir.registry import Registry
@@ -13,6 +14,7 @@ from mlird.syntax.aliases import AliasScope
 from mlird.syntax.models import Library
 from mlird.syntax.op_body import Interrupted
 from mlird.syntax.parser import Parser
+from mlird.syntax.postponing import Postponed
 from mlird.syntax.scanner import TooDeep
 from mlird.text.limits import MAX_NESTING
 
@@ -20,9 +22,13 @@ TOP = Setting("builtin", -1, False, 0)
 
 
 def read_tree(
-    text: str, chunk: Chunk, library: Library, progress: Callable[[int], None] | None = None
+    text: str,
+    chunk: Chunk,
+    library: Library,
+    progress: Callable[[int], None] | None = None,
+    postponed: Postponed | None = None,
 ) -> tuple[Tree, int]:
-    """From the clean text of a chunk; also how many statements it has."""
+    """From the clean text of a chunk; also how many statements it has. `postponed` takes the bodies that it wants."""
     tree = _empty_tree(library.source.registry, chunk, len(text))
     if not tree.is_mlir:
         return tree, 0
@@ -34,7 +40,8 @@ def read_tree(
         return tree.balance
 
     aliases = AliasScope()
-    parser = Parser(text, library, aliases, balance, progress)
+    stand_in = None if postponed is None else partial(postponed.stand_in, aliases)
+    parser = Parser(text, library, aliases, balance, progress, stand_in)
     try:
         block.ops, _ = parser.ops(block, 0, False)
     except Interrupted as interrupted:

@@ -42,7 +42,7 @@ def _functions_in(parent: Op) -> Iterator[Op]:
 
 
 def _holds_values(op: Op) -> bool:
-    return any(region.values for region in op.regions)
+    return any(region.blocks and region.values for region in op.regions)
 
 
 def _children(op: Op) -> Iterator[Op]:
