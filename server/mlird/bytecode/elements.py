@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import re
 import struct
 import zlib
 from collections.abc import Sequence
@@ -11,13 +10,14 @@ from typing import Final
 
 from mlird.bytecode.entries import Entry, Reader
 from mlird.ir.types import FLOAT_WIDTHS
+from mlird.text.regex import regex
 
 LARGEST_SHOWN: Final = 64 * 1024
 """Bytes. More are weights."""
 
 _MOST_LISTED: Final = 256
 _DEEPEST_LIST: Final = 16
-_INTEGER: Final = re.compile(r"[su]?i(\d{1,8})")
+_INTEGER: Final = regex(r"[su]?i(\d{1,8})")
 _FLOAT_CODES: Final = {"f16": "<e", "bf16": "<f", "f32": "<f", "f64": "<d"}
 
 

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
 from mlird.bytecode.container import Container, Stored
 from mlird.bytecode.cursor import Budget, Cursor, Foreign, text_of
+from mlird.text.regex import regex
 
-_DISTINCT = re.compile(r"\bdistinct\[\d+\]<")
+_DISTINCT = regex(r"\bdistinct\[\d+\]<")
 
 
 class Entry(NamedTuple):

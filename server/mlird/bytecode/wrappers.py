@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-import re
 import struct
 from base64 import b64decode
 from collections.abc import Iterable, Iterator
 
 from mlird.bytecode.container import MAGIC
 from mlird.ir.attributes import Attribute, DictionaryAttr, StringAttr
+from mlird.text.regex import regex
 
 _MODULE_FIELD = 30
 """Where the FlatBuffers table `Exported` lists `mlir_module_serialized`."""
-_IN_BASE64 = re.compile(r'"(TUzv(?:[A-Za-z0-9+/]{4})*+(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?)"')
+_IN_BASE64 = regex(r'"(TUzv(?:[A-Za-z0-9+/]{4})*+(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?)"')
 
 
 def module_in(data: memoryview) -> memoryview | None:

@@ -12,7 +12,7 @@ from contextlib import redirect_stderr
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mlird.cli import report
 from mlird.cli.ci_reports import WithoutCommands, as_annotation, as_sarif
@@ -39,8 +39,7 @@ _MANY_FILES = 16
 _MANY_BYTES = 256 * 1024
 
 
-@dataclass(frozen=True, slots=True)
-class CheckOptions:
+class CheckOptions(NamedTuple):
     language_id: str | None
     format: str
     """`text`, `json`, `github` or `sarif`."""

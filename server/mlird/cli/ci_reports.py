@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import io
 import os
-import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, TextIO
@@ -12,6 +11,7 @@ from urllib.parse import quote
 
 from mlird import __version__
 from mlird.text.printable import printable
+from mlird.text.regex import regex
 
 _Record = Mapping[str, Any]
 
@@ -20,7 +20,7 @@ _IN_PROPERTY = _IN_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
 _GITHUB_PLACE = {"line": "line", "endLine": "endLine", "column": "col", "endColumn": "endColumn"}
 # SARIF reads `{0}` as a placeholder, and `[text](target)` as a link.
 _IN_SARIF = str.maketrans({"{": "{{", "}": "}}", "[": r"\[", "]": r"\]", "\\": r"\\"})
-_INSIDE_COMMAND_MARK = re.compile(r"(?<=:)(?=:)|(?<=##)(?=\[)")
+_INSIDE_COMMAND_MARK = regex(r"(?<=:)(?=:)|(?<=##)(?=\[)")
 _SARIF_PLACE = {"line": "startLine", "column": "startColumn", "endLine": "endLine", "endColumn": "endColumn"}
 
 

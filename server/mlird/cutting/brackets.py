@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from typing import NamedTuple
 
 from mlird.skeleton.code import Span, without_comments, without_strings
+from mlird.text.regex import regex
 
-_PUNCTUATION = re.compile(r"->|[<>]=|[][(){}<>,]")
+_PUNCTUATION = regex(r"->|[<>]=|[][(){}<>,]")
 
 
 class Bracketed(NamedTuple):

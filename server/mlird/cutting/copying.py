@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from mlird.cutting.plans import Cut, Plan
@@ -16,10 +15,11 @@ from mlird.skeleton.code import without_comments
 from mlird.skeleton.patterns import ALIAS_NAME, BARE_ID, SLASHES, STRING, unescape
 from mlird.syntax.metadata import Resource
 from mlird.text.edits import TextEdit, edited
+from mlird.text.regex import regex
 
-_REST_OF_LINE = re.compile(rf"[ \t]*+(?:{SLASHES}|\r(?=\n)|(?=\n|\Z))")
-_NUMBER = re.compile(r"(?:#[0-9]++)?+")
-_KEY = re.compile(rf"<\s*+({BARE_ID}|{STRING})\s*+>")
+_REST_OF_LINE = regex(rf"[ \t]*+(?:{SLASHES}|\r(?=\n)|(?=\n|\Z))")
+_NUMBER = regex(r"(?:#[0-9]++)?+")
+_KEY = regex(rf"<\s*+({BARE_ID}|{STRING})\s*+>")
 
 
 def text_of(program: Program, cut: Cut) -> str:

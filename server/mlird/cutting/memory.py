@@ -6,7 +6,6 @@ op whose effects are unknown, is one class.
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -18,14 +17,15 @@ from mlird.ir.tree import Op, Value
 from mlird.ir.types import DialectType, MemRefType, TensorType, Type, UnknownType
 from mlird.sema.names import block_named
 from mlird.skeleton.code import Span
+from mlird.text.regex import regex
 
 Place = Value | None
 """None is all memory outside the function."""
 
 # For ops whose effects only C++ knows.
-_ONLY_READS = re.compile(r"load(?!_to)|read|gather")
-_ADDRESS = re.compile(r"(?:ptr|pointer)_?(?:to|as)_?in")
-_POINTER = re.compile(r"ptr|pointer|ref|buffer|memdesc")
+_ONLY_READS = regex(r"load(?!_to)|read|gather")
+_ADDRESS = regex(r"(?:ptr|pointer)_?(?:to|as)_?in")
+_POINTER = regex(r"ptr|pointer|ref|buffer|memdesc")
 
 
 class _Access(NamedTuple):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -16,18 +15,19 @@ from mlird.skeleton.patterns import ALIAS_USE, COMMENT, OPEN_STRING
 from mlird.skeleton.statements import Skeleton
 from mlird.syntax.metadata import OPENER, resources_at
 from mlird.text.edits import TextEdit, edited
+from mlird.text.regex import regex
 from mlird.view.operations import Viewer
 
 ELIDED = "dense_resource<__elided__>"
 """What MLIR itself prints for a constant that it leaves out."""
 LONG_CONSTANT = 256
 
-_LANDMARK = re.compile(rf'"|{COMMENT}|\{{-#|dense<|sparse<')
-_STRING = re.compile(OPEN_STRING)
-_WORD_END = re.compile(r"[\w.$#!@%]")
-_LOCATION_ALIAS = re.compile(rf"({ALIAS_USE})\s*+=\s*+loc\b")
-_MORE_OF_AN_OP = re.compile(r"[ \t]*+[{:]")
-_LINE_END = re.compile(r"(?:[ \t]*+\r?\n)?+")
+_LANDMARK = regex(rf'"|{COMMENT}|\{{-#|dense<|sparse<')
+_STRING = regex(OPEN_STRING)
+_WORD_END = regex(r"[\w.$#!@%]")
+_LOCATION_ALIAS = regex(rf"({ALIAS_USE})\s*+=\s*+loc\b")
+_MORE_OF_AN_OP = regex(r"[ \t]*+[{:]")
+_LINE_END = regex(r"(?:[ \t]*+\r?\n)?+")
 
 
 class Parts(NamedTuple):

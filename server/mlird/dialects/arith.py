@@ -10,6 +10,7 @@ from mlird.ir.equality import attributes_differ
 from mlird.ir.form import Form, Unknown, known
 from mlird.ir.types import I1, INDEX, FloatType, IntegerType, TensorType, Type, VectorType, element_of
 from mlird.syntax.op_parser import OpParser
+from mlird.text.regex import regex
 
 hooks = Hooks()
 
@@ -17,7 +18,7 @@ _EXTENSIONS = ("arith.extsi", "arith.extui", "arith.extf")
 _TRUNCATIONS = ("arith.trunci", "arith.truncf")
 _INDEX_CASTS = ("arith.index_cast", "arith.index_castui")
 _CONVERSIONS = ("arith.sitofp", "arith.uitofp", "arith.fptosi", "arith.fptoui", "arith.bitcast")
-_DECIMALS = re.compile(r"[-0-9.\s,\[\]]*")
+_DECIMALS = regex(r"[-0-9.\s,\[\]]*")
 
 
 @hooks.syntax("arith.select")

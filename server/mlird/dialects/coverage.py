@@ -19,8 +19,9 @@ from mlird.ir.formats import Custom, Variable, flattened
 from mlird.ir.registry import Registry
 from mlird.syntax import hooks
 from mlird.syntax.op_format import knows_syntax
+from mlird.text.regex import regex
 
-_TABLE = re.compile(r"(?<=<!-- coverage: begin -->\n).*?(?=<!-- coverage: end -->)", re.DOTALL)
+_TABLE = regex(r"(?<=<!-- coverage: begin -->\n).*?(?=<!-- coverage: end -->)", re.DOTALL)
 
 
 class Reading(Enum):

@@ -16,12 +16,13 @@ from mlird.sema.problems import Problem
 from mlird.syntax.dialect_parser import DialectParser
 from mlird.syntax.op_parser import OpParser
 from mlird.text.plurals import counted
+from mlird.text.regex import regex
 
 hooks = Hooks()
 
 _ARITIES = ("single", "optional", "variadic")
 _NAMED_LISTS = ("irdl.operands", "irdl.parameters", "irdl.regions", "irdl.results")
-_NAME = re.compile(r"\w+", re.ASCII)
+_NAME = regex(r"\w+", re.ASCII)
 
 hooks.implied_region("irdl.attribute", "irdl.dialect", "irdl.operation", "irdl.type")(lambda op, fresh: ["^bb0:"])
 

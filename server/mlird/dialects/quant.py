@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -16,13 +15,14 @@ from mlird.ir.types import DialectType, FloatType, IntegerType, TensorType, Type
 from mlird.syntax.dialect_parser import DialectParser
 from mlird.syntax.literals import NUMBER, float_text
 from mlird.syntax.scanner import Unsupported
+from mlird.text.regex import regex
 
 hooks = Hooks()
 
-_STORAGE = re.compile(r"(u|[su]?i)(\d{1,9})\b")
-_STORAGE_RANGE = re.compile(rf"<{_STORAGE.pattern} ?<(-?\d{{1,18}}) ?: ?(-?\d{{1,18}})>")
-_SCALE = re.compile(r"(?<![\w.])(\d+\.\d*(?:[eE][-+]?\d+)?)(?: ?: ?0(?=[,}>]))?")
-_NUMBER = re.compile(NUMBER)
+_STORAGE = regex(r"(u|[su]?i)(\d{1,9})\b")
+_STORAGE_RANGE = regex(rf"<{_STORAGE.pattern} ?<(-?\d{{1,18}}) ?: ?(-?\d{{1,18}})>")
+_SCALE = regex(r"(?<![\w.])(\d+\.\d*(?:[eE][-+]?\d+)?)(?: ?: ?0(?=[,}>]))?")
+_NUMBER = regex(NUMBER)
 _MAX_STORAGE_WIDTH = 32
 _LARGEST = {"f16": 65504.0, "f32": 3.4028235e38}
 

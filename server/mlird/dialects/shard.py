@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from functools import reduce
 
@@ -18,6 +17,7 @@ from mlird.sema.problems import Problem
 from mlird.syntax.dialect_parser import DialectParser
 from mlird.syntax.op_parser import OpParser
 from mlird.text.plurals import counted
+from mlird.text.regex import regex
 
 hooks = Hooks()
 
@@ -35,8 +35,8 @@ _COLLECTIVES = (
     *(f"shard.{name}" for name in ("all_reduce", "broadcast", "recv", "reduce", "send", "shift")),
 )
 _QUERIES = ("shard.grid_shape", "shard.process_multi_index")
-_SIZE = re.compile(r"\?|[0-9]{1,18}")
-_TIMES = re.compile("x")
+_SIZE = regex(r"\?|[0-9]{1,18}")
+_TIMES = regex("x")
 
 
 @hooks.directive("DimensionList")

@@ -12,11 +12,12 @@ from mlird.directives.script import Call, Script
 from mlird.directives.slips import dead_expectation, dead_marker, dead_run_line
 from mlird.directives.variables import Checks, Place, bindings, visible_at
 from mlird.text.plurals import counted
+from mlird.text.regex import regex
 from mlird.text.spelling import nearest
 
 RowFault = tuple[int, Fault]
 
-_PREFIX_OPTION = re.compile(r"check-prefix(?:es)?[=\s]+[\"']?([\w,-]+)")
+_PREFIX_OPTION = regex(r"check-prefix(?:es)?[=\s]+[\"']?([\w,-]+)")
 _MOST_SUGGESTIONS = 10
 
 

@@ -7,28 +7,29 @@ from collections.abc import Sequence
 
 from mlird.directives import codes
 from mlird.directives.rows import Check, Fault, Fix
+from mlird.text.regex import regex
 from mlird.text.spelling import nearest
 
 SUFFIXES = ("NEXT", "SAME", "NOT", "DAG", "LABEL", "EMPTY")
 SUFFIX = rf"{'|'.join(SUFFIXES)}|COUNT-0*[1-9]\d*"
 
-_HEAD = re.compile(r"[/#]+[ \t]*+([A-Za-z][\w-]*+)(\{\w*\})?(:|[ \t]*+[:;]|[ \t]++[A-Z]{3,5}:)?", re.ASCII)
-_SPLIT = re.compile(rf"(.+?)(?:-({SUFFIX}))?")
+_HEAD = regex(r"[/#]+[ \t]*+([A-Za-z][\w-]*+)(\{\w*\})?(:|[ \t]*+[:;]|[ \t]++[A-Z]{3,5}:)?", re.ASCII)
+_SPLIT = regex(rf"(.+?)(?:-({SUFFIX}))?")
 # As in `CHECK{LITERAL}-SAME:`.
-_LATE_SUFFIX = re.compile(rf"-({SUFFIX}):")
-_COUNT = re.compile(r"(?:([A-Z]+)[-_]?)?(\d+)")
+_LATE_SUFFIX = regex(rf"-({SUFFIX}):")
+_COUNT = regex(r"(?:([A-Z]+)[-_]?)?(\d+)")
 # The usual ways to switch a directive off, and the usual tags of prose.
-_ON_PURPOSE = re.compile(
+_ON_PURPOSE = regex(
     r"(?:^|[-_])(?:TODO|FIXME|XXX|DISABLED?|SKIP(?:PED)?|IGNORED?|OFF|BROKEN|DONT|NO|X|COM|RUN|NOTE|DO)(?:$|[-_])"
     r"|^(?:X+|NO|DONT)CHECK|CHECKX+(?:$|-)",
     re.IGNORECASE,
 )
-_PATTERN_SYNTAX = re.compile(r"\{\{|\[\[")
-_CODE = re.compile(r"[%@^#!][\w\"]|[a-z]\.[a-z_]{2}|[{}=<>]|\w\(")
-_RESULT = re.compile(r"\s*%\S+ = ")
-_THREE_WORDS = re.compile(r"(?<!\S)[A-Za-z]++ [a-z]++ [a-z]++(?![\w.<(])")
-_QUOTED = re.compile(r"`[^`]*`")
-_ENGLISH = re.compile(
+_PATTERN_SYNTAX = regex(r"\{\{|\[\[")
+_CODE = regex(r"[%@^#!][\w\"]|[a-z]\.[a-z_]{2}|[{}=<>]|\w\(")
+_RESULT = regex(r"\s*%\S+ = ")
+_THREE_WORDS = regex(r"(?<!\S)[A-Za-z]++ [a-z]++ [a-z]++(?![\w.<(])")
+_QUOTED = regex(r"`[^`]*`")
+_ENGLISH = regex(
     r"(?<![^\s(])(?:the|a|an|is|are|was|that|this|these|it|its|we|here|below|above|lines?|directives?|should|must|"
     r"would|will|can|cannot|because|since|so|which|when|whether|only|and|or|but|of|has|have|does|do|prefix|tests?|"
     r"checks?|with|no|not|be|on|by)(?=[\s,;]|\.(?!\w)|$)",

@@ -7,20 +7,21 @@ import re
 from mlird.directives import codes
 from mlird.directives.regexes import Invalid, atoms_of
 from mlird.directives.rows import Check, Fault, Fix, Variable
+from mlird.text.regex import regex
 
 NAME = r"\$?[A-Za-z_]\w*+"
 
 # Of three brackets, the first is text.
-_OPENING = re.compile(r"\{\{|\[\[(?!\[)")
-_OPENING_IN_PYTHON = re.compile(r"\{\{|\[\[(?=\$?[#A-Za-z_])")
-_SIMPLE_VARIABLE = re.compile(rf"\[\[({NAME})(?:(:)[^\[\]\\]*+)?\]\]", re.ASCII)
-_VARIABLE = re.compile(rf"({NAME})(?:(:)|$)", re.ASCII)
-_BRACKET = re.compile(r"\\.|[\[\]]")
-_NUMERIC_FORMAT = re.compile(r"\s*%[^,]*,")
-_NUMERIC_NAME = re.compile(rf"(?<![\w@$])({NAME})\s*+(?!\()(:)?", re.ASCII)
-_QUOTED_IN_REGEX = re.compile(r"\\.|\[\^?\]?[^\]]*\]|\{\d+(?:,\d*)?\}")
-_RUNS_ON = re.compile(r"[^{}]+\}(?=.*(?:\{\{|%\[\[))")
-_HALF_CLOSED_VARIABLE = re.compile(rf"\[\[#?{NAME}(?::.*)?\]", re.ASCII)
+_OPENING = regex(r"\{\{|\[\[(?!\[)")
+_OPENING_IN_PYTHON = regex(r"\{\{|\[\[(?=\$?[#A-Za-z_])")
+_SIMPLE_VARIABLE = regex(rf"\[\[({NAME})(?:(:)[^\[\]\\]*+)?\]\]", re.ASCII)
+_VARIABLE = regex(rf"({NAME})(?:(:)|$)", re.ASCII)
+_BRACKET = regex(r"\\.|[\[\]]")
+_NUMERIC_FORMAT = regex(r"\s*%[^,]*,")
+_NUMERIC_NAME = regex(rf"(?<![\w@$])({NAME})\s*+(?!\()(:)?", re.ASCII)
+_QUOTED_IN_REGEX = regex(r"\\.|\[\^?\]?[^\]]*\]|\{\d+(?:,\d*)?\}")
+_RUNS_ON = regex(r"[^{}]+\}(?=.*(?:\{\{|%\[\[))")
+_HALF_CLOSED_VARIABLE = regex(rf"\[\[#?{NAME}(?::.*)?\]", re.ASCII)
 
 
 def read_pattern(check: Check, text: str) -> None:

@@ -7,15 +7,16 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from mlird.skeleton.patterns import STRING
+from mlird.text.regex import regex
 
 # lit finds its keywords anywhere in a line, even at the end of a longer word.
-_KEYWORD = re.compile(r"(RUN|XFAIL|REQUIRES|UNSUPPORTED|ALLOW_RETRIES|REDEFINE|DEFINE):|(END)\.(?=\s*$)")
-_EXPECTATION = re.compile(
+_KEYWORD = regex(r"(RUN|XFAIL|REQUIRES|UNSUPPORTED|ALLOW_RETRIES|REDEFINE|DEFINE):|(END)\.(?=\s*$)")
+_EXPECTATION = regex(
     r"expected-(?P<kind>error|warning|note|remark)(?P<pattern>-re)?"
     r"(?:[ \t]*@[ \t]*(?P<target>[-+]\d{1,9}|above|below|unknown))?(?:[ \t]*\{\{(?P<text>.*)\}\})?"
 )
-_STRING = re.compile(STRING)
-_EMBEDDED_PATTERN = re.compile(r"\{\{.*?\}\}")
+_STRING = regex(STRING)
+_EMBEDDED_PATTERN = regex(r"\{\{.*?\}\}")
 
 
 class Keyword(NamedTuple):

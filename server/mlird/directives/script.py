@@ -10,36 +10,37 @@ import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
+from typing import NamedTuple
 
 from mlird.directives.rows import Row
+from mlird.text.regex import regex
 
-FILECHECK = re.compile(r"(?:.*[/\\])?(?:FileCheck|filecheck)(?:-\d+)?(?:\.exe)?")
+FILECHECK = regex(r"(?:.*[/\\])?(?:FileCheck|filecheck)(?:-\d+)?(?:\.exe)?")
 
 _PIPES = frozenset({"|", "|&"})
 _SEPARATORS = _PIPES | {"||", "&&", ";"}
-_REDIRECTION = re.compile(r"[<>&]+")
-_STREAM_NUMBER = re.compile(r"(?<=\s)\d(?=[<>])")
-_WRAPPER = re.compile(r"not|!|env|--crash|\w+=.*")
-_DEFINITION = re.compile(r"(%\{[\w:-]+\})\s*=\s*(.*)")
+_REDIRECTION = regex(r"[<>&]+")
+_STREAM_NUMBER = regex(r"(?<=\s)\d(?=[<>])")
+_WRAPPER = regex(r"not|!|env|--crash|\w+=.*")
+_DEFINITION = regex(r"(%\{[\w:-]+\})\s*=\s*(.*)")
 _INNERMOST = r"%\{((?:(?!%if\s|%\}).)*)%\}"
-_CONDITIONAL = re.compile(rf"%if\s[^%]*{_INNERMOST}(?:\s*%else\s*{_INNERMOST}|(?!\s*%else))")
+_CONDITIONAL = regex(rf"%if\s[^%]*{_INNERMOST}(?:\s*%else\s*{_INNERMOST}|(?!\s*%else))")
 # All but lit's own substitutions for paths.
-_UNKNOWN = re.compile(r"%(?![/:]?[sStTp](?![\w-])|\{fs-sep\}|basename_t)[A-Za-z_{]|[$`]")
-_OPTION = re.compile(r"--?([\w-]+)(?:=(.*))?", re.DOTALL)
-_DEFINE_OPTION = re.compile(r"#?(?:%[^,]*,)?\s*(\$?\w+)\s*=(.*)")
+_UNKNOWN = regex(r"%(?![/:]?[sStTp](?![\w-])|\{fs-sep\}|basename_t)[A-Za-z_{]|[$`]")
+_OPTION = regex(r"--?([\w-]+)(?:=(.*))?", re.DOTALL)
+_DEFINE_OPTION = regex(r"#?(?:%[^,]*,)?\s*(\$?\w+)\s*=(.*)")
 _WITH_VALUE = frozenset(
     {"check-prefix", "check-prefixes", "comment-prefixes", "implicit-check-not", "input-file", "D"}
     | {"dump-input", "dump-input-context", "dump-input-filter"}
 )
-_PREFIX = re.compile(r"[A-Za-z0-9][\w-]*", re.ASCII)
+_PREFIX = regex(r"[A-Za-z0-9][\w-]*", re.ASCII)
 _DISABLING = {"UNSUPPORTED": frozenset({"true", "*"}), "REQUIRES": frozenset({"false", "!true"})}
 # By custom a word in capitals is one of the suite's substitutions, and no program.
-_BARE_SUBSTITUTION = re.compile(r"[A-Z][A-Z0-9_-]+")
+_BARE_SUBSTITUTION = regex(r"[A-Z][A-Z0-9_-]+")
 _LONGEST_COMMAND = 100_000
 
 
-@dataclass(frozen=True, slots=True)
-class Call:
+class Call(NamedTuple):
     """One run of FileCheck."""
 
     file: str
@@ -56,8 +57,7 @@ class Call:
     """It is PyPI's `filecheck`, whose rules differ from LLVM's."""
 
 
-@dataclass(frozen=True, slots=True)
-class Command:
+class Command(NamedTuple):
     """One program of a RUN line, without the `not` and `env` before it and without redirections."""
 
     program: str

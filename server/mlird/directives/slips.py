@@ -7,13 +7,14 @@ import re
 from mlird.directives import codes
 from mlird.directives.rows import Fault, Fix, Row
 from mlird.skeleton.chunks import DASHES
+from mlird.text.regex import regex
 from mlird.text.spelling import nearest
 
-_RUN = re.compile(r"[/#]+[ \t]*+(?P<slip>(?P<word>[RrUuNn]{3})(?:[ \t]*+[:;])?)[ \t]++(?P<command>.*)")
-_COMMAND = re.compile(r"(?:[%|]|[\w./-]++ +(?:[-<%]|[\w./-]++ +[-<%])).*?(?:%[st]\b|\\$)|%\S+ |\S+ +%[st]\b")
-_EXPECTATION = re.compile(r"(?<![\w-])([A-Za-z]+[-_ ][A-Za-z]+?)([-_]re)?(?=:?[ \t]*+(?:@[ \t]*+[-+\w]++[ \t]*+)?\{\{)")
+_RUN = regex(r"[/#]+[ \t]*+(?P<slip>(?P<word>[RrUuNn]{3})(?:[ \t]*+[:;])?)[ \t]++(?P<command>.*)")
+_COMMAND = regex(r"(?:[%|]|[\w./-]++ +(?:[-<%]|[\w./-]++ +[-<%])).*?(?:%[st]\b|\\$)|%\S+ |\S+ +%[st]\b")
+_EXPECTATION = regex(r"(?<![\w-])([A-Za-z]+[-_ ][A-Za-z]+?)([-_]re)?(?=:?[ \t]*+(?:@[ \t]*+[-+\w]++[ \t]*+)?\{\{)")
 _EXPECTATIONS = [f"expected-{kind}" for kind in ("error", "warning", "note", "remark")]
-_SHORT_MARKER = re.compile(r"//(?: -{3,4}|-{4,6}| {2,}-{5})(?=[ \t]*$)")
+_SHORT_MARKER = regex(r"//(?: -{3,4}|-{4,6}| {2,}-{5})(?=[ \t]*$)")
 
 
 def dead_run_line(row: Row) -> Fault | None:

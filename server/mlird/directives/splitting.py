@@ -8,11 +8,12 @@ from itertools import pairwise
 from mlird.directives.script import Script
 from mlird.directives.table import Directives
 from mlird.skeleton.chunks import DASHES, Splitting
+from mlird.text.regex import regex
 
 # The suite's configuration may hide any flag behind a substitution, other than those for paths.
-_MAY_SPLIT = re.compile(r"split-input-file(?!=)|%(?![sStTp]\b)")
-_OWN_MARKER = re.compile(r"--?split-input-file=(.*)", re.DOTALL)
-_JOINS_FILES = re.compile(r"\bcat\b")
+_MAY_SPLIT = regex(r"split-input-file(?!=)|%(?![sStTp]\b)")
+_OWN_MARKER = regex(r"--?split-input-file=(.*)", re.DOTALL)
+_JOINS_FILES = regex(r"\bcat\b")
 
 
 def splitting_of(script: Script) -> Splitting:

@@ -14,12 +14,13 @@ from mlird.directives.script import Call, Script, read_script
 from mlird.directives.slips import dead_expectation, dead_marker, dead_run_line
 from mlird.text.buffer import Buffer
 from mlird.text.diagnostics import Diagnostic, Severity
+from mlird.text.regex import regex
 
 # A file is a test if a RUN line starts this near its top. Of any other, only `expected-*` comments are read.
 _HEADER = 64 * 1024
 _TOP = 2048
-_NEAR_RUN = re.compile(r"(?<![^\r\n\ufeff])[/#]+[ \t]*+[RrUuNn]{3}\b[^\r\n]*")
-_EXPECTED = re.compile(r"expected-[^\r\n]*")
+_NEAR_RUN = regex(r"(?<![^\r\n\ufeff])[/#]+[ \t]*+[RrUuNn]{3}\b[^\r\n]*")
+_EXPECTED = regex(r"expected-[^\r\n]*")
 
 
 class Directives:

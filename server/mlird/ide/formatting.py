@@ -11,11 +11,12 @@ from typing import Any
 from mlird.directives.table import Directives
 from mlird.ide.languages import features_of
 from mlird.ide.results import Formatting, TextEdit
+from mlird.text.regex import regex
 from mlird.workspace.documents.document import Document
 
 _DEFAULT_INDENT = "  "
 # The table has these only for a file with a RUN line.
-_CHECK = re.compile(r"\bCHECK[\w{}-]*:")
+_CHECK = regex(r"\bCHECK[\w{}-]*:")
 
 
 def indent_of(document: Document) -> str | None:

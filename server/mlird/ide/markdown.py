@@ -10,9 +10,10 @@ from mlird.text.markdown import escape as escape
 from mlird.text.markdown import escape_line as escape_line
 from mlird.text.markdown import inline_code as inline_code
 from mlird.text.markdown import paragraphs as paragraphs
+from mlird.text.regex import regex
 
-_LONG_STRING = re.compile(OPEN_STRING)
-_MARKUP = re.compile(
+_LONG_STRING = regex(OPEN_STRING)
+_MARKUP = regex(
     r"^(?P<fence>`{3,})[^`\n]*\n(?P<block>.*?)\n(?P=fence)$"
     r"|\\(?P<escaped>[!-/:-@\[-`{-~])"
     r"|(?P<ticks>`+)(?P<pad> ?)(?P<code>.+?)(?P=pad)(?<!`)(?P=ticks)(?!`)"
@@ -20,7 +21,7 @@ _MARKUP = re.compile(
     r"|\*\*|(?<![\w*])\*(?=\S)|(?<=\S)\*(?![\w*])|^#+ ",
     re.MULTILINE | re.DOTALL,
 )
-_AUTHORED = re.compile(
+_AUTHORED = regex(
     r"(?P<fence>^[ \t]*```.*?(?:^[ \t]*```[ \t]*$|\Z))|`[^`]+`"
     r"|^#+ +(?P<heading>[^\n<\[]+)$|(?P<active>[<\\]|!(?=\[)|\](?=:|\((?!https?://)))",
     re.MULTILINE | re.DOTALL,

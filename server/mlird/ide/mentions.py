@@ -13,19 +13,20 @@ from mlird.skeleton.cleaning import with_line_feeds
 from mlird.skeleton.code import comment_start, locations, without_comments
 from mlird.skeleton.patterns import OPEN_STRING
 from mlird.skeleton.statements import BARE_OPS, Heading, Skeleton
+from mlird.text.regex import regex
 
 if TYPE_CHECKING:
     from mlird.ir.registry import Registry
 
-_DIRECTIVE = re.compile(r"(?<![\w-])[A-Z][\w-]*+(?:\{LITERAL\})?:|\bexpected-(?:error|warning|note|remark)")
+_DIRECTIVE = regex(r"(?<![\w-])[A-Z][\w-]*+(?:\{LITERAL\})?:|\bexpected-(?:error|warning|note|remark)")
 _PROSE_LABELS = ("TODO:", "FIXME:", "NOTE:", "Note:")
-_STRING = re.compile(OPEN_STRING)
+_STRING = regex(OPEN_STRING)
 _NAMING_OPS = ("transform.", "pdl.", "pdl_interp.")
 _WITH_PAYLOAD = ("linalg.map", "linalg.reduce")
-_BEFORE_DATA = re.compile(r'(?:(?<![%\w#])\w++ ?= ?|\bloc\(|@)"\Z')
-_BEFORE_CHECKED_OP = re.compile(r"(?:[=:{]|\}\})[ \t]*+\Z")
-_AFTER_KEY = re.compile(r"[ \t]*+=(?!=)")
-_AFTER_UNIT_KEY = re.compile(r"\s*+[,}]")
+_BEFORE_DATA = regex(r'(?:(?<![%\w#])\w++ ?= ?|\bloc\(|@)"\Z')
+_BEFORE_CHECKED_OP = regex(r"(?:[=:{]|\}\})[ \t]*+\Z")
+_AFTER_KEY = regex(r"[ \t]*+=(?!=)")
+_AFTER_UNIT_KEY = regex(r"\s*+[,}]")
 _REACH = 200
 
 

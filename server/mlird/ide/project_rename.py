@@ -15,11 +15,12 @@ from mlird.ods.mnemonics import mnemonic_edit
 from mlird.skeleton.fences import fences, only_fenced
 from mlird.text.diagnostics import Refusal
 from mlird.text.edits import TextEdit
+from mlird.text.regex import regex
 from mlird.workspace.languages import EXTENSIONS, HOSTS, Language, host_of
 from mlird.workspace.project import Workspace
 from mlird.workspace.tablegen.survey import sources_in
 
-_MNEMONIC = re.compile(r"[A-Za-z_][\w$]*+(?:\.[\w$]++)*+", re.ASCII)
+_MNEMONIC = regex(r"[A-Za-z_][\w$]*+(?:\.[\w$]++)*+", re.ASCII)
 _MLIR = tuple(each for each, language in EXTENSIONS.items() if language is Language.MLIR)
 _BYTECODE = ".mlirbc"
 _ONLY_LISTED = (

@@ -12,6 +12,7 @@ from mlird.ide.frames import link
 from mlird.ide.mentions import Mention, Mentions, Sense, Wanted
 from mlird.ide.results import SymbolKind
 from mlird.text.buffer import Buffer, Encoding
+from mlird.text.regex import regex
 from mlird.workspace.index.entries import Entry, Symbol, read
 
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ _KINDS = {
     "attribute": SymbolKind.CONSTANT,
     "struct": SymbolKind.STRUCT,
 }
-_DEF = re.compile(r"\s*def\s+(\w+)")
+_DEF = regex(r"\s*def\s+(\w+)")
 
 
 class Use(NamedTuple):

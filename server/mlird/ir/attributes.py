@@ -9,9 +9,10 @@ from typing import Any, Final
 
 from mlird.ir.affine import AffineMap, IntegerSet
 from mlird.ir.types import DYNAMIC, F64, I1, I64, Type, dialect_text
+from mlird.text.regex import regex
 
-_BARE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_$.]*")
-_NEEDS_ESCAPE = re.compile(r"[^ !#-\[\]-~]")
+_BARE_NAME = regex(r"[A-Za-z_][A-Za-z0-9_$.]*")
+_NEEDS_ESCAPE = regex(r"[^ !#-\[\]-~]")
 
 
 def quoted(value: str) -> str:

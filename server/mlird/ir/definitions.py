@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 from itertools import accumulate
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from mlird.ir.attributes import Attribute
 from mlird.ir.formats import Format
@@ -111,22 +111,19 @@ class Field:
     """A property that may be `none`, whose value the generic form writes in a list: `[8]`."""
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class RegionDef:
+class RegionDef(NamedTuple):
     name: str
     variadic: bool = False
     min_blocks: int = 0
     max_blocks: int | None = None
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class SuccessorDef:
+class SuccessorDef(NamedTuple):
     name: str
     variadic: bool = False
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Relation:
+class Relation(NamedTuple):
     """The types of the group `target` follow from the type of the group or attribute `source`."""
 
     source: str
@@ -135,8 +132,7 @@ class Relation:
     """One type for each value of the target, or one for all of them; None if we can't know."""
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Condition:
+class Condition(NamedTuple):
     """A predicate over a whole op."""
 
     summary: str
@@ -151,8 +147,7 @@ class EffectKind(Enum):
     FREE = "free"
 
 
-@dataclass(frozen=True, slots=True)
-class Effect:
+class Effect(NamedTuple):
     """Something that an op may do to memory."""
 
     kind: EffectKind
@@ -160,8 +155,7 @@ class Effect:
     """The operand group, result group or symbol attribute whose memory it is. None if it may be any."""
 
 
-@dataclass(frozen=True, slots=True)
-class Documentation:
+class Documentation(NamedTuple):
     summary: str = ""
     description: str = ""
     path: str | None = None

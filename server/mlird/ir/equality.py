@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 
 from mlird.ir.affine import AffineMap, evaluate
@@ -28,13 +27,14 @@ from mlird.ir.types import (
     VectorType,
 )
 from mlird.skeleton.patterns import STRING
+from mlird.text.regex import regex
 
 IDENTITY = "*identity"
 """A parameter that a syntax hook may set to a value that is equal for all spellings, and for no other type."""
 
-_TOKEN = re.compile(rf"{STRING}|\d+(?=x)|(?<=[\d?])x|[\w.$]+|\S")
-_SCALAR_TYPE = re.compile(r"[su]?i[1-9]\d*|b?f(?:16|32|64)|index")
-_PLAIN_NUMBER = re.compile(r"0|[1-9]\d*")
+_TOKEN = regex(rf"{STRING}|\d+(?=x)|(?<=[\d?])x|[\w.$]+|\S")
+_SCALAR_TYPE = regex(r"[su]?i[1-9]\d*|b?f(?:16|32|64)|index")
+_PLAIN_NUMBER = regex(r"0|[1-9]\d*")
 
 
 def differ(left: Type | None, right: Type | None) -> bool:

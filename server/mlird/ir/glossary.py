@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from mlird.ir.definitions import Documentation
 
 
-@dataclass(frozen=True, slots=True)
-class ListedOp:
+class ListedOp(NamedTuple):
     name: str
     origin: str
     documentation: Documentation

@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any, Final
+from typing import Any, Final, NamedTuple
 
 from mlird.ir import attributes, types
 
 
-@dataclass(frozen=True, slots=True)
-class BuiltinKind:
+class BuiltinKind(NamedTuple):
     noun: str
     classes: type | tuple[type, ...]
     refinement: Callable[[Any], bool] | None = None

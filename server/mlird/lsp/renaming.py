@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Awaitable
 from typing import TYPE_CHECKING
 
@@ -15,11 +14,12 @@ from mlird.lsp.searches import shared_name
 from mlird.text.buffer import Buffer
 from mlird.text.diagnostics import Refusal
 from mlird.text.plurals import counted
+from mlird.text.regex import regex
 
 if TYPE_CHECKING:
     from mlird.ide.project_rename import Left, Target
 
-_WORD = re.compile(r"[!#]?[\w$.]++")
+_WORD = regex(r"[!#]?[\w$.]++")
 _MOST_SHOWN = 5
 
 routes = Routes()

@@ -9,12 +9,13 @@ from collections.abc import Callable
 from typing import BinaryIO
 
 from mlird.text.limits import MAX_FILE_SIZE
+from mlird.text.regex import regex
 
 # Escapes make a message longer than the file in it.
 MAX_MESSAGE_SIZE = 2 * MAX_FILE_SIZE
 _CHUNK_SIZE = 1024 * 1024
 # Searched for, not matched: after too small a length, the rest of that body precedes the next header.
-_CONTENT_LENGTH = re.compile(rb"content-length:\s*(\d{1,20})\s*$", re.IGNORECASE)
+_CONTENT_LENGTH = regex(rb"content-length:\s*(\d{1,20})\s*$", re.IGNORECASE)
 
 
 class Input:

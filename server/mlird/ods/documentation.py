@@ -10,10 +10,11 @@ from textwrap import dedent
 
 from mlird.ir.definitions import Documentation, OpDef, ParametricDef
 from mlird.ods.upstream import mlir_include_folders
+from mlird.text.regex import regex
 
-_RECORD = re.compile(r"def\s+(\w+)\s*:")
+_RECORD = regex(r"def\s+(\w+)\s*:")
 _TEXT = r'"(?:[^"\\\n]|\\.)*+"|\[\{.*?\}\]'
-_TOKEN = re.compile(rf"let\s+(summary|description)\s*=((?:\s*#?\s*(?:{_TEXT}))+)|{_TEXT}|//[^\n]*|[{{}};]", re.DOTALL)
+_TOKEN = regex(rf"let\s+(summary|description)\s*=((?:\s*#?\s*(?:{_TEXT}))+)|{_TEXT}|//[^\n]*|[{{}};]", re.DOTALL)
 
 
 def documentation_of(definition: OpDef | ParametricDef) -> Documentation | None:

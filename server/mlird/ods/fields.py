@@ -13,10 +13,11 @@ from mlird.ods.classes import Classes, dialect_name, full_name, last_part
 from mlird.ods.records import Record
 from mlird.ods.translation import Translator, enum_width
 from mlird.ods.vocabulary import DENSE_ARRAYS
+from mlird.text.regex import regex
 
 Data: TypeAlias = dict[str, Any]
 
-_INTEGER = re.compile(r"(?:unsigned|signed)(?: int| long)?|int|long|short|u?int\d+_t|size_t|APInt")
+_INTEGER = regex(r"(?:unsigned|signed)(?: int| long)?|int|long|short|u?int\d+_t|size_t|APInt")
 _PLAIN_SPELLINGS = {
     "bool": Spelling.BOOLEAN, "float": Spelling.FLOAT, "double": Spelling.FLOAT, "string": Spelling.STRING,
     "AffineMap": Spelling.AFFINE_MAP, "Type": Spelling.TYPE, "Attribute": Spelling.ATTRIBUTE,

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable
 from enum import Enum
 from functools import cache
@@ -13,11 +12,12 @@ from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
 from mlird.ods.classes import all_traits, trait_names
 from mlird.ods.operations import declared_in
 from mlird.ods.records import Record
+from mlird.text.regex import regex
 from mlird.text.spelling import nearest
 
 _Node = Tree[Any]
-_LITERAL = re.compile(r"`(?:.?|\\n|->|\.\.\.|[A-Za-z_][\w$.]*)`")
-_WORD = re.compile(r"[A-Za-z_][\w-]*")
+_LITERAL = regex(r"`(?:.?|\\n|->|\.\.\.|[A-Za-z_][\w$.]*)`")
+_WORD = regex(r"[A-Za-z_][\w-]*")
 _DIRECTIVES = (
     "attr-dict", "attr-dict-with-keyword", "custom", "functional-type", "oilist", "operands", "params", "prop-dict",
     "qualified", "ref", "regions", "results", "struct", "successors", "type",

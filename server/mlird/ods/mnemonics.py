@@ -6,8 +6,9 @@ import re
 
 from mlird.text.diagnostics import Refusal
 from mlird.text.edits import TextEdit
+from mlird.text.regex import regex
 
-_TOKEN = re.compile(r'"(?:[^"\\\n]|\\.)*+"|\[\{.*?\}\]|//[^\n]*|/\*.*?\*/|\w++|\S', re.DOTALL)
+_TOKEN = regex(r'"(?:[^"\\\n]|\\.)*+"|\[\{.*?\}\]|//[^\n]*|/\*.*?\*/|\w++|\S', re.DOTALL)
 _FIELDS = ("mnemonic", "opName")
 
 

@@ -14,11 +14,12 @@ from mlird.ods.records import Record
 from mlird.ods.translation import Translator
 from mlird.ods.trees import SELF, applied
 from mlird.ods.vocabulary import TRANSFORMERS
+from mlird.text.regex import regex
 
 # Projects name these without including their records.
 _COMMON_OPS = {"ModuleOp": "builtin.module", "func::FuncOp": "func.func"}
 _IS_ABSENT = r"!get\w+\(\)|\(\$_op\.getOperands\(\)\.size\(\) <= \d\)"
-_EQUALITY = re.compile(rf"\((?:(?:{_IS_ABSENT}) \|\| )*(?:std::equal_to<>\(\)|(?:::)?llvm::equal)\(")
+_EQUALITY = regex(rf"\((?:(?:{_IS_ABSENT}) \|\| )*(?:std::equal_to<>\(\)|(?:::)?llvm::equal)\(")
 
 
 def import_op(op: Record, fields: FieldImporter) -> Data:

@@ -7,9 +7,10 @@ from pathlib import Path
 
 from mlird.ods.records import Record
 from mlird.ods.salvage import Failure, statement_around
+from mlird.text.regex import regex
 
-_FORMAT = re.compile(rb'\bassemblyFormat\s*=\s*(?:\[\{|")?')
-_PART = re.compile(r"\$\w+|`[^`]*`|[\w-]+|\S")
+_FORMAT = regex(rb'\bassemblyFormat\s*=\s*(?:\[\{|")?')
+_PART = regex(r"\$\w+|`[^`]*`|[\w-]+|\S")
 
 
 def failure_in_format(record: Record, offset: int, message: str) -> Failure | None:

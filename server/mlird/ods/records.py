@@ -13,7 +13,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-_DEF = re.compile(r'//[^\n]*|/\*.*?\*/|\[\{.*?\}\]|"(?:[^"\\\n]|\\.)*"|\bdefm?\s+(\w+)', re.DOTALL)
+from mlird.text.regex import regex
+
+_DEF = regex(r'//[^\n]*|/\*.*?\*/|\[\{.*?\}\]|"(?:[^"\\\n]|\\.)*"|\bdefm?\s+(\w+)', re.DOTALL)
 
 
 class TableGenError(Exception):

@@ -14,10 +14,11 @@ from pathlib import Path
 from time import monotonic
 
 from mlird.ods.records import Records, TableGenError, run_tablegen
+from mlird.text.regex import regex
 
 _SECONDS = 20
-_ERROR = re.compile(r"^(.+?):(\d+):(\d+): error: (.*)", re.MULTILINE)
-_TOKEN = re.compile(
+_ERROR = regex(r"^(.+?):(\d+):(\d+): error: (.*)", re.MULTILINE)
+_TOKEN = regex(
     rb'include\s*"[^"\n]*"|"(?:[^"\\\n]|\\.)*+"|\[\{.*?\}\]|//[^\n]*|/\*.*?\*/'
     rb"|^[ \t]*#(?:ifn?def|define|else|endif)\b[^\n]*|[][(){};<>]",
     re.DOTALL | re.MULTILINE,

@@ -7,21 +7,22 @@ from typing import NamedTuple
 
 from mlird.skeleton.logs import MESSAGE
 from mlird.skeleton.patterns import STRING
+from mlird.text.regex import regex
 
-_MESSAGE = re.compile(rf"^(?:{MESSAGE}|(?P<bare>error): )(?P<text>.*+)(?:\n(?P<echo>.*+)\n[ \t~]*+\^[ ~]*+$)?", re.M)
-_PLACE = re.compile(rf"({STRING}):(\d{{1,9}}):(\d{{1,9}})")
-_CURRENT_OP = re.compile(r': note: see current operation: \n?((?:%[^"\n]*+)?"([\w.]++)"\(.*+)')
-_NAMED_OP = re.compile(r"'(\w++\.[\w.]++)' op\b|operation '(\w++\.[\w.]++)'")
-_LAST_WORDS = re.compile(r"^(?:.*Assertion .*failed.*|LLVM ERROR: .*|UNREACHABLE executed.*|terminate called.*)", re.M)
-_CRASH = re.compile(
+_MESSAGE = regex(rf"^(?:{MESSAGE}|(?P<bare>error): )(?P<text>.*+)(?:\n(?P<echo>.*+)\n[ \t~]*+\^[ ~]*+$)?", re.M)
+_PLACE = regex(rf"({STRING}):(\d{{1,9}}):(\d{{1,9}})")
+_CURRENT_OP = regex(r': note: see current operation: \n?((?:%[^"\n]*+)?"([\w.]++)"\(.*+)')
+_NAMED_OP = regex(r"'(\w++\.[\w.]++)' op\b|operation '(\w++\.[\w.]++)'")
+_LAST_WORDS = regex(r"^(?:.*Assertion .*failed.*|LLVM ERROR: .*|UNREACHABLE executed.*|terminate called.*)", re.M)
+_CRASH = regex(
     r"^(?:PLEASE submit a bug report|Please report issues to|Stack dump|Fatal Python error.*"
     r"|.*\b(?:Segmentation fault|Aborted|Illegal instruction|Bus error)(?: \(core dumped\)|$).*)",
     re.M,
 )
-_EXCEPTION = re.compile(r"^Traceback \(most recent call last\):\n(?:[ \t].*+\n)*+(.*+)", re.M)
-_RUNNING = re.compile(r"Pipeline failed while executing \[?(?:.*, )?`([^`]++)` on ")
-_PROGRAM = re.compile(r"Program arguments: (\S+-opt\S*)")
-_OF_READING = re.compile(
+_EXCEPTION = regex(r"^Traceback \(most recent call last\):\n(?:[ \t].*+\n)*+(.*+)", re.M)
+_RUNNING = regex(r"Pipeline failed while executing \[?(?:.*, )?`([^`]++)` on ")
+_PROGRAM = regex(r"Program arguments: (\S+-opt\S*)")
+_OF_READING = regex(
     r"Dialect `\w++' not found|custom op '|expected |unexpected |use of (?:undeclared SSA )?value|redefinition of "
     r"|undefined symbol alias|operation being parsed with an unregistered dialect|unregistered operation '"
 )

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 import shlex
 from pathlib import Path
 from typing import NamedTuple
@@ -17,11 +16,12 @@ from mlird.skeleton.code import locations, without_comments, without_locations
 from mlird.skeleton.layout import printed_ops_named
 from mlird.skeleton.statements import Skeleton, Statement
 from mlird.text.diagnostics import Refusal
+from mlird.text.regex import regex
 from mlird.text.sources import source_line
 
 _TOOLS = {"iree-": "iree-opt", "triton": "triton-opt", "torch-": "torch-mlir-opt", "secret-": "heir-opt"}
 # Symbols and shapes, which the custom and the generic form of an op spell alike.
-_MARKS = re.compile(r"@([\w$.]++)|\b(\d++(?:x\w++))")
+_MARKS = regex(r"@([\w$.]++)|\b(\d++(?:x\w++))")
 
 
 class BlamedOp(NamedTuple):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 import tempfile
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -14,17 +13,18 @@ from typing import IO
 
 from mlird.text.diagnostics import Refusal
 from mlird.text.limits import MAX_FILE_SIZE
+from mlird.text.regex import regex
 
 MAX_SECTIONS = 300_000
 BANNER_WORDS = b" IR Dump "
 
 _CHUNK = 1 << 20
 _UNPACKERS = {".gz": "gzip", ".xz": "lzma", ".bz2": "bz2"}
-_TREE_COUNTERS = re.compile(r"(?:[0-9]++_)++")
-_LONE_CR = re.compile(rb"\r(?!\n)")
-_COUNTER = re.compile(r"\A(?:[0-9]++_)++(?:After(?=[A-Z]))?|\A.*?\.[0-9]++\.(?=.)")
+_TREE_COUNTERS = regex(r"(?:[0-9]++_)++")
+_LONE_CR = regex(rb"\r(?!\n)")
+_COUNTER = regex(r"\A(?:[0-9]++_)++(?:After(?=[A-Z]))?|\A.*?\.[0-9]++\.(?=.)")
 _TRITON_STAGES = (".source", ".ttir", ".glir", ".ttgir")
-_DIGITS = re.compile(r"([0-9]{1,18})")
+_DIGITS = regex(r"([0-9]{1,18})")
 
 _Rank = list[tuple[int, str]]
 

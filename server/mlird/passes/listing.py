@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import accumulate
@@ -14,13 +13,14 @@ from mlird.sema.names import block_named, declared_arguments, meaning_of
 from mlird.sema.rules import UNNAMED_RESULTS
 from mlird.skeleton.code import squeezed, without_comments, without_locations
 from mlird.skeleton.shapes import without_identities
+from mlird.text.regex import regex
 from mlird.view.meaning import Meaning
 from mlird.view.operations import View
 
 NONE: Final = -1
 LABEL: Final = "^"
 
-_PORT: Final = re.compile(r"[(,]\s*+(?:in|out|inout|input|output)\s++\Z")
+_PORT: Final = regex(r"[(,]\s*+(?:in|out|inout|input|output)\s++\Z")
 """What stands before the name of a port in a hardware dialect, where that name is a part of the interface."""
 
 _ROWS_BETWEEN_PAUSES: Final = 512

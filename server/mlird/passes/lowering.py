@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterable
 from itertools import pairwise
@@ -12,8 +11,9 @@ from mlird.passes.comparison import has_same_name
 from mlird.passes.listing import LABEL, NONE, Listing
 from mlird.passes.matching import Matching, in_order
 from mlird.passes.roles import CONVOLUTION, PRODUCT, is_glue, purpose
+from mlird.text.regex import regex
 
-_SIZES = re.compile(r"(?<![\w.])\d++|(?<=x)\d++")
+_SIZES = regex(r"(?<![\w.])\d++|(?<=x)\d++")
 
 
 class Expansion(NamedTuple):

@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
+from mlird.text.regex import regex
+
 PRODUCT, CONVOLUTION = "matmul", "convolution"
 
 _FAMILIES = {
@@ -17,16 +19,16 @@ _FAMILIES = {
     "slice": r"slice|extract_slice|subview",
     "branch": r"for|forall|parallel|while|if|cond_br",
 }
-_CAST = re.compile(r"(?:\w+_)?cast|(?:to|from)_(?:builtin_tensor|tensor|buffer|memref|i\d+)")
-_GLUE = re.compile(
+_CAST = regex(r"(?:\w+_)?cast|(?:to|from)_(?:builtin_tensor|tensor|buffer|memref|i\d+)")
+_GLUE = regex(
     r"\w*cast|convert_layout|to_layout|\w*constant\w*|const|undef|poison|zero|empty|fill|dim|size|\w*alloca?|assert\w*"
     r"|assume\w*|yield|return|terminator|br|splat|broadcast\w*|shuffle\w*|subview|getelementptr|apply|ListConstruct"
     r"|(?:to|from)_(?:builtin_tensor|tensor|buffer|memref|elements|i\d+)|(?:insert|extract)_?(?:value|element|slice)?"
     r"|local_load"
 )
-_WAITING = re.compile(r"wait|barrier|fence|commit")
-_TYPE_SUFFIX = re.compile(r"[if]\d++|[su]")
-_ARITHMETIC = re.compile(
+_WAITING = regex(r"wait|barrier|fence|commit")
+_TYPE_SUFFIX = regex(r"[if]\d++|[su]")
+_ARITHMETIC = regex(
     r"[fsu]?(add|sub|mul|div|rem|neg|cmp|max|min|and|or|xor|abs)(?:tract|tiply|ide|imum|num)?[su]?[fi]?"
 )
 

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import re
-
 from mlird.passes.sections import Section
 from mlird.skeleton.layout import Layout
+from mlird.text.regex import regex
 
 # Any other line may be shorter once it is clean.
-_PLAIN_BANNER = re.compile(rb"//[ -~]*+")
+_PLAIN_BANNER = regex(rb"//[ -~]*+")
 _LARGEST = 1 << 16
 _MOST_KEPT = 8 << 20
 

@@ -6,7 +6,6 @@ An op's parser sees only the op's own text, so an account holds wherever that te
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from mlird.ir.form import Form, Kind
@@ -37,8 +36,7 @@ class Body(NamedTuple):
     """The ops at its end that the text leaves out. None if it has no block."""
 
 
-@dataclass(frozen=True, slots=True)
-class Account:
+class Account(NamedTuple):
     source: str
     """The compiler's name."""
     form: Form

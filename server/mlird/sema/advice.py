@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -14,16 +13,17 @@ from mlird.sema.trials import Change, Trials
 from mlird.skeleton.patterns import BARE_ID
 from mlird.syntax.literals import NUMBER, number_misfit
 from mlird.text.diagnostics import Diagnostic
+from mlird.text.regex import regex
 from mlird.text.spelling import nearest
 
 ADVISED = frozenset({"unknown-op", "invalid-parent", "syntax", "invalid-literal"})
 MOST_ADVISED = 10
 """How many of a file's errors are worth the trials."""
 
-_CURLY_QUOTES = re.compile(r'@?[“”„](?P<text>[^“”„"\r\n]{0,400}+)[“”"]?')
-_NUMBER = re.compile(NUMBER)
-_WORD = re.compile(BARE_ID)
-_WHOLE_FLOAT = re.compile(r"(-?[0-9]++)\.0*+")
+_CURLY_QUOTES = regex(r'@?[“”„](?P<text>[^“”„"\r\n]{0,400}+)[“”"]?')
+_NUMBER = regex(NUMBER)
+_WORD = regex(BARE_ID)
+_WHOLE_FLOAT = regex(r"(-?[0-9]++)\.0*+")
 _TRIAL = "%mlird.trial"
 _REACH = 500
 _MOST_NUMBERS = 8

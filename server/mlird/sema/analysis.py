@@ -6,7 +6,6 @@ A large file of many chunks keeps only their summaries, and the trees of the few
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from mlird.directives.splitting import splitting_of
@@ -99,7 +98,7 @@ class MlirAnalysis:
             return
         after = buffer.slice(damage.start, damage.end + damage.growth)
         self._chunks.note_edit(damage.start, before, after, self._damage is None)
-        damage = replace(damage, braces=brace_balance(after) - brace_balance(before))
+        damage = damage._replace(braces=brace_balance(after) - brace_balance(before))
         self._damage = self._damage.then(damage) if self._damage else damage
 
     def refresh(self, pause: Pause | None = None) -> None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
@@ -19,8 +18,9 @@ from mlird.tasks.slices import Pause
 from mlird.text.buffer import Buffer
 from mlird.text.diagnostics import INTERNAL_ERROR, Diagnostic
 from mlird.text.edits import edit_between
+from mlird.text.regex import regex
 
-_ELLIPSIS = re.compile(r"\.\.|…")
+_ELLIPSIS = regex(r"\.\.|…")
 _NEVER = frozenset(
     {
         "undefined-symbol",

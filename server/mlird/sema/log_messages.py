@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
@@ -10,10 +9,11 @@ from typing import NamedTuple
 
 from mlird.skeleton.logs import MESSAGE
 from mlird.text.diagnostics import Diagnostic, Related, Severity
+from mlird.text.regex import regex
 
 _LINE_START = r"(?<![^\r\n])"
-_MESSAGE = re.compile(rf"{_LINE_START}{MESSAGE}(?P<text>[^\r\n]*+)")
-_FRAME = re.compile(r'File "(?P<file>[^"\r\n]++)", line (?P<line>\d{1,9}+)')
+_MESSAGE = regex(rf"{_LINE_START}{MESSAGE}(?P<text>[^\r\n]*+)")
+_FRAME = regex(r'File "(?P<file>[^"\r\n]++)", line (?P<line>\d{1,9}+)')
 # One step milder than the compiler's own: the fault is in its input, and not in this file.
 _SEVERITIES = {"error": Severity.WARNING, "warning": Severity.INFORMATION, "remark": Severity.HINT}
 _MOST_MESSAGES = 200

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from mlird.ir.form import Finding, Mark
 from mlird.ir.tree import Op, Region
@@ -13,8 +14,7 @@ Part = int | Mark | None
 """The value name in a slot, a mark, or the op's own name."""
 
 
-@dataclass(frozen=True, slots=True)
-class Note:
+class Note(NamedTuple):
     op: Op
     part: Part
     message: str

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_right
 from collections.abc import Iterator
 
@@ -16,8 +15,9 @@ from mlird.sema.problems import Note, Problem
 from mlird.sema.rules import OWN_TERMINATOR_CHECK
 from mlird.sema.symbols import is_symbol_table, surely_defines_symbol, symbol_name, symbols_in
 from mlird.text.plurals import counted
+from mlird.text.regex import regex
 
-_ALIAS = re.compile(r"#[\w$-]++")
+_ALIAS = regex(r"#[\w$-]++")
 _NEARBY = 50
 """How far from a block's end a misplaced terminator still explains why the block lacks one."""
 

@@ -18,10 +18,11 @@ from mlird.sema.report import locate
 from mlird.skeleton.roles import Role
 from mlird.text.buffer import Buffer
 from mlird.text.diagnostics import Diagnostic, Severity
+from mlird.text.regex import regex
 
 _OF_OTHER_VERSIONS = frozenset({"unlisted-op", "unlisted-syntax", "generic-only"})
 # These faults hold in any version of any dialect.
-_OF_NAMES = re.compile(r"undefined-(?!symbol)|redefined-|result-number|nesting-too-deep")
+_OF_NAMES = regex(r"undefined-(?!symbol)|redefined-|result-number|nesting-too-deep")
 
 
 @dataclass(frozen=True, slots=True)

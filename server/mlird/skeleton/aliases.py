@@ -8,12 +8,13 @@ from typing import Final
 
 from mlird.skeleton.code import with_aliases, without_comments
 from mlird.skeleton.patterns import ALIAS_USE
+from mlird.text.regex import regex
 
 _LONGEST_EXPANSION: Final = 50_000
 _DEEPEST_ALIAS: Final = 100
 PRINTED_VALUE: Final = r"[^\r\n]*+(?:(?:(?<=[\[({,])\r?\n|\r?\n(?=[ \t]*+[\])}]))[^\r\n]*+)*+"
 """A line, but for the few attributes that print a list with a line for each item."""
-_PRINTED_DEFINITION: Final = re.compile(rf"^[ \t]*+({ALIAS_USE})[ \t]*+=[ \t]*+({PRINTED_VALUE})", re.MULTILINE)
+_PRINTED_DEFINITION: Final = regex(rf"^[ \t]*+({ALIAS_USE})[ \t]*+=[ \t]*+({PRINTED_VALUE})", re.MULTILINE)
 
 
 def printed_definitions(text: str) -> dict[str, str]:

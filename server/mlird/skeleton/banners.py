@@ -3,31 +3,30 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
-from typing import Final
+from typing import Final, NamedTuple
 
 from mlird.skeleton.code import comment_start
 from mlird.skeleton.patterns import COLOUR
+from mlird.text.regex import regex
 
 BANNER_STARTS: Final = ("// -----", "*** IR Dump")
 BANNER_WORD: Final = "Dump"
 """Every banner has it."""
 
 # `-debug` has a look-alike, which shows a pass halfway and is left to the log.
-_BANNER = re.compile(
+_BANNER = regex(
     r"(?:// -----// (?=.{0,200}?Dump)|(?:// )?\*\*\* (?=IR Dump (?!After Pattern Application)))"
     r"(.*?)(?= //-----| \*\*\*|[ \t\r\n]*+\Z)"
 )
-_TITLE = re.compile(r"(?:.*? internal )?IR Dump (Before|After):? (.*)")
-_TARGET = re.compile(r" \('([^']++)' operation(?:: @(.+))?\)\Z")
-_PASS = re.compile(
+_TITLE = regex(r"(?:.*? internal )?IR Dump (Before|After):? (.*)")
+_TARGET = regex(r" \('([^']++)' operation(?:: @(.+))?\)\Z")
+_PASS = regex(
     r"(?P<name>.*?)(?P<failed> Failed)?(?: \((?P<flag>[\w.-]++)\)|: (?P<later>[\w.-]*+)(?:\{(?P<options>.*)\})?)?"
     r"(?P<ended> Failed)?\s*+"
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Banner:
+class Banner(NamedTuple):
     is_before: bool
     name: str
     """Of the pass, such as `Canonicalizer`."""

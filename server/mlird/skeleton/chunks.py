@@ -13,14 +13,15 @@ from mlird.skeleton.cleaning import Margin, cleaned, has_colours, margin_of
 from mlird.skeleton.code import comment_start
 from mlird.skeleton.patterns import COLOUR
 from mlird.skeleton.roles import Role
+from mlird.text.regex import regex
 
 DASHES: Final = "// -----"
 UNTITLED: Final = "Printed IR"
 """Stands for the banner of IR that follows a section or log text, such as a pipeline's result."""
 
-_DASHES: Final = re.compile(r"// -----[ \t]*+(?=//|[\r\n]|\Z)")
+_DASHES: Final = regex(r"// -----[ \t]*+(?=//|[\r\n]|\Z)")
 _FILE_START: Final = "//--- "
-_FILE: Final = re.compile(r"//--- ([\w./-]++)[ \t]*+(?![^\r\n])")
+_FILE: Final = regex(r"//--- ([\w./-]++)[ \t]*+(?![^\r\n])")
 _LONGEST_BANNER: Final = 1 << 14
 
 

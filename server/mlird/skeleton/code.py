@@ -7,21 +7,22 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Final
 
 from mlird.skeleton.patterns import ALIAS_USE, NAME, NOT_CODE, OPEN_STRING, SUFFIX_ID
+from mlird.text.regex import regex
 
 Span = tuple[int, int]
 
-_BEFORE_COMMENT: Final = re.compile(rf"{OPEN_STRING}|[#!]{SUFFIX_ID}<|->|[<>]|(?<![a-z]:)//")
-_ANGLE: Final = re.compile(r"->|[<>]")
-_MAY_BE_COMMENT: Final = re.compile(r"//[^\r\n]*+")
+_BEFORE_COMMENT: Final = regex(rf"{OPEN_STRING}|[#!]{SUFFIX_ID}<|->|[<>]|(?<![a-z]:)//")
+_ANGLE: Final = regex(r"->|[<>]")
+_MAY_BE_COMMENT: Final = regex(r"//[^\r\n]*+")
 _IN_LOCATION: Final = r'\s*+(?:[#"]|unknown|callsite|fused)'
-_LOCATION: Final = re.compile(rf"{OPEN_STRING}|(?<![\w.$@%#!^-])loc[ \t]*+(\()(?={_IN_LOCATION})")
-_LAST_ALIAS: Final = re.compile(r"[^\s=,\[<(:] loc\(#\w++\)")
-_PARENTHESIS: Final = re.compile(rf"{OPEN_STRING}|[()]")
-_NAME_IN_CODE: Final = re.compile(rf"{OPEN_STRING}|({NAME})")
-_ALIAS_IN_CODE: Final = re.compile(rf"{OPEN_STRING}|({ALIAS_USE})")
-_STRING: Final = re.compile(OPEN_STRING)
-_AROUND_STRING: Final = re.compile(f"({OPEN_STRING})")
-_NEEDLESS_BLANK: Final = re.compile(r" (?:(?![\w$])|(?<![\w$] ))")
+_LOCATION: Final = regex(rf"{OPEN_STRING}|(?<![\w.$@%#!^-])loc[ \t]*+(\()(?={_IN_LOCATION})")
+_LAST_ALIAS: Final = regex(r"[^\s=,\[<(:] loc\(#\w++\)")
+_PARENTHESIS: Final = regex(rf"{OPEN_STRING}|[()]")
+_NAME_IN_CODE: Final = regex(rf"{OPEN_STRING}|({NAME})")
+_ALIAS_IN_CODE: Final = regex(rf"{OPEN_STRING}|({ALIAS_USE})")
+_STRING: Final = regex(OPEN_STRING)
+_AROUND_STRING: Final = regex(f"({OPEN_STRING})")
+_NEEDLESS_BLANK: Final = regex(r" (?:(?![\w$])|(?<![\w$] ))")
 _BEFORE_ATTRIBUTE: Final = ("=", ",", "[", "<", "(", ":")
 
 

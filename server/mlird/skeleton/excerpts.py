@@ -11,12 +11,13 @@ from mlird.skeleton.code import Span, left_out
 from mlird.skeleton.patterns import BARE_ID, SUFFIX_ID
 from mlird.skeleton.statements import Skeleton, Statement
 from mlird.skeleton.symbols import definitions, flattened
+from mlird.text.regex import regex
 
 _SMALL = 40_000
 """A body of up to this many characters is kept whole."""
 _MOST_KEPT = 300_000
 _MOST_SEARCHES = 400
-_NAME = re.compile(rf"[%#!]{SUFFIX_ID}|@{BARE_ID}")
+_NAME = regex(rf"[%#!]{SUFFIX_ID}|@{BARE_ID}")
 
 
 class Excerpt(NamedTuple):

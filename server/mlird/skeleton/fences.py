@@ -7,19 +7,20 @@ from collections.abc import Iterator
 from typing import Final, NamedTuple
 
 from mlird.skeleton.chunks import DASHES, Splitting
+from mlird.text.regex import regex
 
 _MARKER: Final = "```"
 AT_FENCES: Final = Splitting((DASHES, _MARKER))
 """Cuts what `only_fenced` gives."""
 
-_OPENING: Final = re.compile(
+_OPENING: Final = regex(
     r"(?<![^\r\n\ufeff])(?P<margin>[ \t>]*+)(?:(?:[-*+]|\d++[.)])[ \t]++)?(?P<fence>`{3,}+(?![^\r\n]*`)|~{3,}+)"
     r"(?P<info>[^\r\n]*+)"
 )
-_MLIR: Final = re.compile(r"[ \t{.]*+mlir(?![\w-])", re.IGNORECASE)
-_IGNORE: Final = re.compile(r"\bignore\b")
-_QUOTE_MARGIN: Final = re.compile(r"(?<![^\r\n])[ \t>]++")
-_LINE: Final = re.compile(r"[^\r\n]++")
+_MLIR: Final = regex(r"[ \t{.]*+mlir(?![\w-])", re.IGNORECASE)
+_IGNORE: Final = regex(r"\bignore\b")
+_QUOTE_MARGIN: Final = regex(r"(?<![^\r\n])[ \t>]++")
+_LINE: Final = regex(r"[^\r\n]++")
 
 
 class Fence(NamedTuple):

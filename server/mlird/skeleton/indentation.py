@@ -7,9 +7,10 @@ from functools import lru_cache
 from typing import Final
 
 from mlird.skeleton.code import comment_start
+from mlird.text.regex import regex
 
-_OPENER: Final = re.compile(r"\{[ \t\r]*+(?:\n|//)")
-_CLOSER: Final = re.compile(r"\}(?<![^ \n]\})")
+_OPENER: Final = regex(r"\{[ \t\r]*+(?:\n|//)")
+_CLOSER: Final = regex(r"\}(?<![^ \n]\})")
 
 
 def is_indented_as_printed(text: str) -> bool:

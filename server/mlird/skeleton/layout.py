@@ -5,7 +5,6 @@ MLIR's printer starts each op on a new line and indents it by its depth, in ever
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from typing import Final, NamedTuple
 
@@ -15,13 +14,14 @@ from mlird.skeleton.logs import borders
 from mlird.skeleton.roles import Role
 from mlird.skeleton.statements import Heading, Skeleton, Statement
 from mlird.skeleton.symbols import Definition, inner_definitions
+from mlird.text.regex import regex
 
-_FIRST_COLUMN: Final = re.compile(r"\n[^ \t\n#!^}\]]")
-_PLAIN_OP: Final = re.compile(r'(?:module|\w++\.[\w.]++)[ (][^\n]*\{\n|"[\w.]++"\(')
-_ABOVE_OPS: Final = re.compile(rf"(?:[ \t]*+(?:[#!]{PRINTED_VALUE}|//.*+|\{{-#.*+)?(?:\n|\Z))*+")
-_BELOW_OPS: Final = re.compile(r"\n(?:#|\{-#)")
-_OP_NAME: Final = re.compile(r'\n[ \t]*+(?:%[^=\n]*+= )?"?(\w++\.[\w.]++).*+')
-_INDENT: Final = re.compile(r"[ \t]*+")
+_FIRST_COLUMN: Final = regex(r"\n[^ \t\n#!^}\]]")
+_PLAIN_OP: Final = regex(r'(?:module|\w++\.[\w.]++)[ (][^\n]*\{\n|"[\w.]++"\(')
+_ABOVE_OPS: Final = regex(rf"(?:[ \t]*+(?:[#!]{PRINTED_VALUE}|//.*+|\{{-#.*+)?(?:\n|\Z))*+")
+_BELOW_OPS: Final = regex(r"\n(?:#|\{-#)")
+_OP_NAME: Final = regex(r'\n[ \t]*+(?:%[^=\n]*+= )?"?(\w++\.[\w.]++).*+')
+_INDENT: Final = regex(r"[ \t]*+")
 
 
 class Layout(NamedTuple):

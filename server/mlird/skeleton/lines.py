@@ -5,7 +5,6 @@ The names of values and blocks are holes, and so is a location at the end. Inden
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_right
 from enum import Enum
 from itertools import accumulate
@@ -13,13 +12,14 @@ from typing import Final
 
 from mlird.skeleton.code import comment_start, locations
 from mlird.skeleton.patterns import LABEL_START, NAME, STATEMENT_START, VALUE_NAME
+from mlird.text.regex import regex
 
 HOLE: Final = "%0"
 """Stands for a value in a template, and `^0` for a block."""
 
 # A pattern that starts with one known character is found twice as fast, and clean text has no CR inside a line.
-_MARKED_NAME: Final = re.compile(rf"\r({NAME})")
-_ALIASED_LOCATION: Final = re.compile(r"loc\(#\w++\)")
+_MARKED_NAME: Final = regex(rf"\r({NAME})")
+_ALIASED_LOCATION: Final = regex(r"loc\(#\w++\)")
 _LONGEST_LINE: Final = 20_000
 _FIRST_BATCH: Final = 512
 _LARGEST_BATCH: Final = 32_768

@@ -10,6 +10,7 @@ from typing import Final, NamedTuple
 
 from mlird.skeleton.patterns import DOTTED_ID, GENERIC_NAME, STRING, SUFFIX_ID
 from mlird.skeleton.roles import Role
+from mlird.text.regex import regex
 
 MESSAGE: Final = (
     r"(?:within split at [^\r\n]{1,300}? offset (?::\d++){2}|loc\([^\r\n]{1,2000}?\)"
@@ -25,21 +26,21 @@ _SIGN = (
     r"|(?:Processing|Legalizing) operation : '|error: |[IWEF]\d{4} \d\d:\d\d:"
     r"|\{ lambda |The [\w ]{1,40} (?:for|of) (?:pallas_call|mpmd_map)\b"
 )
-_SIGN_HERE = re.compile(_SIGN)
-_LATER_SIGN = re.compile(rf"\n(?![ \t\r\n}}])(?:{_SIGN})")
+_SIGN_HERE = regex(_SIGN)
+_LATER_SIGN = regex(rf"\n(?![ \t\r\n}}])(?:{_SIGN})")
 
 # A line in the first column, or an indented one after a blank line.
-_NEXT_LINE = re.compile(r"\n(?:(?P<gap>(?:[ \t\r]*+\n)++)(?=[^\r\n]|\Z)|(?=[^ \t\r\n]))")
+_NEXT_LINE = regex(r"\n(?:(?P<gap>(?:[ \t\r]*+\n)++)(?=[^\r\n]|\Z)|(?=[^ \t\r\n]))")
 _CARET = r"[ \t~]*+\^[ ~]*+(?![^\r\n])"
-_CARET_LINE = re.compile(rf"\n{_CARET}")
-_SHAPES_OUTPUT = re.compile(rf"^(?![ \t]++[^\s])|^{_CARET}", re.MULTILINE)
+_CARET_LINE = regex(rf"\n{_CARET}")
+_SHAPES_OUTPUT = regex(rf"^(?![ \t]++[^\s])|^{_CARET}", re.MULTILINE)
 
-_ALIAS = re.compile(r"[#!][A-Za-z_][\w$-]*+[ \t]*+=")
-_CONTINUATION = re.compile(r"[})\]>]|\^\w|#-\}|\{-#|\{\s")
-_MODULE = re.compile(r"(?:builtin\.)?module\b")
+_ALIAS = regex(r"[#!][A-Za-z_][\w$-]*+[ \t]*+=")
+_CONTINUATION = regex(r"[})\]>]|\^\w|#-\}|\{-#|\{\s")
+_MODULE = regex(r"(?:builtin\.)?module\b")
 _NAME = rf"(?:{DOTTED_ID}|module|func)"
 _SYMBOL_OP = rf"{_NAME}(?: \w++)*+ (?P<symbol>@(?:[\w$.]++|{STRING}))"
-_OP = re.compile(
+_OP = regex(
     rf"(?P<results>%{SUFFIX_ID}(?::\d++)?+(?:, %{SUFFIX_ID})*+ = )?+"
     rf"(?:{GENERIC_NAME}|{_SYMBOL_OP}|(?(results){DOTTED_ID}|{_NAME}(?=[ (][^\n]*[{{}}]\s*+(?:loc\(|\Z))))"
 )

@@ -3,6 +3,8 @@
 import re
 from typing import Final
 
+from mlird.text.regex import regex
+
 BLANK: Final = r"[ \t\r\n\0\ufeff]*+(?://[^\n]*+[ \t\r\n\0]*+)*+"
 BARE_ID: Final = r"[A-Za-z_][A-Za-z0-9_$.]*+"
 DOTTED_ID: Final = r"[A-Za-z_][A-Za-z0-9_$]*+\.[A-Za-z0-9_$.]++"
@@ -31,7 +33,7 @@ RESULTS: Final = rf"{_RESULTS_ON_LINE}(?:{BLANK},{BLANK}{_RESULTS_ON_LINE}){{0,1
 GENERIC_NAME: Final = r'"[^"\n]{1,200}+"[ \t]*+\('
 LABEL: Final = rf"\^{SUFFIX_ID}[ \t]*+(?::|\({BLANK}(?:%{SUFFIX_ID}[ \t]*+:|\)[ \t]*+:))"
 
-STATEMENT_START: Final = re.compile(
+STATEMENT_START: Final = regex(
     rf"{RESULTS}(?:{GENERIC_NAME}|(?!true\b|false\b){BARE_ID})"
     rf"|{GENERIC_NAME}|(?:{DOTTED_ID}|return\b)(?![ \t]*+[=,])|[#!]{SUFFIX_ID}[ \t]*+=|\{{-#"
 )
@@ -40,13 +42,13 @@ STATEMENT_START: Final = re.compile(
 NAME: Final = rf"[%^]{SUFFIX_ID}"
 """Of a value or a block."""
 ALIAS_USE: Final = r"[#!][A-Za-z_](?:[\w$]++|-(?!>))*+(?![.<])"
-ALIAS_NAME: Final = re.compile(rf"[#!]{SUFFIX_ID}")
-LABEL_START: Final = re.compile(LABEL)
-VALUE_NAME: Final = re.compile(rf"(%{SUFFIX_ID})")
-NOT_CODE: Final = re.compile(rf"{OPEN_STRING}|{COMMENT}")
+ALIAS_NAME: Final = regex(rf"[#!]{SUFFIX_ID}")
+LABEL_START: Final = regex(LABEL)
+VALUE_NAME: Final = regex(rf"(%{SUFFIX_ID})")
+NOT_CODE: Final = regex(rf"{OPEN_STRING}|{COMMENT}")
 """Strings and comments."""
 
-_ESCAPE = re.compile(rb"\\([0-9a-fA-F]{2}|.)", re.DOTALL)
+_ESCAPE = regex(rb"\\([0-9a-fA-F]{2}|.)", re.DOTALL)
 _ESCAPES = {b"n": b"\n", b"t": b"\t", b'"': b'"', b"\\": b"\\"}
 
 

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from typing import Final
 
 from mlird.skeleton.patterns import OPEN_STRING
+from mlird.text.regex import regex
 
-_DIALECT_PREFIX: Final = re.compile(rf"({OPEN_STRING})|[#!]\w++\.[\w.]++(?=<)")
-_IDENTITY: Final = re.compile(rf"{OPEN_STRING}|\bdistinct\[([0-9]++)\]")
+_DIALECT_PREFIX: Final = regex(rf"({OPEN_STRING})|[#!]\w++\.[\w.]++(?=<)")
+_IDENTITY: Final = regex(rf"{OPEN_STRING}|\bdistinct\[([0-9]++)\]")
 
 
 def without_identities(shape: str) -> tuple[str, tuple[str, ...]]:

@@ -21,29 +21,30 @@ from mlird.skeleton.patterns import (
     SYMBOL,
     unescape,
 )
+from mlird.text.regex import regex
 
 BARE_OPS: Final = frozenset({"module", "return", "call", "call_indirect", "constant", "yield", "func"})
 """The names of ops that are often written with no dialect."""
 
-_BLANK: Final = re.compile(BLANK)
+_BLANK: Final = regex(BLANK)
 # Whether slashes start a comment matters only if a brace or a quote follows them.
-_BRACE: Final = re.compile(rf'(?:[^{{}}"/]++|{OPEN_STRING}|/(?!/)|//[^{{}}"\n]*+\n)*+([{{}}/])')
-_BREAK: Final = re.compile(rf'(?:[^{{}}"/\n]++|{OPEN_STRING}|/(?!/))*+([{{}}/\n]|\Z)')
-_REGION_START: Final = re.compile(
+_BRACE: Final = regex(rf'(?:[^{{}}"/]++|{OPEN_STRING}|/(?!/)|//[^{{}}"\n]*+\n)*+([{{}}/])')
+_BREAK: Final = regex(rf'(?:[^{{}}"/\n]++|{OPEN_STRING}|/(?!/))*+([{{}}/\n]|\Z)')
+_REGION_START: Final = regex(
     rf"\{{{BLANK}(?:\}}|{LABEL}|{RESULTS}(?:{GENERIC_NAME}|(?!true\b|false\b){BARE_ID})|{GENERIC_NAME}"
     rf"|(?P<word>{BARE_ID})(?P<gap>{BLANK})(?P<next>.?))",
     re.DOTALL,
 )
 _ENDINGS: Final = ("return", "yield", "terminator", "output", "end", "continue", "break")
-_BARE_OP: Final = re.compile(r"([a-z_]\w*+)(?:((?:[ \t]++\w++)*+[ \t]++[%@])|\b)")
-_HEAD: Final = re.compile(
+_BARE_OP: Final = regex(r"([a-z_]\w*+)(?:((?:[ \t]++\w++)*+[ \t]++[%@])|\b)")
+_HEAD: Final = regex(
     rf'(?P<results>{RESULTS})?+(?:"(?P<generic>[^"\n]++)"|(?P<custom>{BARE_ID})'
     rf'(?:(?:[ \t]++"?\w++"?)*+[ \t]++(?P<symbol>@{SYMBOL})(?!::)(?P<signature> ?\(|<)?+)?)'
 )
-SYMBOL_ENTRY: Final = re.compile(rf"sym_name[ \t]*+=[ \t]*+({STRING})")
+SYMBOL_ENTRY: Final = regex(rf"sym_name[ \t]*+=[ \t]*+({STRING})")
 _BEFORE_MORE: Final = (",", "=", "(", "[", ":", "->")
 # The empty group spares a copy of each match, and `.*+` is the quickest way to the next line.
-_PRINTED_OP: Final = re.compile(
+_PRINTED_OP: Final = regex(
     r'\n[ \t]*+(?:%[^ ]++(?: %[^ ]++)*+ = |\w++\.\w|"[^"\n]++"\('
     rf"|(?:{'|'.join(sorted(BARE_OPS))}|call\w++|assign|for|if|switch|verbatim|rewrite|replace|erase)\b).*+()"
 )

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from typing import Final, NamedTuple
 
 from mlird.skeleton.code import Span
 from mlird.skeleton.patterns import NOT_CODE, SYMBOL, VISIBILITIES
 from mlird.skeleton.statements import SYMBOL_ENTRY, Heading, Skeleton, Statement, symbol_name
+from mlird.text.regex import regex
 
-_MENTION: Final = re.compile(f"@{SYMBOL}")
-_REFERENCE: Final = re.compile(rf"(?<!:)@({SYMBOL})|{NOT_CODE.pattern}")
+_MENTION: Final = regex(f"@{SYMBOL}")
+_REFERENCE: Final = regex(rf"(?<!:)@({SYMBOL})|{NOT_CODE.pattern}")
 
 
 class Definition(NamedTuple):

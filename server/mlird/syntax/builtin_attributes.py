@@ -31,15 +31,16 @@ from mlird.syntax.locations import optional_location
 from mlird.syntax.scanner import ParseError, Scanner, TooDeep, integer_value
 from mlird.syntax.terms import Terms
 from mlird.text.limits import MAX_NESTING
+from mlird.text.regex import regex
 from mlird.text.spelling import nearest
 
 ATTRIBUTE_WORDS = frozenset(
     "true false unit dense dense_resource sparse array affine_map affine_set strided distinct loc".split()  # noqa: SIM905
 )
 
-_NUMBER = re.compile(NUMBER)
-_ELEMENTS = re.compile(rf"(?:[-+\w.,\s\[\]()]++|{STRING}|{SLASHES})*+", re.ASCII)
-_DEEP_LIST = re.compile(rf"(?:\[\s*+){{{MAX_NESTING + 1}}}")
+_NUMBER = regex(NUMBER)
+_ELEMENTS = regex(rf"(?:[-+\w.,\s\[\]()]++|{STRING}|{SLASHES})*+", re.ASCII)
+_DEEP_LIST = regex(rf"(?:\[\s*+){{{MAX_NESTING + 1}}}")
 _CONSTANTS = {"true": TRUE, "false": FALSE, "unit": UNIT}
 _LITERAL_CHECKS = {"dense": check_dense, "sparse": check_sparse}
 _MAX_DIGITS = 4000

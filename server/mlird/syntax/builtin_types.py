@@ -36,23 +36,24 @@ from mlird.ir.types import (
 from mlird.syntax.foreign_types import builtin_name_for
 from mlird.syntax.scanner import ParseError, Scanner
 from mlird.syntax.terms import Terms
+from mlird.text.regex import regex
 from mlird.text.spelling import near_miss, nearest
 
 EncodingCheck: TypeAlias = Callable[[DialectAttr, Sequence[int], Type], str | None]
 ENCODING_CHECK: Final[HookKind[EncodingCheck]] = HookKind("encoding check", Subject.ATTRIBUTE)
 
-_PLAIN_TENSOR = re.compile(r"(tensor|memref)<((?:(?:[0-9]{1,18}|\?)x)*+)(\w+)>")
-_INTEGER_TYPE = re.compile(r"([su]?)i([0-9]{1,30})")
-_SIZE = re.compile(r"[0-9]{1,40}|\?")
-_COMMA_BEFORE_VALUE = re.compile(r",\s*%")
-_TIMES = re.compile("x")
+_PLAIN_TENSOR = regex(r"(tensor|memref)<((?:(?:[0-9]{1,18}|\?)x)*+)(\w+)>")
+_INTEGER_TYPE = regex(r"([su]?)i([0-9]{1,30})")
+_SIZE = regex(r"[0-9]{1,40}|\?")
+_COMMA_BEFORE_VALUE = regex(r",\s*%")
+_TIMES = regex("x")
 _COMPOSITES = frozenset({"tensor", "memref", "vector", "complex", "tuple"})
 SCALARS: dict[str, Type] = {"index": INDEX, "none": NONE} | {name: types.floating(name) for name in FLOAT_WIDTHS}
 _NEWER = frozenset({"token", "f8E5M3FNU"})
-_SMALL_FLOAT = re.compile(r"f([0-9]{1,3})E([0-9]{1,2})M([0-9]{1,3})[A-Z0-9]*")
-_NEW_WORD = re.compile(r"[a-z][a-z_]{3,}|(?:[a-z]{2,3}f|[a-z]{0,2}fp|[a-z]{3,})[0-9]{1,3}")
+_SMALL_FLOAT = regex(r"f([0-9]{1,3})E([0-9]{1,2})M([0-9]{1,3})[A-Z0-9]*")
+_NEW_WORD = regex(r"[a-z][a-z_]{3,}|(?:[a-z]{2,3}f|[a-z]{0,2}fp|[a-z]{3,})[0-9]{1,3}")
 # Other languages' names for types that MLIR has, and the words that stand between types.
-_FOREIGN = re.compile(r"u?int|float|double|half|bfloat|bool|char|long|short|void|string|ptr|array|from|fp(16|32|64)")
+_FOREIGN = regex(r"u?int|float|double|half|bfloat|bool|char|long|short|void|string|ptr|array|from|fp(16|32|64)")
 _MAX_INTEGER_WIDTH = 2**24 - 1
 _OPEN_KINDS = (IntegerType, FloatType, DialectType, UnknownType)
 _ELEMENT_KINDS: dict[str, tuple[type[Type], ...]] = {

@@ -18,13 +18,14 @@ from mlird.syntax.literals import NUMBER
 from mlird.syntax.novelties import Pace
 from mlird.syntax.op_parser import OpParser
 from mlird.syntax.scanner import CLOSERS, ParseError, Unsupported
+from mlird.text.regex import regex
 from mlird.text.spelling import near_miss
 
-_WORD = re.compile(r"[A-Za-z_]\w*+(?![.$])")
-_START = re.compile(rf"(?<=\s)(?:<\s*+\{{?\s*+)?{BARE_ID}|(?<=\s)<\{{")
-_KEY_LIST = re.compile(rf"<\s*+{BARE_ID}\s*+[=,>]")
-_SIMPLE_VALUE = re.compile(rf"{NUMBER}|{STRING}|[%#!]{SUFFIX_ID}|@?{BARE_ID}")
-_VALUE_NAME = re.compile(rf"{STRING}|(%)")
+_WORD = regex(r"[A-Za-z_]\w*+(?![.$])")
+_START = regex(rf"(?<=\s)(?:<\s*+\{{?\s*+)?{BARE_ID}|(?<=\s)<\{{")
+_KEY_LIST = regex(rf"<\s*+{BARE_ID}\s*+[=,>]")
+_SIMPLE_VALUE = regex(rf"{NUMBER}|{STRING}|[%#!]{SUFFIX_ID}|@?{BARE_ID}")
+_VALUE_NAME = regex(rf"{STRING}|(%)")
 _SHORTEST_BARE_WORD = 3
 _REACH_BACK = 200
 

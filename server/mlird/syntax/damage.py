@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from mlird.text.buffer import Buffer
 
 _LONGEST_INDENT = 200
 
 
-@dataclass(frozen=True, slots=True)
-class Damage:
+class Damage(NamedTuple):
     """Whole lines, without the last line break, that were `start:end` of the file and are now `start:end + growth`."""
 
     start: int

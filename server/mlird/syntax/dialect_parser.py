@@ -41,22 +41,23 @@ from mlird.syntax.parameter_format import is_bare_enum, read_parameters, starts_
 from mlird.syntax.scanner import OtherVersion, ParseError, Scanner, Unsupported, WrongCase, shown
 from mlird.syntax.shared import Shared
 from mlird.text.diagnostics import Severity
+from mlird.text.regex import regex
 from mlird.text.spelling import nearest
 
 _T = TypeVar("_T")
 
 # A type that names no alias, symbol or dialect means the same wherever it stands, so its text can be its key.
-_SIMPLE_TYPE = re.compile(
+_SIMPLE_TYPE = regex(
     rf'((?:tensor|memref|vector)<(?:[^<>#!@"/\n]++|<[^<>#!@"/\n]*+>){{1,9}}+>|{BARE_ID}(?![ \t]*+<)){BLANK}'
 )
-_WORD = re.compile(BARE_ID)
-_ATTRIBUTE_START = re.compile(
+_WORD = regex(BARE_ID)
+_ATTRIBUTE_START = regex(
     r'[-0-9"#@\[]|\{(?!-#)|(?:true|false|unit|dense|dense_resource|sparse|array|affine_map|affine_set|strided|distinct)\b'
 )
-_SIGIL_NAME = re.compile(rf"[#!]{SUFFIX_ID}")
-_MNEMONIC = re.compile(rf"<{BLANK}({BARE_ID})")
-_LATER_FLAG = re.compile(rf"{BLANK}({BARE_ID}){BLANK}(?:\||>|,{BLANK}{BARE_ID}{BLANK}[,>])")
-_DIGITS = re.compile(r"\d+")
+_SIGIL_NAME = regex(rf"[#!]{SUFFIX_ID}")
+_MNEMONIC = regex(rf"<{BLANK}({BARE_ID})")
+_LATER_FLAG = regex(rf"{BLANK}({BARE_ID}){BLANK}(?:\||>|,{BLANK}{BARE_ID}{BLANK}[,>])")
+_DIGITS = regex(r"\d+")
 _SHORTEST_GUESS = 3
 _MAX_SUGGESTION_CANDIDATES = 100
 

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Sequence
 
 from mlird.ir.tree import Op, Region
 from mlird.skeleton.patterns import LABEL_START, STATEMENT_START
 from mlird.syntax.op_parser import OpParser
 from mlird.syntax.scanner import ParseError, Scanner, shown
+from mlird.text.regex import regex
 
-_MAY_START_STATEMENT = re.compile(r'[%^"}A-Za-z_#!]|\{-#|\Z')
+_MAY_START_STATEMENT = regex(r'[%^"}A-Za-z_#!]|\{-#|\Z')
 
 
 def expect_end(p: OpParser) -> None:

@@ -23,13 +23,12 @@ from mlird.syntax.op_format import Step, bridged_syntax
 from mlird.syntax.op_parser import OpParser
 from mlird.syntax.scanner import CLOSERS, ParseError, Scanner, TooDeep, Unsupported
 from mlird.syntax.shared import Shared
+from mlird.text.regex import regex
 
 BODY: Final = "{^}"
 """Stands in the text for each region."""
 
-_TOKEN: Final = re.compile(
-    rf"{re.escape(BODY)}|[%^#!]{SUFFIX_ID}(?:#[0-9]++)?|{BARE_ID}|[0-9][\w.]*+|[-=]>|>=|.", re.DOTALL
-)
+_TOKEN: Final = regex(rf"{re.escape(BODY)}|[%^#!]{SUFFIX_ID}(?:#[0-9]++)?|{BARE_ID}|[0-9][\w.]*+|[-=]>|>=|.", re.DOTALL)
 _SETTING: Final = Setting(None, 0, False, 0)
 _MOST_ATTEMPTS: Final = 500
 _MOST_RESULTS: Final = 10_000

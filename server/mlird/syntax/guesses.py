@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Final, NamedTuple, TypeVar
@@ -12,12 +11,13 @@ from mlird.skeleton.patterns import SUFFIX_ID
 from mlird.syntax.dialect_parser import DialectParser
 from mlird.syntax.op_parser import OpParser
 from mlird.syntax.scanner import ParseError, Unsupported
+from mlird.text.regex import regex
 
 _T = TypeVar("_T")
 
-_TIED: Final = re.compile(rf"%{SUFFIX_ID}(?:#[0-9]++)?")
-_NUMBER_TYPE: Final = re.compile(r"i(?:1|8|16|32|64)|bf16|f(?:16|32|64)")
-_WORD: Final = re.compile(r"[a-z]++")
+_TIED: Final = regex(rf"%{SUFFIX_ID}(?:#[0-9]++)?")
+_NUMBER_TYPE: Final = regex(r"i(?:1|8|16|32|64)|bf16|f(?:16|32|64)")
+_WORD: Final = regex(r"[a-z]++")
 # An op with such a word in its name tends to spell the type of what it looks at, and to give another.
 _COMPARES: Final = frozenset(
     {"cmp", "cmpf", "cmpi", "icmp", "fcmp", "compare", "eq", "ne", "lt", "le", "gt", "ge", "is", "isnan", "parity"}

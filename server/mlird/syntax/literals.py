@@ -10,14 +10,15 @@ from mlird.ir.types import I1, I64, INDEX, ComplexType, FloatType, IntegerType, 
 from mlird.skeleton.patterns import SLASHES, STRING
 from mlird.syntax.scanner import integer_value, shown
 from mlird.text.plurals import counted
+from mlird.text.regex import regex
 
 NUMBER = r"(?:-[ \t]*+)?(?:0x[0-9a-fA-F]++|[0-9]++(?:\.[0-9]*+(?:[eE][-+]?[0-9]++)?)?)"
 LONG_LITERAL = 100_000
 """Longer literals are not copied, and only their length is checked."""
 
-_TOKEN = re.compile(rf"{SLASHES}|({NUMBER}|\w+|{STRING}|\S)")
-_NUMBER = re.compile(NUMBER)
-_HEX_DIGITS = re.compile(r"[0-9a-fA-F]*")
+_TOKEN = regex(rf"{SLASHES}|({NUMBER}|\w+|{STRING}|\S)")
+_NUMBER = regex(NUMBER)
+_HEX_DIGITS = regex(r"[0-9a-fA-F]*")
 _MAX_DIGITS = 4000
 
 

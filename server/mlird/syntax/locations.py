@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import re
-
 from mlird.ir.form import MarkKind
 from mlird.skeleton.patterns import SUFFIX_ID
 from mlird.syntax.pretty_locations import optional_pretty_location
 from mlird.syntax.scanner import Scanner
 from mlird.syntax.terms import Terms
+from mlird.text.regex import regex
 
-_LOCATION_ALIAS = re.compile(rf"#(?![^\s,)\]>]*[.<]){SUFFIX_ID}")
+_LOCATION_ALIAS = regex(rf"#(?![^\s,)\]>]*[.<]){SUFFIX_ID}")
 
 
 def optional_location(p: Scanner, terms: Terms) -> str | None:

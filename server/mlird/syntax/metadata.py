@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from typing import NamedTuple
 
 from mlird.skeleton.patterns import BARE_ID
 from mlird.syntax.literals import LONG_LITERAL
 from mlird.syntax.scanner import ParseError, Scanner
+from mlird.text.regex import regex
 from mlird.text.spelling import nearest
 
 OPENER = "{-#"
 
 _SECTIONS = ("dialect_resources", "external_resources")
-_WORD = re.compile(BARE_ID)
-_HEX_DIGITS = re.compile(r"[0-9a-fA-F]*+")
+_WORD = regex(BARE_ID)
+_HEX_DIGITS = regex(r"[0-9a-fA-F]*+")
 _ALIGNMENT_DIGITS = 8
 
 

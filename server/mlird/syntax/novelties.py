@@ -13,10 +13,11 @@ from typing import Any
 from mlird.ir.definitions import EnumDef, OpDef
 from mlird.skeleton.patterns import BARE_ID
 from mlird.syntax.builtin_types import starts_type
+from mlird.text.regex import regex
 from mlird.text.spelling import near_miss
 
-_DIGITS = re.compile(r"\d+")
-_WORD = re.compile(BARE_ID)
+_DIGITS = regex(r"\d+")
+_WORD = regex(BARE_ID)
 _SHORTEST_TYPO = 3
 _TYPES_OF_NEW_CHIPS = ("f16", "bf16", "tf32")
 

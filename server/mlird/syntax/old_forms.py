@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 import tomllib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from mlird.ir.form import Finding, Form
 from mlird.ir.registry import Registry
@@ -18,8 +18,7 @@ from mlird.text.diagnostics import Severity
 _REACH = 2_000
 
 
-@dataclass(frozen=True, slots=True)
-class _Entry:
+class _Entry(NamedTuple):
     match: str
     today: str
     edits: Sequence[Sequence[str]] = ()

@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-import re
-
 from mlird.ir.form import Kind
 from mlird.ir.tree import Region
 from mlird.skeleton.patterns import ALIAS_NAME, BARE_ID, BLANK, STATEMENT_START, SUFFIX_ID
 from mlird.syntax.op_parser import OpParser
 from mlird.syntax.reader import read_unknown
 from mlird.syntax.scanner import shown
+from mlird.text.regex import regex
 
-_COMMON_HEAD = re.compile(rf"(?:(%{SUFFIX_ID}) = )?({BARE_ID}){BLANK}")
-_RESULT = re.compile(rf"(%{SUFFIX_ID})(?:[ \t]*+:[ \t]*+([0-9]{{1,18}}+))?")
-_MORE_RESULTS = re.compile(rf"(?:%{SUFFIX_ID}|[ \t,:0-9])++=")
-_NAME = re.compile(BARE_ID)
+_COMMON_HEAD = regex(rf"(?:(%{SUFFIX_ID}) = )?({BARE_ID}){BLANK}")
+_RESULT = regex(rf"(%{SUFFIX_ID})(?:[ \t]*+:[ \t]*+([0-9]{{1,18}}+))?")
+_MORE_RESULTS = regex(rf"(?:%{SUFFIX_ID}|[ \t,:0-9])++=")
+_NAME = regex(BARE_ID)
 
 
 def read_head(p: OpParser) -> str:

@@ -6,7 +6,6 @@ results in `typed`, and so on. Types that the definition implies need not be sto
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from functools import reduce
 from operator import or_
@@ -26,11 +25,12 @@ from mlird.syntax.dialect_parser import DialectParser
 from mlird.syntax.scanner import Scanner, Unsupported
 from mlird.syntax.shared import Shared
 from mlird.text.plurals import counted
+from mlird.text.regex import regex
 
-_OPERAND = re.compile(rf"((%{SUFFIX_ID})(?:[ \t]*+#([0-9]{{1,18}}+))?){BLANK}")
-_VALUE_NAME = re.compile(rf"%{SUFFIX_ID}")
-_BLOCK_NAME = re.compile(rf"\^{SUFFIX_ID}")
-_FIRST_KEY = re.compile(rf"<{BLANK}(\w*+)")
+_OPERAND = regex(rf"((%{SUFFIX_ID})(?:[ \t]*+#([0-9]{{1,18}}+))?){BLANK}")
+_VALUE_NAME = regex(rf"%{SUFFIX_ID}")
+_BLOCK_NAME = regex(rf"\^{SUFFIX_ID}")
+_FIRST_KEY = regex(rf"<{BLANK}(\w*+)")
 _FIRST_CHARACTERS = {"Array": "[#", "String": '"#', "SymbolRef": "@#", "FlatSymbolRef": "@#", "Dictionary": "{#"}
 
 

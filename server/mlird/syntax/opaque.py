@@ -8,13 +8,14 @@ from mlird.ir.form import MarkKind
 from mlird.skeleton.patterns import BARE_ID, BLANK, OPEN_STRING, SLASHES, STATEMENT_START, STRING, SUFFIX_ID
 from mlird.syntax.aliases import INLINE_WEIGHT, AliasScope
 from mlird.syntax.scanner import CLOSERS, ParseError, Scanner
+from mlird.text.regex import regex
 
-_BODY_TOKEN = re.compile(rf"->|[][(){{}}<>\n@]|[#!]{SUFFIX_ID}<?|{OPEN_STRING}|{SLASHES}")
-_BODY_PART = re.compile(rf"({STRING})|((?:\s|{SLASHES}\n)++)|[#!]{SUFFIX_ID}(?!<)")
-_BRACKET = re.compile(r"->|[][(){}<>]")
-_NEEDS_TIDYING = re.compile(r"[#!/\t\r\n]|  ")
-_NEXT_TOKEN = re.compile(BLANK)
-_SYMBOL_START = re.compile(rf"@(?:{BARE_ID}|{STRING})")
+_BODY_TOKEN = regex(rf"->|[][(){{}}<>\n@]|[#!]{SUFFIX_ID}<?|{OPEN_STRING}|{SLASHES}")
+_BODY_PART = regex(rf"({STRING})|((?:\s|{SLASHES}\n)++)|[#!]{SUFFIX_ID}(?!<)")
+_BRACKET = regex(r"->|[][(){}<>]")
+_NEEDS_TIDYING = regex(r"[#!/\t\r\n]|  ")
+_NEXT_TOKEN = regex(BLANK)
+_SYMBOL_START = regex(rf"@(?:{BARE_ID}|{STRING})")
 
 
 def balanced(p: Scanner, aliases: AliasScope) -> str:

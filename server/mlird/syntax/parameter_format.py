@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, Final
@@ -16,12 +15,13 @@ from mlird.syntax import affine
 from mlird.syntax.literals import NUMBER
 from mlird.syntax.scanner import OtherVersion, Scanner, Unsupported
 from mlird.syntax.terms import Terms
+from mlird.text.regex import regex
 from mlird.text.spelling import near_miss
 
 PARAMETER_DIRECTIVE: Final[HookKind[Callable[..., bool | None]]] = HookKind("parameter directive", Subject.DIRECTIVE)
 
-_NUMBER = re.compile(NUMBER)
-_KEY = re.compile(rf"{BARE_ID}\s*=")
+_NUMBER = regex(NUMBER)
+_KEY = regex(rf"{BARE_ID}\s*=")
 
 
 def read_parameters(p: Scanner, terms: Terms, definition: ParametricDef) -> dict[str, Any]:

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import re
-
 from mlird.ir.form import MarkKind
 from mlird.skeleton.patterns import STRING
 from mlird.syntax.scanner import ParseError, Scanner
+from mlird.text.regex import regex
 
-_FILE = re.compile(r'(?!//)([^\n"()\[\]{},%=]{1,1000}?):([0-9]{1,10}+):([0-9]{1,10}+)( to [0-9]*+:[0-9]++)?')
-_ALIAS = re.compile(r"#loc[0-9]*+(?![\w$.<-])")
-_FUSED = re.compile(r"(<[^\n]{1,1000}?>)?\[(?!\])")
-_NAME = re.compile(STRING)
-_END = re.compile(r"[,)]|[ \t\r]*+(?:\n|\Z)")
+_FILE = regex(r'(?!//)([^\n"()\[\]{},%=]{1,1000}?):([0-9]{1,10}+):([0-9]{1,10}+)( to [0-9]*+:[0-9]++)?')
+_ALIAS = regex(r"#loc[0-9]*+(?![\w$.<-])")
+_FUSED = regex(r"(<[^\n]{1,1000}?>)?\[(?!\])")
+_NAME = regex(STRING)
+_END = regex(r"[,)]|[ \t\r]*+(?:\n|\Z)")
 
 
 def optional_pretty_location(p: Scanner) -> str | None:

@@ -23,14 +23,15 @@ from mlird.syntax.guesses import Sign, guess_results, tried
 from mlird.syntax.op_parser import OpParser, declare
 from mlird.syntax.scanner import CLOSERS, ParseError, TooDeep, Unsupported
 from mlird.text.limits import MAX_NESTING
+from mlird.text.regex import regex
 
-_TOKEN = re.compile(rf"%{SUFFIX_ID}(?:#[0-9]{{1,18}}+)?|[#!^]{SUFFIX_ID}|{BARE_ID}|[0-9][\w.]*+|->|[<>=]=|.", re.DOTALL)
-_PLAIN_ANGLES = re.compile(r'<[^<>(){}%@#!^"/\n=]*+>')
-_SLASHES_AHEAD = re.compile(r"<[^>/%\n]{0,500}+//[^>\n]*+>")
-_NEXT_OP_ON_LINE = re.compile(rf"{RESULTS}(?:{GENERIC_NAME}|{DOTTED_ID})")
-_CALL_OR_MODULE = re.compile(r"(?:call|module)[ \t]++[@{]")
-_CLAUSE = re.compile(rf"{BARE_ID}[ \t]*+[{{(<=]")
-_DECLARES_SYMBOL = re.compile(rf"{BARE_ID}(?:[ \t]++{BARE_ID})?[ \t]++@")
+_TOKEN = regex(rf"%{SUFFIX_ID}(?:#[0-9]{{1,18}}+)?|[#!^]{SUFFIX_ID}|{BARE_ID}|[0-9][\w.]*+|->|[<>=]=|.", re.DOTALL)
+_PLAIN_ANGLES = regex(r'<[^<>(){}%@#!^"/\n=]*+>')
+_SLASHES_AHEAD = regex(r"<[^>/%\n]{0,500}+//[^>\n]*+>")
+_NEXT_OP_ON_LINE = regex(rf"{RESULTS}(?:{GENERIC_NAME}|{DOTTED_ID})")
+_CALL_OR_MODULE = regex(r"(?:call|module)[ \t]++[@{]")
+_CLAUSE = regex(rf"{BARE_ID}[ \t]*+[{{(<=]")
+_DECLARES_SYMBOL = regex(rf"{BARE_ID}(?:[ \t]++{BARE_ID})?[ \t]++@")
 _BEFORE_MORE = frozenset({",", ":", "=", "->", "to"})
 _BEFORE_USE = frozenset({"to", "step"})
 

@@ -21,16 +21,17 @@ from mlird.skeleton.patterns import (
 )
 from mlird.text.diagnostics import Severity
 from mlird.text.limits import MAX_NESTING
+from mlird.text.regex import regex
 
 _T = TypeVar("_T")
 
-_BLANK = re.compile(BLANK)
-_KEYWORD = re.compile(rf"({BARE_ID}){BLANK}")
-_INTEGER = re.compile(rf"((?:-[ \t]*+)?(?:0x[0-9a-fA-F]++|[0-9]{{1,4000}}+(?![0-9.]))){BLANK}")
-_STRING = re.compile(STRING)
-_SYMBOL = re.compile(rf"@({BARE_ID})")
-_ANY_TOKEN = re.compile(rf"[%^#!@]?{BARE_ID}|[%^#!]{SUFFIX_ID}|[0-9][\w.]*|{OPEN_STRING}|->|.", re.DOTALL)
-_SUCCESSOR_LINE = re.compile(rf"\^{SUFFIX_ID}\((?:[^()\n]++|\([^()\n]*+\))*+\)[ \t\r]*+(?:([,\]])|\n)")
+_BLANK = regex(BLANK)
+_KEYWORD = regex(rf"({BARE_ID}){BLANK}")
+_INTEGER = regex(rf"((?:-[ \t]*+)?(?:0x[0-9a-fA-F]++|[0-9]{{1,4000}}+(?![0-9.]))){BLANK}")
+_STRING = regex(STRING)
+_SYMBOL = regex(rf"@({BARE_ID})")
+_ANY_TOKEN = regex(rf"[%^#!@]?{BARE_ID}|[%^#!]{SUFFIX_ID}|[0-9][\w.]*|{OPEN_STRING}|->|.", re.DOTALL)
+_SUCCESSOR_LINE = regex(rf"\^{SUFFIX_ID}\((?:[^()\n]++|\([^()\n]*+\))*+\)[ \t\r]*+(?:([,\]])|\n)")
 _WORD_CHARACTERS = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$.")
 _SPACE_BEFORE_TOKEN = frozenset(f" {first}" for first in (*_WORD_CHARACTERS, *"%(![{#@"))
 CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}

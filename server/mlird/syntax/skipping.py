@@ -6,7 +6,6 @@ need to know of them, and ops that have none cost nothing.
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -21,11 +20,12 @@ from mlird.syntax.novelties import Pace, is_misspelt, pace_of
 from mlird.syntax.op_parser import OpParser
 from mlird.syntax.scanner import CLOSERS, ParseError, Scanner, Unsupported, WrongCase, shown
 from mlird.text.diagnostics import Severity
+from mlird.text.regex import regex
 
 _WINDOW = 2_000
 _MOST_ATTEMPTS = 24
-_PLACE = re.compile(r"(?P<body>\{[ \t\r]*+\n)|->|[][(){}<>]|\s++|\Z")
-_ADDITION = re.compile(r"->|(?:, *)?([A-Za-z_]\w*) *= *(?=%)")
+_PLACE = regex(r"(?P<body>\{[ \t\r]*+\n)|->|[][(){}<>]|\s++|\Z")
+_ADDITION = regex(r"->|(?:, *)?([A-Za-z_]\w*) *= *(?=%)")
 
 
 @dataclass(slots=True)

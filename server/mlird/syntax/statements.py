@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from mlird.ir import types
 from mlird.ir.attributes import Attribute, LocationAttr, UnknownAttr
 from mlird.ir.form import Kind
@@ -17,10 +15,11 @@ from mlird.syntax.op_parser import OpParser
 from mlird.syntax.pretty_locations import optional_pretty_location
 from mlird.syntax.reader import read_unknown
 from mlird.syntax.scanner import ParseError, Unsupported
+from mlird.text.regex import regex
 
-_LOCATION_NAME = re.compile(r"#loc[0-9]*+")
-_REST_OF_LABEL = re.compile(rf"[^\n]*+(?:\n[ \t]*+%{SUFFIX_ID}[ \t]*+:[ \t]*+[^\d\s][^\n]*+)*+")
-_METADATA_END = re.compile(r"#-\}|\Z")
+_LOCATION_NAME = regex(r"#loc[0-9]*+")
+_REST_OF_LABEL = regex(rf"[^\n]*+(?:\n[ \t]*+%{SUFFIX_ID}[ \t]*+:[ \t]*+[^\d\s][^\n]*+)*+")
+_METADATA_END = regex(r"#-\}|\Z")
 
 
 def read_statement(p: OpParser) -> Op:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from mlird.ir.definitions import Dialect
 from mlird.ir.form import Finding, Form, MarkKind
 from mlird.ir.glossary import Glossary
@@ -12,9 +10,10 @@ from mlird.syntax.dialect_typos import judge_dialect
 from mlird.syntax.novelties import is_of_other_version, is_typo
 from mlird.syntax.old_forms import judge_old_text, new_name_of
 from mlird.text.diagnostics import Severity
+from mlird.text.regex import regex
 from mlird.text.spelling import nearest
 
-_DIGITS = re.compile(r"\d+")
+_DIGITS = regex(r"\d+")
 _LONG_NAME = 14
 _HANDLES = ("!transform.", "!pdl.operation")
 _TARGETS = ("nvvm", "rocdl")

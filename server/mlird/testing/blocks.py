@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
@@ -20,12 +19,13 @@ from mlird.testing.outcome import Output
 from mlird.testing.outputs import parts_of
 from mlird.testing.patterns import Line, Patterns
 from mlird.text.buffer import Buffer
+from mlird.text.regex import regex
 from mlird.toy.analysis import ToyAnalysis
 
 Source = MlirAnalysis | ToyAnalysis
 
 _WRAPPING = frozenset({"", "module {", "}"})
-_CODE_LINE = re.compile(r"(?<![^\r\n])[ \t]*+(?!//|# )[^\s]")
+_CODE_LINE = regex(r"(?<![^\r\n])[ \t]*+(?!//|# )[^\s]")
 
 
 class Directive(NamedTuple):

@@ -13,8 +13,9 @@ from mlird.directives.variables import bindings, calls_for
 from mlird.ide.results import Span
 from mlird.testing.failures import Failure
 from mlird.testing.outcome import Outcome, Status
+from mlird.text.regex import regex
 
-_LINE = re.compile(r"[^\r\n]+")
+_LINE = regex(r"[^\r\n]+")
 _MOST_ROUNDS = 8
 
 RunOnly = Callable[[Sequence[Span]], Outcome]

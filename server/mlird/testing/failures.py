@@ -10,22 +10,23 @@ from pathlib import PurePath
 from mlird.directives.script import FILECHECK
 from mlird.directives.table import Directives
 from mlird.text.buffer import Encoding
+from mlird.text.regex import regex
 
-_STEP = re.compile(r"# RUN: at line (\d{1,9})$", re.MULTILINE)
-_FRAME = re.compile(r"^# \| ?", re.MULTILINE)
+_STEP = regex(r"# RUN: at line (\d{1,9})$", re.MULTILINE)
+_FRAME = regex(r"^# \| ?", re.MULTILINE)
 # Some tools count the lines of a chunk from its start, and PyPI's `filecheck` gives no column.
-_MESSAGE = re.compile(
+_MESSAGE = regex(
     r"^(?:within split at (?P<split>.+?):(?P<first>\d{1,9}) offset |(?P<file>\S.{0,1000}?)):(?P<line>\d{1,9}):"
     r"(?:(?P<column>\d{1,9}):)? (?P<kind>error|note): (?P<text>.*)(?=(?:\n(?P<quote>.*))?)",
     re.MULTILINE,
 )
-_NOT_FOUND = re.compile(r"([^\s':]+)'?: command not found")
-_COMMAND = re.compile(r"^# executed command: (?:(?:not|env|!|\w+=\S*) )*'?([^\s']+)", re.MULTILINE)
-_TRACED = re.compile(r"^\+ (?:(?:not|env|!|\w+=\S*) )*'?([^\s']+).*\n", re.MULTILINE)
-_FRAME_OF_PYTHON = re.compile(r'^ *File "(.+)", line (\d+)', re.MULTILINE)
-_SAID_BY_LIT = re.compile(r"^lit: (.+?:\d+): (?:fatal|error): (.*)", re.MULTILINE)
-_STATUS = re.compile(r"^# error: command failed with exit status: (\S+)", re.MULTILINE)
-_COMPLAINT = re.compile(r"^# \.---command stderr-*\n(.+)", re.MULTILINE)
+_NOT_FOUND = regex(r"([^\s':]+)'?: command not found")
+_COMMAND = regex(r"^# executed command: (?:(?:not|env|!|\w+=\S*) )*'?([^\s']+)", re.MULTILINE)
+_TRACED = regex(r"^\+ (?:(?:not|env|!|\w+=\S*) )*'?([^\s']+).*\n", re.MULTILINE)
+_FRAME_OF_PYTHON = regex(r'^ *File "(.+)", line (\d+)', re.MULTILINE)
+_SAID_BY_LIT = regex(r"^lit: (.+?:\d+): (?:fatal|error): (.*)", re.MULTILINE)
+_STATUS = regex(r"^# error: command failed with exit status: (\S+)", re.MULTILINE)
+_COMPLAINT = regex(r"^# \.---command stderr-*\n(.+)", re.MULTILINE)
 # FileCheck's notes on where it looked, the most telling first.
 _SIGHTS = ("possible intended match", "match was here", "found here", "scanning from here")
 _LONGEST_LINE = 400

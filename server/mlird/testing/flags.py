@@ -10,11 +10,12 @@ from dataclasses import dataclass, field
 from tempfile import TemporaryFile
 
 from mlird.tasks.children import run_child
+from mlird.text.regex import regex
 from mlird.workspace import cache
 
 _TIME_LIMIT = 10
 _LONGEST_HELP = 8 << 20
-_OPTION = re.compile(r"^( +)(--[\w.-]+)(=<[^>\n]*>|\[=<[^>\n]*>\])?[^\n]*? - +([^\n]*)", re.MULTILINE)
+_OPTION = regex(r"^( +)(--[\w.-]+)(=<[^>\n]*>|\[=<[^>\n]*>\])?[^\n]*? - +([^\n]*)", re.MULTILINE)
 
 
 @dataclass(slots=True)

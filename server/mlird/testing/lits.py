@@ -11,9 +11,11 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
+from mlird.text.regex import regex
+
 _NAMES = ("llvm-lit", "llvm-lit.py", "lit")
-_CACHED = re.compile(r"^_?(LLVM_EXTERNAL_LIT|Python3_EXECUTABLE):\w+=(.+)", re.MULTILINE)
-_SHEBANG = re.compile(r"#! *(?:\S*/env +)?(\S*python[\d.]*)\s")
+_CACHED = regex(r"^_?(LLVM_EXTERNAL_LIT|Python3_EXECUTABLE):\w+=(.+)", re.MULTILINE)
+_SHEBANG = regex(r"#! *(?:\S*/env +)?(\S*python[\d.]*)\s")
 
 
 class Lit(NamedTuple):

@@ -15,9 +15,10 @@ from mlird.sema.analysis import MlirAnalysis
 from mlird.skeleton.code import comment_start
 from mlird.skeleton.patterns import OPEN_STRING, SUFFIX_ID
 from mlird.testing.patterns import Line, Mention
+from mlird.text.regex import regex
 from mlird.view.operations import View, Viewer
 
-_NAME = re.compile(rf"{OPEN_STRING}|(?<![\w%])[%^#!]({SUFFIX_ID})")
+_NAME = regex(rf"{OPEN_STRING}|(?<![\w%])[%^#!]({SUFFIX_ID})")
 
 
 class Names:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
@@ -11,8 +10,9 @@ from mlird.directives.table import Directives
 from mlird.ide.results import TextEdit
 from mlird.testing.mending.search import Mend
 from mlird.text.plurals import counted
+from mlird.text.regex import regex
 
-_WORD = re.compile(r"[\w.]+")
+_WORD = regex(r"[\w.]+")
 
 
 class Note(NamedTuple):

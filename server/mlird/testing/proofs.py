@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -17,9 +16,10 @@ from mlird.testing.runner import Runner
 from mlird.testing.scopes import Scope, chunk_scope, lines_of
 from mlird.text.buffer import Buffer
 from mlird.text.edits import edited
+from mlird.text.regex import regex
 
 _MOST_ROUNDS = 10
-_NOT_A_LINE_BREAK = re.compile(r"[^\r\n]")
+_NOT_A_LINE_BREAK = regex(r"[^\r\n]")
 
 
 class Prover:

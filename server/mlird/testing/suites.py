@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mlird.testing.lits import Lit, lit_of_build, lits_in, own_lit
+from mlird.text.regex import regex
 from mlird.workspace.config import Config, absolute
 from mlird.workspace.programs.builds import builds_of
 
@@ -21,8 +22,8 @@ _SITE_NAMES = ("lit.site.cfg.py", "lit.site.cfg")
 _TEMPLATE_NAMES = ("lit.site.cfg.py.in", "lit.site.cfg.in")
 _BAZEL_NAMES = ("MODULE.bazel", "WORKSPACE", "WORKSPACE.bazel")
 _ENVIRONMENT_FOLDERS = ("bin", "Scripts", "lib/python3*/site-packages/triton")
-_VERSIONED = re.compile(r"(\w[\w+-]*)-([0-9]+)")
-_FROM_LLVM = re.compile(r"FileCheck|not|count|split-file|llc|lli|opt|llvm-.*")
+_VERSIONED = regex(r"(\w[\w+-]*)-([0-9]+)")
+_FROM_LLVM = regex(r"FileCheck|not|count|split-file|llc|lli|opt|llvm-.*")
 
 
 class Suite(NamedTuple):

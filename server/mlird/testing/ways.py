@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 import shlex
 from collections.abc import Callable
 from functools import cached_property
@@ -15,10 +14,11 @@ from mlird.testing.lits import Lit, own_lit
 from mlird.testing.options import options_in_configuration, options_of_project
 from mlird.testing.session import Reply
 from mlird.testing.suites import Setting, Suite, setting_for
+from mlird.text.regex import regex
 from mlird.workspace.config import Config
 
 # How a configuration fails that lacks a value of its build's, or a variable of Bazel's.
-_LACKS_A_VALUE = re.compile(r"\b(?:AttributeError|KeyError):")
+_LACKS_A_VALUE = regex(r"\b(?:AttributeError|KeyError):")
 
 
 class Way(NamedTuple):

@@ -12,12 +12,14 @@ from collections.abc import Iterable, Iterator
 from enum import StrEnum
 from itertools import accumulate
 
+from mlird.text.regex import regex
+
 # Pieces are cut at the first size and may grow to the second. Only a single line makes a larger one.
 _PIECE_SIZE = 16 * 1024
 _MAX_PIECE_SIZE = 32 * 1024
 
-_LINE_BREAK = re.compile(r"\r\n?|\n")
-_ASTRAL = re.compile("[\U00010000-\U0010ffff]")
+_LINE_BREAK = regex(r"\r\n?|\n")
+_ASTRAL = regex("[\U00010000-\U0010ffff]")
 
 
 class Encoding(StrEnum):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from enum import IntEnum
+from typing import NamedTuple
 
 INTERNAL_ERROR = "internal-error"
 """The code of a fault in mlird itself."""
@@ -16,8 +17,7 @@ class Severity(IntEnum):
     HINT = 4
 
 
-@dataclass(frozen=True, slots=True)
-class Related:
+class Related(NamedTuple):
     """Another place in the same file that explains a diagnostic."""
 
     start: int

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
+
+from mlird.text.regex import regex
 
 HEAD_SIZE = 8192
 
-_NOT_TEXT = re.compile(r"[\x01-\x08\x7f\ufffd]")
+_NOT_TEXT = regex(r"[\x01-\x08\x7f\ufffd]")
 
 
 def why_unreadable(head: bytes) -> str | None:

@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 
 from mlird.text.printable import printable
+from mlird.text.regex import regex
 
-_BACKTICKS = re.compile(r"`+")
-_LINE_BREAK = re.compile(r"\s*[\r\n]\s*")
+_BACKTICKS = regex(r"`+")
+_LINE_BREAK = regex(r"\s*[\r\n]\s*")
 # An underscore between letters or digits is never emphasis, and names are full of them.
-_SPECIAL = re.compile(r"[\\`*\[\]<>#|~&!$]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|(?<=\d)[.)](?=\s)", re.MULTILINE)
+_SPECIAL = regex(r"[\\`*\[\]<>#|~&!$]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|(?<=\d)[.)](?=\s)", re.MULTILINE)
 
 
 def code_block(code: str, language: str = "mlir") -> str:

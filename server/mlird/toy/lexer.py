@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from mlird.text.regex import regex
 from mlird.toy.tree import Piece, Token
 
 KEYWORDS = ("def", "var", "return", "struct")
-NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
+NAME = regex(r"[A-Za-z][A-Za-z0-9_]*")
 # With no strings in the language, every '#' starts a comment.
-COMMENT = re.compile(r"#[^\n\r]*")
+COMMENT = regex(r"#[^\n\r]*")
 
 # The names that lark gives to the terminals of grammar.lark.
 TERMINALS = {keyword: keyword.upper() for keyword in KEYWORDS} | {
@@ -33,7 +34,7 @@ TERMINALS = {keyword: keyword.upper() for keyword in KEYWORDS} | {
 OPENERS = frozenset("([{")
 CLOSERS = frozenset(")]}")
 
-_TOKEN = re.compile(
+_TOKEN = regex(
     rf"""(?:\A\ufeff)? (?: [ \t\n\r\v\f]+ | \#[^\n\r\0]* )*+
     (?: (?P<OLD_NAME> struct (?=[ \t]*[(),;=<+*.-]) )
       | (?P<NAME> {NAME.pattern} )
@@ -42,7 +43,7 @@ _TOKEN = re.compile(
       | (?P<OTHER> . ) )""",
     re.VERBOSE | re.DOTALL,
 )
-_LINE_BREAK = re.compile(r"[\n\r]")
+_LINE_BREAK = regex(r"[\n\r]")
 
 
 def scan(text: str, piece: Piece, line: int = 0) -> Iterator[Token]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Final
@@ -16,11 +15,12 @@ from mlird.skeleton.aliases import digest
 from mlird.skeleton.code import aliases_in, squeezed, without_comments, without_locations
 from mlird.syntax.models import Library
 from mlird.text.diagnostics import Severity
+from mlird.text.regex import regex
 from mlird.view.attributes import default_attributes, split_attributes, unknown_attribute
 from mlird.view.spelling import Speller
 
-_RESULT_NUMBER: Final = re.compile(r"[ \t]*+#[0-9]++")
-_BLOB: Final = re.compile(r'"0x[0-9a-fA-F]*+"')
+_RESULT_NUMBER: Final = regex(r"[ \t]*+#[0-9]++")
+_BLOB: Final = regex(r'"0x[0-9a-fA-F]*+"')
 _MOST_REMEMBERED: Final = 50_000
 
 

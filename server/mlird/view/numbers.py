@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import re
 import struct
 from typing import Final
 
@@ -13,8 +12,9 @@ from mlird.skeleton.aliases import digest
 from mlird.skeleton.code import squeezed, without_comments
 from mlird.syntax.literals import NUMBER
 from mlird.syntax.scanner import integer_value
+from mlird.text.regex import regex
 
-_ELEMENT: Final = re.compile(rf"{NUMBER}|true|false")
+_ELEMENT: Final = regex(rf"{NUMBER}|true|false")
 # The bits of the exponent and of the fraction, and the bias.
 _FLOATS: Final = {
     "f16": (5, 10, 15), "bf16": (8, 7, 127), "tf32": (8, 10, 127), "f32": (8, 23, 127), "f8E5M2": (5, 2, 15),

@@ -13,9 +13,10 @@ from mlird.skeleton.patterns import BARE_ID, NAME
 from mlird.syntax.aliases import AliasScope
 from mlird.syntax.dialect_parser import DialectParser
 from mlird.syntax.scanner import ParseError, Unsupported
+from mlird.text.regex import regex
 from mlird.view.operations import View
 
-_TOKEN: Final = re.compile(rf"{NAME}(?:#[0-9]++)?+|{BARE_ID}|->|.", re.DOTALL)
+_TOKEN: Final = regex(rf"{NAME}(?:#[0-9]++)?+|{BARE_ID}|->|.", re.DOTALL)
 
 
 class Written(NamedTuple):

@@ -11,13 +11,14 @@ from pathlib import Path
 from typing import Any
 
 from mlird.text.diagnostics import Severity
+from mlird.text.regex import regex
 from mlird.text.spelling import nearest
 from mlird.workspace.notices import CONFIG, MISSING_TOOL, OPT_TOOL, OPT_TOOL_FAILED, Notice
 
 CONFIG_NAME = "mlird.toml"
 
 _SEVERITIES: dict[str, Severity | None] = {each.name.lower(): each for each in Severity} | {"off": None}
-_TOML_PLACE = re.compile(r" \(at (?:line (\d+), column (\d+)|end of document)\)$")
+_TOML_PLACE = regex(r" \(at (?:line (\d+), column (\d+)|end of document)\)$")
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from mlird.text.diagnostics import Severity
 
@@ -14,8 +14,7 @@ OPT_TOOL = "opt-tool"
 OPT_TOOL_FAILED = "opt-tool-failed"
 
 
-@dataclass(frozen=True, slots=True)
-class Notice:
+class Notice(NamedTuple):
     code: str
     message: str
     severity: Severity = Severity.WARNING

@@ -9,13 +9,14 @@ from typing import NamedTuple
 from mlird.skeleton.code import without_locations
 from mlird.skeleton.logs import MESSAGE
 from mlird.skeleton.patterns import COLOUR, DOTTED_ID, NAME, SYMBOL
+from mlird.text.regex import regex
 
 _LONGEST_LINE = 1000
-_DIAGNOSTIC = re.compile(rf"^{MESSAGE}(?P<text>.*)", re.MULTILINE)
-_OTHER_ERROR = re.compile(r"(?i:error|exception|fatal)\]?:.*")
-_LAST_WORDS = re.compile(r"(?:Assertion|UNREACHABLE|LLVM ERROR|Check failed|Sanitizer:|what\(\):|panicked).*")
-_VARYING = re.compile(rf"{NAME}|@{SYMBOL}|0x[0-9a-fA-F]++|-?[0-9]++")
-_OP_NAME = re.compile(DOTTED_ID)
+_DIAGNOSTIC = regex(rf"^{MESSAGE}(?P<text>.*)", re.MULTILINE)
+_OTHER_ERROR = regex(r"(?i:error|exception|fatal)\]?:.*")
+_LAST_WORDS = regex(r"(?:Assertion|UNREACHABLE|LLVM ERROR|Check failed|Sanitizer:|what\(\):|panicked).*")
+_VARYING = regex(rf"{NAME}|@{SYMBOL}|0x[0-9a-fA-F]++|-?[0-9]++")
+_OP_NAME = regex(DOTTED_ID)
 _SHELL_SIGNALS = 128
 
 

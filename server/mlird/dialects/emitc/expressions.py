@@ -23,10 +23,11 @@ from mlird.ir.equality import differ
 from mlird.ir.form import Form, known
 from mlird.ir.types import INDEX, IntegerType, Type
 from mlird.text.plurals import counted
+from mlird.text.regex import regex
 
 hooks = Hooks()
 
-_BRACE = re.compile(r"\{.?", re.DOTALL)
+_BRACE = regex(r"\{.?", re.DOTALL)
 
 
 def is_opaque(value: Attribute | None) -> bool:

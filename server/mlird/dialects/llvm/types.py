@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -15,6 +14,7 @@ from mlird.ir.types import DialectType, FloatType, IntegerType, Type, UnknownTyp
 from mlird.skeleton.patterns import STRING
 from mlird.syntax.dialect_parser import DialectParser
 from mlird.syntax.old_forms import judge_old_text
+from mlird.text.regex import regex
 
 hooks = Hooks()
 
@@ -28,8 +28,8 @@ _PLAIN = {
 }
 VOID = _PLAIN["void"]
 
-_LENGTH = re.compile(r"-?(?:0x[0-9a-fA-F]{1,16}|[0-9]{1,20})")
-_SELF_REFERENCE = re.compile(f"struct<{STRING}>")
+_LENGTH = regex(r"-?(?:0x[0-9a-fA-F]{1,16}|[0-9]{1,20})")
+_SELF_REFERENCE = regex(f"struct<{STRING}>")
 _NO_MEMBER = ("llvm.void", "llvm.label", "llvm.metadata", "llvm.func", "llvm.token")
 
 

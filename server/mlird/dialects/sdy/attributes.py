@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Callable, Sequence
 from typing import Any, Final, TypeVar
 
@@ -16,13 +15,14 @@ from mlird.syntax.dialect_parser import DialectParser
 from mlird.syntax.op_parser import OpParser
 from mlird.syntax.scanner import Unsupported
 from mlird.text.plurals import counted
+from mlird.text.regex import regex
 
 _T = TypeVar("_T")
 _Reader = TypeVar("_Reader", bound=Callable[[DialectParser], Any])
 
 hooks = Hooks()
 
-_PRIORITY: Final = re.compile(r"p(0|[1-9][0-9]{0,17})")
+_PRIORITY: Final = regex(r"p(0|[1-9][0-9]{0,17})")
 
 
 def reader_of(hooks: Hooks, mnemonic: str) -> Callable[[_Reader], _Reader]:

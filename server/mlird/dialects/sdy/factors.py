@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from itertools import combinations
 from typing import Final, NamedTuple, TypeAlias
@@ -18,6 +17,7 @@ from mlird.sema.context import Context
 from mlird.syntax.dialect_parser import DialectParser
 from mlird.syntax.scanner import Unsupported
 from mlird.text.plurals import counted
+from mlird.text.regex import regex
 from mlird.text.spelling import nearest
 
 hooks = Hooks()
@@ -26,7 +26,7 @@ _Mapping: TypeAlias = Sequence[Sequence[int]]
 """The factors of each dimension of one tensor."""
 
 _LETTERS: Final = "ijklmnopqrstuvwxyz"
-_FACTOR: Final = re.compile(r"z_([1-9][0-9]{0,17})(?![0-9])|[i-z]")
+_FACTOR: Final = regex(r"z_([1-9][0-9]{0,17})(?![0-9])|[i-z]")
 _EXCLUSIVE_KINDS: Final = ("reduction", "need_replication", "permutation")
 _KINDS: Final = (*_EXCLUSIVE_KINDS, "blocked_propagation")
 

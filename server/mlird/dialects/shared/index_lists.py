@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from functools import lru_cache
 
 from mlird.dialects.hooks import Hooks
@@ -10,10 +9,11 @@ from mlird.ir.attributes import DenseArrayAttr
 from mlird.ir.types import DYNAMIC, I1, I64, Type
 from mlird.skeleton.patterns import BLANK
 from mlird.syntax.op_parser import OpParser
+from mlird.text.regex import regex
 
 hooks = Hooks()
 
-_ONLY_CONSTANTS = re.compile(rf"(\[[0-9]{{1,18}}(?:, [0-9]{{1,18}}){{0,9}}+\]){BLANK}")
+_ONLY_CONSTANTS = regex(rf"(\[[0-9]{{1,18}}(?:, [0-9]{{1,18}}){{0,9}}+\]){BLANK}")
 
 
 @lru_cache(256)

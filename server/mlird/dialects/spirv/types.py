@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -25,6 +24,7 @@ from mlird.ir.types import (
 )
 from mlird.syntax.dialect_parser import DialectParser
 from mlird.syntax.scanner import Unsupported
+from mlird.text.regex import regex
 
 hooks = Hooks()
 
@@ -32,7 +32,7 @@ _IMAGE_PARTS = {
     "dim": "dim", "depth": "image_depth_info", "arrayed": "image_arrayed_info", "sampling": "image_sampling_info",
     "sampler": "image_sampler_use_info", "format": "image_format",
 }  # fmt: skip
-_SELF_REFERENCE = re.compile(r"!spirv\.struct<[\w$.]+>")
+_SELF_REFERENCE = regex(r"!spirv\.struct<[\w$.]+>")
 _INTEGER_WIDTHS = (1, 8, 16, 32, 64)
 
 

@@ -20,10 +20,11 @@ from mlird.ir.types import MemRefType, ShapedType, TensorType, TupleType, Type
 from mlird.sema.context import Context
 from mlird.sema.problems import Problem
 from mlird.text.plurals import counted
+from mlird.text.regex import regex
 
 hooks = Hooks()
 
-_NAMESPACED = re.compile(r"[a-zA-Z]\w*(?:\.[\w$]+)+", re.ASCII)
+_NAMESPACED = regex(r"[a-zA-Z]\w*(?:\.[\w$]+)+", re.ASCII)
 _BUFFER_CALLS: dict[str, tuple[list[type], list[type], str]] = {
     "CreateBuffer": ([], [MemRefType], "take nothing and give a memref"),
     "Pin": ([TensorType], [MemRefType], "take a tensor and give a memref"),

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 
 from mlird.dialects.hooks import Hooks
@@ -31,11 +30,12 @@ from mlird.sema.rules import Fresh
 from mlird.syntax.op_parser import OpParser
 from mlird.syntax.scanner import Unsupported
 from mlird.text.plurals import counted
+from mlird.text.regex import regex
 from mlird.text.spelling import nearest
 
 hooks = Hooks()
 
-_FLOAT_FORMAT = re.compile(r"e(\d{1,9})m(\d{1,9})")
+_FLOAT_FORMAT = regex(r"e(\d{1,9})m(\d{1,9})")
 _WINDOW_KEYS = ("stride", "pad", "lhs_dilate", "rhs_dilate", "reverse")
 
 

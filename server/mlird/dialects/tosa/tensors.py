@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 
 from mlird.dialects.quant import storage_of
@@ -14,8 +13,9 @@ from mlird.ir.form import Form, Unknown, integers_in
 from mlird.ir.tree import Op
 from mlird.ir.types import DYNAMIC, FloatType, IntegerType, ShapedType, Type, element_of
 from mlird.sema.context import Context
+from mlird.text.regex import regex
 
-_ONE_NUMBER = re.compile(r"\[?\s*(-?\d{1,18}(?:\.\d*(?:[eE][-+]?\d)?0?)?)\s*\]?")
+_ONE_NUMBER = regex(r"\[?\s*(-?\d{1,18}(?:\.\d*(?:[eE][-+]?\d)?0?)?)\s*\]?")
 
 
 def element(form: Form, group: str) -> Type:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Final, NamedTuple
@@ -26,10 +25,11 @@ from mlird.ir.form import Unknown
 from mlird.ir.types import DialectType, Type
 from mlird.syntax.dialect_parser import DialectParser
 from mlird.syntax.scanner import Unsupported
+from mlird.text.regex import regex
 
 hooks = Hooks()
 
-_SIZES: Final = re.compile(r"\d{1,18}(?:x\d{1,18})*")
+_SIZES: Final = regex(r"\d{1,18}(?:x\d{1,18})*")
 
 
 class Buffer(NamedTuple):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from itertools import count
 
 from mlird.cutting.brackets import Bracketed, bracketed
@@ -13,9 +12,10 @@ from mlird.skeleton.patterns import BARE_ID, VALUE_NAME
 from mlird.text.buffer import Buffer
 from mlird.text.edits import TextEdit
 from mlird.text.lines import new_line_at
+from mlird.text.regex import regex
 
-_KEY = re.compile(rf'"?({BARE_ID})"?')
-_BEFORE_TYPES = re.compile(r"\{|:\s*+\(")
+_KEY = regex(rf'"?({BARE_ID})"?')
+_BEFORE_TYPES = regex(r"\{|:\s*+\(")
 
 
 class NewValues:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from mlird.ide.fixes import tosa
 from mlird.ide.fixes.rewrite import NewValues, Rewrite
 from mlird.ir.form import Unknown
@@ -11,8 +9,9 @@ from mlird.ir.tree import Op
 from mlird.syntax.old_forms import reshaped_form
 from mlird.text.buffer import Buffer
 from mlird.text.edits import TextEdit
+from mlird.text.regex import regex
 
-_ELEMENT_ACCESS = re.compile(
+_ELEMENT_ACCESS = regex(
     r"vector\.(?P<verb>extract|insert)element (?P<values>[^\[\n]+)\[(?:(?P<index>%[\w$.#-]+) ?: ?(?P<type>\w+))?\]"
     r"\s*: (?P<vector>vector<(?:\[?\d+\]?x)?(?P<element>[a-z]\w*)>)"
 )

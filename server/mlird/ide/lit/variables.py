@@ -19,9 +19,10 @@ from mlird.ide.results import (
     TextEdit,
 )
 from mlird.text.diagnostics import Refusal
+from mlird.text.regex import regex
 
-_OPEN_VARIABLE = re.compile(r"\[\[(?:#[^\]:]*?)?(\$?\w*)\Z")
-_REST_OF_NAME = re.compile(r"\w*")
+_OPEN_VARIABLE = regex(r"\[\[(?:#[^\]:]*?)?(\$?\w*)\Z")
+_REST_OF_NAME = regex(r"\w*")
 
 
 def place_at(table: Directives, offset: int) -> Place | None:

@@ -11,10 +11,11 @@ from mlird.ide.mlir import manual
 from mlird.ide.results import CompletionItem, CompletionKind, Completions, Hover, TextEdit
 from mlird.ir.registry import Registry
 from mlird.skeleton.patterns import BARE_ID, DOTTED_ID
+from mlird.text.regex import regex
 
-_OP_NAME = re.compile(rf"(?<![\w%@#!^$.]){DOTTED_ID}")
-_TYPED_OP = re.compile(r"(?<![\w%@#!^$.])(\w+)\.[\w.]*\Z")
-_SYMBOL = re.compile(rf"@?({BARE_ID})")
+_OP_NAME = regex(rf"(?<![\w%@#!^$.]){DOTTED_ID}")
+_TYPED_OP = regex(r"(?<![\w%@#!^$.])(\w+)\.[\w.]*\Z")
+_SYMBOL = regex(rf"@?({BARE_ID})")
 
 
 def hover(table: Directives, registry: Registry, index: int, offset: int) -> Hover | None:

@@ -17,20 +17,21 @@ from mlird.ir.form import Kind
 from mlird.ir.tree import Op
 from mlird.sema.analysis import MlirAnalysis
 from mlird.skeleton.patterns import RESULTS, SUFFIX_ID
+from mlird.text.regex import regex
 
 # Matched against the reversed line, since a search for a word at the end would try every start.
-_WORD_BACKWARDS = re.compile(r"[0-9]*+#[\w$.-]++%|[\w$.-]*+[%^#!]|[\w$.]*+@?", re.ASCII)
-_REST_OF_WORD = re.compile(r"[\w$.]*+", re.ASCII)
-_REST_OF_VALUE = re.compile(r"[\w$.-]*+(?:#[0-9]++)?", re.ASCII)
+_WORD_BACKWARDS = regex(r"[0-9]*+#[\w$.-]++%|[\w$.-]*+[%^#!]|[\w$.]*+@?", re.ASCII)
+_REST_OF_WORD = regex(r"[\w$.]*+", re.ASCII)
+_REST_OF_VALUE = regex(r"[\w$.-]*+(?:#[0-9]++)?", re.ASCII)
 _SIGILS = ("%", "^", "@", "#", "!")
-_SIZES = re.compile(r"(?:[0-9]*+x)++")
-_BEFORE_OP = re.compile(rf'(?:^\ufeff?|(?P<brace>\{{))[ \t]*+(?P<results>{RESULTS})?"?\Z')
+_SIZES = regex(r"(?:[0-9]*+x)++")
+_BEFORE_OP = regex(rf'(?:^\ufeff?|(?P<brace>\{{))[ \t]*+(?P<results>{RESULTS})?"?\Z')
 _BEFORE_TYPE = frozenset({":", "->", "to", "into"})
-_LEADING_ATTRIBUTE = re.compile(r" `(?:value|map|condition)`")
+_LEADING_ATTRIBUTE = regex(r" `(?:value|map|condition)`")
 _TYPE_BRACKETS = frozenset({"tensor", "memref", "vector", "complex", "tuple"})
-_INTEGER_TYPE = re.compile(r"([su]?i)([0-9]+)")
-_BEFORE_OP_NAME = re.compile(rf'{RESULTS}"?\Z')
-_RESULT = re.compile(rf"%{SUFFIX_ID}(?:[ \t]*+:[ \t]*+([0-9]++))?")
+_INTEGER_TYPE = regex(r"([su]?i)([0-9]+)")
+_BEFORE_OP_NAME = regex(rf'{RESULTS}"?\Z')
+_RESULT = regex(rf"%{SUFFIX_ID}(?:[ \t]*+:[ \t]*+([0-9]++))?")
 _AFFINE = frozenset({"affine_map", "affine_set"})
 _FIRST, _LAST = -2, 9
 

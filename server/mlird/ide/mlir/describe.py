@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from contextlib import suppress
 from itertools import accumulate, takewhile
 from textwrap import dedent
@@ -18,12 +17,13 @@ from mlird.ir.tree import Op, Value
 from mlird.ir.types import DYNAMIC, DialectType, FunctionType, Type, UnknownType, function
 from mlird.sema.analysis import MlirAnalysis
 from mlird.text.buffer import Buffer
+from mlird.text.regex import regex
 
 _LONGEST_EXCERPT = 1_200
 _MOST_LINES = 8
 _MOST_USES_TRIED = 20
-_LINE_BREAK = re.compile(r"\r\n?|\n")
-_TOOL_COMMENT = re.compile(r"[A-Z][A-Z0-9_-]*(?:\{\w+\})?:|expected-|-----|[=*-]{3}")
+_LINE_BREAK = regex(r"\r\n?|\n")
+_TOOL_COMMENT = regex(r"[A-Z][A-Z0-9_-]*(?:\{\w+\})?:|expected-|-----|[=*-]{3}")
 
 
 def excerpt(buffer: Buffer, start: int, end: int) -> str:

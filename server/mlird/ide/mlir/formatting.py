@@ -30,9 +30,10 @@ from mlird.ir.tree import Block, Op, Tree
 from mlird.sema.analysis import MlirAnalysis
 from mlird.syntax.scanner import ParseError, Unsupported
 from mlird.text.buffer import Buffer
+from mlird.text.regex import regex
 
-_LINE = re.compile(rf"(?:\A|(?<=[\r\n])){INDENT.pattern}")
-_DATA_ROW = re.compile(r"[\[ ]*+-?\d")
+_LINE = regex(rf"(?:\A|(?<=[\r\n])){INDENT.pattern}")
+_DATA_ROW = regex(r"[\[ ]*+-?\d")
 _TAB_SIZE = 4
 _UNMATCHED = "this part is not formatted, because its braces don't match"
 

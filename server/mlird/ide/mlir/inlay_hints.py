@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from contextlib import suppress
 
 from mlird.ide.markdown import shorten
@@ -17,13 +16,14 @@ from mlird.ir.types import FunctionType, Type, UnknownType
 from mlird.sema.analysis import MlirAnalysis
 from mlird.skeleton.patterns import NOT_CODE, SUFFIX_ID
 from mlird.syntax.scanner import ParseError, TooDeep, Unsupported
+from mlird.text.regex import regex
 
 _LONGEST_LABEL = 60
-_TYPE_START = re.compile(
+_TYPE_START = regex(
     rf"{NOT_CODE.pattern}|[%^#@]{SUFFIX_ID}"
     r"|(?P<type>!|\b(?:tensor|memref|vector|complex|tuple|index|none|[su]?i[0-9]+|[bt]?f[0-9]\w*)\b(?!\.))"
 )
-_COUNT = re.compile(r"[ \t]*+:[ \t]*+[0-9]++|")
+_COUNT = regex(r"[ \t]*+:[ \t]*+[0-9]++|")
 
 
 def inlay_hints(analysis: MlirAnalysis, start: int, end: int) -> list[InlayHint]:

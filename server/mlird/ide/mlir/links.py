@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import sys
 
 from mlird.ide.mlir.search import ops_matching
@@ -11,8 +10,9 @@ from mlird.ir.form import Mark, MarkKind
 from mlird.sema.analysis import MlirAnalysis
 from mlird.sema.log_messages import named_places
 from mlird.skeleton.roles import Role
+from mlird.text.regex import regex
 
-_FILE_AND_LINE = re.compile(r'"[ \t]*+:[ \t]*+[0-9]')
+_FILE_AND_LINE = regex(r'"[ \t]*+:[ \t]*+[0-9]')
 
 
 def links(analysis: MlirAnalysis, start: int = 0, end: int = sys.maxsize) -> list[Link]:

@@ -21,6 +21,7 @@ from mlird.sema.dominance import dominates, is_ordered
 from mlird.sema.names import result_names, value_named, value_of
 from mlird.sema.symbols import find_symbol, is_symbol_table, symbol_scopes, symbols_in
 from mlird.skeleton.patterns import BARE_ID
+from mlird.text.regex import regex
 
 Fit = Callable[[Type], bool | None]
 
@@ -28,7 +29,7 @@ MOST_ITEMS = 200
 _MOST_RESULTS = 64
 _LONGEST_DETAIL = 120
 _PROBE = "%mlird.probe"
-_PATH = re.compile(rf"(?:@{BARE_ID}::)++\Z")
+_PATH = regex(rf"(?:@{BARE_ID}::)++\Z")
 
 
 def first(items: Iterable[CompletionItem]) -> list[CompletionItem]:

@@ -17,13 +17,14 @@ from mlird.skeleton.indentation import is_indented_as_printed
 from mlird.skeleton.patterns import BARE_ID, NOT_CODE
 from mlird.skeleton.roles import Role
 from mlird.text.buffer import Buffer
+from mlird.text.regex import regex
 
-INDENT = re.compile(r"\ufeff?+([ \t]*+)(?=[^\r\n])")
+INDENT = regex(r"\ufeff?+([ \t]*+)(?=[^\r\n])")
 
 PRINTED_STEP = "  "
 
 _MOST_BLANKS = 4096
-_WORD_LINE = re.compile(
+_WORD_LINE = regex(
     rf"(?:\A|(?<=[^\s,:=(\[{{<])(?<!->))[ \t]*+[\r\n]\s*+(?P<word>{BARE_ID})[ \t]*+(?![=,:])(?=(?P<next>.?))"
 )
 

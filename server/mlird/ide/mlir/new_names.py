@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-import re
-
 from mlird.ide.mlir.lookahead import Lookahead
 from mlird.ide.mlir.place import REACH, line_before, open_brackets, tokens_before
 from mlird.ir.form import Kind
 from mlird.ir.tree import Op
 from mlird.sema.analysis import MlirAnalysis
 from mlird.skeleton.patterns import SUFFIX_ID
+from mlird.text.regex import regex
 
-_BEFORE_RESULT = re.compile(rf"[ \t\ufeff]*+(?:%{SUFFIX_ID}(?::[0-9]++)?[ \t]*+,[ \t]*+)*+")
-_ASSIGNED = re.compile(r"[ \t]*+=(?!=)")
-_DECLARING_OP = re.compile(r"(?:func|module|global)\Z")
+_BEFORE_RESULT = regex(rf"[ \t\ufeff]*+(?:%{SUFFIX_ID}(?::[0-9]++)?[ \t]*+,[ \t]*+)*+")
+_ASSIGNED = regex(r"[ \t]*+=(?!=)")
+_DECLARING_OP = regex(r"(?:func|module|global)\Z")
 """While the name is typed, nothing else of an unknown op is there to go by."""
 _AWAITS_MORE = frozenset(",=")
 

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import re
-
 from mlird.ide.mlir.place import line_before
 from mlird.ide.results import TextEdit
 from mlird.sema.analysis import MlirAnalysis
 from mlird.skeleton.patterns import NOT_CODE
+from mlird.text.regex import regex
 
-_TWICE = re.compile(rf"{NOT_CODE.pattern}|(?<![%^@])(?P<sigil>[%^@])(?P=sigil)(?![%^@])")
+_TWICE = regex(rf"{NOT_CODE.pattern}|(?<![%^@])(?P<sigil>[%^@])(?P=sigil)(?![%^@])")
 
 
 def on_type(analysis: MlirAnalysis, offset: int) -> list[TextEdit]:

@@ -16,8 +16,9 @@ from mlird.ir.registry import Registry
 from mlird.ir.tree import Region
 from mlird.sema.analysis import MlirAnalysis
 from mlird.skeleton.patterns import DOTTED_ID
+from mlird.text.regex import regex
 
-_OP_NAME = re.compile(rf'(?:^|= )[ \t]*+"?({DOTTED_ID})', re.MULTILINE)
+_OP_NAME = regex(rf'(?:^|= )[ \t]*+"?({DOTTED_ID})', re.MULTILINE)
 SHORTEST_DIALECT_PREFIX = 2
 
 

@@ -15,12 +15,13 @@ from mlird.ir.tree import Alias, Argument, Tree
 from mlird.sema.analysis import MlirAnalysis
 from mlird.skeleton.patterns import STRING, SUFFIX_ID, unescape
 from mlird.text.printable import printable
+from mlird.text.regex import regex
 
-_PART = re.compile(
+_PART = regex(
     rf"(?P<text>{STRING})(?:\s*:\s*(?P<line>\d{{1,10}})(?:\s*:\s*(?P<column>\d{{1,10}}))?|\s*(?P<wraps>\())?"
     rf"|(?P<alias>#{SUFFIX_ID})|(?P<metadata>fused\s*<(?:{STRING}|[^\"])*?>(?=\s*\[))|(?P<at>\bat\b)"
 )
-_LIBRARY = re.compile(r"(?:site|dist)-packages[/\\]|^<|[/\\]lib[/\\]python\d")
+_LIBRARY = regex(r"(?:site|dist)-packages[/\\]|^<|[/\\]lib[/\\]python\d")
 _MOST_FRAMES = 40
 _DEEPEST_ALIAS = 100
 

@@ -10,14 +10,15 @@ from typing import NamedTuple
 from mlird.ir.tree import Block, Op, Region, start_of
 from mlird.sema.analysis import MlirAnalysis
 from mlird.skeleton.patterns import NOT_CODE, STRING, SUFFIX_ID
+from mlird.text.regex import regex
 
 REACH = 2_000
 """How much text around the cursor is looked at."""
-TOKEN = re.compile(rf"{NOT_CODE.pattern}|->|>=|%{SUFFIX_ID}(?:#[0-9]++)?|[\^#!]{SUFFIX_ID}|@?[\w$.]++|\S")
+TOKEN = regex(rf"{NOT_CODE.pattern}|->|>=|%{SUFFIX_ID}(?:#[0-9]++)?|[\^#!]{SUFFIX_ID}|@?[\w$.]++|\S")
 OPENERS = frozenset("([{<")
 CLOSERS = frozenset(")]}>")
 
-_WORD = re.compile(r"\A[!#]?[\w$.]*+")
+_WORD = regex(r"\A[!#]?[\w$.]*+")
 
 
 @dataclass(slots=True)

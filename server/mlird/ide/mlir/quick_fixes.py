@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from mlird.directives.table import Directives
@@ -21,9 +20,10 @@ from mlird.sema.report import suggest
 from mlird.text.buffer import Buffer
 from mlird.text.diagnostics import Diagnostic, Severity
 from mlird.text.lines import new_line_at
+from mlird.text.regex import regex
 
 _UNDEFINED = frozenset({"undefined-value", "undefined-block", "undefined-symbol", "undefined-alias"})
-_INDENT = re.compile(r"\ufeff?[ \t]*")
+_INDENT = regex(r"\ufeff?[ \t]*")
 _MOST_DIAGNOSTICS = 20
 _MOST_OTHER_OPS = 4
 

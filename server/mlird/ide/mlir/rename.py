@@ -14,9 +14,10 @@ from mlird.sema.analysis import MlirAnalysis
 from mlird.skeleton.patterns import BARE_ID, STRING, SUFFIX_ID, unescape
 from mlird.text.buffer import Buffer
 from mlird.text.diagnostics import Refusal
+from mlird.text.regex import regex
 
 _RENAMEABLE = (Role.VALUE, Role.BLOCK, Role.SYMBOL, Role.ALIAS)
-_NAME_CHARACTER = re.compile(r"[A-Za-z0-9_$.-]")
+_NAME_CHARACTER = regex(r"[A-Za-z0-9_$.-]")
 
 
 def prepare_rename(analysis: MlirAnalysis, offset: int) -> RenameTarget | None:

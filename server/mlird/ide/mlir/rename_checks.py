@@ -16,8 +16,9 @@ from mlird.sema.analysis import MlirAnalysis
 from mlird.sema.names import ancestor_in, declared_argument, find_owner, region_of, value_of
 from mlird.sema.symbols import surely_defines_symbol
 from mlird.skeleton.patterns import BARE_ID, NOT_CODE, SUFFIX_ID, VISIBILITIES
+from mlird.text.regex import regex
 
-_TOKEN = re.compile(
+_TOKEN = regex(
     rf"{NOT_CODE.pattern}|%{SUFFIX_ID}(?:#[0-9]++)?|[\^#!]{SUFFIX_ID}(?!<)|@{BARE_ID}"
     r"|(?P<location>\bloc\()|(?P<opener>\()|(?P<closer>\))|(?P<newline>[\r\n])"
 )

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from typing import NamedTuple
 
 from mlird.ide.markdown import code_block, paragraphs, shorten
@@ -15,8 +14,9 @@ from mlird.sema.analysis import MlirAnalysis
 from mlird.syntax.metadata import Resource, resources_at
 from mlird.syntax.scanner import ParseError, Scanner, TooDeep, Unsupported
 from mlird.text.plurals import byte_size
+from mlird.text.regex import regex
 
-_OPENING = re.compile(r"\bdense_resource[ \t]*+<[ \t]*+$")
+_OPENING = regex(r"\bdense_resource[ \t]*+<[ \t]*+$")
 _ALIGNMENT_BYTES = 4
 
 

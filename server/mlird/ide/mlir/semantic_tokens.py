@@ -13,6 +13,7 @@ from mlird.ir.tree import Argument, Op
 from mlird.sema.analysis import MlirAnalysis
 from mlird.sema.names import declared_arguments, find_owner, meaning_of
 from mlird.skeleton.patterns import NOT_CODE
+from mlird.text.regex import regex
 
 _DECLARATION, _PLAIN = int(TokenModifier.DECLARATION), int(TokenModifier.NONE)
 _LIBRARY = int(TokenModifier.DEFAULT_LIBRARY)
@@ -21,7 +22,7 @@ _KINDS = {Role.SYMBOL: TokenKind.FUNCTION, Role.OP: TokenKind.FUNCTION}
 # Each match skips all up to the next builtin type, which spares Python a step for every other token.
 _TYPE = r"(?:tensor|memref|vector|complex|tuple)(?=<)|(?:index|[su]?i[0-9]++|[bt]?f[0-9]++(?:E\w++)?)(?![\w$.])"
 _OTHER = rf'[^\w%^#!@"/]++|[%^#!@][\w$.-]*+|[0-9]*+x(?<=[0-9?*\]]x)|(?!{_TYPE})\w[\w$.]*+|{NOT_CODE.pattern}|/'
-_UP_TO_TYPE = re.compile(rf"(?:{_OTHER})*+({_TYPE})?", re.ASCII)
+_UP_TO_TYPE = regex(rf"(?:{_OTHER})*+({_TYPE})?", re.ASCII)
 
 
 def semantic_tokens(analysis: MlirAnalysis, start: int, end: int) -> list[Token]:

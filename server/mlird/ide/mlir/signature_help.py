@@ -26,8 +26,9 @@ from mlird.ir.definitions import Arity, OpDef
 from mlird.ir.tree import Argument, Op
 from mlird.ir.types import function
 from mlird.sema.analysis import MlirAnalysis
+from mlird.text.regex import regex
 
-_DICTIONARY = re.compile(r"\{\w+ = [^{}]*\}")
+_DICTIONARY = regex(r"\{\w+ = [^{}]*\}")
 
 
 def signature_help(analysis: MlirAnalysis, offset: int) -> SignatureHelp | None:

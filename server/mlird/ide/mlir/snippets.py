@@ -11,11 +11,12 @@ from mlird.ir.definitions import Arity, OpDef
 from mlird.ir.registry import Registry
 from mlird.ir.tree import Region
 from mlird.ir.types import ShapedType, Type
+from mlird.text.regex import regex
 
 _OPS = "…"
-_SPECIAL = re.compile(r"[$\\}]")
-_BLANK_PARTS = re.compile(r"(?P<mode>[?=]?)(?P<sigil>[%^@]?)(?P<name>.*)")
-_VALUES_AND_TYPES = re.compile(r"(?P<before>.*) `%\w+` : `types?`")
+_SPECIAL = regex(r"[$\\}]")
+_BLANK_PARTS = regex(r"(?P<mode>[?=]?)(?P<sigil>[%^@]?)(?P<name>.*)")
+_VALUES_AND_TYPES = regex(r"(?P<before>.*) `%\w+` : `types?`")
 _MOST_CHOICES = 40
 _ROOM_FOR_OPS = 100
 """Numbers left free after a body. VS Code gives the blanks of a snippet in it a tenth of a number each."""

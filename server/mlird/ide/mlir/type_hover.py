@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from mlird.ide.markdown import code_block, inline_code, paragraphs, shorten
 from mlird.ide.mlir import manual
 from mlird.ide.mlir.cursor import Name
@@ -19,12 +17,13 @@ from mlird.syntax.dialect_parser import DialectParser
 from mlird.syntax.scanner import ParseError, TooDeep, Unsupported
 from mlird.syntax.shared import Shared
 from mlird.text.plurals import byte_size, counted
+from mlird.text.regex import regex
 
 LONGEST_TYPE = 4_000
 
 _REACH = 4_000
 _MOST_ATTEMPTS = 12
-_WORD = re.compile(rf"{NOT_CODE.pattern}|[%^#!@]{SUFFIX_ID}|[0-9]\w*+|(?P<word>{BARE_ID})")
+_WORD = regex(rf"{NOT_CODE.pattern}|[%^#!@]{SUFFIX_ID}|[0-9]\w*+|(?P<word>{BARE_ID})")
 _COMPOSITES = ("tensor", "memref", "vector", "complex", "tuple")
 _SIGNEDNESS = {"": "Signless", "s": "Signed", "u": "Unsigned"}
 

@@ -14,8 +14,9 @@ from mlird.ide.mlir import manual
 from mlird.ir import formats
 from mlird.ir.definitions import Arity, Field, OpDef, Spelling
 from mlird.ir.registry import Registry
+from mlird.text.regex import regex
 
-BLANK = re.compile(r"`([^`]*)`")
+BLANK = regex(r"`([^`]*)`")
 BODY = "{\n}"
 MOST_RESULTS = 16
 """A form is repeated for no more results than these."""
@@ -23,9 +24,9 @@ MOST_RESULTS = 16
 _STRUCTURED = " ins(`%inputs` : `types`) outs(`%output` : `type`)"
 _GLUED_TO_PREVIOUS = frozenset(",)]>")
 _OPENERS = frozenset("([<")
-_FOR_EACH_RESULT = re.compile("«(.*?)»")
-_TYPE_BLANK = re.compile(r"`\??\w*types?`")
-_REGION = re.compile(r"\{\n(?:.*\n)*?\}")
+_FOR_EACH_RESULT = regex("«(.*?)»")
+_TYPE_BLANK = regex(r"`\??\w*types?`")
+_REGION = regex(r"\{\n(?:.*\n)*?\}")
 _SHARED_DIRECTIVES = {
     "AsyncDependencies": (),
     "ImageOperands": (),

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
@@ -16,12 +15,13 @@ from mlird.ir.registry import Registry
 from mlird.ir.types import FLOAT_WIDTHS
 from mlird.sema.analysis import MlirAnalysis
 from mlird.skeleton.patterns import DOTTED_ID
+from mlird.text.regex import regex
 
 DIALECT = "dialect"
 """The detail of a dialect's item, which is only the start of a name."""
 
-_DIALECT_NAME = re.compile(rf"[!#]{DOTTED_ID}")
-_SHAPED_TYPE = re.compile(r"\b(?:tensor|memref|vector)<[\w?*\[\]]{1,60}>")
+_DIALECT_NAME = regex(rf"[!#]{DOTTED_ID}")
+_SHAPED_TYPE = regex(r"\b(?:tensor|memref|vector)<[\w?*\[\]]{1,60}>")
 _SCALARS = ("index", "i1", "i8", "i16", "i32", "i64", "f16", "bf16", "f32", "f64")
 _RARE_SCALARS = (*(f"{sign}i{bits}" for sign in "su" for bits in (8, 16, 32, 64)), *FLOAT_WIDTHS, "none")
 _COMPOSITES = {

@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from mlird.ide.results import CompletionItem, CompletionKind, Completions
 from mlird.ide.toy import describe
 from mlird.ide.toy.cursor import in_comment, symbol_at, tokens_before
+from mlird.text.regex import regex
 from mlird.toy.analysis import ToyAnalysis
 from mlird.toy.lexer import CLOSERS, OPENERS
 from mlird.toy.model import BUILTINS, Function, Slot
 from mlird.toy.recovery import CONTINUERS
 from mlird.toy.tree import Context, FunctionHeader, Token
 
-_WORD = re.compile(r"[A-Za-z0-9_]*")
+_WORD = regex(r"[A-Za-z0-9_]*")
 _BEFORE_OPERAND = ("=", "+", "-", "*", "(", ",", "return")
 _VARIABLES, _KEYWORDS, _FUNCTIONS, _STRUCTS = range(4)
 

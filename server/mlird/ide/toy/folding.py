@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import re
 import sys
 
 from mlird.ide.results import Fold, FoldKind
+from mlird.text.regex import regex
 from mlird.toy.analysis import ToyAnalysis
 from mlird.toy.lexer import CLOSERS
 
-_COMMENT_RUN = re.compile(r"(?<![^\n\r\ufeff])[ \t]*(#[^\n\r]*(?:(?:\r\n?|\n)[ \t]*#[^\n\r]*)+)")
-_LINE_BREAK = re.compile(r"[\n\r]")
+_COMMENT_RUN = regex(r"(?<![^\n\r\ufeff])[ \t]*(#[^\n\r]*(?:(?:\r\n?|\n)[ \t]*#[^\n\r]*)+)")
+_LINE_BREAK = regex(r"[\n\r]")
 
 
 def folding(analysis: ToyAnalysis, start: int = 0, end: int = sys.maxsize) -> list[Fold]:

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from mlird.ide.indentation import clear_step
 from mlird.ide.results import Formatting, TextEdit
+from mlird.text.regex import regex
 from mlird.toy.analysis import ToyAnalysis
 from mlird.toy.lexer import CLOSERS, OPENERS, tokens_of
 from mlird.toy.tree import Context, FunctionHeader, Piece, StructHeader, Token
 
-_INDENT = re.compile(r"(?:\A\ufeff?|(?<=[\n\r]))([ \t]*)(?=[^ \t\n\r\ufeff])")
+_INDENT = regex(r"(?:\A\ufeff?|(?<=[\n\r]))([ \t]*)(?=[^ \t\n\r\ufeff])")
 _MAX_ALIGNMENT = 80
 _DAMAGED = "the later lines of this statement are not formatted, because it has a syntax error"
 

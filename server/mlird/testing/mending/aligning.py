@@ -6,7 +6,6 @@ text, and none drops the text that bounds one, so the new pattern says as much a
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from heapq import heappop, heappush
@@ -17,9 +16,10 @@ from typing import NamedTuple
 from mlird.skeleton.patterns import SUFFIX_ID
 from mlird.testing.mending.matching import ends_of, line_end
 from mlird.testing.mending.pieces import TOKEN, Kind, Piece
+from mlird.text.regex import regex
 
 SIGILS = "%^#!"
-NAME_IN_OUTPUT = re.compile(rf"[{SIGILS}]{SUFFIX_ID}")
+NAME_IN_OUTPUT = regex(rf"[{SIGILS}]{SUFFIX_ID}")
 
 # What each step costs. Another number costs 1.
 _INSERTION = 0.4
@@ -37,10 +37,10 @@ _SKIPPED_CHARACTER = 0.0001
 _FOR_INSERTIONS = 8.0
 """What a budget has to spare for them: they only make a pattern say more."""
 
-_WORD = re.compile(r"\w+")
-_SHAPE = re.compile(r"(?:\b\d+|[?*\]])x\w+")
-_DIGITS = re.compile(r"(\d+)")
-_SPECIAL_IN_REGEX = re.compile(r"[][(){}.*+?^$|\\]")
+_WORD = regex(r"\w+")
+_SHAPE = regex(r"(?:\b\d+|[?*\]])x\w+")
+_DIGITS = regex(r"(\d+)")
+_SPECIAL_IN_REGEX = regex(r"[][(){}.*+?^$|\\]")
 _SEPARATORS = frozenset(",:=")
 _BRACKETS = ("([{<", ")]}>")
 

@@ -7,11 +7,12 @@ from collections.abc import Sequence
 
 from mlird.skeleton.patterns import BARE_ID
 from mlird.testing.mending.pieces import Kind, Piece
+from mlird.text.regex import regex
 
 _HOLE = "\0"
-_HEAD = re.compile(rf'(?:(?:[%{_HOLE}][%{_HOLE}\w ,:]*)?=)?[{_HOLE} ]*"?({BARE_ID})')
-_OPERAND = re.compile(r"%[\w$]")
-_BRACE = re.compile(r"[{}]")
+_HEAD = regex(rf'(?:(?:[%{_HOLE}][%{_HOLE}\w ,:]*)?=)?[{_HOLE} ]*"?({BARE_ID})')
+_OPERAND = regex(r"%[\w$]")
+_BRACE = regex(r"[{}]")
 
 
 def op_named(pieces: Sequence[Piece], suffix: str) -> str:

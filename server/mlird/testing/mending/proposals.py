@@ -20,11 +20,12 @@ from mlird.testing.mending.pieces import Kind, Piece, pieces_of
 from mlird.testing.mending.steps import Step
 from mlird.testing.outputs import parts_of
 from mlird.testing.patterns import Patterns
+from mlird.text.regex import regex
 
-_SYLLABLE = re.compile(r"[A-Za-z]+|\d+|[^\w\s]")
-_SYMBOL = re.compile(rf"@{BARE_ID}")
-_OP_NAME = re.compile(rf'= "?({DOTTED_ID})')
-_NUMBERED = re.compile(r"%\d+|%\w+_\d+|[#!^]\w*")
+_SYLLABLE = regex(r"[A-Za-z]+|\d+|[^\w\s]")
+_SYMBOL = regex(rf"@{BARE_ID}")
+_OP_NAME = regex(rf'= "?({DOTTED_ID})')
+_NUMBERED = regex(r"%\d+|%\w+_\d+|[#!^]\w*")
 """A name that the printer makes up, and that the next change of the compiler may alter."""
 _MOST_LINES = 5
 _FARTHEST = 2000

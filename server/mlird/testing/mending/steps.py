@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -11,8 +10,9 @@ from mlird.directives.rows import Check, Row
 from mlird.directives.script import Call
 from mlird.directives.table import Directives
 from mlird.testing.mending.pieces import Kind, Piece, pieces_of
+from mlird.text.regex import regex
 
-_COUNT = re.compile(r"-(COUNT-\d+)")
+_COUNT = regex(r"-(COUNT-\d+)")
 
 
 @dataclass(slots=True)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_right
 from dataclasses import replace
 from functools import cache
@@ -12,10 +11,11 @@ from mlird.directives.expectations import expected_lines
 from mlird.directives.near_misses import is_sentence
 from mlird.directives.table import Directives
 from mlird.text.diagnostics import Diagnostic, Severity
+from mlird.text.regex import regex
 
 # xDSL's tool prints its diagnostics under these flags, for directives to match.
-_ASKS_FOR_DIAGNOSTICS = re.compile(r"-(?:verify|parsing)-diagnostics")
-_PIPES_ERRORS = re.compile(r"2>&1|\|&")
+_ASKS_FOR_DIAGNOSTICS = regex(r"-(?:verify|parsing)-diagnostics")
+_PIPES_ERRORS = regex(r"2>&1|\|&")
 # MLIR reports these as soon as it reads them.
 _OF_THE_PARSER = ("syntax", "unknown-op")
 

@@ -15,14 +15,15 @@ from mlird.skeleton.cleaning import with_line_feeds
 from mlird.skeleton.code import without_comments
 from mlird.skeleton.statements import Skeleton
 from mlird.skeleton.symbols import definitions, flattened
+from mlird.text.regex import regex
 from mlird.workspace.languages import Language, language_of
 
 _LARGEST_FILE = 8 << 20
 _MOST_SYMBOLS = 5_000
-_NAME = re.compile(r"(?<![\w$.%@^-])[!#]?[A-Za-z_]\w*+(?:\.[\w.$]++|<[A-Za-z_]\w*+)", re.ASCII)
-_BARE_OP = re.compile(r"(?:\n[ \t]*+| = )([a-z_]++)(?![\w.<$-])", re.ASCII)
-_TOY_SYMBOL = re.compile(r"^[ \t]*+(?P<op>def|struct)[ \t]++(?P<name>\w++)", re.MULTILINE)
-_RUN_LINE = re.compile(r"(?://|#)[ \t]*RUN:")
+_NAME = regex(r"(?<![\w$.%@^-])[!#]?[A-Za-z_]\w*+(?:\.[\w.$]++|<[A-Za-z_]\w*+)", re.ASCII)
+_BARE_OP = regex(r"(?:\n[ \t]*+| = )([a-z_]++)(?![\w.<$-])", re.ASCII)
+_TOY_SYMBOL = regex(r"^[ \t]*+(?P<op>def|struct)[ \t]++(?P<name>\w++)", re.MULTILINE)
+_RUN_LINE = regex(r"(?://|#)[ \t]*RUN:")
 
 
 class Symbol(NamedTuple):

@@ -10,10 +10,11 @@ from pathlib import Path
 
 from mlird.ir.registry import Registry
 from mlird.skeleton.patterns import BARE_ID, RESULTS
+from mlird.text.regex import regex
 from mlird.workspace.index.entries import read
 from mlird.workspace.tablegen.survey import sources_in
 
-_FIRST_WORD = re.compile(rf"^[ \t]*+(?:{RESULTS})?+({BARE_ID})", re.MULTILINE)
+_FIRST_WORD = regex(rf"^[ \t]*+(?:{RESULTS})?+({BARE_ID})", re.MULTILINE)
 
 
 def custom_uses(root: Path, registry: Registry, dialects: Sequence[str]) -> Counter[str]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import re
 from collections.abc import Callable, Collection
 from functools import cached_property
 from pathlib import Path
@@ -11,12 +10,13 @@ from typing import NamedTuple
 
 from mlird.ir.definitions import Documentation
 from mlird.ir.glossary import Glossary, ListedOp
+from mlird.text.regex import regex
 from mlird.workspace.programs.environments import Package
 
-_NAMESPACE = re.compile(r'DIALECT_NAMESPACE = "([\w$]+)"')
-_CLASS = re.compile(r"\nclass \w+\(_ods_ir\.OpView\):")
-_OP_NAME = re.compile(r'\n +OPERATION_NAME = "([^"\n]+)"')
-_NEXT_AT_TOP = re.compile(r"\n(?:@|def |class )")
+_NAMESPACE = regex(r'DIALECT_NAMESPACE = "([\w$]+)"')
+_CLASS = regex(r"\nclass \w+\(_ods_ir\.OpView\):")
+_OP_NAME = regex(r'\n +OPERATION_NAME = "([^"\n]+)"')
+_NEXT_AT_TOP = regex(r"\n(?:@|def |class )")
 _HEAD = 4096
 
 

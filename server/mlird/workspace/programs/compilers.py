@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mlird.text.limits import MAX_FILE_SIZE
+from mlird.text.regex import regex
 from mlird.workspace import cache
 from mlird.workspace.config import Config
 from mlird.workspace.programs import bindings_opt
@@ -28,7 +29,7 @@ _ELIDING = ("--mlir-elide-elementsattrs-if-larger=16384", "--mlir-elide-resource
 _BY_PARTS = ("--split-input-file", "--mlir-print-local-scope", "--verify-each=0")
 # So that a function reads without its callees, and text with a fault still has types. MLIR 19 lacks the flag.
 _UNVERIFIED = "--mlir-very-unsafe-disable-verifier-on-parsing"
-_LOADS_DIALECTS = re.compile(r"--?(?:load-dialect-plugin|irdl-file)(=.*)?")
+_LOADS_DIALECTS = regex(r"--?(?:load-dialect-plugin|irdl-file)(=.*)?")
 _LONGEST_LIST = 1 << 20
 
 

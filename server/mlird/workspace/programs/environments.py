@@ -9,9 +9,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from mlird.text.regex import regex
+
 _SITE_FOLDERS = ("lib/python3*/site-packages", "Lib/site-packages")
 _INTERPRETERS = ("bin/python", "bin/python3", "Scripts/python.exe", "python.exe")
-_OF_INTEREST = re.compile(
+_OF_INTEREST = regex(
     r"^([^,\n]*(?:_ops_gen\.py|_gen_ops\.py|_tpu_gen\.py|\.td|(?:bin|Scripts)/[\w-]+-opt(?:\.exe)?)),", re.M
 )
 

@@ -5,22 +5,22 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
+from mlird.text.regex import regex
 from mlird.workspace.config import CONFIG_NAME, absolute
 
-_TBLGEN = re.compile(r"llvm-tblgen(?:-?\d+)?(?:\.exe)?")
-_OPT_TOOL = re.compile(r"[\w-]+-opt(?:-\d+)?(?:\.exe)?")
-_VERSION = re.compile(r"(?:tblgen|llvm)[-@/]?(\d+)")
+_TBLGEN = regex(r"llvm-tblgen(?:-?\d+)?(?:\.exe)?")
+_OPT_TOOL = regex(r"[\w-]+-opt(?:-\d+)?(?:\.exe)?")
+_VERSION = regex(r"(?:tblgen|llvm)[-@/]?(\d+)")
 
 
 class Unavailable(Exception):
     """The message says why a program that was asked for will not run."""
 
 
-@dataclass(frozen=True, slots=True)
-class Programs:
+class Programs(NamedTuple):
     root: Path
     untrusted: tuple[Path, ...]
     """No program in these folders may run. Empty if the project is trusted."""

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import re
-
 from mlird.directives.splitting import splitting_of
 from mlird.directives.table import Directives
 from mlird.skeleton.chunks import DASHES, Chunk, Opener
 from mlird.skeleton.cleaning import with_line_feeds
 from mlird.skeleton.code import comments, locations, with_blanks, without_comments
 from mlird.skeleton.roles import Role
+from mlird.text.regex import regex
 
 # The tool acts on these wherever they stand, whatever its flags.
-_COMMAND = re.compile(rf"expected-(?=error|warning|remark|note)|{DASHES}")
+_COMMAND = regex(rf"expected-(?=error|warning|remark|note)|{DASHES}")
 
 
 def tool_input(directives: Directives) -> tuple[str, list[Chunk]]:

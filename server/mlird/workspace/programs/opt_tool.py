@@ -17,6 +17,7 @@ from mlird.skeleton.chunks import Chunk
 from mlird.skeleton.patterns import STRING
 from mlird.text.buffer import Buffer, Encoding
 from mlird.text.diagnostics import Diagnostic, Related, Severity
+from mlird.text.regex import regex
 from mlird.workspace.config import Config
 from mlird.workspace.notices import OPT_TOOL, OPT_TOOL_FAILED
 from mlird.workspace.programs.opt_input import tool_input, without_locations
@@ -26,13 +27,13 @@ _MAX_OUTPUT = 16 << 20
 _LONGEST_MESSAGE = 2000
 _SEVERITIES = {"error": Severity.ERROR, "warning": Severity.WARNING, "remark": Severity.INFORMATION}
 # Older tools count the lines of each `// -----` part from the part's start.
-_MESSAGE = re.compile(
+_MESSAGE = regex(
     r"^(?:(?:within split at <stdin>:(?P<first>\d{1,9}) offset |<stdin>):(?P<line>\d{1,9}):(?P<column>\d{1,9})"
     r"|(?P<elsewhere>\S[^\r\n]{0,1000}?:\d+(?::\d+)?)): (?P<kind>error|warning|remark|note): "
     r"(?P<location>loc\([^\r\n]*?\): )?(?P<text>[^\r\n]*)",
     re.MULTILINE,
 )
-_TOKEN = re.compile(rf"{STRING}|[%@^#!]?[\w.$]+|\S")
+_TOKEN = regex(rf"{STRING}|[%@^#!]?[\w.$]+|\S")
 
 
 class ToolReport(NamedTuple):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
 
 from mlird.ir.form import Form, Kind, MarkKind
 from mlird.ir.tree import Argument, Block, Op, Region
@@ -57,7 +56,7 @@ class Pairing:
         if earlier is not account and _said(earlier) != _said(account):
             self._ambiguous.add(key)
         elif _shape(earlier) != _shape(account):
-            self._accounts[key] = replace(account, bodies=None)
+            self._accounts[key] = account._replace(bodies=None)
 
     def _account(self, ours: Op, theirs: Op, may_be_whole: bool) -> Account:
         form, said = Form(), theirs.form

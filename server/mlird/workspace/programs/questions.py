@@ -20,13 +20,14 @@ from mlird.skeleton.roles import Role
 from mlird.syntax.models import Library
 from mlird.syntax.trees import dismantle, read_tree
 from mlird.text.buffer import Buffer, Encoding
+from mlird.text.regex import regex
 from mlird.workspace.programs.bindings_opt import SEPARATOR
 from mlird.workspace.programs.opt_input import without_locations
 from mlird.workspace.programs.pairing import Pairing
 from mlird.workspace.programs.running import Failed
 
 # Older tools count the lines of each part from its start.
-_PLACE = re.compile(r'"(?:within split at <stdin>:(\d{1,9}) offset |<stdin>|-)":([1-9]\d{0,8}):(\d{1,9})')
+_PLACE = regex(r'"(?:within split at <stdin>:(\d{1,9}) offset |<stdin>|-)":([1-9]\d{0,8}):(\d{1,9})')
 _OPS_IN_A_SLICE = 1000
 
 

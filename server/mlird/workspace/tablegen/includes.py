@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -11,10 +10,11 @@ from functools import cache
 from itertools import takewhile
 
 from mlird.ods.upstream import digest
+from mlird.text.regex import regex
 
-_INCLUDE = re.compile(rb'include\s*"([^"\n\0]+)"')
+_INCLUDE = regex(rb'include\s*"([^"\n\0]+)"')
 # What comes before the word in a comment, or in a piece of C++.
-_NOT_TABLEGEN = re.compile(rb"//|#")
+_NOT_TABLEGEN = regex(rb"//|#")
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mlird.ods.upstream import digest, mlir_include_folders
 from mlird.text.spelling import nearest
@@ -23,8 +23,7 @@ _NOT_LOADED = "so this project's own dialects are not loaded"
 _PACKAGES = "on Debian or Ubuntu, 'apt install llvm-22 libmlir-22-dev' gives it"
 
 
-@dataclass(frozen=True, slots=True)
-class DialectPart:
+class DialectPart(NamedTuple):
     """What one folder adds to a dialect."""
 
     dialect: str

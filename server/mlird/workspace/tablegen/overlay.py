@@ -135,7 +135,7 @@ def _renamed(op: OpDef, results: Mapping[str, str]) -> OpDef:
         op,
         results=[replace(group, name=new(group.name)) for group in op.results],
         same_types=[list(map(new, names)) for names in op.same_types],
-        relations=[replace(each, source=new(each.source), target=new(each.target)) for each in op.relations],
+        relations=[each._replace(source=new(each.source), target=new(each.target)) for each in op.relations],
     )
 
 

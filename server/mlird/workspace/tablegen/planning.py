@@ -4,21 +4,21 @@ from __future__ import annotations
 
 import json
 import os
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from mlird.ods.upstream import CATALOG_SOURCES, MLIR_VERSION, holds_mlir, upstream_files
+from mlird.text.regex import regex
 from mlird.workspace.config import Config
 from mlird.workspace.programs.finding import version_of
 from mlird.workspace.tablegen.includes import IncludeGraph
 from mlird.workspace.tablegen.survey import Survey, read_compile_commands
 
-_DEFINITION = re.compile(rb"def(?<![\w/]def)m?[\s:]")
-_REWRITE = re.compile(rb":\s*Pat(?:tern)?\s*<")
-_DECLARATION = re.compile(rb"let\s+(?:arguments|results|summary|mnemonic|assemblyFormat)\b|Op\w*\s*<\s*(?:\w+,\s*)?\"")
+_DEFINITION = regex(rb"def(?<![\w/]def)m?[\s:]")
+_REWRITE = regex(rb":\s*Pat(?:tern)?\s*<")
+_DECLARATION = regex(rb"let\s+(?:arguments|results|summary|mnemonic|assemblyFormat)\b|Op\w*\s*<\s*(?:\w+,\s*)?\"")
 _BASES = frozenset({"OpBase.td", "DialectBase.td"})
 
 

@@ -10,16 +10,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from mlird.ods.upstream import holds_mlir
+from mlird.text.regex import regex
 from mlird.workspace.config import CONFIG_NAME
 from mlird.workspace.languages import EXTENSIONS
 
 COMPILE_COMMANDS = "tablegen_compile_commands.yml"
 MAX_FOLDERS = 50_000
 
-_BUILD_NAME = re.compile(r"_?build|(?:build|cmake-build|bazel)-.*|install|node_modules|site-packages|__pycache__")
+_BUILD_NAME = regex(r"_?build|(?:build|cmake-build|bazel)-.*|install|node_modules|site-packages|__pycache__")
 _BUILD_MARKS = frozenset({"CMakeCache.txt", "pyvenv.cfg", "conda-meta"})
-_VENDOR_NAME = re.compile(r"(?:third|3rd)[-_]?party|extern(?:als?)?|vendor(?:ed)?|_?deps", re.IGNORECASE)
-_COMMAND = re.compile(r'^\s*filepath:\s*"(.*)"\s*\n\s*includes:\s*"(.*)"', re.MULTILINE)
+_VENDOR_NAME = regex(r"(?:third|3rd)[-_]?party|extern(?:als?)?|vendor(?:ed)?|_?deps", re.IGNORECASE)
+_COMMAND = regex(r'^\s*filepath:\s*"(.*)"\s*\n\s*includes:\s*"(.*)"', re.MULTILINE)
 
 
 @dataclass(slots=True)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from enum import IntEnum
@@ -12,14 +11,15 @@ from typing import Any
 
 from mlird.ods.salvage import Failure
 from mlird.text.diagnostics import Severity
+from mlird.text.regex import regex
 from mlird.text.spelling import nearest
 from mlird.workspace.config import CONFIG_NAME
 from mlird.workspace.notices import TABLEGEN, Notice
 from mlird.workspace.tablegen.planning import Plan
 
-_MISSING_INCLUDE = re.compile(r"[Cc]ould not find include file '(.*)'")
-_UNDEFINED = re.compile(r"(?:Variable not defined:|Couldn't find (?:multi)?class) '(\w+)'")
-_DEFINED = re.compile(rb"\b(?:def|defvar|class|multiclass)\s+(\w+)")
+_MISSING_INCLUDE = regex(r"[Cc]ould not find include file '(.*)'")
+_UNDEFINED = regex(r"(?:Variable not defined:|Couldn't find (?:multi)?class) '(\w+)'")
+_DEFINED = regex(rb"\b(?:def|defvar|class|multiclass)\s+(\w+)")
 _MOST_NAMES = 5
 
 
