@@ -13,14 +13,15 @@ from setuptools import setup
 # The classes of the parser inherit from each other, so their modules must be compiled together.
 COMPILED = {
     "text": "buffer",
-    "skeleton": "code lines",
-    "ir": "attributes equality form predicates registry tree",
+    "skeleton": "code lines statements",
+    "ir": "attributes definitions equality form predicates registry tree",
     "syntax": "scanner shared aliases builtin_types builtin_attributes locations opaque dialect_parser op_parser "
     "op_format assemble endings op_head op_body statements models sharing recovery parser postponing reader guesses "
     "literals",
     "sema": "checker conformance context dominance names structure symbols traits value_checks",
+    "bytecode": "cursor entries ops",
     "view": "operations meaning",
-    "passes": "listing matching comparison respelling",
+    "passes": "listing matching comparison respelling diff",
     "ide/mlir": "search semantic_tokens",
     "dialects": "scf",
     "dialects/shared": "branches functions index_lists loops matching slices",

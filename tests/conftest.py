@@ -10,6 +10,12 @@ def pytest_addoption(parser):
     parser.addoption("--every-rule", action="store_true", help="look for rules with no case even in a partial run")
 
 
+def pytest_itemcollected(item):
+    """`test_every_rule.py` must run in the process that has seen the cases."""
+    if item.path in DIALECT_TESTS:
+        item.add_marker(pytest.mark.xdist_group("dialects"))
+
+
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(config, items):
     """`test_every_rule.py` judges the cases of the other tests, so it needs them all to have run."""

@@ -6,12 +6,13 @@ import pytest
 
 from mlird.cli.main import main
 from mlird.dialects import bundled
-from mlird.dialects.binding import SHARED, TRAIT_HOMES, check_keys, hooks_of, with_hooks
+from mlird.dialects.binding import SHARED, TRAIT_HOMES, hooks_of, with_hooks
 from mlird.dialects.bundled import CATALOG, bundled_registry
 from mlird.dialects.hooks import Hooks
 from mlird.ir.hooks import HookTable, Subject
 from mlird.ir.registry import Registry
 from mlird.text.diagnostics import Severity
+from support.hook_keys import check_keys
 from support.mlir import analyse
 
 DATA = json.loads((CATALOG / "arith.json").read_bytes())
@@ -46,6 +47,11 @@ def declaring(kind, *keys, **options):
 def test_a_key_that_names_nothing_is_refused(kind, key, options):
     with pytest.raises(ValueError, match=f"'{key}' names no"):
         check_keys(declaring(kind, key, **options), DATA)
+
+
+@pytest.mark.parametrize("path", sorted(CATALOG.glob("*.json")), ids=lambda path: path.stem)
+def test_every_hook_names_a_definition(path):
+    check_keys(hooks_of(path.stem), json.loads(path.read_bytes()))
 
 
 def test_an_op_has_one_syntax():

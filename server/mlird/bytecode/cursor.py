@@ -89,6 +89,8 @@ class Cursor:
         first = self.byte()
         if first & 1:
             return first >> 1
+        if first & 2 and self.position < self.end:
+            return (self.byte() << 8 | first) >> 2
         more = (first & -first).bit_length() - 1 if first else 8
         tail = int.from_bytes(self.part(more).rest(), "little")
         return (tail << 8 | first) >> more + 1 if first else tail

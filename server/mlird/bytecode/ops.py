@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from enum import IntEnum
 from itertools import count
+from typing import Final
 
 from mlird.bytecode.builtin import results_text
 from mlird.bytecode.container import OpName, Section, Version, read_section
@@ -14,14 +14,14 @@ from mlird.ir.attributes import quoted
 from mlird.ir.registry import Registry
 
 
-class _Has(IntEnum):
-    ATTRIBUTES = 1
-    RESULTS = 2
-    OPERANDS = 4
-    SUCCESSORS = 8
-    REGIONS = 16
-    USE_ORDERS = 32
-    PROPERTIES = 64
+class _Has:
+    ATTRIBUTES: Final = 1
+    RESULTS: Final = 2
+    OPERANDS: Final = 4
+    SUCCESSORS: Final = 8
+    REGIONS: Final = 16
+    USE_ORDERS: Final = 32
+    PROPERTIES: Final = 64
 
 
 @dataclass(slots=True)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import os
 import sys
 from typing import NamedTuple
@@ -23,7 +24,7 @@ from mlird.view.operations import Viewer
 from mlird.workspace.project import Workspace
 
 _HEAD_SIZE = 4 << 20
-_BOLD = "1"
+_BOLD = {REMOVED: "1", ADDED: "1"}
 _COLOURS = {REMOVED: "31", ADDED: "32", "@": "36"}
 
 
@@ -34,6 +35,16 @@ class _Subject(NamedTuple):
 
 
 def diff(arguments: argparse.Namespace, workspace: Workspace) -> int:
+    # Both versions stay to the end, so there is no garbage to look for.
+    gc.disable()
+    try:
+        return _diff(arguments, workspace)
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+def _diff(arguments: argparse.Namespace, workspace: Workspace) -> int:
     names, number = arguments.dump, arguments.section
     if has_wrong_config(learn_projects(workspace, [path_of(names[-1])], quiet=True)):
         return 2
@@ -96,10 +107,17 @@ def _place(dump: Dump, picture: Picture) -> str:
 def print_hunks(hunks: list[Hunk], titles: list[str], colours: str) -> None:
     is_terminal = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
     is_coloured = colours == "always" or (colours == "auto" and is_terminal)
-    lines = [(_BOLD, f"--- {titles[0]}"), (_BOLD, f"+++ {titles[1]}")] if hunks else []
-    lines += [(_COLOURS.get(line[0], ""), line) for hunk in hunks for line in (hunk.header, *hunk.lines)]
-    for colour, line in lines:
-        print(f"\x1b[{colour}m{printable(line)}\x1b[m" if colour and is_coloured else printable(line))
+
+    def show(lines: list[str], colours: dict[str, str]) -> None:
+        lines = list(map(printable, lines))
+        if is_coloured:
+            lines = [f"\x1b[{colours[line[0]]}m{line}\x1b[m" if line[0] in colours else line for line in lines]
+        print("\n".join(lines))
+
+    if hunks:
+        show([f"--- {titles[0]}", f"+++ {titles[1]}"], _BOLD)
+    for hunk in hunks:
+        show([hunk.header, *hunk.lines], _COLOURS)
 
 
 def hunk_as_json(hunk: Hunk) -> dict[str, object]:

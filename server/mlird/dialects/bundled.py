@@ -6,7 +6,7 @@ import json
 from functools import cache, partial
 from pathlib import Path
 
-from mlird.dialects.binding import check_keys, hooks_of, with_hooks
+from mlird.dialects.binding import hooks_of, with_hooks
 from mlird.ir.definitions import Dialect
 from mlird.ir.registry import Registry
 from mlird.ods.loader import load_dialect
@@ -28,6 +28,5 @@ def _registry(without: frozenset[str]) -> Registry:
 @cache
 def _load(name: str) -> Dialect:
     """A dialect never changes, so all registries that have it can share it."""
-    data, table = json.loads((CATALOG / f"{name}.json").read_bytes()), hooks_of(name)
-    check_keys(table, data)
-    return with_hooks(load_dialect(data, data["origin"], bundled=True, peers=bundled_registry()), table)
+    data = json.loads((CATALOG / f"{name}.json").read_bytes())
+    return with_hooks(load_dialect(data, data["origin"], bundled=True, peers=bundled_registry()), hooks_of(name))

@@ -6,6 +6,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from operator import attrgetter
+from typing import NamedTuple
 
 from mlird.ir.attributes import Attribute
 from mlird.ir.form import Form, Kind, Mark
@@ -75,17 +76,17 @@ class Op:
         """Converts an offset of the form to one from this op's start."""
         form, place = self.form, spot
         if self.names is not form.names:
-            for start, ours, theirs in zip(form.spots, self.names, form.names, strict=True):
+            for slot, start in enumerate(form.spots):
                 if start < spot:
-                    place += len(ours) - len(theirs)
+                    place += len(self.names[slot]) - len(form.names[slot])
         return place + self._growth_before(spot)
 
     def places(self) -> list[int]:
         """Likewise for the name in each slot."""
         form, shift, found = self.form, 0, []
-        for spot, ours, theirs in zip(form.spots, self.names, form.names, strict=True):
+        for slot, spot in enumerate(form.spots):
             found.append(spot + shift + self._growth_before(spot))
-            shift += len(ours) - len(theirs)
+            shift += len(self.names[slot]) - len(form.names[slot])
         return found
 
     def _growth_before(self, spot: int) -> int:
@@ -153,8 +154,7 @@ class Block:
         return [argument.type if argument.certain else None for argument in self.arguments]
 
 
-@dataclass(frozen=True, slots=True)
-class Setting:
+class Setting(NamedTuple):
     """All that the reading of a region depends on, besides its text and the aliases."""
 
     dialect: str | None

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from mlird.passes.listing import NONE, Listing, Row
-from mlird.passes.matching import Matching, in_order
+from mlird.passes.matching import Matching, rising
 from mlird.skeleton.shapes import same_shape
 
 
@@ -38,12 +38,12 @@ class Comparison:
         if self.matching is None:
             return False
         old, new, forward = self.old.rows, self.new.rows, self.matching.forward
-        kept = in_order(
-            [(ours, theirs) for ours, theirs in enumerate(forward) if old[ours].head in self.equal and theirs != NONE]
-        )
-        for side, rows in enumerate((old, new)):
-            same = {pair[side] for pair in kept}
-            if any(index not in same and not self.is_in_doubt(bool(side), index) for index in range(len(rows))):
+        partners = [theirs if old[ours].head in self.equal else NONE for ours, theirs in enumerate(forward)]
+        if not self._unread and NONE in partners:
+            return True
+        kept = rising(partners)
+        for is_new, rows, same in ((False, old, set(kept)), (True, new, {partners[each] for each in kept})):
+            if any(index not in same and not self.is_in_doubt(is_new, index) for index in range(len(rows))):
                 return True
         return None if self.uncompared else False
 

@@ -5,37 +5,37 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from mlird.passes.comparison import Comparison
 from mlird.passes.listing import NONE, Listing, Row
-from mlird.passes.matching import in_order
+from mlird.passes.matching import rising
 from mlird.passes.respelling import Respeller
 from mlird.text.plurals import counted
 
-SAME, REMOVED, ADDED = " ", "-", "+"
+SAME: Final = " "
+REMOVED: Final = "-"
+ADDED: Final = "+"
 
 Place = tuple[int, int]
 """A section, and a line of its file."""
 
-_EDITED = "~"
+_EDITED: Final = "~"
 _MOST_NAMED = 3
 
 
-class _Entry(NamedTuple):
-    mark: str
-    old: int
-    new: int
-    """Rows. On the side that lacks the entry, it is the next row."""
+class _Entry:
+    def __init__(self, mark: str, old: int, new: int) -> None:
+        self.mark = mark
+        self.old, self.new = old, new
+        """Rows. On the side that lacks the entry, it is the next row."""
 
 
-class _Line(NamedTuple):
-    mark: str
-    text: str
-    entry: _Entry
-    old_skip: int
-    new_skip: int
-    """How many lines of its row stand above it."""
+class _Line:
+    def __init__(self, mark: str, text: str, entry: _Entry, old_skip: int, new_skip: int) -> None:
+        self.mark, self.text, self.entry = mark, text, entry
+        self.old_skip, self.new_skip = old_skip, new_skip
+        """How many lines of its row stand above it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,7 +93,7 @@ class Diff:
         """Without locations and comments. The first holds the aliases that the changed lines of only one side have."""
         if not self.differs:
             return []
-        entries = list(filter(self._is_shown, self._entries()))
+        entries = [entry for entry in self._entries() if self._is_shown(entry)]
         hunks = []
         # Each entry has a line or more, so no more of them are rendered than the context can need.
         for start, end in _runs([entry.mark for entry in entries], context):
@@ -124,13 +124,13 @@ class Diff:
         if comparison.matching is None:
             yield from (_Entry(SAME, index, index) for index in range(len(new)))
             return
-        pairs = [
-            (ours, theirs)
+        partners = [
+            theirs if theirs != NONE and (old[ours].head in comparison.equal or _has_several_lines(old, ours)) else NONE
             for ours, theirs in enumerate(comparison.matching.forward)
-            if theirs != NONE and (old[ours].head in comparison.equal or _has_several_lines(old, ours))
         ]
         our_next = their_next = 0
-        for ours, theirs in [*in_order(pairs), (len(old), len(new))]:
+        for ours in [*rising(partners), len(old)]:
+            theirs = partners[ours] if ours < len(old) else len(new)
             for index in range(our_next, ours):
                 if not comparison.is_in_doubt(False, index):
                     yield _Entry(REMOVED, index, their_next)
@@ -146,14 +146,14 @@ class Diff:
         return entry.mark in (REMOVED, _EDITED) and not self.old.rows[entry.old].is_implied
 
     def _lines(self, entry: _Entry, *, with_locations: bool) -> list[_Line]:
-        mark, lines = entry.mark, self._respeller.lines
+        mark = entry.mark
         self.new.pause()
         if mark == _EDITED:
             return list(self._edited_lines(entry, with_locations))
         is_old = mark == REMOVED
         row = self.old.rows[entry.old] if is_old else self.new.rows[entry.new]
-        texts = enumerate(lines(row, is_old=is_old, is_changed=mark != SAME, with_locations=with_locations))
-        return [_Line(mark, text, entry, n * (mark != ADDED), n * (not is_old)) for n, text in texts]
+        texts = self._respeller.lines(row, is_old=is_old, is_changed=mark != SAME, with_locations=with_locations)
+        return [_Line(mark, text, entry, n * (mark != ADDED), n * (not is_old)) for n, text in enumerate(texts)]
 
     def _edited_lines(self, entry: _Entry, with_locations: bool) -> Iterator[_Line]:
         """Of an op with several lines, those that differ. If none does, its first row stands for the change."""

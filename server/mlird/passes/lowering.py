@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from mlird.passes.comparison import has_same_name
 from mlird.passes.listing import LABEL, NONE, Listing
-from mlird.passes.matching import Matching, in_order
+from mlird.passes.matching import Matching, rising
 from mlird.passes.roles import CONVOLUTION, PRODUCT, is_glue, purpose
 from mlird.text.regex import regex
 
@@ -216,7 +216,9 @@ class _Group:
         free = [each for each in self._top if each not in self._taken]
         news = [each for each in free if not is_glue(self._new[each].op)]
         news = news or (free if len(self._olds) == 1 and not self._working else [])
-        anchors = [(-1, -1), *in_order(sorted(self._leads.items())), (len(self._old), len(self._new))]
+        leads = sorted(self._leads.items())
+        kept = [leads[each] for each in rising([theirs for _, theirs in leads])]
+        anchors = [(-1, -1), *kept, (len(self._old), len(self._new))]
         for (our_start, their_start), (our_end, their_end) in pairwise(anchors):
             ours = olds[bisect_left(olds, our_start) : bisect_left(olds, our_end)]
             theirs = news[bisect_left(news, their_start) : bisect_left(news, their_end)]

@@ -5,7 +5,6 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import partial
-from itertools import pairwise
 from operator import attrgetter
 
 from mlird.passes.listing import LABEL, NONE, Listing, Row
@@ -42,11 +41,20 @@ class Matching:
         """The first rows of the ops that are being paired."""
         self._our_free: list[int] = []
         self._their_free: list[int] = []
+        self._alike: dict[Likeness, tuple[list[int], list[int]]] = {}
+        """The last answers of `_free_alike`, which can only shrink."""
+        self._places = [NONE] * len(new.rows)
+        """Of each row among `_news`."""
         self._fresh: list[int] = []
         """The old ops that were paired since their arguments were last looked at."""
         for olds, news in self._scopes():
             self._olds, self._news = self._our_free, self._their_free = olds, news
+            self._alike.clear()
+            for place, index in enumerate(news):
+                self._places[index] = place
             self._pair_ops()
+            for index in news:
+                self._places[index] = NONE
 
     def is_equal_op(self, ours: int) -> bool:
         """Whether an op and its partner differ in nothing but names, and what their regions hold."""
@@ -155,16 +163,20 @@ class Matching:
 
     def _free_alike(self, likeness: Likeness) -> tuple[list[int], list[int]]:
         """Those that are like some op on the other side. After a lowering they are few."""
-        olds, news = self._free_olds(), self._free_news()
+        self.old.pause()
+        olds, news = self._alike.get(likeness) or (self._our_free, self._their_free)
+        olds = [index for index in olds if self.forward[index] == NONE]
+        news = [index for index in news if self.backward[index] == NONE]
         ours, theirs = (
             [likeness(self.old.rows[each]) for each in olds],
             [likeness(self.new.rows[each]) for each in news],
         )
         common = set(ours).intersection(theirs)
-        return (
+        found = self._alike[likeness] = (
             [index for index, like in zip(olds, ours) if like in common],  # noqa: B905 (mypyc compiles no `strict`)
             [index for index, like in zip(news, theirs) if like in common],  # noqa: B905
         )
+        return found
 
     def _pair_in_place(self) -> bool:
         """Most functions are as they were, or nearly."""
@@ -349,12 +361,11 @@ class Matching:
         if not olds:
             return
         our_free, their_free = set(olds), set(news)
-        places = {index: place for place, index in enumerate(self._news)}
-        pairs = [
-            (place, places[each]) for place, index in enumerate(self._olds) if (each := self.forward[index]) in places
-        ]
-        anchors = [(-1, -1), *in_order(pairs), (len(self._olds), len(self._news))]
-        for (our_start, their_start), (our_end, their_end) in pairwise(anchors):
+        places = [NONE if (each := self.forward[index]) == NONE else self._places[each] for index in self._olds]
+        our_end = their_end = -1
+        for anchor in [*rising(places), len(places)]:
+            our_start, their_start = our_end, their_end
+            our_end, their_end = anchor, places[anchor] if anchor < len(places) else len(self._news)
             if our_end - our_start == 1 or their_end - their_start == 1:
                 continue
             ours = [index for index in self._olds[our_start + 1 : our_end] if index in our_free]
@@ -404,23 +415,24 @@ def _name_and_type(row: Row) -> Hashable:
     return row.op, row.type
 
 
-def in_order(pairs: list[tuple[int, int]]) -> list[tuple[int, int]]:
-    """The most pairs whose second parts rise as their first parts do."""
+def rising(values: list[int]) -> list[int]:
+    """The places of the most values that rise from each to the next. None of them is `NONE`."""
     ends: list[int] = []
     lasts: list[int] = []
-    before = []
-    for index, (_, value) in enumerate(pairs):
-        if not ends or value > ends[-1]:
-            before.append(lasts[-1] if lasts else NONE)
+    before = [NONE] * len(values)
+    for index, value in enumerate(values):
+        if value == NONE:
+            continue
+        length = len(ends) if not ends or value > ends[-1] else bisect_left(ends, value)
+        before[index] = lasts[length - 1] if length else NONE
+        if length == len(ends):
             ends.append(value)
             lasts.append(index)
         else:
-            length = bisect_left(ends, value)
-            before.append(lasts[length - 1] if length else NONE)
             ends[length], lasts[length] = value, index
     chain, index = [], lasts[-1] if lasts else NONE
     while index != NONE:
-        chain.append(pairs[index])
+        chain.append(index)
         index = before[index]
     return chain[::-1]
 

@@ -21,7 +21,7 @@ HOLE: Final = "%0"
 _MARKED_NAME: Final = regex(rf"\r({NAME})")
 _ALIASED_LOCATION: Final = regex(r"loc\(#\w++\)")
 _LONGEST_LINE: Final = 20_000
-_FIRST_BATCH: Final = 512
+_FIRST_BATCH: Final = 256
 _LARGEST_BATCH: Final = 32_768
 _MOST_REMEMBERED: Final = 3_000_000
 
@@ -179,8 +179,8 @@ class Lines:
         return index
 
     def _cut(self, start: int) -> None:
-        text, templates, size = self.text, self.templates, self._size
-        # An edit needs a few lines, and a whole file is cut fastest in large batches.
+        # An edit needs a few lines, as does the place after a body that was skipped. A whole text needs large batches.
+        text, templates, size = self.text, self.templates, self._size if start <= self.starts[-1] else _FIRST_BATCH
         self._size = min(size * 2, _LARGEST_BATCH)
         end = text.find("\n", start + size, start + size + _LONGEST_LINE)
         if end < 0:

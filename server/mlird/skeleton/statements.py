@@ -231,9 +231,10 @@ class Skeleton:
         end = text.find(closer, opener, limit)
         return end + len(closer) if end >= 0 else -1
 
-    def starts_with_op(self, opener: int) -> bool:
-        """Of a body: it is not empty, and has no label at its start."""
-        return not self.text.startswith(("^", "}"), self._skip(opener + 1))
+    def first_op_column(self, opener: int) -> int:
+        """In a body. -1 if it is empty, or starts with a label."""
+        first = self._skip(opener + 1)
+        return -1 if self.text.startswith(("^", "}"), first) else first - self.text.rfind("\n", 0, first) - 1
 
     def heading(self, statement: Statement) -> Heading | None:
         """None unless it is an op."""

@@ -42,7 +42,7 @@ class Postponed:
         """In the order of the text. Each is the only region of its op."""
         self.has_bodies = False
         self.is_misread = False
-        """A body does not end where its braces say, so all that follows it was read from the wrong place."""
+        """A body does not end where it seemed to, so all that follows it was read from the wrong place."""
         self._text, self._smallest, self._skeleton = text, smallest, Skeleton(text)
         self._form = Form(Kind.JUNK)
         self._stand_ins: dict[Op, Body] = {}
@@ -54,12 +54,13 @@ class Postponed:
         """For the region whose `{` is at an offset. It tells an op's syntax no more than that it starts with an op."""
         if form.definition is not None and "IsIsolatedFromAbove" not in form.definition.traits:
             return None
-        limit = start + len(self._text) // _LEAST_PARTS
-        # The indentation is only a hint, but spares a scan of what is too large.
-        if not start + self._smallest <= self._skeleton.end_by_indentation(start, limit):
+        text, limit = self._text, start + len(self._text) // _LEAST_PARTS
+        # The indentation is far quicker than the braces, and the body's reading will prove it.
+        end = self._skeleton.end_by_indentation(start, limit)
+        if end < start + self._smallest or (column := self._skeleton.first_op_column(start)) < 0:
             return None
-        end = self._skeleton.end_of_braces(start)
-        if not start < end <= limit or not self._skeleton.starts_with_op(start):
+        is_laid_out = column > setting.indent and text.count("{", start, end) == text.count("}", start, end)
+        if not (is_laid_out or start < (end := self._skeleton.end_of_braces(start)) <= limit):
             return None
         if self._stamp is not aliases.stamp:
             self._stamp, self._aliases = aliases.stamp, aliases.copy()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Collection
-from typing import Any, NoReturn, TypeVar
+from typing import Any, Final, NoReturn, TypeVar
 
 from mlird.ir.attributes import SymbolRefAttr
 from mlird.ir.definitions import EnumDef
@@ -32,8 +32,10 @@ _STRING = regex(STRING)
 _SYMBOL = regex(rf"@({BARE_ID})")
 _ANY_TOKEN = regex(rf"[%^#!@]?{BARE_ID}|[%^#!]{SUFFIX_ID}|[0-9][\w.]*|{OPEN_STRING}|->|.", re.DOTALL)
 _SUCCESSOR_LINE = regex(rf"\^{SUFFIX_ID}\((?:[^()\n]++|\([^()\n]*+\))*+\)[ \t\r]*+(?:([,\]])|\n)")
-_WORD_CHARACTERS = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$.")
-_SPACE_BEFORE_TOKEN = frozenset(f" {first}" for first in (*_WORD_CHARACTERS, *"%(![{#@"))
+_WORD_CHARACTERS: Final = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$.")
+_BLANK_STARTS: Final = frozenset(" \t\r\n\0\ufeff/")
+_PUNCTUATION: Final = frozenset(",:()[]=<>")
+"""No longer token starts with one of these."""
 CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
 
 
@@ -96,7 +98,10 @@ class Scanner:
     def advance(self, end: int) -> None:
         """Takes the text up to `end` as read."""
         self.end = end
-        self.pos = _BLANK.match(self.text, end).end()  # type: ignore[union-attr]
+        text = self.text
+        # Most tokens are followed by one space or by none, which needs no regex.
+        pos = end + 1 if text[end : end + 1] == " " else end
+        self.pos = _BLANK.match(text, end).end() if text[pos : pos + 1] in _BLANK_STARTS else pos  # type: ignore[union-attr]
 
     def take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
         """Reads what the pattern matches here, if it does."""
@@ -114,7 +119,7 @@ class Scanner:
         text, pos = self.text, self.pos
         if pos == self.watched:
             self.wanted.append(token)
-        if not text.startswith(token, pos):
+        if text[pos : pos + len(token)] != token:
             return False
         if token[-1] in _WORD_CHARACTERS:
             return text[pos + len(token) : pos + len(token) + 1] not in _WORD_CHARACTERS
@@ -122,22 +127,17 @@ class Scanner:
 
     def accept(self, token: str) -> bool:
         """Reads this keyword or punctuation, if it is next."""
-        text, pos = self.text, self.pos
-        if not text.startswith(token, pos) or (token not in ",:()[]=<>" and not self.at(token)):
+        pos = self.pos
+        end = pos + len(token)
+        if self.text[pos:end] != token or (token not in _PUNCTUATION and not self.at(token)):
             if pos == self.watched:
                 self.wanted.append(token)
             return False
-        self.end = pos = pos + len(token)
-        self.pos = _BLANK.match(text, pos).end()  # type: ignore[union-attr]
+        self.advance(end)
         return True
 
     def expect(self, token: str) -> None:
-        text, pos = self.text, self.pos
-        end = pos + len(token)
-        # Most tokens stand between single spaces, which needs no regex.
-        if text.startswith(token, pos) and text[end : end + 2] in _SPACE_BEFORE_TOKEN and pos != self.watched:
-            self.end, self.pos = end, end + 1
-        elif not self.accept(token):
+        if not self.accept(token):
             self.expected(f"'{token}'", word=token[0].isalpha() or token == "{")
 
     def peek_keyword(self) -> str:

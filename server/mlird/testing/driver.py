@@ -12,6 +12,7 @@ import inspect
 import io
 import json
 import os
+import re
 import runpy
 import shutil
 import sys
@@ -19,11 +20,9 @@ from collections.abc import Iterator
 from contextlib import redirect_stderr, suppress
 from typing import Any
 
-from mlird.text.regex import regex
-
 # The last step of lit's substitutions sees FileCheck as the suite spells it, perhaps with its folder.
 _BEFORE_FILECHECK = r"""(?<![^\s|;&(])(?=["']?(?:[^\s|;&]*[/\\])?(?:FileCheck|filecheck)(?:-\d+)?(?:\.exe)?["']?\s)"""
-_NAMES_THE_FOLDER = regex(r"%\W*[Sp]\b")
+_NAMES_THE_FOLDER = re.compile(r"%\W*[Sp]\b")
 _LONGEST_OUTPUT = 1 << 20
 _LARGEST_FILE = 1 << 30
 

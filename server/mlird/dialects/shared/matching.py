@@ -20,8 +20,9 @@ def mismatch(found: Types, expected: Types, noun: str, source: str) -> str | Non
     """A rule's message, such as `expects 2 operands to match the results of 'scf.if', but found 1`."""
     if len(found) != len(expected):
         return f"expects {counted(len(expected), noun)} to match {source}, but found {len(found)}"
-    for index, (ours, theirs) in enumerate(zip(found, expected, strict=True)):
-        if differ(ours, theirs):
+    for index in range(len(found)):
+        ours, theirs = found[index], expected[index]
+        if ours is not theirs and differ(ours, theirs):
             return f"expects {noun} #{index} to have type {theirs} to match {source}, but found {ours}"
     return None
 

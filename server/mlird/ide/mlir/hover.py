@@ -10,7 +10,6 @@ from mlird.ide.mlir import describe, members, op_strings, resources
 from mlird.ide.mlir.attribute_hover import builtin_attribute_hover
 from mlird.ide.mlir.cursor import Name, Role, bare_parameters, declaration_of, definition_named, name_at, written_number
 from mlird.ide.mlir.field_hover import field_hover
-from mlird.ide.mlir.op_hover import op_hover
 from mlird.ide.mlir.search import occurrences
 from mlird.ide.mlir.type_hover import LONGEST_TYPE, builtin_type_hover, dialect_name_hover, type_facts
 from mlird.ide.results import Hover
@@ -43,6 +42,9 @@ def hover(analysis: MlirAnalysis, offset: int) -> Hover | None:
 
 def _text(analysis: MlirAnalysis, name: Name) -> str | None:
     if name.role is Role.OP:
+        # It brings the generic printer along, which no other hover needs.
+        from mlird.ide.mlir.op_hover import op_hover
+
         return op_hover(analysis, name.op)
     if name.role is Role.DIALECT_NAME:
         declared = definition_named(analysis, name)

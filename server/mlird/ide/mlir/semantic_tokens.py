@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from mlird.ide.mlir.cursor import HEAD_ROLES, ROLES, Role
 from mlird.ide.mlir.search import LONG_LINE, lines_between, ops_between
 from mlird.ide.results import Token, TokenKind, TokenModifier
-from mlird.ir.form import Kind, Mark, MarkKind
+from mlird.ir.form import Form, Kind, Mark, MarkKind
 from mlird.ir.tree import Argument, Op
 from mlird.sema.analysis import MlirAnalysis
 from mlird.sema.names import declared_arguments, find_owner, meaning_of
@@ -27,8 +27,15 @@ _UP_TO_TYPE = regex(rf"(?:{_OTHER})*+({_TYPE})?", re.ASCII)
 
 def semantic_tokens(analysis: MlirAnalysis, start: int, end: int) -> list[Token]:
     tokens = list(_builtin_types(analysis, start, end))
+    of_forms: dict[Form, list[Token]] = {}
     for op, base in ops_between(analysis, start, end):
         _add_names(tokens, op, base, start, end)
+        words = of_forms.get(op.form)
+        if words is None:
+            words = of_forms[op.form] = _words(op.form)
+        for low, high, kind, modifier in words:
+            first = base + op.place(low)
+            tokens.append((first, first + high - low, kind, modifier))
     tokens.sort()
     disjoint, reached = [], 0
     for token in tokens:
@@ -49,7 +56,8 @@ def _builtin_types(analysis: MlirAnalysis, start: int, end: int) -> Iterator[Tok
 def _add_names(tokens: list[Token], op: Op, base: int, low: int, high: int) -> None:
     form, results = op.form, len(op.form.result_counts)
     declared = declared_arguments(op) if op.regions or form.kind is Kind.LABEL else {}
-    for slot, (place, name) in enumerate(zip(op.places(), op.names, strict=True)):
+    for slot, place in enumerate(op.places()):
+        name = op.names[slot]
         if not low - len(name) < base + place < high:
             continue
         if slot < results:
@@ -61,14 +69,19 @@ def _add_names(tokens: list[Token], op: Op, base: int, low: int, high: int) -> N
         else:
             kind, modifier = _PARAMETER if type(find_owner(op, name)) is Argument else _VARIABLE, _PLAIN
         tokens.append((base + place, base + place + len(name), kind, modifier))
+
+
+def _words(form: Form) -> list[Token]:
+    """Its name, symbols and aliases, where the form has them."""
+    words: list[Token] = []
     for mark in form.marks:
         if mark.kind in ROLES and mark.kind is not MarkKind.FILE:
             modifier = _DECLARATION if mark.kind is MarkKind.SYMBOL_DEFINITION else _PLAIN
-            tokens.append((base + op.place(mark.start), base + op.place(mark.end), _mark_kind(mark), modifier))
+            words.append((mark.start, mark.end, int(_mark_kind(mark)), modifier))
     if form.name_end and form.kind is not Kind.LABEL and (role := HEAD_ROLES.get(form.kind)):
-        start = base + op.place(form.name_start) if results else base + form.name_start
         kind, modifier = _KINDS.get(role) or _sigil_kind(form.name), _LIBRARY if role is Role.OP else _DECLARATION
-        tokens.append((start, start + form.name_end - form.name_start, kind, modifier))
+        words.append((form.name_start, form.name_end, int(kind), modifier))
+    return words
 
 
 def _mark_kind(mark: Mark) -> TokenKind:
