@@ -10,21 +10,27 @@ import sysconfig
 
 from setuptools import setup
 
-# The classes of the parser inherit from each other, so their modules must be compiled together.
+# Each group is one library, and they are compiled side by side. A class must be in the group of its base.
 COMPILED = {
-    "text": "buffer",
-    "skeleton": "code lines statements",
-    "ir": "attributes definitions equality form predicates registry tree",
-    "syntax": "scanner shared aliases builtin_types builtin_attributes locations opaque dialect_parser op_parser "
-    "op_format assemble endings op_head op_body statements models sharing recovery parser postponing reader guesses "
-    "literals",
-    "sema": "checker conformance context dominance names structure symbols traits value_checks",
-    "bytecode": "cursor entries ops",
-    "view": "operations meaning",
-    "passes": "listing matching comparison respelling diff",
-    "ide/mlir": "search semantic_tokens",
-    "dialects": "scf",
-    "dialects/shared": "branches functions index_lists loops matching slices",
+    "core": {
+        "text": "buffer",
+        "skeleton": "code lines statements",
+        "ir": "attributes definitions equality form predicates registry tree",
+        "sema": "checker conformance context dominance names structure symbols traits value_checks",
+    },
+    "parser": {
+        "syntax": "scanner shared aliases builtin_types builtin_attributes locations opaque dialect_parser op_parser "
+        "op_format assemble endings op_head op_body statements models sharing recovery parser postponing reader "
+        "guesses literals",
+        "dialects": "scf",
+        "dialects/shared": "branches functions index_lists loops matching slices",
+    },
+    "tools": {
+        "bytecode": "cursor entries ops",
+        "view": "operations meaning",
+        "passes": "listing matching comparison respelling diff",
+        "ide/mlir": "search semantic_tokens",
+    },
 }
 
 # pip would first fail to find a dependency, and not say why.
@@ -46,10 +52,18 @@ def build(compiled):
         return setup()
     from mypyc.build import mypycify
 
-    paths = [f"server/mlird/{package}/{module}.py" for package, names in COMPILED.items() for module in names.split()]
-    options = ["--ignore-missing-imports", "--follow-imports=silent", f"--cache-dir={os.devnull}"]
+    groups = [
+        (
+            [f"server/mlird/{package}/{module}.py" for package, names in packages.items() for module in names.split()],
+            f"mlird._{name}",
+        )
+        for name, packages in COMPILED.items()
+    ]
+    options = ["--ignore-missing-imports", "--follow-imports=silent", "--cache-dir=build/mypy"]
+    paths = [path for group, _ in groups for path in group]
     # -O1 compiles in half the time of -O3, and runs as fast.
-    return setup(ext_modules=mypycify([*options, *paths], opt_level="1", debug_level="0", group_name="mlird._compiled"))
+    modules = mypycify([*options, *paths], opt_level="1", debug_level="0", separate=groups)
+    return setup(ext_modules=modules, options={"build_ext": {"parallel": os.cpu_count()}})
 
 
 if "bdist_wheel" not in sys.argv:

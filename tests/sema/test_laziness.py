@@ -2,7 +2,6 @@
 
 import random
 import re
-from dataclasses import replace
 from pathlib import Path
 from textwrap import indent
 
@@ -83,7 +82,7 @@ def without_figures(answer):
     """An op's cost depends on more than an excerpt holds."""
     if not isinstance(answer, Hover):
         return answer
-    return replace(answer, markdown=re.sub(r"\n\n(Cost: |It runs \d|Its length is not known).*", "", answer.markdown))
+    return answer._replace(markdown=re.sub(r"\n\n(Cost: |It runs \d|Its length is not known).*", "", answer.markdown))
 
 
 @pytest.mark.parametrize("seed", range(30))

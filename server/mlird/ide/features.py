@@ -6,8 +6,7 @@ One that will not do what is asked raises `text.diagnostics.Refusal` with the re
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from mlird.ide import results
 from mlird.workspace.documents.document import Document
@@ -15,8 +14,7 @@ from mlird.workspace.documents.document import Document
 A = TypeVar("A")
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Features(Generic[A]):
+class Features(NamedTuple, Generic[A]):
     """A single `int` is the cursor, and two are a range."""
 
     hover: Callable[[A, int], results.Hover | None]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from enum import IntEnum, IntFlag, StrEnum
 from typing import NamedTuple
 
@@ -16,8 +15,7 @@ class Span(NamedTuple):
     end: int
 
 
-@dataclass(frozen=True, slots=True)
-class FileLocation:
+class FileLocation(NamedTuple):
     """A place in another file. `line` and `column` count from 0, the column in code points.
 
     A relative path is looked for from the document's folder and those above it, then from the workspace folders.
@@ -37,23 +35,20 @@ class Frame(NamedTuple):
     is_caller: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class Hover:
+class Hover(NamedTuple):
     start: int
     end: int
     markdown: str
 
 
-@dataclass(frozen=True, slots=True)
-class Reference:
+class Reference(NamedTuple):
     start: int
     end: int
     is_declaration: bool = False
     """Declarations are highlighted as writes, and the rest as reads."""
 
 
-@dataclass(frozen=True, slots=True)
-class RenameTarget:
+class RenameTarget(NamedTuple):
     start: int
     end: int
     placeholder: str
@@ -79,8 +74,7 @@ class CompletionKind(IntEnum):
     TYPE_PARAMETER = 25
 
 
-@dataclass(frozen=True, slots=True)
-class CompletionItem:
+class CompletionItem(NamedTuple):
     label: str
     kind: CompletionKind
     detail: str = ""
@@ -92,8 +86,7 @@ class CompletionItem:
     """Lower ranks come first. Items of one rank keep their order."""
 
 
-@dataclass(frozen=True, slots=True)
-class Completions:
+class Completions(NamedTuple):
     """Items that each replace `start` to `end`, a range within one line that holds the cursor."""
 
     start: int = 0
@@ -103,8 +96,7 @@ class Completions:
     """Typing on can bring items that are not listed, so the client must ask again."""
 
 
-@dataclass(frozen=True, slots=True)
-class Parameter:
+class Parameter(NamedTuple):
     """A parameter, as a range of its signature's label."""
 
     start: int
@@ -112,8 +104,7 @@ class Parameter:
     documentation: str = ""
 
 
-@dataclass(frozen=True, slots=True)
-class SignatureHelp:
+class SignatureHelp(NamedTuple):
     label: str
     parameters: Sequence[Parameter] = ()
     active_parameter: int | None = None
@@ -126,8 +117,7 @@ class HintKind(IntEnum):
     PARAMETER = 2
 
 
-@dataclass(frozen=True, slots=True)
-class InlayHint:
+class InlayHint(NamedTuple):
     offset: int
     label: str
     kind: HintKind = HintKind.TYPE
@@ -151,8 +141,7 @@ class SymbolKind(IntEnum):
     TYPE_PARAMETER = 26
 
 
-@dataclass(frozen=True, slots=True)
-class OutlineSymbol:
+class OutlineSymbol(NamedTuple):
     name: str
     kind: SymbolKind
     start: int
@@ -212,15 +201,13 @@ Token = tuple[int, int, int, int]
 """`(start, end, TokenKind, TokenModifier)`. A bare tuple, because a file can hold a million."""
 
 
-@dataclass(frozen=True, slots=True)
-class Link:
+class Link(NamedTuple):
     start: int
     end: int
     target: FileLocation
 
 
-@dataclass(frozen=True, slots=True)
-class QuickFix:
+class QuickFix(NamedTuple):
     title: str
     edits: Sequence[TextEdit]
     diagnostic: Diagnostic | None = None
@@ -228,8 +215,7 @@ class QuickFix:
     is_preferred: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class Action:
+class Action(NamedTuple):
     """A code action that runs `command` with the document's URI and then `arguments`."""
 
     title: str
@@ -241,8 +227,7 @@ class Action:
     """What it answers."""
 
 
-@dataclass(frozen=True, slots=True)
-class Lens:
+class Lens(NamedTuple):
     """A line of text above `start`. A click runs `command` with the document's URI and then `arguments`."""
 
     start: int

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Awaitable, Generator, Sequence
-from dataclasses import replace
 from functools import partial
 from string import ascii_letters, digits
 
@@ -53,7 +52,7 @@ def hover(query: Query, params: types.HoverParams) -> Awaitable[types.Hover | No
     # The manual's text below the rule may be long.
     head, rule, manual = found.markdown.partition("\n\n---\n\n")
     used = name and examples(name, server.index.entries, document.path)
-    return query.hover(replace(found, markdown=paragraphs(_IMPORTING * is_new, head, stack, used) + rule + manual))
+    return query.hover(found._replace(markdown=paragraphs(_IMPORTING * is_new, head, stack, used) + rule + manual))
 
 
 @asked(types.TEXT_DOCUMENT_DEFINITION, early=True)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from typing import Protocol, TypeVar
 
 from mlird.directives.splitting import chunks_of
@@ -65,8 +64,7 @@ def with_directives(
     def fixes(analysis: A, start: int, end: int) -> list[results.QuickFix]:
         return [*_fixes(analysis.directives, start, end), *base.quick_fixes(analysis, start, end)]
 
-    return replace(
-        base,
+    return base._replace(
         hover=either(variables.hover, hover),
         definition=either(variables.definition, base.definition),
         references=either(variables.references, base.references),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import chain, permutations
 
 from mlird.ide.mlir import members, name_items, op_items, op_strings, usage, vocabulary_items
@@ -125,7 +125,7 @@ def _for_whole_word(items: list[CompletionItem], typed: str) -> list[CompletionI
         others = [each for each in others if each.label.startswith(typed)]
         if len(same) + len(others) == 1:
             return []
-    return [replace(each, rank=_FIRST) for each in same] + others
+    return [each._replace(rank=_FIRST) for each in same] + others
 
 
 def _named_results(lead: str) -> int:
