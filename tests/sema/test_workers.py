@@ -77,10 +77,14 @@ def with_workers(text):
     return analysis
 
 
-@pytest.fixture
-def vouched(monkeypatch):
-    """Leaves no body to this process, whichever is quicker."""
-    monkeypatch.setattr(bodies, "shared_out", all_in_a_fork)
+def all_here(count, here, there, workers, waiting):
+    return ((number, here(number)) for number in range(count))
+
+
+@pytest.fixture(params=[all_in_a_fork, all_here])
+def vouched(monkeypatch, request):
+    """Gives all bodies to one process, whichever is quicker."""
+    monkeypatch.setattr(bodies, "shared_out", request.param)
     return with_workers
 
 
@@ -129,7 +133,7 @@ def test_an_edit_reaches_the_bodies_that_are_not_read(vouched, old, new, code):
     assert snapshot(analysis) == snapshot(plainly(analysis))
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(24))
 def test_random_faults_and_edits_equal_a_plain_reading(vouched, seed):
     rng = random.Random(seed)
     text = PROGRAM if seed % 2 else rng.choice(FIXTURES).read_text(encoding="utf-8")
@@ -142,6 +146,13 @@ def test_random_faults_and_edits_equal_a_plain_reading(vouched, seed):
         assert analysis.diagnostics() == plainly(analysis).diagnostics()
         analysis.edit(*rng.choice([random_edit, swapped_word])(analysis.buffer.text[: len(text)], rng))
         analysis.refresh()
+    assert snapshot(analysis) == snapshot(plainly(analysis))
+
+
+def test_a_body_that_is_read_in_the_middle_of_an_edit_sees_no_stale_table(vouched):
+    analysis = vouched(PROGRAM + PADDING[: len(PROGRAM)])
+    analysis.edit(PROGRAM.index("  memref.global"), PROGRAM.index("  func.func @launcher"), "")
+    analysis.refresh()
     assert snapshot(analysis) == snapshot(plainly(analysis))
 
 

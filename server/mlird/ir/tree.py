@@ -72,6 +72,19 @@ class Op:
                     if block.label:
                         pending.append(block.label)
 
+    def free_regions(self) -> None:
+        """Breaks the cycles in them, so that they are freed without the cycle collector."""
+        pending = [self]
+        while pending:
+            op = pending.pop()
+            for region in op.regions:
+                for block in region.blocks:
+                    pending += [each for each in block.ops if each.regions]
+                    block.ops, block.arguments, block.label = [], [], None
+                region.blocks, region.values, region.labels, region.symbols = [], {}, None, None
+                region.is_numbered = False
+            op.regions = ()
+
     def place(self, spot: int) -> int:
         """Converts an offset of the form to one from this op's start."""
         form, place = self.form, spot
@@ -265,6 +278,12 @@ class Tree:
     def ops(self) -> list[Op]:
         """The ops at the top, alias definitions included."""
         return self.root.regions[0].blocks[0].ops
+
+    def holds(self, op: Op) -> bool:
+        """False once an edit has removed the op, or one around it."""
+        while op.block is not None:
+            op = op.block.region.op
+        return op is self.root
 
     def op_at(self, offset: int) -> Op:
         """The innermost op or label that touches an offset in the file; else the root."""

@@ -1,7 +1,7 @@
 """Verifies the many functions of a large chunk on all cores.
 
-Another process only vouches for the bodies in which it finds nothing. Those stay unread until someone looks at them,
-and are then checked like any others. Until then their ops watch, for them, the names that their rules have looked up.
+Of a body in which nothing is found, only a voucher is kept. It stays unread until someone looks at it, and is then
+checked like any other. Until then its op watches, for it, the names that its rules have looked up.
 """
 
 from __future__ import annotations
@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from mlird.sema.checker import Checker
 from mlird.sema.crew import Crew
-from mlird.sema.names import index_values
+from mlird.sema.names import index_within
 from mlird.syntax.models import Library
 from mlird.syntax.postponing import Body, Postponed
 from mlird.tasks.forks import shared_out
@@ -27,7 +27,7 @@ class _Voucher(NamedTuple):
 
 class _Report(NamedTuple):
     vouchers: list[_Voucher | None]
-    unknown_dialects: list[str]
+    unknown_dialects: set[str]
 
 
 class Bodies:
@@ -35,12 +35,12 @@ class Bodies:
         self._checker, self._postponed, self._source = checker, postponed, library.source
         self._first_library: Library | None = library
         """Until the first reading ends."""
+        self._vouched: set[Body] = set()
 
     def verify(self, crew: Crew, pause: Pause | None) -> bool:
         """The whole tree. False if it is wrong, and must be read again with nothing put off."""
         postponed = self._postponed
-        for body in postponed.gather(self._checker.tree.root, self._library):
-            self._note(body.doubts, body.lookaheads)
+        self._note_all(postponed.gather(self._checker.tree.root, self._library))
         for body in postponed.bodies:
             body.region.unread = partial(self._wake, body)
         if not postponed.is_misread:
@@ -57,13 +57,20 @@ class Bodies:
                 pause(done / len(jobs))
 
         def here(number: int) -> _Report | None:
-            self._check(jobs[number], pause and waiting)
-            return None
+            bodies = jobs[number]
+            was_read, report = any(body.is_read for body in bodies), self._report(bodies, pause and waiting)
+            # A problem may point into another body.
+            if was_read or None in report.vouchers:
+                self._note_all(bodies)
+                return None
+            self._drop(bodies)
+            return report
 
         workers = crew.workers_for(sum(body.end - body.start for body in self._postponed.bodies))
-        for number, report in shared_out(len(jobs), here, lambda it: self._report(jobs[it]), workers, waiting):
+        for number, report in shared_out(len(jobs), here, lambda it: self._report(jobs[it], None), workers, waiting):
             if report:
-                self._check(self._not_vouched_for(jobs[number], report), pause and waiting)
+                self._check(left := self._not_vouched_for(jobs[number], report), pause and waiting)
+                self._note_all(left)
             if self._postponed.is_misread:
                 return
             done += 1
@@ -73,17 +80,21 @@ class Bodies:
         self._postponed.read(bodies, self._library, progress)
         if not self._postponed.is_misread:
             self._checker.add_late([body.region for body in bodies], with_their_ops=True)
-            for body in bodies:
-                self._note(body.doubts, body.lookaheads)
 
-    def _report(self, bodies: Sequence[Body]) -> _Report:
-        self._check(bodies, None)
+    def _drop(self, bodies: Sequence[Body]) -> None:
+        self._checker.forget(body.region.op for body in bodies)
+        for body in bodies:
+            body.forget()
+            body.region.unread = partial(self._wake, body)
+
+    def _report(self, bodies: Sequence[Body], progress: Pause | None) -> _Report:
+        self._check(bodies, progress)
         found = [None if self._postponed.is_misread else self._checker.asked_within(it.region.op) for it in bodies]
         vouchers = [
             None if asked is None else _Voucher(asked, body.doubts, body.lookaheads)
             for body, asked in zip(bodies, found, strict=True)
         ]
-        return _Report(vouchers, list(self._checker.unknown_dialects))
+        return _Report(vouchers, self._checker.unknown_dialects)
 
     def _not_vouched_for(self, bodies: Sequence[Body], report: _Report) -> list[Body]:
         self._checker.unknown_dialects.update(report.unknown_dialects)
@@ -92,10 +103,15 @@ class Bodies:
             if voucher is None or body.is_read:
                 left.append(body)
                 continue
+            self._vouched.add(body)
             self._note(voucher.doubts, voucher.lookaheads)
             if voucher.asked:
                 self._checker.watch(body.region.op, voucher.asked)
         return left
+
+    def _note_all(self, bodies: Sequence[Body]) -> None:
+        for body in bodies:
+            self._note(body.doubts, body.lookaheads)
 
     def _note(self, doubts: list[int], lookaheads: list[tuple[int, int]]) -> None:
         tree = self._checker.tree
@@ -106,13 +122,11 @@ class Bodies:
 
     def _wake(self, body: Body) -> None:
         self._postponed.read([body], self._library, None)
-        if self._first_library is None:
-            self._checker.add_late([body.region], with_their_ops=False)
-            return
-        # A rule looks into it before its turn.
-        for op in body.region.op.walk():
-            for region in op.regions:
-                index_values(region)
+        if body in self._vouched:
+            self._checker.add_woken(body.region)
+        else:
+            # A rule looks into it before its turn.
+            index_within(body.region)
 
     @property
     def _library(self) -> Library:

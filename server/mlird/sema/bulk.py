@@ -10,7 +10,6 @@ from mlird.sema.crew import Crew
 from mlird.sema.reading import Reader
 from mlird.sema.summary import Summary
 from mlird.skeleton.chunks import Chunk, Opener
-from mlird.syntax.trees import dismantle
 from mlird.tasks.forks import shared_out
 from mlird.tasks.slices import Pause
 
@@ -35,7 +34,7 @@ def summaries(
         if key not in seen:
             checker = reader.read(chunk, text, library, pause)
             seen[key] = summarize(checker).moved(-head)
-            dismantle(checker.tree)
+            checker.tree.root.free_regions()
             # Compiled closures are cycles, and the collector is off while a large file is read.
             if gc.get_count()[0] > _MOST_GARBAGE:
                 gc.collect(0)

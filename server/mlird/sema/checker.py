@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Final
@@ -15,7 +14,7 @@ from mlird.sema import structure
 from mlird.sema.annotations import check_annotations
 from mlird.sema.conformance import check_form
 from mlird.sema.context import Context
-from mlird.sema.names import block_named, index_values
+from mlird.sema.names import block_named, index_values, index_within
 from mlird.sema.problems import Problem, problem_of
 from mlird.sema.rules import CONTEXT_RULE, FORM_RULE, REFERENCE, ContextRule, FormRule
 from mlird.sema.value_checks import (
@@ -40,8 +39,8 @@ class Checker:
         self.problems: dict[Op, list[Problem]] = {}
         self.watchers: dict[str, set[Op]] = {}
         """The ops whose rules looked up each `%name` or `@name`."""
-        self.unknown_dialects: Counter[str] = Counter()
-        """At least how many ops without a definition each dialect has."""
+        self.unknown_dialects: set[str] = set()
+        """Those that have or had an op without a definition."""
         self.looking_out: set[Op] = set()
         """The ops in functions with a name that no definition in the function settles."""
         self.suggestions: dict[tuple[Op, object], str | None] = {}
@@ -53,6 +52,8 @@ class Checker:
         self._is_printed = tree.banner is not None
         self._reading: object = None
         """Stands for the first pass over the tree, while that lasts."""
+        self._woken: list[Region] | None = None
+        """While the tables are behind the tree: the bodies that were read meanwhile."""
         self._watched: dict[Op, set[str]] = {}
         self._context = Context(tree)
 
@@ -77,6 +78,22 @@ class Checker:
                     self.add_region(body)
         finally:
             self._reading, self._context, self.progress = before
+
+    def add_woken(self, body: Region) -> None:
+        """Of a body that was known to be faultless, and has now been read."""
+        if self._woken is None:
+            self.add_late([body], with_their_ops=False)
+        else:
+            index_within(body)
+            self._woken.append(body)
+
+    def begin_change(self) -> None:
+        self._woken = []
+
+    def end_change(self) -> None:
+        woken, self._woken = self._woken or [], None
+        if woken:
+            self.add_late([body for body in woken if self.tree.holds(body.op)], with_their_ops=False)
 
     def asked_within(self, op: Op) -> set[str] | None:
         """The names outside an op that the rules for it and in it have looked up. None if they found something."""
@@ -122,7 +139,7 @@ class Checker:
             if form.verdict is None:
                 _judge(form)
             if form.definition is None and form.kind is Kind.OP:
-                self.unknown_dialects[dialect_of(form)] += 1
+                self.unknown_dialects.add(dialect_of(form))
             if op.regions:
                 if op.regions[0].unread is not None and self._reading is not None:
                     continue
@@ -163,9 +180,6 @@ class Checker:
                 self.problems.pop(op, None)
                 if op in self._watched:
                     self._unwatch(op)
-                if op.form.definition is None and op.form.kind is Kind.OP:
-                    self.unknown_dialects[dialect_of(op.form)] -= 1
-        self.unknown_dialects = +self.unknown_dialects
 
     def ops_with(self, code: str) -> Iterator[Op]:
         for op, problems in self.problems.items():

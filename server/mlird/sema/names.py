@@ -34,6 +34,13 @@ def index_values(region: Region) -> None:
     region.values = table
 
 
+def index_within(body: Region) -> None:
+    """Likewise for an op's only region, and all regions in it."""
+    for op in body.op.walk():
+        for region in op.regions:
+            index_values(region)
+
+
 def result_names(op: Op) -> list[str]:
     return op.names[: len(op.form.result_counts)]
 

@@ -87,10 +87,12 @@ class Reader:
             reparser = Reparser(tree, self.buffer, self.library(), each, progress)
             change = reparser.run()
             self.stats.parsed_ops += reparser.statements_read
+            checker.begin_change()
             if change is None or not users.follow(change, checker.ops_with("undefined-alias")):
                 return None
             checker.ops_checked = 0
             changed += recheck(checker, self.buffer, change)
+            checker.end_change()
             self.stats.checked_ops += checker.ops_checked
             if progress and each is not damage:
                 progress(each.start)

@@ -216,15 +216,9 @@ def _meanings(ops: Sequence[Op]) -> dict[str, object]:
 
 def _with_dead_references(checker: Checker) -> list[Op]:
     """The ops whose problems point at an op that the edit has removed."""
-    root = checker.tree.root
-
-    def is_dead(op: Op) -> bool:
-        while op.block is not None:
-            op = op.block.region.op
-        return op is not root
-
+    holds = checker.tree.holds
     return [
         op
         for op, problems in checker.problems.items()
-        if any(is_dead(note.op) for problem in problems for note in problem.notes)
+        if not all(holds(note.op) for problem in problems for note in problem.notes)
     ]

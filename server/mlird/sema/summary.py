@@ -73,9 +73,11 @@ class Summarizer:
             if key not in firsts or offset < firsts[key][0]:
                 firsts[key] = offset, problem
         notes = {key: self._located_note(problem) for key, (_, problem) in firsts.items()}
-        for dialect in self.checker.unknown_dialects:
+        for dialect in sorted(self.checker.unknown_dialects):
             if dialect and dialect not in self.registry.loaders and (hint := self._dialect_hint(dialect)):
                 notes[dialect] = hint
+            else:
+                self.checker.unknown_dialects.remove(dialect)
         return notes
 
     def notes_like(self, op: Op, code: str) -> Iterator[Diagnostic]:

@@ -33,6 +33,14 @@ class Body:
         self.lookaheads: list[tuple[int, int]] = []
         """Once it is read, what it adds to those of its tree."""
 
+    def forget(self) -> None:
+        """Frees what was read, and leaves the arguments that the op's own text declares."""
+        entry = Block(self.region)
+        entry.arguments = self.region.blocks[0].arguments
+        self.region.op.free_regions()
+        self.region.op.regions, self.region.blocks = [self.region], [entry]
+        self.is_read, self.doubts, self.lookaheads = False, [], []
+
 
 class Postponed:
     """Offsets count from the start of the chunk."""

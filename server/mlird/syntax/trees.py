@@ -54,19 +54,6 @@ def read_tree(
     return tree, parser.statements_read
 
 
-def dismantle(tree: Tree) -> None:
-    """Breaks the cycles of a tree that nothing refers to, so that it is freed without the cycle collector."""
-    pending = [tree.root]
-    while pending:
-        op = pending.pop()
-        for region in op.regions:
-            for block in region.blocks:
-                pending += [each for each in block.ops if each.regions]
-                block.ops, block.arguments, block.label = [], [], None
-            region.blocks, region.values, region.labels, region.symbols = [], {}, None, None
-        op.regions = ()
-
-
 def _empty_tree(registry: Registry, chunk: Chunk, width: int) -> Tree:
     form = Form()
     form.name, form.definition, form.certain = "builtin.module", registry.op("builtin.module"), True

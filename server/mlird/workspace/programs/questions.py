@@ -18,7 +18,7 @@ from mlird.skeleton.chunks import Chunk
 from mlird.skeleton.code import without_comments
 from mlird.skeleton.roles import Role
 from mlird.syntax.models import Library
-from mlird.syntax.trees import dismantle, read_tree
+from mlird.syntax.trees import read_tree
 from mlird.text.buffer import Buffer, Encoding
 from mlird.text.regex import regex
 from mlird.workspace.programs.bindings_opt import SEPARATOR
@@ -78,7 +78,7 @@ class Question:
         try:
             yield from pairing.pair(_ops_of(printed))
         finally:
-            dismantle(printed)
+            printed.root.free_regions()
         return pairing.accounts()
 
     def _offset_of(self, location: str | None) -> int | None:
