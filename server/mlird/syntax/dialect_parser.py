@@ -30,7 +30,7 @@ from mlird.ir.types import (
     FunctionType,
     Type,
 )
-from mlird.skeleton.patterns import BARE_ID, BLANK, SUFFIX_ID
+from mlird.skeleton.patterns import BARE_ID, BLANK, DOTTED_ID, SUFFIX_ID
 from mlird.syntax import builtin_attributes, builtin_types
 from mlird.syntax.dialect_typos import judge_dialect
 from mlird.syntax.locations import optional_location
@@ -46,10 +46,10 @@ from mlird.text.spelling import nearest
 
 _T = TypeVar("_T")
 
-# A type that names no alias, symbol or dialect means the same wherever it stands, so its text can be its key.
-_SIMPLE_TYPE = regex(
-    rf'((?:tensor|memref|vector)<(?:[^<>#!@"/\n]++|<[^<>#!@"/\n]*+>){{1,9}}+>|{BARE_ID}(?![ \t]*+<)){BLANK}'
-)
+# A type with no alias, symbol or dialect inside means the same wherever it stands, so its text can be its key.
+_SIMPLE_BODY = r'<(?:[^<>#!@"/\n]++|<[^<>#!@"/\n]*+>){1,9}+>'
+_SIMPLE_TYPE = regex(rf"((?:tensor|memref|vector){_SIMPLE_BODY}|{BARE_ID}(?![ \t]*+<)){BLANK}")
+_SIMPLE_DIALECT_TYPE = regex(rf"(!{DOTTED_ID}){_SIMPLE_BODY}")
 _WORD = regex(BARE_ID)
 _ATTRIBUTE_START = regex(
     r'[-0-9"#@\[]|\{(?!-#)|(?:true|false|unit|dense|dense_resource|sparse|array|affine_map|affine_set|strided|distinct)\b'
@@ -285,7 +285,7 @@ class DialectParser(Scanner):
         self.descend()
         found: Type
         if self.at("!"):
-            found = self._extended_type()
+            found = self._remembered_type()
         elif self.at("("):
             inputs = self.bracketed("(", self.type)
             self.expect("->")
@@ -293,6 +293,21 @@ class DialectParser(Scanner):
         else:
             found = builtin_types.builtin_type(self, self)
         self.depth -= 1
+        return found
+
+    def _remembered_type(self) -> Type:
+        match = _SIMPLE_DIALECT_TYPE.match(self.text, self.pos) if self.watched < 0 else None
+        if match is None:
+            return self._extended_type()
+        known, marks = self.source.simple_types, len(self.marks)
+        found = known.get(match[0])
+        if found is not None:
+            self.mark(MarkKind.DIALECT_NAME, self.pos, match.end(1), match[1])
+            self.advance(match.end())
+            return found
+        found = self._extended_type()
+        if self.end == match.end() and len(self.marks) == marks + 1:
+            known[match[0]] = found
         return found
 
     def _extended_type(self) -> Type:

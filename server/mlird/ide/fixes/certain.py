@@ -8,7 +8,6 @@ from functools import cache
 from itertools import accumulate, chain
 from typing import NamedTuple
 
-from mlird.directives.expectations import expectations_in
 from mlird.ide.fixes.rewrite import NewValues
 from mlird.ide.fixes.upgrades import upgrade
 from mlird.ir.form import Finding, Kind, MarkKind
@@ -20,7 +19,7 @@ from mlird.text.buffer import Buffer
 from mlird.text.diagnostics import Diagnostic, Severity
 from mlird.text.edits import TextEdit, edit_between, edited
 from mlird.workspace.documents.document import Document
-from mlird.workspace.documents.excuses import excused
+from mlird.workspace.documents.excuses import may_fail_on_purpose
 
 _MOST_ROUNDS = 20
 _MOST_ATTEMPTS = 8
@@ -109,15 +108,9 @@ def _certain_edits(op: Op) -> list[TextEdit]:
 
 def _ops_to_fix(analysis: MlirAnalysis) -> Iterator[Op]:
     """Not those that a compiler printed, nor those of a test that may be wrong on purpose."""
-    test = analysis.directives
     for tree in analysis.trees:
-        probe = Diagnostic(tree.end - 1, tree.end, "op-rule", "")
         is_source = tree.role is Role.SOURCE and tree.end > tree.start and not tree.chunk.is_marked_up
-        if (
-            is_source
-            and excused([probe], test, in_editor=False) == [probe]
-            and not any(expectations_in(test, tree.start, tree.end))
-        ):
+        if is_source and not may_fail_on_purpose(analysis.directives, tree.start, tree.end):
             yield from tree.root.walk()
 
 

@@ -7,8 +7,9 @@ from dataclasses import replace
 from functools import cache
 
 from mlird.directives.codes import CODES
-from mlird.directives.expectations import expected_lines
+from mlird.directives.expectations import expectations_in, expected_lines
 from mlird.directives.near_misses import is_sentence
+from mlird.directives.splitting import chunks_of
 from mlird.directives.table import Directives
 from mlird.text.diagnostics import Diagnostic, Severity
 from mlird.text.regex import regex
@@ -24,8 +25,6 @@ def excused(diagnostics: list[Diagnostic], test: Directives, *, in_editor: bool)
     """Where only its RUN line says that a test fails, an editor still shows why it does."""
     if not any(map(_is_error_in_code, diagnostics)) or not test.is_test:
         return diagnostics
-    from mlird.directives.splitting import chunks_of
-
     chunks = chunks_of(test)
     first_expected = cache(lambda chunk: min(expected_lines(test, *chunk), default=None))
     matches_errors = cache(lambda chunk: _matches_errors(test, *chunk))
@@ -33,7 +32,7 @@ def excused(diagnostics: list[Diagnostic], test: Directives, *, in_editor: bool)
     def excuse(error: Diagnostic) -> str | None:
         if test.script.is_disabled:
             return "lit never runs this test"
-        chunk = chunks[bisect_right(chunks, error.start, key=lambda each: each[0]) - 1]
+        chunk = _chunk_at(chunks, error.start)
         if (test.script.expects_failure and not in_editor) or matches_errors(chunk):
             return "this test is meant to fail"
         line = first_expected(chunk)
@@ -47,6 +46,21 @@ def excused(diagnostics: list[Diagnostic], test: Directives, *, in_editor: bool)
         else each
         for each in diagnostics
     ]
+
+
+def may_fail_on_purpose(test: Directives, start: int, end: int) -> bool:
+    """Of one chunk of a file. A test's tool may read more than that in one go."""
+    if any(expectations_in(test, start, end)):
+        return True
+    if not test.is_test:
+        return False
+    script, whole = test.script, _chunk_at(chunks_of(test), end - 1)
+    awaits_error = _matches_errors(test, *whole) or bool(expected_lines(test, *whole))
+    return script.is_disabled or script.expects_failure or awaits_error
+
+
+def _chunk_at(chunks: list[tuple[int, int]], offset: int) -> tuple[int, int]:
+    return chunks[bisect_right(chunks, offset, key=lambda each: each[0]) - 1]
 
 
 def _is_error_in_code(diagnostic: Diagnostic) -> bool:
