@@ -36,6 +36,15 @@ def summary(tests):
     return [(each["status"], [failure["line"] for failure in each["failures"]]) for each in tests]
 
 
+def test_tools_come_from_the_python_environment_that_is_named(verdicts, tmp_path):
+    (tool := tmp_path / "elsewhere/bin/acme-opt").parent.mkdir(parents=True)
+    tool.write_text("#!/bin/sh\n")
+    tool.chmod(0o755)
+    (tmp_path / "elsewhere/pyvenv.cfg").touch()
+    found = verdicts({"a.mlir": "// RUN: acme-opt %s\n"}, "--python-environment", str(tool.parents[1]), "a.mlir")
+    assert summary(found) == [("passed", [])]
+
+
 @needs_filecheck
 def test_a_chunk_runs_with_the_suites_options_also_when_another_fails(verdicts):
     scoped = chunk("b", "@b([[T:.*]])") + "// CHECK-LABEL: @c\n// CHECK-SAME: [[T]]\nfunc.func private @c(i32)\n"

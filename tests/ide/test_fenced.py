@@ -44,6 +44,7 @@ def test_a_whole_function_is_checked_at_its_own_lines(page):
     "code",
     [
         "%0 = arith.addi %a, %b : i32\n%0 = arith.addf %a, %b : f32\nreturn %0 : f32",
+        "%0 = arith.constant {a.b = [{c = 1}\\]} 1 : i32",
         "%0 = arith.addi ... : i32\n...\n%1 = ...\n%2 = arith.addi %0, …",
         "func.func @f(...) {\n  ...\n  scf.yield %x : i32\n}",
         "func.func @f() -> i32 {\n  // ...\n  return %x : i32\n}",

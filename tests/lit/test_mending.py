@@ -25,6 +25,12 @@ def mended(directives, output, options=""):
     return " | ".join(line.removeprefix("// ") for line in text.splitlines()[1:])
 
 
+def test_an_op_that_has_lost_an_underscore_is_respelt():
+    assert mended("CHECK: arith.add_i %[[A:.*]], %[[B:.*]] : i64", "%0 = arith.addi %a, %b : i64") == (
+        "CHECK: arith.addi %[[A:.*]], %[[B:.*]] : i64"
+    )
+
+
 @pytest.fixture
 def check(tmp_path):
     def check_mend(marked, output, options=""):

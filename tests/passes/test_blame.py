@@ -8,7 +8,7 @@ from mlird.passes.stories import story
 from mlird.passes.trace import trace
 from mlird.passes.wording import is_notable, section_as_json
 from mlird.text.diagnostics import Refusal
-from support.dumps import HELPER, LOWERED, ONCE, TWICE, after, before, dump_of, line_of, module, outcomes
+from support.dumps import HELPER, LOWERED, ONCE, TWICE, after, before, dump_of, function, line_of, module, outcomes
 from support.mlir import ORACLE, needs_oracle
 
 INLINED = ONCE.replace("  %2 = call @helper(%1, %arg1) : (i32, i32) -> i32\n", "").replace("return %2", "return %1")
@@ -77,6 +77,25 @@ def test_the_canonicalizer_is_not_blamed_for_a_new_dialect():
     assert outcomes(dump)[3:] == ["unchanged", MIXED, "ran others", "unchanged"]
     step, phrase = story(trace(dump, dump.section(5), line_of(text, "acme.square")))[1]
     assert step.by is None and "does not tell" in phrase
+
+
+def test_the_canonicalizer_is_not_blamed_for_a_new_function():
+    start = [before(name, module(ONCE)) for name in ("A", "B", "C", "D", "Outer", "Canonicalizer")]
+    dump = dump_of(*start, before("Last", module(ONCE, HELPER.replace("@helper", "@born"))))
+    assert outcomes(dump)[3:6] == ["unchanged", "ran others", MIXED]
+
+
+def test_a_function_that_missed_the_first_pass_shows_that_an_earlier_pass_is_at_work():
+    born = HELPER.replace("@helper", "@born")
+    steps = [("Split", module(TWICE)), ("Tidy", TWICE), ("Sweep", born), ("Sweep", ONCE), ("End", module(born, ONCE))]
+    assert outcomes(dump_of(*(before(*each) for each in steps)))[1] == MIXED
+    steps = [("Outline", module(TWICE)), ("Tidy", TWICE), ("Tidy", born), ("End", module(born, ONCE))]
+    assert outcomes(dump_of(*(before(*each) for each in steps)))[1] == "changed, -1 op"
+
+
+def test_a_named_linalg_op_may_become_math():
+    old, new = (function("f", f"{op} %arg0\nreturn %arg0 : i32") for op in ("linalg.exp", "%0 = math.exp"))
+    assert outcomes(dump_of(after("A", old), after("ConvertLinalgToLoops", new)))[1] == "changed"
 
 
 def test_in_a_dump_of_one_chosen_pass_nothing_is_known():

@@ -71,6 +71,14 @@ def test_a_before_dump_and_an_after_dump_of_one_run_are_the_same():
     assert compared([before("A", start), *old], [after("A", start), *new]) == [None, None]
 
 
+def test_across_kinds_of_banner_only_a_difference_that_lasts_is_believed():
+    old = run(A=TWICE, Inner=TWICE, Outer=ONCE, Next=ONCE, End=ONCE)
+    new = [before(name, TWICE) for name in ("A", "Outer", "Inner")] + [before("Next", ONCE), before("End", ONCE)]
+    assert compared(old, new) == [None, None]
+    new[-2:] = [before("Next", LOWERED), before("End", LOWERED)]
+    assert outcome_as_json(Runs(dump_of(*old), dump_of(*new)).outcome())["first"]["certain"] is False
+
+
 def test_a_pass_that_fails_in_one_run_parts_them():
     assert compared([after("A", ONCE), after("B", ONCE, failed=True)], run(A=ONCE, B=ONCE))[0] == ("B", 2, 2)
 

@@ -140,6 +140,21 @@ def test_a_tree_folder_is_read_in_the_order_of_the_passes(tmp_path):
     assert outcomes(dump) == ["first sight", "changed, -1 op", "changed"]
 
 
+def test_in_a_tree_folder_the_inliner_gets_its_work_on_each_function(tmp_path):
+    inlined = ONCE.replace("call @helper(%1, %arg1) : (i32, i32) -> i32", "arith.addi %1, %1 : i32")
+    files = {
+        "func_func_a/0_0_cse.mlir": after("CSE", ONCE),
+        "func_func_a/0_1_canonicalize.mlir": after("Canonicalizer", inlined),
+        "func_func_b/0_0_cse.mlir": after("CSE", HELPER),
+        "func_func_b/0_1_canonicalize.mlir": after("Canonicalizer", HELPER),
+        "1_inline.mlir": after("Inliner", module(inlined)),
+    }
+    for name, text in files.items():
+        (path := tmp_path / "builtin_module_no-symbol-name" / name).parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text)
+    assert outcomes(read(tmp_path))[1] == "changed, maybe by its caller"
+
+
 def test_the_stages_of_each_triton_kernel_are_read_in_order(tmp_path):
     for folder, kernel in (("ZZ", "add"), ("AA", "mul")):
         (tmp_path / folder).mkdir()

@@ -116,6 +116,25 @@ def test_a_lowered_op_is_followed_through_the_op_that_does_its_work(location, is
     assert told(text, "gpu.mma") == forwards
 
 
+def test_a_vectorized_op_is_followed_through_its_body_and_not_its_write():
+    old = """
+        %0 = acme.map %arg0 : tensor<8xf32> {
+        ^bb0(%in: f32):
+          %1 = math.tanh %in : f32
+          acme.yield %1 : f32
+        }
+        return %0 : tensor<8xf32>
+        """
+    new = """
+        %0 = low.transfer_read %arg0 : vector<8xf32>
+        %1 = math.tanh %0 : vector<8xf32>
+        %2 = low.transfer_write %1, %arg1 : tensor<8xf32>
+        return %2 : tensor<8xf32>
+        """
+    text = after("A", function("f", old)) + after("Vectorize", function("f", new))
+    assert told(text, "acme.map")[1][1] == "%1 = math.tanh %0 : vector<8xf32>"
+
+
 def test_a_helper_is_made_from_the_op_that_it_serves():
     old = function("f", f"{PRODUCT.replace('%0', '%arg0')}\nreturn %1 : i32")
     text = after("A", old) + after("B", function("f", f"{LOWERED_PRODUCT.replace('%0', '%arg0')}return %4 : i32"))

@@ -59,6 +59,17 @@ def test_a_fixture_does_not_make_typos_of_a_bundled_dialect(tmp_path, mnemonic, 
 
 
 @needs_llvm
+def test_a_project_that_renames_a_part_of_a_bundled_dialect_is_not_held_to_the_old_name(tmp_path):
+    grid = """def Grid : Op<D, "grid", [DeclareOpInterfaceMethods<Symbol>]> {
+      let arguments = (ins SymbolNameAttr:$sym_name, AnyAttr:$mesh);
+    }"""
+    ops = [op("constant"), op("reshard"), 'include "mlir/IR/SymbolInterfaces.td"', grid]
+    registry = learnt(write(tmp_path, {"Sdy.td": dialect("sdy", *ops)})).registry_for(tmp_path / "a.mlir")
+    assert registry.op("sdy.grid") and not registry.op("sdy.mesh")
+    assert not registry.dialect("sdy").hooks.hooks
+
+
+@needs_llvm
 def test_another_unlisted_op_shows_that_a_projects_dialect_is_larger(tmp_path):
     registry = learnt(write(tmp_path, {"Acme.td": dialect("acme", op("scale"))})).registry_for(None)
     assert weighed(analyse(generic("acme.scaled"), registry=registry)) == [("unknown-op", "acme.scale")]

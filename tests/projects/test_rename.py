@@ -59,8 +59,9 @@ def project(root, monkeypatch):
 
 def changed(name, text, holders=None):
     """With `~` for the mnemonic in each use, and `?` in each other mention."""
-    for each in reversed(Mentions(Wanted(name, holders or {}), text).all()):
-        text = text[: each.mnemonic_start] + "~?"[each.sense is Sense.OTHER] + text[each.end :]
+    what = Wanted(name, holders or {}, known_ops=frozenset([name, *(holders or ())]))
+    for each in reversed(Mentions(what, text).all()):
+        text = text[: each.mnemonic_start] + "~?"[each.sense in (Sense.OTHER, Sense.DOUBTFUL)] + text[each.end :]
     return text
 
 
@@ -86,6 +87,27 @@ def test_the_short_form_counts_where_the_dialect_is_the_default():
     assert changed("pix.blur", text.replace("~", "blur"), {"pix.body": "pix"}) == text
     text = "// CHECK: ?\npix.body {\n  ~\n}\nother.body {\n  blur %a\n}\n"
     assert changed("pix.blur", text.replace("~", "blur").replace("?", "blur"), {"pix.body": "pix"}) == text
+
+
+def test_a_short_form_in_an_op_that_is_not_known_is_listed():
+    text = "pix.body {\n  testing @f() {\n    %0 = ? %a\n  }\n}\n"
+    assert changed("pix.blur", text.replace("?", "blur"), {"pix.body": "pix"}) == text
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("!pix.blur", "a.b : !pix.list<~<4x~<i1>>>\n// CHECK: !pix.list<~<i1>>"),
+        ("!pix.blur", "pix.crop %a : tile<4x~<f32>> -> ~<f32>"),
+        ("!pix.blur", "a.b : !pix.list<?>, !other.list<blur<i1>> // On blur<i1>"),
+        ("!pix.array", "a.b {c = array<i32: 1>} : !pix.list<~<4xi1>>"),
+        ("!pix.tensor", "a.b : !pix.list<?<4xf32>>, tensor<4xf32>"),
+        ("#pix.blur", "pix.crop ?<zero> {blur = #pix.pair<?<1>, blur = 2>}"),
+    ],
+)
+def test_a_mnemonic_with_no_dialect_is_changed_where_it_must_be_the_type_and_else_listed(name, text):
+    mnemonic = name.partition(".")[2]
+    assert changed(name, text.replace("~", mnemonic).replace("?", mnemonic)) == text
 
 
 def test_every_spelling_of_a_type():

@@ -47,10 +47,10 @@ def passes(arguments: argparse.Namespace) -> None:
     _print_table(dump, {each: wording.outcome(dump, each) for each in sections}, "outcome")
     verdicts = [each.changed for each in map(dump.blame.verdict, sections)]
     changed = verdicts.count(True)
-    unknown = sum(bool(dump.blame.doubt(each)) for each, found in zip(sections, verdicts, strict=True) if found is None)
-    counts = f"{changed} changed, {f'{unknown} unknown, ' * bool(unknown)}{len(failures)} failed"
+    doubted = sum(bool(dump.blame.doubt(each)) for each, found in zip(sections, verdicts, strict=True) if found is None)
+    counts = f"{changed} changed, {f'{doubted} in doubt, ' * bool(doubted)}{len(failures)} failed"
     print(f"{counted(len(dump.sections), 'section')}, {counts}")
-    if unknown:
+    if doubted:
         print(wording.BOTH_BANNERS)
     if len(dump.sections) == 1 and not dump.sections[0].has_banner:
         print("mlird: this file has no banners; --mlir-print-ir-after-all makes a dump", file=sys.stderr)

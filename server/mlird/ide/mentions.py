@@ -13,6 +13,8 @@ from mlird.skeleton.cleaning import with_line_feeds
 from mlird.skeleton.code import comment_start, locations, without_comments
 from mlird.skeleton.patterns import OPEN_STRING
 from mlird.skeleton.statements import BARE_OPS, Heading, Skeleton
+from mlird.syntax.builtin_attributes import ATTRIBUTE_WORDS
+from mlird.syntax.builtin_types import starts_type
 from mlird.text.regex import regex
 
 if TYPE_CHECKING:
@@ -27,7 +29,11 @@ _BEFORE_DATA = regex(r'(?:(?<![%\w#])\w++ ?= ?|\bloc\(|@)"\Z')
 _BEFORE_CHECKED_OP = regex(r"(?:[=:{]|\}\})[ \t]*+\Z")
 _AFTER_KEY = regex(r"[ \t]*+=(?!=)")
 _AFTER_UNIT_KEY = regex(r"\s*+[,}]")
+_ANGLE = regex(r"->|>|[!#]?[\w.]*+<?")
+_SHAPE = regex(r"<\d++x")
 _REACH = 200
+_UNSURE = "?"
+"""Stands for the default dialect in an op that we don't know."""
 
 
 class Wanted(NamedTuple):
@@ -37,6 +43,12 @@ class Wanted(NamedTuple):
     """For an op that may be written without its dialect: ops that set a default dialect, each with that dialect."""
     needs_no_sigil: bool = False
     """For a type or an attribute: nothing else has its name, so a check that leaves out the sigil means it."""
+    known_ops: frozenset[str] = frozenset()
+    """With `holders`: all ops of its dialect. Any other may be a holder too."""
+
+    @property
+    def dialect(self) -> str:
+        return self.name.lstrip("!#").partition(".")[0]
 
     @property
     def mnemonic(self) -> str:
@@ -59,7 +71,7 @@ def wanted(name: str, registry: Registry) -> Wanted:
     if dialect is None or name not in dialect.ops:
         return Wanted(name)
     holders = {each.name: each.default_dialect for each in dialect.ops.values() if each.default_dialect}
-    return Wanted(name, holders if dialect.name in holders.values() else {})
+    return Wanted(name, holders, known_ops=frozenset(dialect.ops)) if dialect.name in holders.values() else Wanted(name)
 
 
 class Sense(Enum):
@@ -68,6 +80,8 @@ class Sense(Enum):
     """A line for FileCheck, lit or `--verify-diagnostics`."""
     OTHER = "other"
     """Prose, data or a key that is spelled the same, or a word that may mean something else."""
+    DOUBTFUL = "doubtful"
+    """IR that may well mean it, by syntax that only the dialect's C++ knows."""
 
 
 class Mention(NamedTuple):
@@ -90,10 +104,15 @@ class Mentions:
         if what.holders and what.mnemonic in text:
             spans = [heading.name_span for _, heading, name in self._ops if name == what.name != heading.name]
             found += [Mention(start, start, end, Sense.IR) for start, end in {*spans, *self._alone_in_bodies()}]
+            unsure = (heading.name_span for _, heading, name in self._ops if name == f"{_UNSURE}.{what.mnemonic}")
+            found += [Mention(start, start, end, Sense.DOUBTFUL) for start, end in unsure]
         if what.needs_no_sigil:
             found += self._checked_without_sigil()
+        if what.name[0] in "!#" and f"{what.dialect}." in text:
+            found += self._without_dialect({each.mnemonic_start for each in found})
         has_holder = bool(what.holders) and any(each in text for each in what.holders)
-        return sorted([*found, *self._bare_in_directives(has_holder)] if found or has_holder else [])
+        bare, taken = self._bare_in_directives(has_holder) if found or has_holder else (), {it.start for it in found}
+        return sorted([*found, *(each for each in bare if each.start not in taken)], key=lambda each: each.start)
 
     @cached_property
     def _ops(self) -> list[tuple[int, Heading, str]]:
@@ -107,11 +126,30 @@ class Mentions:
                 outer = "builtin" if f"builtin.{heading.name}" == self._what.name else defaults[depth]
                 name = heading.name if "." in heading.name or heading.is_generic else f"{outer}.{heading.name}"
                 found.append((statement.start, heading, name))
-                inner = "transform" if name.startswith("transform.") else self._what.holders.get(name)
+                inner = "transform" if name.startswith("transform.") else self._default_in(name)
                 defaults[depth + 1 :] = [defaults[depth] if heading.is_generic else inner]
             elif statement.bodies:
                 defaults[depth + 1 :] = [None]
         return found
+
+    def _default_in(self, op: str) -> str | None:
+        what = self._what
+        is_unknown = op.partition(".")[0] in (what.dialect, _UNSURE) and op not in what.known_ops
+        return what.holders.get(op) or (_UNSURE if is_unknown else None)
+
+    def _without_dialect(self, taken: set[int]) -> Iterator[Mention]:
+        """Many dialects write their own types by the mnemonic alone, above all inside each other."""
+        what, text = self._what, self._text
+        for word in re.finditer(rf"(?:(?<![\w$.%@^#!-])|(?<=[\d?]x)){re.escape(what.mnemonic)}(?![\w$.-])", text):
+            (start, end), (base, line) = word.span(), self._line_around(word.start())
+            if start in taken or (sense := self._sense(start, end)) is Sense.OTHER or _AFTER_KEY.match(text, end):
+                continue
+            heads, has_body = _open_heads(line[: start - base]), text.startswith("<", end)
+            owner = next((head[1:].partition(".")[0] for head in heads if head.startswith(("!", "#"))), None)
+            is_builtin = starts_type(word[0]) or (word[0] in ATTRIBUTE_WORDS and not _SHAPE.match(text, end))
+            if owner == what.dialect or (owner is None and not is_builtin and (has_body or heads)):
+                is_sure = what.name[0] == "!" and has_body and not is_builtin
+                yield Mention(start, start, end, sense if is_sure else Sense.DOUBTFUL)
 
     def _alone_in_bodies(self) -> Iterator[tuple[int, int]]:
         """The skeleton takes one word in braces for a dictionary, but a holder needs its body."""
@@ -193,6 +231,17 @@ class Mentions:
         return alike <= {what.name} and (
             what.mnemonic not in BARE_OPS or (bool(alike) and "func.func" not in self._text)
         )
+
+
+def _open_heads(code: str) -> list[str]:
+    """The word before each `<` that is still open at the end, the innermost first."""
+    heads: list[str] = []
+    for token in _ANGLE.finditer(code):
+        if token[0] == ">":
+            del heads[-1:]
+        elif token[0].endswith("<"):
+            heads.append(token[0][:-1])
+    return heads[::-1]
 
 
 def _is_directive(line: str, comment: int, column: int) -> bool:

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,7 +16,7 @@ from mlird.ir.registry import Registry
 from mlird.ods.mnemonics import mnemonic_edit
 from mlird.skeleton.fences import fences, only_fenced
 from mlird.text.diagnostics import Refusal
-from mlird.text.edits import TextEdit
+from mlird.text.edits import TextEdit, edited
 from mlird.text.regex import regex
 from mlird.workspace.languages import EXTENSIONS, HOSTS, Language, host_of
 from mlird.workspace.project import Workspace
@@ -122,9 +124,9 @@ def plan(target: Target, new: str, texts: Mapping[Path, str], is_cancelled: Call
         code = _mlir_in(path, text, path in texts) if real.is_relative_to(root) else ""
         for mention in Mentions(target.what, code).all():
             # MLIR takes a name with a dot to have its dialect.
-            needs_dialect = "." in new and mention.start == mention.mnemonic_start
+            needs_dialect = "." in new and mention.start == mention.mnemonic_start and target.what.name[0] not in "!#"
             spelling = target.what.name.removesuffix(target.what.mnemonic) * needs_dialect + new
-            if mention.sense is Sense.OTHER:
+            if mention.sense in (Sense.OTHER, Sense.DOUBTFUL):
                 left.append(mention.start)
             else:
                 edits.append(TextEdit(mention.mnemonic_start, mention.end, spelling))
@@ -132,10 +134,16 @@ def plan(target: Target, new: str, texts: Mapping[Path, str], is_cancelled: Call
         left += [each.start() for each in _anywhere(target.what).finditer(text) if each.start(1) not in changed]
         if real == target.path:
             edits.append(mnemonic_edit(text, target.record, target.what.mnemonic, new))
+        edits.sort(key=lambda each: each.start)
         if edits:
-            found.changes[path] = FileChange(text, sorted(edits, key=lambda each: each.start))
-        found.left += _lines(path, text, left)
+            found.changes[path] = FileChange(text, edits)
+        found.left += _lines(path, edited(text, edits), _moved(left, edits))
     return found
+
+
+def _moved(offsets: list[int], edits: list[TextEdit]) -> list[int]:
+    growths = list(accumulate((len(each.text) - (each.end - each.start) for each in edits), initial=0))
+    return [offset + growths[bisect_right(edits, offset, key=lambda each: each.end)] for offset in offsets]
 
 
 def _anywhere(what: Wanted) -> re.Pattern[str]:

@@ -44,7 +44,8 @@ def uses(what: Wanted, entries: Mapping[Path, Entry], texts: Mapping[Path, str],
     for path, text, mentions in _uses_by_file(what, entries, texts):
         places = iter(Buffer(text).positions([at for each in mentions for at in (each.start, each.end)], encoding))
         for mention, first, last in zip(mentions, places, places, strict=True):
-            found[mention.sense].append(Use(path, first, last))
+            if mention.sense in found:
+                found[mention.sense].append(Use(path, first, last))
         if len(found[Sense.IR]) >= _MOST_USES:
             break
     return [*found[Sense.IR], *found[Sense.DIRECTIVE]][:_MOST_USES]

@@ -12,7 +12,7 @@ from mlird.passes.nesting import Kind, Nesting, kind_of
 from mlird.passes.sections import UNCHANGED, BeforeAndAfter, Picture, Section, Verdict
 from mlird.passes.texts import Texts
 from mlird.skeleton.layout import printed_op_names
-from mlird.skeleton.symbols import symbols_named
+from mlird.skeleton.symbols import mentions, symbols_named
 
 FEW_PASSES = 4
 """A dump with no more may be one of chosen passes."""
@@ -174,6 +174,10 @@ def _op_names(texts: Texts, picture: Picture) -> set[str]:
     return {name for span in picture for name in printed_op_names(texts.of(span.section), span.start, span.end)}
 
 
+def _mentions(texts: Texts, picture: Picture) -> set[str]:
+    return {name for span in picture for name in mentions(texts.of(span.section), span.start, span.end)}
+
+
 def _is_beyond_its_pass(texts: Texts, section: Section, found: Verdict) -> bool:
     """Whether the change is one that the pass can't make."""
     kind = kind_of(section.pass_key)
@@ -185,6 +189,8 @@ def _is_beyond_its_pass(texts: Texts, section: Section, found: Verdict) -> bool:
     names = _op_names(texts, new)
     if conversion := CONVERSIONS.get(section.pass_key):
         return is_beyond(conversion, _op_names(texts, old), names)
+    if not _mentions(texts, new) <= _mentions(texts, old):
+        return True
     if kind is Kind.REMOVER:
         words = {name.rpartition(".")[2] for name in names}
     else:

@@ -13,7 +13,7 @@ class Conversion(NamedTuple):
     erases_dead_code: bool = False
 
 
-_LOOPS = ("affine", "cf", "func", "linalg", "memref", "scf", "tensor")
+_LOOPS = ("affine", "cf", "func", "linalg", "math", "memref", "scf", "tensor")
 CONVERSIONS = {
     "lower-affine": Conversion(("affine",), ("scf", "memref", "vector")),
     "convert-scf-to-cf": Conversion(("scf",), ("cf",)),

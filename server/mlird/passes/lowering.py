@@ -10,7 +10,7 @@ from typing import NamedTuple
 from mlird.passes.comparison import has_same_name
 from mlird.passes.listing import LABEL, NONE, Listing
 from mlird.passes.matching import Matching, rising
-from mlird.passes.roles import CONVOLUTION, PRODUCT, is_glue, purpose
+from mlird.passes.roles import CONVOLUTION, PRODUCT, is_glue, is_write, purpose
 from mlird.text.regex import regex
 
 _SIZES = regex(r"(?<![\w.])\d++|(?<=x)\d++")
@@ -33,6 +33,10 @@ class Lowering:
         self.news = _free(self._new, self._old, matching.backward)
 
     def outcome(self, old: int) -> Expansion | None:
+        found = self._outcome(old)
+        return found and self._unwrapped(found)
+
+    def _outcome(self, old: int) -> Expansion | None:
         heir = self._matching.successor(old)
         if self._matching.forward[old] == NONE and heir != NONE and heir not in self.news:
             return None  # Its users take a value that was there before.
@@ -41,6 +45,17 @@ class Lowering:
             return found
         group = group or self._alike(self._old, old)
         return group.expansion(old) if group else None
+
+    def _unwrapped(self, found: Expansion) -> Expansion:
+        """Where the body of an op now works on whole vectors, that does the work, and not the write after it."""
+        rows, forward = self._old.rows, self._matching.forward
+        if not rows[found.origin].tail or not is_write(self._new.rows[found.lead].op):
+            return found
+        inside = range(found.origin + 1, rows[found.origin].tail[-1])
+        kept = [forward[each] for each in inside if rows[each].results and not is_glue(rows[each].op)]
+        if not kept or kept[-1] == NONE:
+            return found
+        return Expansion(found.origin, kept[-1], sorted({*found.others, found.lead} - {kept[-1]}))
 
     def origin(self, new: int) -> Expansion | None:
         near = map(self._new.location, (new, *_feeders(self._new)(new)))

@@ -66,6 +66,7 @@ class Nesting:
             is_plain = section.pass_key in plain and section.has_banner and len(section.links) < 2
             if not is_plain and section not in self.partners and section.layout is not None:
                 self._find_inner(section)
+        self._find_late_births()
 
     def as_tree(self, sections: Collection[Section]) -> Iterator[tuple[Section, int]]:
         """Each is followed by those that it ran, and comes with its depth."""
@@ -156,6 +157,22 @@ class Nesting:
             self._adopt(section, inner[born:])
             self.exposed.update(inner[born:])
 
+    def _find_late_births(self) -> None:
+        """With "Before" banners, a new function that lacks the others' first pass was made while those had run."""
+        start, first_passes = -1, dict[str, str]()
+        for section in self._sections:
+            if not section.is_before or section in self.partners or section.heading is None:
+                start = -1
+            elif not section.is_function:
+                start, first_passes = section.index, {}
+            elif start >= 0:
+                first = first_passes.setdefault(section.heading.name, section.pass_key)
+                if not section.links and first != section.pass_key:
+                    inner = [each for each in self._sections[start + 1 : section.index] if each not in self.parents]
+                    self._adopt(self._sections[start], inner)
+                    self.exposed.update(inner)
+                    start = -1
+
     def _in_its_folder(self, stage: Section) -> list[Section]:
         """Catalyst writes `2_AfterLower.mlir` for a stage, and the folder `2_Lower` for its passes."""
         start = stage.index
@@ -165,14 +182,18 @@ class Nesting:
 
     def _run_by_inliner(self, inliner: Section) -> list[Section]:
         step = 1 if inliner.is_before else -1
-        index, found = inliner.index + step, []
+        index, found, done = inliner.index + step, [], set[str]()
         options = re.findall(r"[\w-]++", inliner.banner.options if inliner.banner else "")
         while 0 <= index < len(self._sections):
             each = self._sections[index]
             is_its_own = each.pass_key in ("canonicalize", "Canonicalizer", *options) and each.is_function
-            if not is_its_own or each.is_before != inliner.is_before:
+            if is_its_own and each.is_before == inliner.is_before:
+                found += [each] * (each.target not in done)
+            elif each.is_function and each.file is not inliner.file:
+                # A tree folder does not tell in which order the functions had their turns.
+                done.add(each.target)
+            else:
                 break
-            found.append(each)
             index += step
         return found if inliner.is_before else _without_first_round(found[::-1])
 

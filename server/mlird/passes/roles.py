@@ -56,6 +56,10 @@ def is_cast(name: str) -> bool:
     return any(map(_CAST.fullmatch, _words(name)))
 
 
+def is_write(name: str) -> bool:
+    return purpose(name) in ("transfer_write", "store")
+
+
 def _words(name: str) -> list[str]:
     """Without the dialect and the types that some names end in. PyTorch's have a namespace, and end in an overload."""
     dialect, *words = name.split(".")

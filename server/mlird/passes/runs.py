@@ -65,12 +65,27 @@ class Runs:
 
     def outcome(self) -> Outcome:
         first, compared, uncompared = self._parting(self.pairs)
-        if first is None:
+        is_skewed = self._is_skewed()
+        while first is not None:
+            rest = self.pairs[self.pairs.index(first.at) + (not first.is_before) :]
+            meeting = self._meeting(first.at, rest)
+            if not is_skewed or first.is_before:
+                break
+            if meeting is None:
+                return Outcome(first._replace(is_certain=False), None, None, compared, uncompared)
+            passing = first.at
+            first, more, unsure = self._parting(rest)
+            compared, uncompared = compared + more, [*uncompared, passing, *unsure]
+        else:
             return Outcome(None, None, None, compared, uncompared)
-        rest = self.pairs[self.pairs.index(first.at) + (not first.is_before) :]
-        meeting = self._meeting(first.at, rest)
         second = self._parting(rest[rest.index(meeting) + 1 :])[0] if meeting else None
         return Outcome(first, meeting, second, compared, uncompared)
+
+    def _is_skewed(self) -> bool:
+        """Whether only one run prints a pass ahead of those that it runs. Then only a difference that lasts is real."""
+        ours, theirs = (all(each.is_before for each in dump.sections) for dump in (self.old, self.new))
+        old_only, new_only = ({_key(it.section) for it in self.pairs if it[side] is None} for side in (1, 0))
+        return ours != theirs and not old_only.isdisjoint(new_only)
 
     def listings(self, parting: Parting) -> tuple[Listing, Listing]:
         """The IR of both runs. One that lacks the pass has what the other had before it."""

@@ -55,6 +55,8 @@ def only_fenced(text: str, found: list[Fence]) -> str:
     parts, position = [], 0
     for opening, start, end, is_quoted, _ in found:
         code = _QUOTE_MARGIN.sub(_blank, text[start:end]) if is_quoted else text[start:end]
+        # `}]` would end a description in TableGen, so authors escape it, and the docs made from that keep the escape.
+        code = code.replace("}\\]", "} ]")
         parts += [_LINE.sub(_blank, text[position:opening]), _MARKER.ljust(start - opening), code]
         position = end
     return "".join([*parts, _LINE.sub(_blank, text[position:])])

@@ -58,7 +58,7 @@ class Runner:
             raise Refusal(f"RUN lines are the folder's own programs, so they are not run; {programs.how_to_trust}")
         project = workspace.project_of(path)
         config = project.config if project else Config()
-        folder = Folder(path.parent, root, config, workspace.choices.opt_tool or config.opt_tool)
+        folder = Folder(path.parent, root, config, workspace.choices)
         folder = series.folders.setdefault(path.parent, folder) if series else folder
         return Runner(path, folder, Limits(timeout or config.test_timeout, config.test_memory), series)
 

@@ -14,8 +14,10 @@ from typing import NamedTuple
 
 from mlird.testing.lits import Lit, lit_of_build, lits_in, own_lit
 from mlird.text.regex import regex
+from mlird.workspace.choices import Choices
 from mlird.workspace.config import Config, absolute
 from mlird.workspace.programs.builds import builds_of
+from mlird.workspace.programs.environments import chosen_prefixes
 
 _SOURCE_NAMES = ("lit.cfg.py", "lit.cfg")
 _SITE_NAMES = ("lit.site.cfg.py", "lit.site.cfg")
@@ -91,13 +93,14 @@ class Setting:
         return "build it, and put its folder on PATH or name the build with 'build-folder' in mlird.toml"
 
 
-def setting_for(folder: Path, root: Path, config: Config, opt_tool: str) -> Setting:
+def setting_for(folder: Path, root: Path, config: Config, choices: Choices) -> Setting:
     """For the tests in a folder."""
+    opt_tool = choices.opt_tool or config.opt_tool
     builds, tool_folders, names_bazel = builds_of(root, config)
     is_bazel = names_bazel or _holds(root, _BAZEL_NAMES)
     folders = [Path(absolute(opt_tool, root)).parent] if os.path.dirname(opt_tool) else []
     folders += tool_folders
-    folders += _environment_folders(root)
+    folders += _environment_folders(root, choices.python)
     suites = list(_suites(folder, root, builds, is_bazel))
     return Setting(suites, [str(each) for each in dict.fromkeys(folders) if os.path.isdir(each)], is_bazel)
 
@@ -114,12 +117,12 @@ def _suites(folder: Path, root: Path, builds: list[Path], is_bazel: bool) -> Ite
         yield Suite(own, next(filter(None, map(lit_of_build, builds)), None), is_for_build)
 
 
-def _environment_folders(root: Path) -> list[Path]:
+def _environment_folders(root: Path, chosen: str) -> list[Path]:
     named = filter(None, map(os.environ.get, ("VIRTUAL_ENV", "CONDA_PREFIX")))
     # The system's Python lies among the system's programs, which keep their place in PATH.
     return [
         folder
-        for each in (root / ".venv", root / "venv", *map(Path, named), Path(sys.prefix))
+        for each in (*chosen_prefixes(root, chosen), root / ".venv", root / "venv", *map(Path, named), Path(sys.prefix))
         if _holds(each, ("pyvenv.cfg", "conda-meta"))
         for pattern in _ENVIRONMENT_FOLDERS
         for folder in each.glob(pattern)

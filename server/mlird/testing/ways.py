@@ -15,6 +15,7 @@ from mlird.testing.options import options_in_configuration, options_of_project
 from mlird.testing.session import Reply
 from mlird.testing.suites import Setting, Suite, setting_for
 from mlird.text.regex import regex
+from mlird.workspace.choices import Choices
 from mlird.workspace.config import Config
 
 # How a configuration fails that lacks a value of its build's, or a variable of Bazel's.
@@ -30,13 +31,13 @@ class Way(NamedTuple):
 
 
 class Folder:
-    def __init__(self, path: Path, root: Path, config: Config, opt_tool: str) -> None:
-        self._path, self._root, self._config, self._opt_tool = path, root, config, opt_tool
+    def __init__(self, path: Path, root: Path, config: Config, choices: Choices) -> None:
+        self._path, self._root, self._config, self._choices = path, root, config, choices
         self._way: Way | None = None
 
     @cached_property
     def setting(self) -> Setting:
-        return setting_for(self._path, self._root, self._config, self._opt_tool)
+        return setting_for(self._path, self._root, self._config, self._choices)
 
     def run(self, ask: Callable[[Way], Reply]) -> tuple[Way, Reply]:
         """Runs a test in the first way that loads, and keeps that for the next."""

@@ -27,12 +27,13 @@ def has_op(text: str, name: str) -> bool:
 
 
 def is_respelt(old: str, new: str) -> bool:
-    """The op has moved to another dialect, or its name has gained or lost a part, or has other numbers."""
+    """The op has another dialect, or its name has gained or lost a part, or has other numbers or underscores."""
     (old_dialect, _, before), (new_dialect, _, after) = (
         re.sub(r"\d+", "0", each).rpartition(".") for each in (old, new)
     )
     shorter, longer = sorted((before, after), key=len)
-    return before == after or (old_dialect == new_dialect and f"_{shorter}_" in f"_{longer}_")
+    is_same = before.replace("_", "") == after.replace("_", "")
+    return is_same or (old_dialect == new_dialect and f"_{shorter}_" in f"_{longer}_")
 
 
 def differs_only_in_op(old: Sequence[Piece], new: Sequence[Piece], suffix: str) -> bool:

@@ -46,11 +46,17 @@ def packages_for(root: Path | None, chosen: str) -> list[Package]:
     return []
 
 
+def chosen_prefixes(root: Path | None, chosen: str) -> list[Path]:
+    """Where the environment may be that a setting names."""
+    if not chosen:
+        return []
+    path = (root or Path.cwd()) / os.path.expanduser(chosen)
+    # An interpreter lies in the environment's `bin` or `Scripts`, or at its top.
+    return [path] if path.is_dir() else list(path.parents)[:2]
+
+
 def _prefixes(root: Path | None, chosen: str) -> Iterator[Path]:
-    if chosen:
-        path = (root or Path.cwd()) / os.path.expanduser(chosen)
-        # An interpreter lies in the environment's `bin` or `Scripts`, or at its top.
-        yield from [path] if path.is_dir() else list(path.parents)[:2]
+    yield from chosen_prefixes(root, chosen)
     yield from map(Path, filter(None, map(os.environ.get, ("VIRTUAL_ENV", "CONDA_PREFIX"))))
     yield from (root / name for name in (".venv", "venv", "env")) if root else ()
     yield Path(sys.prefix)

@@ -22,6 +22,8 @@ from mlird.workspace.tablegen.learning import DialectPart, Project
 
 _D = TypeVar("_D", OpDef, ParametricDef)
 
+_LOOKED_FOR = frozenset({"ConstantLike", "SymbolOpInterface", "Terminator"})
+
 
 class Overlay:
     """The registries of one project. There are several if it defines one dialect in several places."""
@@ -67,6 +69,10 @@ class Overlay:
         is_sample = 2 * len(own.ops) < len(base.ops) and not base.downstream and own.name != "toy"
         if not (parts[0].is_upstream or _is_version_of(own, base)):
             return with_hooks(replace(own, extensible=True) if is_sample else own)
+        renamed = _renamed_in(own, base) if base.downstream else []
+        if any(map(_is_named_by_rules, renamed)):
+            return with_hooks(own)
+        old_names = {each.name for each in renamed}
         # Such a project may have any version of the dialect, or include only a part of it.
         joins = parts[0].is_upstream or base.downstream or is_sample
         table = base.hooks
@@ -78,7 +84,7 @@ class Overlay:
                 like = _as_known(ours[name], theirs.get(name))
                 return bind(like, subject, table) if like else bind(ours[name], subject, EMPTY_TABLE)
 
-            return LazyMapping(dict.fromkeys((*theirs, *ours) if joins else ours), build)
+            return LazyMapping(dict.fromkeys([*(it for it in theirs if joins and it not in old_names), *ours]), build)
 
         joined = replace(
             own,
@@ -96,6 +102,25 @@ class Overlay:
 def _is_version_of(own: Dialect, base: Dialect) -> bool:
     """Unrelated projects choose the same short names, such as `tt`."""
     return 2 * sum(name in base.ops for name in own.ops) >= min(len(own.ops), len(base.ops))
+
+
+def _renamed_in(own: Dialect, base: Dialect) -> list[OpDef | ParametricDef]:
+    """The catalog's definitions that the project lacks, and of which it has the like under a new name."""
+
+    def among(ours: Mapping[str, _D], theirs: Mapping[str, _D], outline: Callable[[_D], object]) -> list[_D]:
+        new = [outline(ours[name]) for name in ours if name not in theirs]
+        return [theirs[name] for name in theirs if new and name not in ours and outline(theirs[name]) in new]
+
+    return [
+        *among(own.ops, base.ops, _op_outline),
+        *among(own.types, base.types, _parametric_outline),
+        *among(own.attributes, base.attributes, _parametric_outline),
+    ]
+
+
+def _is_named_by_rules(definition: OpDef | ParametricDef) -> bool:
+    """Whether the hand-written code for other ops may look for it."""
+    return isinstance(definition, ParametricDef) or bool(definition.regions or definition.traits & _LOOKED_FOR)
 
 
 def _nearest(rivals: dict[str, list[DialectPart]], path: Path | None) -> str:
