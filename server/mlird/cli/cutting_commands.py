@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 CUTTING_COMMANDS = ("slice", "reduce", "strip")
 
-_STATUS = "Exit status: 0 if all is well, 2 if the command could not run"
+_STATUS = "exit status: 0 if all is well, 2 if the command could not run"
 
 
 def add_cutting_commands(add_command: Callable[[str, str], argparse.ArgumentParser]) -> None:

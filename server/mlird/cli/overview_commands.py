@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 OVERVIEW_COMMANDS = ("stats", "graph")
 
-_STATUS = "Exit status: 0 if all is well, 2 if the command could not run"
+_STATUS = "exit status: 0 if all is well, 2 if the command could not run"
 
 
 def add_overview_commands(add_command: Callable[[str, str], argparse.ArgumentParser]) -> None:
