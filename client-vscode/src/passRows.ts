@@ -96,7 +96,7 @@ export function failureRow({ section, title, message, op, source, sourceUri, com
 export function comparisonRow(other: string, { summary, first, meet, second }: Comparison): Row {
   const row = new Row(`Compared with ${other}`, "", ["git-compare"]);
   const add = (words: string, pair: Pair, icon: [string, string?], command?: [string, ...unknown[]]) => {
-    const where = `${pair.oldSection ?? "none"} there, ${pair.newSection ?? "none"} here · ${pair.target}`;
+    const where = `sections ${pair.oldSection ?? "none"} and ${pair.newSection ?? "none"} · ${pair.target}`;
     row.add(new Row(`${words} ${pair.pass.split("::").pop()}`, where, icon, command));
   };
   row.tooltip = summary;

@@ -166,7 +166,7 @@ export class PassesView implements vscode.Disposable, vscode.TreeDataProvider<Ro
         this.rows.push(row);
       }
     }
-    const kind = text ? ` that add or remove "${text}"` : showsAll ? "" : ", without the unchanged";
+    const kind = text ? ` that add or remove "${text}"` : showsAll ? "" : " shown; unchanged ones are hidden";
     const count = `${shown.length} ${shown.length === 1 ? "pass" : "passes"}${target && ` on ${target}`}${kind}`;
     // The view's description is hidden while its buttons show, so the name is in the message.
     this.tree.message = this.passes ? `${name}: ${count}${advice ? `. ${advice}` : ""}` : name;

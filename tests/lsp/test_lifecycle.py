@@ -1,6 +1,8 @@
+import subprocess
+
 import pytest
 
-from support.lsp_client import frame, position
+from support.lsp_client import MLIRD, TIMEOUT, frame, position
 
 PARSE_ERROR, INVALID_REQUEST, METHOD_NOT_FOUND, INVALID_PARAMS, INTERNAL_ERROR = -32700, -32600, -32601, -32602, -32603
 NOT_INITIALIZED = -32002
@@ -27,6 +29,18 @@ def test_requests_are_refused_before_initialize_and_after_shutdown(fresh, uri):
 def test_exit_without_shutdown_is_a_failure(fresh):
     fresh.notify("exit")
     assert fresh.exit_status() == 1
+
+
+def test_it_ends_when_the_client_has_stopped_reading():
+    messages = frame(id=1, method="initialize", params={"capabilities": {}}) + frame(id=2, method="shutdown")
+    with subprocess.Popen(MLIRD, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
+        try:
+            server.stdout.close()
+            server.stdin.write(messages)
+            server.stdin.close()
+            assert server.wait(TIMEOUT) in (0, 1)
+        finally:
+            server.kill()
 
 
 @pytest.mark.parametrize("length", [100, 10**14])

@@ -6,7 +6,7 @@ from mlird.passes.extract import extract
 from mlird.passes.search import find
 from mlird.passes.stories import story
 from mlird.passes.trace import trace
-from mlird.passes.wording import is_notable, section_as_json
+from mlird.passes.wording import doubt_on, is_notable, section_as_json
 from mlird.text.diagnostics import Refusal
 from support.dumps import HELPER, LOWERED, ONCE, TWICE, after, before, dump_of, function, line_of, module, outcomes
 from support.mlir import ORACLE, needs_oracle
@@ -76,6 +76,7 @@ def test_the_canonicalizer_is_not_blamed_for_a_new_dialect():
     dump = dump_of(text)
     assert outcomes(dump)[3:] == ["unchanged", MIXED, "ran others", "unchanged"]
     step, phrase = story(trace(dump, dump.section(5), line_of(text, "acme.square")))[1]
+    assert doubt_on(dump, dump.section(5)) == ", maybe by its caller"
     assert step.by is None and "does not tell" in phrase
 
 

@@ -138,6 +138,8 @@ def test_a_tree_folder_is_read_in_the_order_of_the_passes(tmp_path):
     dump = read(tmp_path)
     assert [each.name for each in dump.sections] == ["Prepare", "CSE", "Lower"]
     assert outcomes(dump) == ["first sight", "changed, -1 op", "changed"]
+    from_its_module = read(tmp_path / "builtin_module_no-symbol-name")
+    assert [each.name for each in from_its_module.sections] == ["Prepare", "CSE", "Lower"]
 
 
 def test_in_a_tree_folder_the_inliner_gets_its_work_on_each_function(tmp_path):

@@ -92,7 +92,10 @@ def _print_findings(dump: Dump, findings: Findings, text: str) -> None:
     if first is None:
         print(printable(f"'{text}' is in no section"))
         return
-    counts = {each.section: f"{_count(each.before)} -> {_count(each.after)}" for each in findings.sightings}
+    counts = {
+        section: f"{_count(before)} -> {_count(after)}{wording.doubt_on(dump, section) * (before is not None)}"
+        for section, before, after in findings.sightings
+    }
     _print_table(dump, counts, "count")
     doubted = [each for each in (first, last) if each and blame.culprit(each.section) is not each.section]
     if first.before == 0:

@@ -86,7 +86,7 @@ class Server(LanguageServer):
         return TestRuns(self.in_thread)
 
     def start_io(self, stdin: BinaryIO | None = None, stdout: BinaryIO | None = None) -> None:
-        """Serves until pygls raises `SystemExit`.
+        """Serves until it raises `SystemExit`.
 
         pygls's reader gets a thread of its own. On the loop it would get one header line between two slices of work,
         and edits that are waiting would not be seen together.
@@ -235,6 +235,9 @@ class Server(LanguageServer):
             for task in self._tasks:
                 task.cancel()
             await _let_handlers_run()
+            if isinstance(message, types.ExitNotification):
+                # pygls would first close the output, and stay for ever if the client has closed it.
+                sys.exit(0 if self.protocol.is_shut_down else 1)
             self.protocol.is_shut_down = True
         self.protocol.dispatch(message)
 

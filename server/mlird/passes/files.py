@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from importlib import import_module
 from io import BytesIO
+from pathlib import PurePath
 from typing import IO
 
 from mlird.text.diagnostics import Refusal
@@ -149,7 +150,7 @@ def _files_in(folder: str) -> list[str]:
     phases, stages = [], []
     for parent, folders, files in os.walk(folder):
         folders[:] = [name for name in folders if not name.startswith(".")]
-        place = os.path.relpath(parent, folder).split(os.sep)
+        place = list(PurePath(os.path.relpath(parent, folder)).parts)
         for name in files:
             path, (stem, extension) = os.path.join(parent, name), os.path.splitext(name)
             if name.startswith(".") or not os.path.isfile(path):
@@ -159,7 +160,7 @@ def _files_in(folder: str) -> list[str]:
             elif extension in _TRITON_STAGES and any(stem + each in files for each in _TRITON_STAGES[1:]):
                 # The folders of a cache are named by hashes, so it is the kernel's name that gives two runs one order.
                 stages.append((_naturally(stem), place, _TRITON_STAGES.index(extension), path))
-    rank = _rank_by_stage if any(_TREE_COUNTERS.match(place[0]) for place, _, _ in phases) else _rank
+    rank = _rank_by_stage if any(place and _TREE_COUNTERS.match(place[0]) for place, _, _ in phases) else _rank
     ranked = sorted((rank(place, name), path) for place, name, path in phases)
     return [each[-1] for each in ranked] + [each[-1] for each in sorted(stages)]
 
@@ -167,7 +168,7 @@ def _files_in(folder: str) -> list[str]:
 def _rank_by_stage(folders: list[str], name: str) -> _Rank:
     """Catalyst gives one number to the folder of a stage's passes, and to the file of its result, which comes after."""
     rank: _Rank = []
-    for part, is_file in [*((each, 0) for each in folders if each != os.curdir), (name, 1)]:
+    for part, is_file in [*((each, 0) for each in folders), (name, 1)]:
         rank += [*_naturally(part)[:2], (is_file, ""), *_naturally(part)[2:]]
     return rank
 

@@ -43,6 +43,12 @@ def outcome(dump: Dump, section: Section) -> str:
     return f"failed, {words}" if section.failed else words
 
 
+def doubt_on(dump: Dump, section: Section) -> str:
+    """To follow a change that may not be its pass's work."""
+    doubt = dump.blame.doubt(section)
+    return {Doubt.SHARED: ", maybe by its caller", Doubt.SKIPPED: ", maybe by another pass", None: ""}.get(doubt, "")
+
+
 def caveat(dump: Dump, section: Section) -> str:
     """Why the diff of a section may not be what its pass did. Empty if it is."""
     doubt = dump.blame.doubt(section)

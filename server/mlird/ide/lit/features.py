@@ -167,6 +167,9 @@ def _actions(analysis: Test, document: Document, start: int, end: int) -> Iterat
         yield Action("Update the CHECK lines of this function", UPDATE_CHECKS, [line], "refactor.rewrite")
         yield Action("Replace the CHECK lines of this function", UPDATE_CHECKS, [line, False, True], "refactor.rewrite")
         yield Action("Update all CHECK lines", UPDATE_CHECKS, [], "source")
+    if table.is_test and document.path:
+        # Some editors show no lenses.
+        yield Action("Run this test", RUN_TEST, [], "source")
 
 
 def _is_mendable(table: Directives, offset: int) -> bool:

@@ -14,6 +14,7 @@ from mlird.sema.names import region_of
 from mlird.text.buffer import Buffer
 
 EVERYWHERE = (0, sys.maxsize)
+_DEEPEST_INDENT = 1_000
 LONG_LINE = 40_000
 """A piece of the buffer that is longer than this is one line, and most of it is a literal."""
 
@@ -50,6 +51,14 @@ def _children(op: Op, offset: int, start: int, end: int) -> Iterator[tuple[Op, i
 
 def _after(region: Region, offset: int) -> int:
     return bisect_right(region.blocks, offset, key=start_of)
+
+
+def op_at_cursor(analysis: MlirAnalysis, offset: int) -> Op:
+    """A line's indentation counts as a part of the op after it."""
+    buffer = analysis.buffer
+    start = buffer.line_start(offset)
+    head = buffer.slice(start, min(buffer.line_end(offset), start + _DEEPEST_INDENT))
+    return analysis.op_at(max(offset, start + len(head) - len(head.lstrip())))
 
 
 def lines_between(buffer: Buffer, start: int, end: int) -> Iterator[tuple[int, str]]:

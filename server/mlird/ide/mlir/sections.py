@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import chain
 
+from mlird.ide.mlir.search import op_at_cursor
 from mlird.ide.results import Action, Span
 from mlird.ir.form import Kind
 from mlird.sema.analysis import MlirAnalysis
@@ -45,6 +46,6 @@ def last_sight(analysis: MlirAnalysis, offset: int, symbol: str) -> Span | None:
 
 
 def actions(analysis: MlirAnalysis, document: Document, start: int, end: int) -> Iterator[Action]:
-    op = analysis.op_at(start)
+    op = op_at_cursor(analysis, start)
     if analysis.tree_at(start).banner not in (None, UNTITLED) and op.block and op.form.kind is Kind.OP:
         yield Action("Which pass made this op?", TRACE_OP, [analysis.buffer.line_of(op.offset)])

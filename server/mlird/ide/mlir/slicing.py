@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from mlird.ide.mlir.search import op_at_cursor
 from mlird.ide.results import Action, Span
 from mlird.ir.form import Kind
 from mlird.sema.analysis import MlirAnalysis
@@ -19,7 +20,7 @@ SHOW_SLICE = "mlird.showSlice"
 
 
 def actions(analysis: MlirAnalysis, document: Document, start: int, end: int) -> Iterator[Action]:
-    op = analysis.op_at(start)
+    op = op_at_cursor(analysis, start)
     if op.block and op.form.kind is Kind.OP and (op.form.operands or op.form.result_counts):
         line = analysis.buffer.line_of(op.offset)
         yield Action("Open the slice of what feeds this", SHOW_SLICE, [line, False], "source")

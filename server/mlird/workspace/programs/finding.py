@@ -28,7 +28,8 @@ class Programs(NamedTuple):
 
     @property
     def how_to_trust(self) -> str:
-        return "trust the workspace in the editor" if self.in_editor else "pass --trust to allow it"
+        in_editor = "trust the workspace in the editor, or pass 'trusted' among the initialization options"
+        return in_editor if self.in_editor else "pass --trust to allow it"
 
     def opt_tool(self, by_user: str, by_project: str) -> str | None:
         try:
