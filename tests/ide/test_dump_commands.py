@@ -4,7 +4,6 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from mlird.ide.dumps import Dumps, Subject
-from mlird.passes.comparison import Comparison
 from mlird.passes.diff import Diff
 from mlird.passes.pictures import listing_of
 from mlird.text.diagnostics import Refusal
@@ -50,11 +49,8 @@ def test_one_file_of_a_tree_opens_the_tree(tmp_path):
     assert (found["name"], [each["changed"] for each in found["sections"]]) == ("builtin_module_m", [None, True])
 
 
-# Each stage is replaced in a module that is never compiled.
-@pytest.mark.parametrize(
-    ("name", "stage"),
-    [("passes.pictures.listing_of", listing_of), ("passes.diff.Comparison", Comparison), ("ide.dumps.Diff", Diff)],
-)
+# Each stage is replaced in a module that is never compiled. Making a `Diff` is all comparison.
+@pytest.mark.parametrize(("name", "stage"), [("passes.pictures.listing_of", listing_of), ("ide.dumps.Diff", Diff)])
 def test_a_cancelled_command_stops_in_the_stage_that_it_is_in(monkeypatch, name, stage):
     body = "".join(f"%{n} = acme.op {n} : i32\n" for n in range(3000))
     text, stop, finished = (

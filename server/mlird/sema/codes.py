@@ -4,7 +4,7 @@ CODES: dict[str, str] = {
     "syntax": "The text does not follow MLIR's syntax, or the op's own.",
     "invalid-literal": "A number, or a `dense<...>` or `sparse<...>` literal, does not fit its type.",
     "duplicate-attribute": "A dictionary has one name twice.",
-    "unknown-op": "An op's name is a near miss of a known one, or lacks its dialect.",
+    "unknown-op": "An op's name is a near miss in a dialect that is known in full, or lacks its dialect.",
     "unknown-type": "A type's name is a near miss of one that a bundled dialect has.",
     "unknown-attribute": "An attribute's name is a near miss of one that a bundled dialect has.",
     "misspelt-dialect": "Warning: a dialect that mlird lacks is a near miss of one that has this name.",
