@@ -68,6 +68,7 @@ def test_an_edit_and_its_undoing_cost_little(dialect, old, new, most_checked):
         ("!t = i32", "!t = "),
         ('"a.py"', '"b.py"'),
         ("#l =", "#m ="),
+        ('loc("a.py":1:1)', "3 : i32"),
     ],
 )
 def test_an_edit_to_an_alias_reads_only_its_users(old, new):

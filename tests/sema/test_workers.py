@@ -156,6 +156,20 @@ def test_a_body_that_is_read_in_the_middle_of_an_edit_sees_no_stale_table(vouche
     assert snapshot(analysis) == snapshot(plainly(analysis))
 
 
+def test_a_note_is_given_at_its_first_place_among_bodies_that_are_not_read(vouched):
+    function = "func.func @f{}(%a: i32) {{\n  %0 = arith.addi %a, %a lanes(2) : i32\n  return\n}}\n"
+    analysis = vouched("".join(map(function.format, range(12))))
+    [note] = analysis.diagnostics()
+    assert (analysis.buffer.line_of(note.start), unread(analysis)) == (1, 11)
+    for line in (5, 9, 13):
+        start = analysis.buffer.text.index(" lanes(2)")
+        analysis.edit(start, start + len(" lanes(2)"), "")
+        analysis.refresh()
+        [note] = analysis.diagnostics()
+        assert analysis.buffer.line_of(note.start) == line
+    assert len(analysis.notes_like(note)) == 9
+
+
 def test_both_processes_report_their_faults():
     function = "func.func @f{}() {{\n  %0 = arith.addi %gone, %gone : i32\n  return\n}}\n"
     analysis = with_workers("".join(map(function.format, range(50))))

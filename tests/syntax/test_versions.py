@@ -235,3 +235,17 @@ def test_newer_formats_of_a_project(tmp_path):
 
 def test_an_address_space_of_a_newer_version_is_no_error():
     assert errors("func.func private @f(memref<4xf32, #gpu.address_space<constant>>)") == []
+
+
+@pytest.mark.parametrize(
+    ("op", "severity"),
+    [
+        ("%r = llvm.intr.masked.load(%p, %k, %v), alignment(4) : TYPES", Severity.WARNING),
+        ('%r = "llvm.intr.masked.load"(%p, %k, %v) <{alignment = 4 : i64}> : TYPES', Severity.WARNING),
+        ('%r = "llvm.intr.masked.load"(%p, %k, %v) <{alignment = 4 : i16}> : TYPES', Severity.ERROR),
+    ],
+)
+def test_the_masked_accesses_of_a_newer_llvm(op, severity):
+    types = "(!llvm.ptr, vector<4xi1>, vector<4xf32>) -> vector<4xf32>"
+    source = function("%k = llvm.mlir.undef : vector<4xi1>", op.replace("TYPES", types))
+    assert [each[0] for each in told(source)] == [severity]

@@ -29,7 +29,7 @@ from mlird.text.plurals import counted
 from mlird.workspace.config import Config
 from mlird.workspace.documents.document import Document
 from mlird.workspace.languages import Language, host_of, language_of
-from mlird.workspace.project import Workspace
+from mlird.workspace.project import Needs, Workspace
 
 if TYPE_CHECKING:
     from mlird.workspace.programs.opt_tool import Verdict
@@ -146,6 +146,8 @@ class FileChecker:
 
     def _check(self, name: str, pause: Pause | None) -> FileReport:
         document = read_document(name, self.workspace, self.options.language_id or host_of(name))
+        if not self.options.fix:
+            document.needs = Needs.DIAGNOSTICS
         if document.is_stale:
             document.refresh(pause)
         fixed = 0

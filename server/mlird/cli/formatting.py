@@ -24,7 +24,7 @@ from mlird.text.edits import edited
 from mlird.text.plurals import counted
 from mlird.workspace.documents.document import Document
 from mlird.workspace.languages import EXTENSIONS, Language, language_of
-from mlird.workspace.project import Workspace
+from mlird.workspace.project import Needs, Workspace
 from mlird.workspace.writing import Change, Unwritable, write_files
 
 _CONTEXT_LINES = 3
@@ -69,7 +69,7 @@ def _format_file(
     """Tells whether its text is not yet formatted."""
     old = read_source(name)
     document = document_of(name, old, workspace, language_id)
-    document.wants_diagnostics = False
+    document.needs = Needs.TREES
     # The collector would walk the growing tree again and again.
     gc.disable()
     try:

@@ -216,6 +216,10 @@ class Region:
     def blocks(self, blocks: list[Block]) -> None:
         self._blocks = blocks
 
+    def read(self) -> None:
+        if self.unread is not None:
+            self.unread()
+
     @property
     def offset(self) -> int:
         return self.op.offset + self.start

@@ -33,6 +33,7 @@ class Capabilities:
         self.action_literals = bool(find("text_document.code_action.code_action_literal_support"))
         self.fades = types.DiagnosticTag.Unnecessary in find(f"{diagnostics}.tag_support.value_set")
         self.related_information = bool(find(f"{diagnostics}.related_information"))
+        self.shows_tokens = bool(find("text_document.semantic_tokens"))
         self.progress = bool(find("window.work_done_progress"))
         self.shows_documents = bool(find("window.show_document.support"))
         self.shows_status = isinstance(declared.experimental, dict) and declared.experimental.get("mlirdStatus") is True

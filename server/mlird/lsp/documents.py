@@ -16,6 +16,7 @@ from mlird.lsp.verifying import verify
 from mlird.workspace.config import CONFIG_NAME
 from mlird.workspace.documents.document import Document
 from mlird.workspace.languages import HOSTS, Language, host_of, language_of
+from mlird.workspace.project import Needs
 
 logger = logging.getLogger(__name__)
 
@@ -30,6 +31,8 @@ def did_open(server: Server, params: types.DidOpenTextDocumentParams) -> None:
         return
     language = _language_of(name, item.language_id)
     document = Document(server.project, item.text, language, path_of(item.uri))
+    if not server.client.shows_tokens:
+        document.needs = Needs.DIAGNOSTICS
     server.project.opt_findings.pop(document.path, None)
     root = server.project.root_of(document.path)
     if language not in HOSTS.values() or _is_users_own(server, root):

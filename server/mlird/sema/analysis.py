@@ -60,7 +60,7 @@ class MlirAnalysis:
         self._is_eager = is_eager
         """A refresh verifies the chunks of a large file, on all cores. Otherwise each waits until it is asked for."""
         self._large = large
-        self._crew = crew or Crew(cores=None if is_eager else 1)
+        self._crew = crew or Crew()
         self._splitting = splitting
         self._reader = Reader(buffer, registry, verbatim)
         self._library = self._reader.library()
@@ -165,6 +165,7 @@ class MlirAnalysis:
     def notes_like(self, note: Diagnostic) -> list[Diagnostic]:
         """A diagnostic that is given once in a file, at each place in its chunk that it stands for."""
         checker = self._checker_of(self._chunks.at(note.start))
+        checker.read_all_notes()
         return sorted(self._summarizer(checker).notes_like(checker.tree.op_at(note.start), note.code), key=start_of)
 
     def _summarizer(self, checker: Checker) -> Summarizer:

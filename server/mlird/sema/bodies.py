@@ -1,12 +1,12 @@
 """Verifies the many functions of a large chunk on all cores.
 
-Of a body in which nothing is found, only a voucher is kept. It stays unread until someone looks at it, and is then
+Of a body with no fault, only a voucher is kept. It stays unread until someone looks at it, and is then
 checked like any other. Until then its op watches, for it, the names that its rules have looked up.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property, partial
 from typing import NamedTuple
 
@@ -21,6 +21,7 @@ from mlird.tasks.slices import Pause
 
 class _Voucher(NamedTuple):
     asked: set[str]
+    notes: set[Hashable]
     doubts: list[int]
     lookaheads: list[tuple[int, int]]
 
@@ -60,7 +61,7 @@ class Bodies:
             bodies = jobs[number]
             was_read, report = any(body.is_read for body in bodies), self._report(bodies, pause and waiting)
             # A problem may point into another body.
-            if was_read or None in report.vouchers:
+            if crew.keeps_trees or was_read or None in report.vouchers:
                 self._note_all(bodies)
                 return None
             self._drop(bodies)
@@ -89,10 +90,10 @@ class Bodies:
 
     def _report(self, bodies: Sequence[Body], progress: Pause | None) -> _Report:
         self._check(bodies, progress)
-        found = [None if self._postponed.is_misread else self._checker.asked_within(it.region.op) for it in bodies]
+        found = [None if self._postponed.is_misread else self._checker.found_within(it.region.op) for it in bodies]
         vouchers = [
-            None if asked is None else _Voucher(asked, body.doubts, body.lookaheads)
-            for body, asked in zip(bodies, found, strict=True)
+            None if each is None else _Voucher(*each, body.doubts, body.lookaheads)
+            for body, each in zip(bodies, found, strict=True)
         ]
         return _Report(vouchers, self._checker.unknown_dialects)
 
@@ -105,6 +106,8 @@ class Bodies:
                 continue
             self._vouched.add(body)
             self._note(voucher.doubts, voucher.lookaheads)
+            for key in voucher.notes:
+                self._checker.unread_notes.setdefault(key, []).append(body.region)
             if voucher.asked:
                 self._checker.watch(body.region.op, voucher.asked)
         return left

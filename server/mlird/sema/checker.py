@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import sys
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Final
 
@@ -15,7 +16,7 @@ from mlird.sema.annotations import check_annotations
 from mlird.sema.conformance import check_form
 from mlird.sema.context import Context
 from mlird.sema.names import block_named, index_values, index_within
-from mlird.sema.problems import Problem, problem_of
+from mlird.sema.problems import Problem, problem_of, version_note_key
 from mlird.sema.rules import CONTEXT_RULE, FORM_RULE, REFERENCE, ContextRule, FormRule
 from mlird.sema.value_checks import (
     Scope,
@@ -41,6 +42,8 @@ class Checker:
         """The ops whose rules looked up each `%name` or `@name`."""
         self.unknown_dialects: set[str] = set()
         """Those that have or had an op without a definition."""
+        self.unread_notes: dict[Hashable, list[Region]] = {}
+        """For each `version_note_key`, the unread bodies that have such a note."""
         self.looking_out: set[Op] = set()
         """The ops in functions with a name that no definition in the function settles."""
         self.suggestions: dict[tuple[Op, object], str | None] = {}
@@ -95,16 +98,39 @@ class Checker:
         if woken:
             self.add_late([body for body in woken if self.tree.holds(body.op)], with_their_ops=False)
 
-    def asked_within(self, op: Op) -> set[str] | None:
-        """The names outside an op that the rules for it and in it have looked up. None if they found something."""
+    def found_within(self, op: Op) -> tuple[set[str], set[Hashable]] | None:
+        """The names outside an op that its rules and those in it have looked up, and the keys of their notes.
+
+        None if they have found more than notes.
+        """
         asked: set[str] = set()
+        keys: set[Hashable] = set()
         for inner in op.walk() if self.problems or self._watched else ():
             if inner in self.problems:
-                return None
+                keys.update(map(version_note_key, self.problems[inner]))
+                if None in keys or inner is op:
+                    return None
             if inner in self._watched:
                 asked |= self._watched[inner]
         outer = outer_scopes(op.regions[0])
-        return {name for name in asked if name[0] != "%" or any(name in scope.values for scope in outer)}
+        return {name for name in asked if name[0] != "%" or any(name in scope.values for scope in outer)}, keys
+
+    def read_first_notes(self) -> None:
+        """Reads the bodies that may hold the first note of a kind."""
+        firsts: dict[Hashable, int] = {}
+        for op, problems in self.problems.items() if self.unread_notes else ():
+            for key in map(version_note_key, problems):
+                firsts[key] = min(firsts.get(key, op.offset), op.offset)
+        for key, bodies in self.unread_notes.items():
+            bodies[:] = [body for body in bodies if body.unread is not None]
+            first = min(bodies, key=_offset_of, default=None)
+            if first is not None and first.offset < firsts.get(key, sys.maxsize):
+                first.read()
+
+    def read_all_notes(self) -> None:
+        for bodies in self.unread_notes.values():
+            for body in bodies:
+                body.read()
 
     def watch(self, op: Op, names: set[str]) -> None:
         self._watched[op] = names
@@ -258,12 +284,16 @@ class Checker:
 
     def _unwatch(self, op: Op) -> None:
         # It has watched for the ops in an unread body, which must now do so themselves.
-        if op.regions and (read := op.regions[0].unread) is not None:
-            read()
+        if op.regions:
+            op.regions[0].read()
         for name in self._watched.pop(op):
             self.watchers[name].discard(op)
             if not self.watchers[name]:
                 del self.watchers[name]
+
+
+def _offset_of(region: Region) -> int:
+    return region.offset
 
 
 def _twin(op: Op) -> Op:

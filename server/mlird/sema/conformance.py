@@ -12,7 +12,7 @@ from mlird.ir.equality import differ
 from mlird.ir.form import Finding, Form, integers_in
 from mlird.ir.types import I32, Type
 from mlird.sema.traits import TRAIT_RULES, Mismatch, TraitRule, Value, shown, value_name
-from mlird.syntax.novelties import Pace, is_widened, pace_of
+from mlird.syntax.novelties import Pace, is_retyped, is_widened, pace_of
 from mlird.text.diagnostics import Severity
 from mlird.text.plurals import counted
 
@@ -42,6 +42,10 @@ def _fits_other_version(form: Form, definition: OpDef, findings: Sequence[Findin
     pace, code = pace_of(definition), findings[0].code
     if code in ("operand-type", "result-type", "result-count") and is_widened(definition, _signature(form)):
         return True
+    if code == "attribute-value":
+        faulty = next(name for name, found in form.attributes.items() if _is_refused(definition, name, found))
+        if is_retyped(definition, f"{faulty} = {shown(form.attributes[faulty])}"):
+            return True
     if pace is Pace.STEADY:
         return False
     if code == "result-count" and pace is Pace.INTRINSICS:
@@ -182,11 +186,15 @@ def _value_types(form: Form, groups: Sequence[Group], accepted: list[Type | None
 
 def _attribute_values(form: Form, definition: OpDef) -> Finding | None:
     for name, found in form.attributes.items():
-        field = definition.fields.get(name)
-        if field is not None and field.constraint.check(found) is False:
-            message = f"expects attribute '{name}' to be {_wanted(field)}, but found {shown(found)}"
+        if _is_refused(definition, name, found):
+            message = f"expects attribute '{name}' to be {_wanted(definition.fields[name])}, but found {shown(found)}"
             return _finding(form, "attribute-value", message)
     return None
+
+
+def _is_refused(definition: OpDef, name: str, found: Attribute) -> bool:
+    field = definition.fields.get(name)
+    return field is not None and field.constraint.check(found) is False
 
 
 def _wanted(field: Field) -> str:

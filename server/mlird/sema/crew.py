@@ -16,6 +16,8 @@ class Crew(NamedTuple):
     per_job: int = 32_000
     smallest_body: int = 200
     cores: int | None = None
+    keeps_trees: bool = False
+    """All of the tree will soon be asked for, so what this process has read stays."""
 
     def workers_for(self, size: int) -> int:
         if size < self.per_worker or not hasattr(os, "fork"):

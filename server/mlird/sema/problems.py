@@ -13,6 +13,8 @@ from mlird.text.diagnostics import Severity
 Part = int | Mark | None
 """The value name in a slot, a mark, or the op's own name."""
 
+_OF_OTHER_VERSIONS = frozenset({"unlisted-op", "unlisted-syntax", "generic-only"})
+
 
 class Note(NamedTuple):
     op: Op
@@ -32,6 +34,14 @@ class Problem:
     suggestion: str | None = None
     cause: Hashable | None = None
     """Problems with one cause come from one mistake, and are shown as one."""
+
+
+def version_note_key(problem: Problem) -> Hashable | None:
+    """Of a remark that some text may be another version's. A file gets one for each key, at its first place."""
+    if problem.code not in _OF_OTHER_VERSIONS or problem.severity is Severity.ERROR:
+        return None
+    name = problem.op.name
+    return problem.code, problem.severity, name if f"'{name}'" in problem.message else problem.message
 
 
 def problem_of(op: Op, finding: Finding) -> Problem:

@@ -13,14 +13,13 @@ from mlird.ir.registry import Registry
 from mlird.ir.tree import Op, Region, Tree
 from mlird.sema import distinct, unused
 from mlird.sema.checker import Checker, dialect_of
-from mlird.sema.problems import Problem
+from mlird.sema.problems import Problem, version_note_key
 from mlird.sema.report import locate
 from mlird.skeleton.roles import Role
 from mlird.text.buffer import Buffer
 from mlird.text.diagnostics import Diagnostic, Severity
 from mlird.text.regex import regex
 
-_OF_OTHER_VERSIONS = frozenset({"unlisted-op", "unlisted-syntax", "generic-only"})
 # These faults hold in any version of any dialect.
 _OF_NAMES = regex(r"undefined-(?!symbol)|redefined-|result-number|nesting-too-deep")
 
@@ -47,6 +46,7 @@ class Summarizer:
     def __init__(self, buffer: Buffer, registry: Registry, directives: Directives, checker: Checker) -> None:
         self.buffer, self.registry, self.directives = buffer, registry, directives
         self.checker, self.tree = checker, checker.tree
+        checker.read_first_notes()
         self._faults: list[Problem] = []
         self._notes: list[tuple[int, Hashable, Problem]] = []
         for problems in checker.problems.values() if self.tree.role is not Role.FRAGMENT else ():
@@ -87,8 +87,8 @@ class Summarizer:
 
     def _note_key(self, problem: Problem) -> Hashable | None:
         name, code = problem.op.name, problem.code
-        if code in _OF_OTHER_VERSIONS and problem.severity is not Severity.ERROR:
-            return code, problem.severity, name if f"'{name}'" in problem.message else problem.message
+        if (key := version_note_key(problem)) is not None:
+            return key
         if self.tree.banner and problem.severity is Severity.ERROR and not _OF_NAMES.match(code):
             is_of_braces = isinstance(problem.part, Region) or problem.op.form.kind is Kind.JUNK
             return None if is_of_braces else (code, self._has_failed(), name)

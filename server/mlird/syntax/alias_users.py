@@ -17,7 +17,7 @@ from mlird.text.buffer import Buffer
 
 _MOST_ALIASES = 40
 # Reading one line again costs about as much as this many characters of a whole chunk.
-_CHARACTERS_PER_LINE = 1_000
+_CHARACTERS_PER_LINE = 3_000
 _LINES_ALWAYS_WORTHWHILE = 20
 
 
@@ -51,6 +51,10 @@ class AliasUsers:
         )
         if is_repeated or len(names) > _MOST_ALIASES or (come_or_gone and self._line is not None):
             return False
+        # An op that names an alias only as its location depends on no more than that it is one.
+        matters = come_or_gone | {
+            name for name in before & after if type(table[name].value) is not type(change.aliases[name].value)
+        }
         for name in before - after:
             del table[name]
         table.update({name: change.aliases[name] for name in after})
@@ -60,9 +64,10 @@ class AliasUsers:
             for op in lacking_alias:
                 if _is_alive(op, change.removed):
                     self._add(op.offset)
-        return self._add_users(names, come_or_gone, added)
+        return self._add_users(names, matters, added)
 
-    def _add_users(self, names: Collection[str], come_or_gone: Collection[str], added: Collection[Op]) -> bool:
+    def _add_users(self, names: Collection[str], matters: Collection[str], added: Collection[Op]) -> bool:
+        """Every user of those that `matters` has is read again."""
         tree, buffer = self._tree, self._buffer
         most = max(tree.root.width // _CHARACTERS_PER_LINE, _LINES_ALWAYS_WORTHWHILE)
         choices = "|".join(re.escape(name) + ("(?![0-9])" if name[1].isdigit() else r"(?![\w$])") for name in names)
@@ -72,7 +77,7 @@ class AliasUsers:
             op, name = tree.op_at(start), buffer.slice(start, end)
             if op.form.kind is Kind.ALIAS and op.name == name and op not in added:
                 return False
-            if op.block is not None and op not in added and (name in come_or_gone or _needs_value(op, name)):
+            if op.block is not None and op not in added and (name in matters or _needs_value(op, name)):
                 self._add(start)
             if len(self._seen) > most:
                 return False

@@ -37,9 +37,18 @@ def pace_of(definition: OpDef) -> Pace:
 
 def is_widened(definition: OpDef, signature: str) -> bool:
     """Whether another version lets the op have these types."""
-    rows = _data()["widened"].items() if definition.bundled else ()
+    return _is_listed("widened", definition, signature)
+
+
+def is_retyped(definition: OpDef, attribute: str) -> bool:
+    """Whether another version gives the op this `name = value`."""
+    return _is_listed("retyped", definition, attribute)
+
+
+def _is_listed(table: str, definition: OpDef, text: str) -> bool:
+    rows = _data()[table].items() if definition.bundled else ()
     keys = {definition.name, definition.dialect}
-    return any(re.search(pattern, signature) for names, pattern in rows if not keys.isdisjoint(names.split()))
+    return any(re.search(pattern, text) for names, pattern in rows if not keys.isdisjoint(names.split()))
 
 
 def is_of_other_version(name: str) -> bool:

@@ -11,7 +11,8 @@ from mlird.syntax.scanner import CLOSERS, ParseError, Scanner
 from mlird.text.regex import regex
 
 _BODY_TOKEN = regex(rf"->|[][(){{}}<>\n@]|[#!]{SUFFIX_ID}<?|{OPEN_STRING}|{SLASHES}")
-_BODY_PART = regex(rf"({STRING})|((?:\s|{SLASHES}\n)++)|[#!]{SUFFIX_ID}(?!<)")
+_TIDY_SPACE = r" (?<![(\[{<] )(?![\s/)\]}>]|\Z)"
+_BODY_PART = regex(rf'(?=["\s/#!])(?:({STRING})|(?!{_TIDY_SPACE})((?:\s|{SLASHES}\n)++)|[#!]{SUFFIX_ID}(?!<))')
 _BRACKET = regex(r"->|[][(){}<>]")
 _NEEDS_TIDYING = regex(r"[#!/\t\r\n]|  ")
 _NEXT_TOKEN = regex(BLANK)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from dataclasses import dataclass, field, replace
+from enum import Flag, auto
 from functools import partial
 from operator import attrgetter
 from pathlib import Path
@@ -27,6 +28,13 @@ if TYPE_CHECKING:
     from mlird.workspace.tablegen.overlay import Overlay
 
 _ROOT_MARKS = ("mlird.toml", ".git")
+
+
+class Needs(Flag):
+    """What will be asked of the whole of a large file."""
+
+    DIAGNOSTICS = auto()
+    TREES = auto()
 
 
 @dataclass(slots=True)
@@ -118,7 +126,7 @@ class Workspace:
         return self._overlays[project.root].registry(without, path)
 
     def new_analysis(
-        self, buffer: Buffer, language: Language, path: Path | None, accounts: Accounts, is_eager: bool
+        self, buffer: Buffer, language: Language, path: Path | None, accounts: Accounts, needs: Needs
     ) -> Analysis:
         # Each language is imported when first met, so that neither slows the launch or the other.
         if language is Language.TOY:
@@ -130,8 +138,12 @@ class Workspace:
 
             return FencedAnalysis(buffer, self.registry_for(path), in_tablegen=language is Language.TABLEGEN)
         from mlird.sema.analysis import MlirAnalysis
+        from mlird.sema.crew import Crew
 
-        analysis = MlirAnalysis(buffer, self.registry_for(path), is_eager=is_eager)
+        # What another process has read must be read again here, which only an editor's user does not wait for.
+        wants_trees = Needs.TREES in needs
+        crew = Crew(cores=1 if wants_trees and not self.in_editor else None, keeps_trees=wants_trees)
+        analysis = MlirAnalysis(buffer, self.registry_for(path), is_eager=Needs.DIAGNOSTICS in needs, crew=crew)
         analysis.accounts = accounts
         return analysis
 

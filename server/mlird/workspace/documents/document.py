@@ -15,7 +15,7 @@ from mlird.text.diagnostics import INTERNAL_ERROR, Diagnostic, Severity, failure
 from mlird.text.limits import MAX_FILE_SIZE
 from mlird.workspace.documents.excuses import excused
 from mlird.workspace.languages import Analysis, Language
-from mlird.workspace.project import Workspace
+from mlird.workspace.project import Needs, Workspace
 
 if TYPE_CHECKING:
     from mlird.sema.accounts import Accounts
@@ -36,7 +36,7 @@ class Document:
         self.path = path
         self.analysis: Analysis | None = None
         self.is_stale = True
-        self.wants_diagnostics = True
+        self.needs = Needs.DIAGNOSTICS | Needs.TREES
         self.obstacle: Diagnostic | None = None
         """Why the last refresh left no analysis."""
         self.views: dict[str, Answers[Any]] = {}
@@ -90,7 +90,7 @@ class Document:
         earlier, self.analysis = self.analysis, None
         try:
             analysis = earlier or self.workspace.new_analysis(
-                self.buffer, self.language, self.path, self.accounts, self.wants_diagnostics
+                self.buffer, self.language, self.path, self.accounts, self.needs
             )
             analysis.refresh(pause)
         except Exception as error:
