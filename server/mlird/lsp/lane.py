@@ -149,7 +149,7 @@ class Lane:
                 self._continue_answer()
                 return
             self._apply_changes()
-        elif not self._replaced_size and self._answer_early():
+        if self._is_first_reading and self._answer_early():
             return
         if self.document.is_stale:
             self._refresh()
@@ -182,6 +182,13 @@ class Lane:
         self._end_job()
         self._drop_requests(lambda _: True)
         self._reset(None)
+
+    @property
+    def _is_first_reading(self) -> bool:
+        """Of a large file: it is under way, or comes next."""
+        if self._job is not None:
+            return not self._replaced_size
+        return self.document.is_stale and self.document.analysis is None and not self.is_small
 
     def _cancel_tasks(self) -> None:
         while self._tasks:

@@ -71,7 +71,7 @@ class Comparison:
             if ours.is_implied != theirs.is_implied and ours.parent != NONE and ours.parent not in self.equal:
                 continue
             if matching.is_equal_op(index):
-                if identities.agree(ours, theirs):
+                if not ours.identities or identities.agree(ours, theirs):
                     self.equal.add(index)
             elif may_be_same(matching, index, partner):
                 self.equal.add(index)

@@ -140,6 +140,8 @@ class Lines:
         self.names: list[str] = []
         self.first_names: list[int] = []
         """Where each line's names start among `names`."""
+        self.horizon = len(text)
+        """Little will be read beyond it."""
         self._size = _FIRST_BATCH
 
     def index_at(self, position: int) -> int:
@@ -182,6 +184,7 @@ class Lines:
         # An edit needs a few lines, as does the place after a body that was skipped. A whole text needs large batches.
         text, templates, size = self.text, self.templates, self._size if start <= self.starts[-1] else _FIRST_BATCH
         self._size = min(size * 2, _LARGEST_BATCH)
+        size = max(min(size, self.horizon - start), _FIRST_BATCH)
         end = text.find("\n", start + size, start + size + _LONGEST_LINE)
         if end < 0:
             end = len(text) if len(text) <= start + size + _LONGEST_LINE else text.rfind("\n", start, start + size)

@@ -119,6 +119,8 @@ class Skeleton:
         self.is_printed = is_printed
         self._ends: dict[int, int] = {}
         """Past the partner of each `{` that has been looked at; -1 if it has none."""
+        self._inner: dict[int, list[Span]] = {}
+        """For each of those that has one, the pairs directly inside."""
 
     def statements(self, body: Span | None = None) -> Iterator[Statement]:
         """Those directly in a body, or at the top."""
@@ -194,6 +196,8 @@ class Skeleton:
 
     def braces_in(self, body: Span | None) -> list[Span] | None:
         """The pairs directly in a body, or at the top. None if they don't balance."""
+        if body and self._ends.get(body[0]) == body[1]:
+            return self._inner.get(body[0], [])
         position, limit = (body[0] + 1, body[1] - 1) if body else (0, len(self.text))
         pairs = []
         while (opener := self._next_brace(position, limit)) >= 0:
@@ -209,6 +213,7 @@ class Skeleton:
         if opener not in ends and self.is_printed and (end := self.end_by_indentation(opener, len(text))) >= 0:
             return end
         position, opened = opener + 1, [] if opener in ends else [opener]
+        inner: dict[int, list[Span]] = {}
         while opened:
             brace = self._next_brace(position, len(text))
             position = brace + 1
@@ -218,7 +223,11 @@ class Skeleton:
             if text[brace] == "{":
                 opened.append(brace)
             else:
-                ends[opened.pop()] = position
+                closed = opened.pop()
+                ends[closed] = position
+                if opened:
+                    inner.setdefault(opened[-1], []).append((closed, position))
+        self._inner.update(inner)
         return ends[opener]
 
     def end_by_indentation(self, opener: int, limit: int) -> int:

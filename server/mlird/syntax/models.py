@@ -14,7 +14,7 @@ from mlird.syntax.endings import attach
 from mlird.syntax.op_parser import declare
 from mlird.syntax.shared import Shared
 
-_MOST_MODELS: Final = 20_000
+_MOST_MODELS: Final = 16_000
 
 Table = dict[object, "Model"]
 """By the line, and by its template."""

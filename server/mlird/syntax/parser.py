@@ -151,8 +151,12 @@ class Parser(Scanner):
         region.width = self.end - start
         return region
 
-    def fill(self, region: Region, start: int) -> bool:
-        """Reads the region whose `{` is at `start` in place of its stand-in. Tells whether it is closed."""
+    def fill(self, region: Region, start: int, horizon: int) -> bool:
+        """Reads the region whose `{` is at `start` in place of its stand-in. Tells whether it is closed.
+
+        The last one that this parser will fill ends at `horizon`.
+        """
+        self._sharing.lines.horizon = horizon
         declared, region.blocks = region.blocks[0].arguments, []
         self.advance(start + 1)
         if region.setting.depth > MAX_NESTING or self._blocks(region, start) is not Stop.BRACE:

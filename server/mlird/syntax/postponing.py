@@ -108,7 +108,7 @@ class Postponed:
             body.is_read, body.region.unread, parser.source.aliases = True, None, body.aliases
             parser.recovery.doubts, parser.source.lookaheads = body.doubts, body.lookaheads
             try:
-                if not parser.fill(body.region, body.start) or parser.end != body.end:
+                if not parser.fill(body.region, body.start, bodies[-1].end) or parser.end != body.end:
                     self.is_misread = True
             except Interrupted as interrupted:
                 raise interrupted.__cause__ or interrupted from None

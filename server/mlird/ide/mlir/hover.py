@@ -6,10 +6,8 @@ from dataclasses import replace
 from itertools import islice
 
 from mlird.ide.markdown import code_block, inline_code, paragraphs, shorten, shorten_constants
-from mlird.ide.mlir import describe, members, op_strings, resources
-from mlird.ide.mlir.attribute_hover import builtin_attribute_hover
+from mlird.ide.mlir import describe
 from mlird.ide.mlir.cursor import Name, Role, bare_parameters, declaration_of, definition_named, name_at, written_number
-from mlird.ide.mlir.field_hover import field_hover
 from mlird.ide.mlir.search import occurrences
 from mlird.ide.mlir.type_hover import LONGEST_TYPE, builtin_type_hover, dialect_name_hover, type_facts
 from mlird.ide.results import Hover
@@ -28,16 +26,25 @@ _MOST_ROWS = 12
 def hover(analysis: MlirAnalysis, offset: int) -> Hover | None:
     name = name_at(analysis, offset)
     if name is None:
-        return (
-            members.hover(analysis, offset)
-            or resources.hover(analysis, offset)
-            or op_strings.hover(analysis, offset)
-            or field_hover(analysis, offset)
-            or builtin_attribute_hover(analysis, offset)
-            or builtin_type_hover(analysis, offset)
-        )
+        return _beside_names(analysis, offset)
     text = _text(analysis, name)
     return Hover(name.start, name.end, text) if text else None
+
+
+def _beside_names(analysis: MlirAnalysis, offset: int) -> Hover | None:
+    # A first hover is mostly on a value, and should not wait for these.
+    from mlird.ide.mlir import members, op_strings, resources
+    from mlird.ide.mlir.attribute_hover import builtin_attribute_hover
+    from mlird.ide.mlir.field_hover import field_hover
+
+    return (
+        members.hover(analysis, offset)
+        or resources.hover(analysis, offset)
+        or op_strings.hover(analysis, offset)
+        or field_hover(analysis, offset)
+        or builtin_attribute_hover(analysis, offset)
+        or builtin_type_hover(analysis, offset)
+    )
 
 
 def _text(analysis: MlirAnalysis, name: Name) -> str | None:

@@ -6,9 +6,10 @@ import re
 import tomllib
 from dataclasses import dataclass, replace
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
+from mlird import dialects
 from mlird.ide.markdown import authored, escape, paragraphs
 from mlird.ir.definitions import Arity, Documentation, Field, Group, OpDef, ParametricDef
 from mlird.ir.glossary import Glossary, ListedOp
@@ -116,4 +117,4 @@ def _link(definition: OpDef | ParametricDef) -> str | None:
 
 @cache
 def _data(name: str) -> dict[str, Any]:
-    return tomllib.loads(files("mlird.dialects").joinpath(f"{name}.toml").read_text(encoding="utf-8"))
+    return tomllib.loads(Path(dialects.__file__).with_name(f"{name}.toml").read_text(encoding="utf-8"))
