@@ -165,7 +165,7 @@ class MlirAnalysis:
     def notes_like(self, note: Diagnostic) -> list[Diagnostic]:
         """A diagnostic that is given once in a file, at each place in its chunk that it stands for."""
         checker = self._checker_of(self._chunks.at(note.start))
-        checker.read_all_notes()
+        checker.unread_notes.read_all()
         return sorted(self._summarizer(checker).notes_like(checker.tree.op_at(note.start), note.code), key=start_of)
 
     def _summarizer(self, checker: Checker) -> Summarizer:

@@ -106,8 +106,7 @@ class Bodies:
                 continue
             self._vouched.add(body)
             self._note(voucher.doubts, voucher.lookaheads)
-            for key in voucher.notes:
-                self._checker.unread_notes.setdefault(key, []).append(body.region)
+            self._checker.unread_notes.add(body.region, voucher.notes)
             if voucher.asked:
                 self._checker.watch(body.region.op, voucher.asked)
         return left

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Final
@@ -18,6 +17,7 @@ from mlird.sema.context import Context
 from mlird.sema.names import block_named, index_values, index_within
 from mlird.sema.problems import Problem, problem_of, version_note_key
 from mlird.sema.rules import CONTEXT_RULE, FORM_RULE, REFERENCE, ContextRule, FormRule
+from mlird.sema.unread_notes import UnreadNotes
 from mlird.sema.value_checks import (
     Scope,
     arguments_are_plainly_fine,
@@ -42,8 +42,7 @@ class Checker:
         """The ops whose rules looked up each `%name` or `@name`."""
         self.unknown_dialects: set[str] = set()
         """Those that have or had an op without a definition."""
-        self.unread_notes: dict[Hashable, list[Region]] = {}
-        """For each `version_note_key`, the unread bodies that have such a note."""
+        self.unread_notes = UnreadNotes()
         self.looking_out: set[Op] = set()
         """The ops in functions with a name that no definition in the function settles."""
         self.suggestions: dict[tuple[Op, object], str | None] = {}
@@ -114,23 +113,6 @@ class Checker:
                 asked |= self._watched[inner]
         outer = outer_scopes(op.regions[0])
         return {name for name in asked if name[0] != "%" or any(name in scope.values for scope in outer)}, keys
-
-    def read_first_notes(self) -> None:
-        """Reads the bodies that may hold the first note of a kind."""
-        firsts: dict[Hashable, int] = {}
-        for op, problems in self.problems.items() if self.unread_notes else ():
-            for key in map(version_note_key, problems):
-                firsts[key] = min(firsts.get(key, op.offset), op.offset)
-        for key, bodies in self.unread_notes.items():
-            bodies[:] = [body for body in bodies if body.unread is not None]
-            first = min(bodies, key=_offset_of, default=None)
-            if first is not None and first.offset < firsts.get(key, sys.maxsize):
-                first.read()
-
-    def read_all_notes(self) -> None:
-        for bodies in self.unread_notes.values():
-            for body in bodies:
-                body.read()
 
     def watch(self, op: Op, names: set[str]) -> None:
         self._watched[op] = names
@@ -290,10 +272,6 @@ class Checker:
             self.watchers[name].discard(op)
             if not self.watchers[name]:
                 del self.watchers[name]
-
-
-def _offset_of(region: Region) -> int:
-    return region.offset
 
 
 def _twin(op: Op) -> Op:

@@ -16,6 +16,8 @@ class Crew(NamedTuple):
     per_job: int = 32_000
     smallest_body: int = 200
     cores: int | None = None
+    shares_bodies: bool = True
+    """Otherwise only whole chunks are shared out."""
     keeps_trees: bool = False
     """All of the tree will soon be asked for, so what this process has read stays."""
 

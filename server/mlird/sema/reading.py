@@ -47,8 +47,8 @@ class Reader:
         return checker
 
     def read_on_all_cores(self, chunk: Chunk, text: str, library: Library, pause: Pause | None, crew: Crew) -> Checker:
-        """The bodies that another process has found faultless are read when they are first looked at."""
-        if not crew.workers_for(len(text)):
+        """The bodies in which no fault was found are read again when they are first looked at."""
+        if not (crew.shares_bodies and crew.workers_for(len(text))):
             return self.read(chunk, text, library, pause)
         from mlird.sema.bodies import Bodies
 

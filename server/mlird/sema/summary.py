@@ -46,7 +46,7 @@ class Summarizer:
     def __init__(self, buffer: Buffer, registry: Registry, directives: Directives, checker: Checker) -> None:
         self.buffer, self.registry, self.directives = buffer, registry, directives
         self.checker, self.tree = checker, checker.tree
-        checker.read_first_notes()
+        checker.unread_notes.read_firsts(checker.problems)
         self._faults: list[Problem] = []
         self._notes: list[tuple[int, Hashable, Problem]] = []
         for problems in checker.problems.values() if self.tree.role is not Role.FRAGMENT else ():

@@ -142,7 +142,7 @@ class Workspace:
 
         # What another process has read must be read again here, which only an editor's user does not wait for.
         wants_trees = Needs.TREES in needs
-        crew = Crew(cores=1 if wants_trees and not self.in_editor else None, keeps_trees=wants_trees)
+        crew = Crew(shares_bodies=self.in_editor or not wants_trees, keeps_trees=wants_trees)
         analysis = MlirAnalysis(buffer, self.registry_for(path), is_eager=Needs.DIAGNOSTICS in needs, crew=crew)
         analysis.accounts = accounts
         return analysis
