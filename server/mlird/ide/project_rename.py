@@ -6,7 +6,6 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,7 +15,7 @@ from mlird.ir.registry import Registry
 from mlird.ods.mnemonics import mnemonic_edit
 from mlird.skeleton.fences import fences, only_fenced
 from mlird.text.diagnostics import Refusal
-from mlird.text.edits import TextEdit, edited
+from mlird.text.edits import TextEdit, edited, growths
 from mlird.text.regex import regex
 from mlird.workspace.languages import EXTENSIONS, HOSTS, Language, host_of
 from mlird.workspace.project import Workspace
@@ -142,8 +141,8 @@ def plan(target: Target, new: str, texts: Mapping[Path, str], is_cancelled: Call
 
 
 def _moved(offsets: list[int], edits: list[TextEdit]) -> list[int]:
-    growths = list(accumulate((len(each.text) - (each.end - each.start) for each in edits), initial=0))
-    return [offset + growths[bisect_right(edits, offset, key=lambda each: each.end)] for offset in offsets]
+    grown = growths(edits)
+    return [offset + grown[bisect_right(edits, offset, key=lambda each: each.end)] for offset in offsets]
 
 
 def _anywhere(what: Wanted) -> re.Pattern[str]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import accumulate
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +23,11 @@ def edited(text: str, edits: Iterable[TextEdit], within: tuple[int, int] | None 
             pieces += [text[position : edit.start], edit.text]
             position = edit.end
     return "".join([*pieces, text[position:stop]])
+
+
+def growths(edits: Iterable[TextEdit]) -> list[int]:
+    """How much the text has grown before each of these sorted edits, and after the last."""
+    return list(accumulate((len(each.text) - (each.end - each.start) for each in edits), initial=0))
 
 
 def edit_between(old: str, new: str) -> TextEdit:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
-from itertools import accumulate, chain
+from itertools import chain
 from typing import NamedTuple
 
 from mlird.ide.fixes.rewrite import NewValues
@@ -17,7 +17,7 @@ from mlird.skeleton.code import aliases_in
 from mlird.skeleton.roles import Role
 from mlird.text.buffer import Buffer
 from mlird.text.diagnostics import Diagnostic, Severity
-from mlird.text.edits import TextEdit, edit_between, edited
+from mlird.text.edits import TextEdit, edit_between, edited, growths
 from mlird.workspace.documents.document import Document
 from mlird.workspace.documents.excuses import may_fail_on_purpose
 
@@ -121,8 +121,7 @@ class _Trial:
         self._old, self.fixes = old, fixes
         self.edits = sorted(chain.from_iterable(fixes.values()), key=lambda each: (each.start, each.end))
         self.new = _read(edited(old.buffer.text, self.edits), old)
-        growths = accumulate((len(each.text) - (each.end - each.start) for each in self.edits), initial=0)
-        self._new_starts = [each.start + growth for each, growth in zip(self.edits, growths, strict=False)]
+        self._new_starts = [each.start + growth for each, growth in zip(self.edits, growths(self.edits), strict=False)]
         self._faulty = {
             op: self._old_op(op.span()[0]) for tree in self.new.trees for op in tree.root.walk() if _findings(op)
         }
