@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import json
 import os
 import signal
@@ -21,6 +20,7 @@ from mlird.cli.progress import ProgressLine
 from mlird.cli.projects import find_opt_tools, has_wrong_config, learn_projects, notice_as_json
 from mlird.cli.selection import Selection
 from mlird.tasks.forks import core_count
+from mlird.tasks.memory import collector_off
 from mlird.tasks.slices import Pause
 from mlird.tasks.threads import call_deep
 from mlird.text.buffer import Buffer
@@ -133,16 +133,14 @@ class FileChecker:
     options: CheckOptions
 
     def __call__(self, name: str, pause: Pause | None = None) -> FileReport:
-        # The collector would walk the growing tree again and again. Between files it finds the whole tree dead.
-        gc.disable()
         try:
-            return call_deep(partial(self._check, name, pause))
+            # Between files the collector finds the whole tree dead.
+            with collector_off():
+                return call_deep(partial(self._check, name, pause))
         except Unusable as cause:
             return FileReport(display_name(name), failure=str(cause))
         except MemoryError:
             return FileReport(display_name(name), failure="there is too little memory to read this file")
-        finally:
-            gc.enable()
 
     def _check(self, name: str, pause: Pause | None) -> FileReport:
         document = read_document(name, self.workspace, self.options.language_id or host_of(name))

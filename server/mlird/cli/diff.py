@@ -18,6 +18,7 @@ from mlird.passes.files import BANNER_WORDS, DumpFile
 from mlird.passes.pictures import listing_of_file
 from mlird.passes.sections import Picture
 from mlird.passes.wording import caveat, outcome
+from mlird.tasks.memory import collector_off
 from mlird.text.diagnostics import Refusal
 from mlird.text.limits import MAX_FILE_SIZE
 from mlird.view.operations import Viewer
@@ -36,12 +37,10 @@ class _Subject(NamedTuple):
 
 def diff(arguments: argparse.Namespace, workspace: Workspace) -> int:
     # Both versions stay to the end, so there is no garbage to look for.
-    gc.disable()
-    try:
-        return _diff(arguments, workspace)
-    finally:
+    with collector_off():
+        status = _diff(arguments, workspace)
         gc.freeze()
-        gc.enable()
+    return status
 
 
 def _diff(arguments: argparse.Namespace, workspace: Workspace) -> int:

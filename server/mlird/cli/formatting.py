@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import logging
 import os
 import sys
@@ -18,6 +17,7 @@ from mlird.cli.projects import has_wrong_config, learn_projects
 from mlird.cli.selection import Selection
 from mlird.ide.formatting import format_document
 from mlird.ide.results import Formatting
+from mlird.tasks.memory import collector_off
 from mlird.tasks.threads import call_deep
 from mlird.text.diagnostics import failure_of
 from mlird.text.edits import edited
@@ -70,12 +70,8 @@ def _format_file(
     old = read_source(name)
     document = document_of(name, old, workspace, language_id)
     document.needs = Needs.TREES
-    # The collector would walk the growing tree again and again.
-    gc.disable()
-    try:
+    with collector_off():
         edits, obstacles = call_deep(partial(_formatting, document))
-    finally:
-        gc.enable()
     for offset, cause in obstacles:
         progress.clear()
         report.tell_failure(f"{display_name(name)}:{document.buffer.line_of(offset) + 1}", cause)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import logging
 import sys
 from collections.abc import Callable
@@ -11,6 +10,7 @@ from functools import partial
 from mlird.cli import report
 from mlird.cli.inputs import Unusable, display_name, path_of, read_document
 from mlird.cli.projects import has_wrong_config, learn_projects
+from mlird.tasks.memory import collector_off
 from mlird.tasks.threads import call_deep
 from mlird.text.diagnostics import Refusal
 from mlird.workspace.documents.document import FILE_TOO_LARGE, Document
@@ -47,10 +47,10 @@ def _print(name: str, workspace: Workspace, language_id: str | None, render: Cal
             raise Unusable(document.obstacle.message)
         return render(document)
 
-    gc.disable()
     try:
-        document = read_document(name, workspace, language_id, keeps_weights=True)
-        text = call_deep(analyse_and_render)
+        with collector_off():
+            document = read_document(name, workspace, language_id, keeps_weights=True)
+            text = call_deep(analyse_and_render)
     except Unusable as cause:
         return _fail(name, str(cause))
     except Refusal as refusal:
@@ -60,8 +60,6 @@ def _print(name: str, workspace: Workspace, language_id: str | None, render: Cal
     except Exception as error:
         logging.exception("could not print %s", name)
         return _fail(name, f"mlird failed with {type(error).__name__}")
-    finally:
-        gc.enable()
     sys.stdout.write(text if text.endswith("\n") else f"{text}\n")
     return 0
 

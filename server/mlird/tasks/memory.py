@@ -8,6 +8,8 @@ alive, and so it waits until the garbage is a fair share of that.
 from __future__ import annotations
 
 import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 _LARGE_TREE_OBJECTS = 20_000
 _CHARACTERS_PER_OBJECT = 10
@@ -19,6 +21,16 @@ def tune_collector() -> None:
     gc.freeze()
     gc.set_threshold(10_000, 5, 5)
     gc.enable()
+
+
+@contextmanager
+def collector_off() -> Iterator[None]:
+    """For a command that builds a tree, which the collector would walk again and again as it grows."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
 
 
 class Collector:
