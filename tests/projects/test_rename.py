@@ -12,7 +12,7 @@ from mlird.text.diagnostics import Refusal
 from mlird.text.edits import edited
 from support.lsp_client import LspClient, position, span
 from support.mlir import analyse
-from support.projects import needs_llvm, write
+from support.projects import codes, learnt, needs_llvm, write
 
 # `~` stands for the mnemonic where a rename changes it.
 OPS = """\
@@ -219,3 +219,47 @@ def test_an_editor_renames_from_a_use_or_from_the_def(project):
             "pix.blur": 3,
             "!pix.blur": 14,
         }
+
+
+TENSORS = """\
+include "mlir/IR/OpBase.td"
+include "mlir/IR/AttrTypeBase.td"
+def Torch : Dialect { let name = "torch"; let cppNamespace = "::mlir::torch::Torch"; }
+class Tensor<string name, string word> : TypeDef<Torch, name, [], "::mlir::torch::Torch::BaseTensorType"> {
+  let mnemonic = word;
+}
+def Value : Tensor<"ValueTensor", "value">;
+def Third : Tensor<"Third", "third">;
+def Int : TypeDef<Torch, "Int"> { let mnemonic = "int"; }
+def Use : Op<Torch, "use"> {
+  let arguments = (ins Type<CPred<"isa<::mlir::torch::Torch::BaseTensorType>($_self)">>:$x);
+}
+def Triton : Dialect { let name = "tt"; let cppNamespace = "::mlir::triton"; }
+def Pointer : TypeDef<Triton, "Pointer"> {
+  let mnemonic = "pointer";
+  let parameters = (ins "Type":$pointeeType);
+  let assemblyFormat = "`<` $pointeeType `>`";
+}
+def Store : Op<Triton, "put", [TypesMatchWith<"", "x", "to", "getPointerTypeSameShape($_self)">]> {
+  let arguments = (ins AnyType:$x, AnyType:$to);
+  let assemblyFormat = "$x `,` $to attr-dict `:` type($x)";
+}
+def HW : Dialect { let name = "hw"; let cppNamespace = "::circt::hw"; }
+def Alias : TypeDef<HW, "TypeAlias"> { let mnemonic = "synonym"; }
+def Take : Op<HW, "take"> { let arguments = (ins Type<CPred<"::circt::hw::type_isa<IntegerType>($_self)">>:$x); }
+"""
+
+
+@needs_llvm
+def test_what_mlird_knows_of_a_cpp_class_follows_the_projects_own_names(root):
+    workspace = learnt(write(root, {"Ops.td": TENSORS}))
+
+    def faults(op, type):
+        return codes(workspace, f'func.func @f(%x: {type}) {{\n  "{op}"(%x) : ({type}) -> ()\n  return\n}}')
+
+    assert faults("torch.use", "!torch.value") == faults("torch.use", "!torch.third") == []
+    assert faults("torch.use", "!torch.int") == ["operand-type"]
+    assert faults("hw.take", "!hw.synonym") == [] and faults("hw.take", "f32") == ["operand-type"]
+    text = "func.func @f(%x: f32, %p: !tt.pointer<~>) {\n  tt.put %x, %p : f32\n  return\n}"
+    assert codes(workspace, text.replace("~", "f32")) == []
+    assert codes(workspace, text.replace("~", "i32")) == ["type-mismatch"]

@@ -153,8 +153,11 @@ class Compiler:
             return True
         # A dialect's own parser may take other spellings than the mnemonics that it declares.
         dialect = name[1:].partition(".")[0]
-        same_dialect = subject.name.partition(".")[0] == dialect
-        return None if same_dialect and self._traits(subject) is None and dialect not in _SPELLED_ONE_WAY else False
+        if subject.name.partition(".")[0] != dialect or dialect in _SPELLED_ONE_WAY:
+            return False
+        # A name that a project's dialect lacks may have become the subject's.
+        find = self._registry.type if name[0] == "!" else self._registry.attribute
+        return None if self._traits(subject) is None or find(name[1:]) is None else False
 
     def _implements(self, subject: Any, interface: str) -> bool | None:
         """Whether a dialect's definition declares it."""

@@ -89,8 +89,8 @@ class Classes:
         self.enum_attributes = ClassTable()
         """The subclasses of `IntegerAttr` that ODS makes for enums."""
         self.interfaces = ClassTable()
-        self.bases: set[str] = set()
-        """Classes written in C++ that definitions derive from."""
+        self.derived: dict[str, list[Record]] = {}
+        """The definitions that derive from each class written in C++, by the last part of its name."""
         seen: set[tuple[str, str]] = set()
         for run in runs:
             for kind in ("Op", "AttrOrTypeDef", "EnumInfo", "EnumAttrInfo", "TypeInterface", "AttrInterface"):
@@ -107,8 +107,7 @@ class Classes:
             self.ops.add(f"{scope}::{rest or prefix}", record)
         elif record.is_a("AttrOrTypeDef"):
             self.definitions.add(f"{scope}::{record.text('cppClassName')}", record)
-            self.bases.add(last_part(record.text("cppBaseClassName")))
-
+            self.derived.setdefault(last_part(record.text("cppBaseClassName")), []).append(record)
         elif record.is_a("EnumInfo", "EnumAttrInfo"):
             self.enums.add(f"{scope}::{record.text('className')}", record)
             if record.number("genSpecializedAttr"):

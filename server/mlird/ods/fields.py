@@ -182,7 +182,7 @@ class FieldImporter:
             return Spelling.TYPE
         if found:
             return Spelling.DIALECT_ATTRIBUTE if self._definition(cpp_type) else Spelling.ATTRIBUTE
-        if name in self.classes.bases or self.translator.instance_of(cpp_type) is not None:
+        if name in self.classes.derived or self.translator.instance_of(cpp_type) is not None:
             return Spelling.TYPE if name.endswith("Type") else Spelling.ATTRIBUTE
         return Spelling.UNKNOWN
 

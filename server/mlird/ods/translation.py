@@ -60,13 +60,9 @@ class Translator:
             # A class with a `classof` of its own may claim other types too.
             if "classof" in definition.text("extraClassDeclaration"):
                 return None
-            if not full_name(definition):
-                return (
-                    all_of([["in_dialect", f"!{dialect_name(definition)}"], None])
-                    if definition.is_a("TypeDef")
-                    else None
-                )
-            return ["is_dialect", ("!" if definition.is_a("TypeDef") else "#") + full_name(definition)]
+            return _defined_by(definition)
+        if (base := self._look_up(vocabulary.CLOSED_BASES, cpp_name)) and (derived := self._classes.derived.get(base)):
+            return any_of(map(_defined_by, derived))
         if (known := self._look_up(vocabulary.CLASSES, cpp_name)) is not None:
             return known
         if enum := self._classes.enum_attributes.find(cpp_name, self._scope):
@@ -168,6 +164,8 @@ class Translator:
                 return about(subject, test)
             case _, [subject] if (derived := self._look_up(vocabulary.TYPE_FUNCTIONS, name)) is not None:
                 return about(subject, derived)
+            case _, [subject] if wrapper := self._look_up(vocabulary.WRAPPING_FUNCTIONS, name):
+                return about(subject, _with_wrapped_scalar(self._classes.definitions.find(wrapper)))
             case "getGetValueTypeOpValueType", [subject]:
                 is_range = about(subject, ["is_dialect", "!pdl.range"])
                 value = ["dialect_type", "pdl.value", True]
@@ -258,6 +256,19 @@ class Translator:
     def _look_up(self, table: Mapping[str, _V], cpp_name: str) -> _V | None:
         name = _unqualified(cpp_name)
         return table.get(f"{_unqualified(self._scope)}::{name}", table.get(name))
+
+
+def _defined_by(definition: Record) -> Tree:
+    is_type = definition.is_a("TypeDef")
+    if name := full_name(definition):
+        return ["is_dialect", ("!" if is_type else "#") + name]
+    return all_of([["in_dialect", f"!{dialect_name(definition)}"], None]) if is_type else None
+
+
+def _with_wrapped_scalar(wrapper: Record | None) -> Tree:
+    if not (wrapper and (name := full_name(wrapper)) and (parameters := wrapper.arguments("parameters"))):
+        return None
+    return ["with_scalar", SELF, ["wrapped", ["text", name], ["text", parameters[0][1]], ["element_or_self", SELF]]]
 
 
 def _built_from_definition(definition: Record, arguments: Sequence[Tree]) -> Tree:

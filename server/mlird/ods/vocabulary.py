@@ -135,10 +135,12 @@ CLASSES: Final[dict[str, Tree]] = {
         "a transform parameter",
         ["implements", "TransformParamTypeInterface", True],
     ],
-    "torch::Torch::BaseTensorType": _named("!torch.tensor", "!torch.vtensor"),
     "acc::PointerLikeType": ["called", "a pointer-like type", _NOT_A_NUMBER],
 }
 """What `isa<...>` asks, by the name below `mlir::`."""
+
+CLOSED_BASES: Final = {"torch::Torch::BaseTensorType": "BaseTensorType"}
+"""Base classes whose `classof` claims just the definitions that name them as their base. Others may claim anything."""
 
 TESTS: Final[dict[str, Tree]] = {
     **{f"is{text.upper()}": _exactly(text) for text in ("bf16", "f16", "tf32", "f32", "f64", "f80", "f128")},
@@ -227,9 +229,11 @@ TRANSFORMERS: Final[dict[str, Tree]] = {
 _SCALAR = ["element_or_self", SELF]
 TYPE_FUNCTIONS: Final[dict[str, Tree]] = {
     "getPointeeType": ["with_scalar", SELF, ["parameter", _SCALAR, ["text", "pointeeType"]]],
-    "getPointerTypeSameShape": ["with_scalar", SELF, ["wrapped", ["text", "tt.ptr"], ["text", "pointeeType"], _SCALAR]],
 }
-"""Functions of one type that give another. These are Triton's."""
+"""Functions of one type that give another. This is Triton's."""
+
+WRAPPING_FUNCTIONS: Final = {"getPointerTypeSameShape": "triton::PointerType"}
+"""Functions that put a scalar, or the element of a shaped type, into the first parameter of a class."""
 
 FUNCTIONS: Final = {
     "getElementTypeOrSelf": "element_or_self", "getI1SameShape": "booleans_like",
