@@ -75,6 +75,8 @@ def changed(name, text, holders=None):
         "// RUN: opt --pass-pipeline='builtin.module(pix.~(cse))'",
         '%0 = transform.structured.match ops{["a",\n  "pix.~"]} in %r : (!t) -> !transform.op<"pix.~">',
         'transform.sequence failures(propagate) {\n  %0 = get_parent_op %a {op_name = "pix.~"}\n}',
+        "// CHECK: %[[A:.*]] = pix.~ = 1\n%0 = pix.~ = 1 {pix.? = 2}",
+        "// CHECK: blur = 1\n// expected-error {{the blur is no '?'}}\npix.~",
         '%0 = pdl.operation "pix.~"\nlinalg.map { pix.~ } ins(%a : i32)',
     ],
 )
@@ -166,6 +168,33 @@ def test_the_command_changes_all_uses_and_lists_the_rest(project, capfd):
     assert left == ["docs/pix.md:1", "lib/Lower.cpp:1", "vendor/b.mlir:1"]
     assert main(["rename", "pix.blur", "!pix.haze"]) == 0
     assert b'mnemonic = "haze"' in contents(project)["Ops.td"] and b"-> !pix.haze" in contents(project)["test/a.mlir"]
+
+
+@needs_llvm
+def test_keys_and_ops_that_share_an_attributes_name_are_not_listed(project, capfd):
+    lines = [
+        'a.b {pix.edge = #pix.edge, "pix.edge" = 1} {pix.edge}',
+        "pix.edge",
+        "// CHECK: a.b {pix.edge = #pix.edge} edge=<1>",
+        "// expected-error {{the edge is wrong}}",
+        "// CHECK-NOT: pix.edge",
+        "a.b {c = #pix.pair<pix.edge>}",
+    ]
+    write(project, {"test/b.mlir": "\n".join(lines), "a.py": 'f("{pix.edge = 1}")\nf("{pix.edge = #pix.edge}")\n'})
+    assert main(["rename", "#pix.edge", "rim"]) == 0
+    left = [line.partition(": ")[0] for line in capfd.readouterr().out.splitlines()]
+    assert left == ["a.py:2", "test/b.mlir:5", "test/b.mlir:6"]
+
+
+@needs_llvm
+def test_a_long_list_gives_the_line_numbers_of_a_file_that_has_many(project, capfd):
+    write(project, {"a.py": "pix.crop\n" * 60 + "\npix.crop\n", "b.cpp": '"pix.crop"\n' * 2})
+    assert main(["rename", "pix.crop", "trim"]) == 0
+    assert capfd.readouterr().out.splitlines() == [
+        "a.py:1: left as it is: pix.crop",
+        "  and 60 more, on lines 2-60, 62",
+        *(f'b.cpp:{line}: left as it is: "pix.crop"' for line in (1, 2)),
+    ]
 
 
 @needs_llvm

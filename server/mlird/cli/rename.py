@@ -5,15 +5,18 @@ from __future__ import annotations
 import argparse
 import sys
 from codecs import BOM_UTF8
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from mlird.ide.project_rename import FileChange, Plan
+    from mlird.ide.project_rename import FileChange, Left, Plan
     from mlird.workspace.project import Workspace
     from mlird.workspace.writing import Change
 
+_MOST_QUOTED = 50
+_MOST_QUOTED_OF_A_FILE = 3
 _EPILOG = "exit status: 0 if it is renamed, 1 if it is refused or --check shows changes, 2 if the command could not run"
 
 
@@ -29,7 +32,7 @@ def add_rename_command(add_command: Callable[[str, str], argparse.ArgumentParser
 def rename(arguments: argparse.Namespace, workspace: Workspace) -> int:
     from mlird.cli import report
     from mlird.cli.formatting import line_diff
-    from mlird.cli.projects import has_wrong_config, learn_projects, project_file, short_name
+    from mlird.cli.projects import has_wrong_config, learn_projects, project_file
     from mlird.text.diagnostics import Refusal
     from mlird.text.plurals import counted
     from mlird.workspace.writing import Unwritable, write_files
@@ -50,16 +53,33 @@ def rename(arguments: argparse.Namespace, workspace: Workspace) -> int:
     except Unwritable as cause:
         report.tell_failure(cause.name, f"{cause}, so nothing is renamed")
         return 2
-    for path, line, text in found.left:
+    for row in _listed(found.left):
         # The diff must stay fit for `patch`.
-        stream = sys.stderr if arguments.check else sys.stdout
-        print(report.printable(f"{short_name(path)}:{line + 1}: left as it is: {text}"), file=stream)
+        print(report.printable(row), file=sys.stderr if arguments.check else sys.stdout)
     sys.stdout.flush()
     places = counted(sum(len(each.edits) for each in found.changes.values()), "place")
     outcome = "would change" if arguments.check else "changed"
     left = counted(len(found.left), "mention")
     print(f"{places} in {counted(len(changes), 'file')} {outcome}, {left} left", file=sys.stderr)
     return int(arguments.check)
+
+
+def _listed(left: list[Left]) -> Iterator[str]:
+    """A long list quotes one line of a file that has many, and gives the numbers of the others."""
+    from mlird.cli.projects import short_name
+
+    for path, group in groupby(left, key=lambda each: each.path):
+        mentions = list(group)
+        quoted = len(mentions) if len(left) <= _MOST_QUOTED or len(mentions) <= _MOST_QUOTED_OF_A_FILE else 1
+        yield from (f"{short_name(path)}:{line + 1}: left as it is: {text}" for _, line, text in mentions[:quoted])
+        if others := [each.line + 1 for each in mentions[quoted:]]:
+            yield f"  and {len(others):,} more, on lines {_runs(others)}"
+
+
+def _runs(numbers: list[int]) -> str:
+    """Such as `3, 7-9`."""
+    runs = ([number for _, number in run] for _, run in groupby(enumerate(numbers), key=lambda it: it[1] - it[0]))
+    return ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
 
 
 def _plan(old: str, new: str, workspace: Workspace, file: Path) -> Plan:

@@ -20,7 +20,9 @@ from mlird.text.regex import regex
 if TYPE_CHECKING:
     from mlird.ir.registry import Registry
 
-_DIRECTIVE = regex(r"(?<![\w-])[A-Z][\w-]*+(?:\{LITERAL\})?:|\bexpected-(?:error|warning|note|remark)")
+_EXPECTED = r"\bexpected-(?:error|warning|note|remark)"
+_EXPECTATION = regex(_EXPECTED)
+_DIRECTIVE = regex(rf"(?<![\w-])[A-Z][\w-]*+(?:\{{LITERAL\}})?:|{_EXPECTED}")
 _PROSE_LABELS = ("TODO:", "FIXME:", "NOTE:", "Note:")
 _STRING = regex(OPEN_STRING)
 _NAMING_OPS = ("transform.", "pdl.", "pdl_interp.")
@@ -28,6 +30,7 @@ _WITH_PAYLOAD = ("linalg.map", "linalg.reduce")
 _BEFORE_DATA = regex(r'(?:(?<![%\w#])\w++ ?= ?|\bloc\(|@)"\Z')
 _BEFORE_CHECKED_OP = regex(r"(?:[=:{]|\}\})[ \t]*+\Z")
 _AFTER_KEY = regex(r"[ \t]*+=(?!=)")
+_AFTER_QUOTED = regex(r"['\"`<]")
 _AFTER_UNIT_KEY = regex(r"\s*+[,}]")
 _ANGLE = regex(r"->|>|[!#]?[\w.]*+<?")
 _SHAPE = regex(r"<\d++x")
@@ -114,6 +117,12 @@ class Mentions:
         bare, taken = self._bare_in_directives(has_holder) if found or has_holder else (), {it.start for it in found}
         return sorted([*found, *(each for each in bare if each.start not in taken)], key=lambda each: each.start)
 
+    def is_namesake(self, start: int, end: int) -> bool:
+        """Whether a type's or an attribute's name with no sigil is, in IR, an op's or a key's."""
+        base, line = self._line_around(start)
+        is_code = self._sense(start, end) is Sense.IR and bool(self._text[start:end].strip())
+        return is_code and not _open_heads(line[: start - base])
+
     @cached_property
     def _ops(self) -> list[tuple[int, Heading, str]]:
         """Each with its start and its full name.
@@ -172,7 +181,8 @@ class Mentions:
     def _sense(self, start: int, end: int) -> Sense:
         text, (base, line) = self._text, self._line_around(start)
         before, is_op = text[max(start - _REACH, base) : start], self._what.name[0] not in "!#"
-        is_key = is_op and _AFTER_KEY.match(text, end) is not None
+        # An op's own syntax may start with `=` too, as in `%0 = pdl.attribute = 1`.
+        is_key = is_op and _AFTER_KEY.match(text, end) is not None and not before.rstrip().endswith("=")
         if start >= base + (comment := comment_start(line)):
             is_data = is_op and _BEFORE_DATA.search(before) and not self._is_in_script(line, before)
             return (
@@ -220,8 +230,10 @@ class Mentions:
             start, (base, line) = word.start(), self._line_around(word.start())
             if _is_directive(line, comment_start(line), start - base) and not text.endswith('<"', 0, start):
                 is_op = has_holder and _BEFORE_CHECKED_OP.search(line, 0, start - base) and self._owns_bare_name
-                is_sure = is_op and not _AFTER_KEY.match(text, word.end())
-                yield Mention(start, start, word.end(), Sense.DIRECTIVE if is_sure else Sense.OTHER)
+                is_key = _AFTER_KEY.match(text, word.end()) is not None
+                is_prose = _EXPECTATION.search(line, 0, start - base) and not _AFTER_QUOTED.match(text, word.end())
+                if is_op or not (is_key or is_prose):
+                    yield Mention(start, start, word.end(), Sense.DIRECTIVE if is_op and not is_key else Sense.OTHER)
 
     @cached_property
     def _owns_bare_name(self) -> bool:

@@ -22,6 +22,7 @@ from mlird.workspace.project import Workspace
 from mlird.workspace.tablegen.survey import sources_in
 
 _MNEMONIC = regex(r"[A-Za-z_][\w$]*+(?:\.[\w$]++)*+", re.ASCII)
+_AFTER_KEY = regex(r'(?:\\?")?[ \t]*+=(?!=)')
 _MLIR = tuple(each for each, language in EXTENSIONS.items() if language is Language.MLIR)
 _BYTECODE = ".mlirbc"
 _ONLY_LISTED = (
@@ -121,7 +122,8 @@ def plan(target: Target, new: str, texts: Mapping[Path, str], is_cancelled: Call
             found.left += [Left(path, 0, "(bytecode)")] * is_named
             continue
         code = _mlir_in(path, text, path in texts) if real.is_relative_to(root) else ""
-        for mention in Mentions(target.what, code).all():
+        mentions = Mentions(target.what, code)
+        for mention in mentions.all():
             # MLIR takes a name with a dot to have its dialect.
             needs_dialect = "." in new and mention.start == mention.mnemonic_start and target.what.name[0] not in "!#"
             spelling = target.what.name.removesuffix(target.what.mnemonic) * needs_dialect + new
@@ -130,7 +132,7 @@ def plan(target: Target, new: str, texts: Mapping[Path, str], is_cancelled: Call
             else:
                 edits.append(TextEdit(mention.mnemonic_start, mention.end, spelling))
         changed = {each.start for each in edits}
-        left += [each.start() for each in _anywhere(target.what).finditer(text) if each.start(1) not in changed]
+        left += [each.start() for each in _spellings(target.what, text, mentions) if each.start(1) not in changed]
         if real == target.path:
             edits.append(mnemonic_edit(text, target.record, target.what.mnemonic, new))
         edits.sort(key=lambda each: each.start)
@@ -143,6 +145,14 @@ def plan(target: Target, new: str, texts: Mapping[Path, str], is_cancelled: Call
 def _moved(offsets: list[int], edits: list[TextEdit]) -> list[int]:
     grown = growths(edits)
     return [offset + grown[bisect_right(edits, offset, key=lambda each: each.end)] for offset in offsets]
+
+
+def _spellings(what: Wanted, text: str, mentions: Mentions) -> Iterator[re.Match[str]]:
+    """But for the keys and the ops that only share the name of a type or an attribute."""
+    for found in _anywhere(what).finditer(text):
+        lacks_sigil = what.name[0] in "!#" and not text.endswith(what.name[0], 0, found.start())
+        if not (lacks_sigil and (_AFTER_KEY.match(text, found.end()) or mentions.is_namesake(*found.span()))):
+            yield found
 
 
 def _anywhere(what: Wanted) -> re.Pattern[str]:
