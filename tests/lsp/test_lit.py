@@ -3,7 +3,7 @@
 import pytest
 
 from support.lit import STALE, needs_filecheck
-from support.lsp_client import LspClient, position
+from support.lsp_client import LspClient, position, span
 
 
 @pytest.fixture
@@ -26,6 +26,21 @@ def test_lenses_chunks_and_discovery(session):
     ]
     assert [each["name"] for each in client.command("mlird.testChunks", uri)] == ["@twice", "@negate"]
     assert client.command("mlird.findTests") == [uri]
+
+
+def test_an_editor_without_lenses_runs_a_test_by_a_code_action(session, tmp_path):
+    client, _ = session
+
+    def actions(name, text):
+        (tmp_path / name).write_text(text)
+        uri = client.open((tmp_path / name).as_uri(), text)
+        found = client.ask("codeAction", uri, range=span(0, 0, 0), context={"diagnostics": [], "only": ["source"]})
+        return {each["title"]: each["command"] for each in found}
+
+    assert "Run this test" not in actions("plain.mlir", "module {}\n")
+    run = actions("b.mlir", "// RUN: touch %S/ran\n")["Run this test"]
+    assert client.command(run["command"], *run["arguments"])["status"] == "passed"
+    assert (tmp_path / "ran").exists()
 
 
 def test_an_untrusted_folder_runs_nothing(server, tmp_path):
