@@ -1,4 +1,4 @@
-"""New lines that fit in with those around them."""
+"""A line's indentation, and new lines that fit in with those around them."""
 
 from __future__ import annotations
 
@@ -7,10 +7,17 @@ from mlird.text.buffer import Buffer
 _WIDEST_INDENT = 4096
 
 
+def indentation_at(buffer: Buffer, offset: int) -> tuple[int, int]:
+    """The start and the end of the blanks that begin the line at the offset."""
+    start = buffer.line_start(offset)
+    head = buffer.slice(start, min(buffer.line_end(offset), start + _WIDEST_INDENT))
+    end, line = start + len(head), head.removeprefix("\ufeff")
+    return end - len(line), end - len(line.lstrip(" \t"))
+
+
 def new_line_at(buffer: Buffer, offset: int) -> str:
     """The line break and the indentation that start a line like the one at the offset."""
     start, end = buffer.line_start(offset), buffer.line_end(offset)
     # The last line may have no line break to copy.
     breaks = buffer.slice(end, end + 2) or buffer.slice(max(start - 2, 0), start)
-    line = buffer.slice(start, min(end, start + _WIDEST_INDENT)).removeprefix("\ufeff")
-    return ("\r\n" if breaks == "\r\n" else "\n") + line[: len(line) - len(line.lstrip(" \t"))]
+    return ("\r\n" if breaks == "\r\n" else "\n") + buffer.slice(*indentation_at(buffer, offset))

@@ -12,9 +12,9 @@ from mlird.ir.tree import Argument, Op, Region, start_of
 from mlird.sema.analysis import MlirAnalysis
 from mlird.sema.names import region_of
 from mlird.text.buffer import Buffer
+from mlird.text.lines import indentation_at
 
 EVERYWHERE = (0, sys.maxsize)
-_DEEPEST_INDENT = 1_000
 LONG_LINE = 40_000
 """A piece of the buffer that is longer than this is one line, and most of it is a literal."""
 
@@ -55,10 +55,7 @@ def _after(region: Region, offset: int) -> int:
 
 def op_at_cursor(analysis: MlirAnalysis, offset: int) -> Op:
     """A line's indentation counts as a part of the op after it."""
-    buffer = analysis.buffer
-    start = buffer.line_start(offset)
-    head = buffer.slice(start, min(buffer.line_end(offset), start + _DEEPEST_INDENT))
-    return analysis.op_at(max(offset, start + len(head) - len(head.lstrip())))
+    return analysis.op_at(max(offset, indentation_at(analysis.buffer, offset)[1]))
 
 
 def lines_between(buffer: Buffer, start: int, end: int) -> Iterator[tuple[int, str]]:
