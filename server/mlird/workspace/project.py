@@ -14,6 +14,7 @@ from mlird.text.buffer import Buffer
 from mlird.text.diagnostics import Diagnostic, Severity
 from mlird.text.limits import MAX_DIAGNOSTICS
 from mlird.text.plurals import counted
+from mlird.workspace.checkouts import starts_project
 from mlird.workspace.choices import Choices as Choices
 from mlird.workspace.languages import Analysis, Language
 
@@ -26,8 +27,6 @@ if TYPE_CHECKING:
     from mlird.workspace.programs.opt_tool import Verdict
     from mlird.workspace.tablegen.learning import Project
     from mlird.workspace.tablegen.overlay import Overlay
-
-_ROOT_MARKS = ("mlird.toml", ".git")
 
 
 class Needs(Flag):
@@ -59,7 +58,7 @@ class Workspace:
     _roots: dict[Path, Path | None] = field(default_factory=dict)
 
     def root_of(self, path: Path | None) -> Path | None:
-        """The nearest folder above a file that has `mlird.toml` or `.git`, or is one of the editor's."""
+        """The nearest folder above a file that starts a project, or is one of the editor's."""
         if path is not None and path not in self._roots:
             self._roots[path] = next(filter(self._is_root, path.parents), None)
         return (path and self._roots[path]) or self.default_root
@@ -68,7 +67,7 @@ class Workspace:
         self._roots.clear()
 
     def _is_root(self, folder: Path) -> bool:
-        return folder in self.folders or any(os.path.exists(folder / mark) for mark in _ROOT_MARKS)
+        return folder in self.folders or starts_project(folder)
 
     def programs(self, root: Path) -> Programs:
         """An editor's trust covers its folders, and not every file that is opened in it."""

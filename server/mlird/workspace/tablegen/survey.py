@@ -8,9 +8,11 @@ import re
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from mlird.ods.upstream import holds_mlir
 from mlird.text.regex import regex
+from mlird.workspace.checkouts import VENDOR_NAME, is_searched, starts_project
 from mlird.workspace.config import CONFIG_NAME
 from mlird.workspace.languages import EXTENSIONS
 
@@ -19,7 +21,6 @@ MAX_FOLDERS = 50_000
 
 _BUILD_NAME = regex(r"_?build|(?:build|cmake-build|bazel)-.*|install|node_modules|site-packages|__pycache__")
 _BUILD_MARKS = frozenset({"CMakeCache.txt", "pyvenv.cfg", "conda-meta"})
-_VENDOR_NAME = regex(r"(?:third|3rd)[-_]?party|extern(?:als?)?|vendor(?:ed)?|_?deps", re.IGNORECASE)
 _COMMAND = regex(r'^\s*filepath:\s*"(.*)"\s*\n\s*includes:\s*"(.*)"', re.MULTILINE)
 
 
@@ -44,7 +45,7 @@ def survey(root: str, excluded: frozenset[str] = frozenset()) -> Survey:
         if not pending:
             break
         folder, package = pending.popleft()
-        holds_packages = not package and folder != root and _VENDOR_NAME.fullmatch(os.path.basename(folder))
+        holds_packages = not package and folder != root and VENDOR_NAME.fullmatch(os.path.basename(folder))
         entries = _entries(folder)
         if COMPILE_COMMANDS in entries and os.path.isfile(entries[COMPILE_COMMANDS]):
             found.compile_commands.append(entries[COMPILE_COMMANDS].path)
@@ -56,7 +57,7 @@ def survey(root: str, excluded: frozenset[str] = frozenset()) -> Survey:
             found.mlir_folders += holders
             if holders and folder != root and (package or holds_packages or holders[0] != folder):
                 continue
-        if folder != root and (".git" in entries or CONFIG_NAME in entries):
+        if folder != root and (".git" in entries or CONFIG_NAME in entries) and starts_project(Path(folder)):
             found.other_projects.append(folder)
             continue
         for name, entry in entries.items():
@@ -82,14 +83,16 @@ def survey(root: str, excluded: frozenset[str] = frozenset()) -> Survey:
 
 
 def sources_in(root: str, endings: tuple[str, ...] = tuple(EXTENSIONS)) -> Iterator[str]:
-    """The files with these endings, but for those in builds, environments and other projects."""
+    """The files with these endings, but for those in builds, environments and the repositories that a project uses."""
     pending = deque([root])
     for _ in range(MAX_FOLDERS):
         if not pending:
             return
         entries = _entries(folder := pending.popleft())
         is_build = not _BUILD_MARKS.isdisjoint(entries) and "CMakeLists.txt" not in entries
-        for name, entry in () if folder != root and (is_build or ".git" in entries) else entries.items():
+        if folder != root and (is_build or (".git" in entries and not is_searched(Path(folder), Path(root)))):
+            continue
+        for name, entry in entries.items():
             if name[0] != "." and entry.is_dir(follow_symlinks=False):
                 pending += [] if _BUILD_NAME.fullmatch(name) else [entry.path]
             elif name[0] != "." and name.endswith(endings) and entry.is_file():
