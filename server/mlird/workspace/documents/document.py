@@ -6,19 +6,21 @@ import sys
 from collections.abc import Sequence
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from mlird.tasks.slices import Pause
 from mlird.text.answers import Answers
 from mlird.text.buffer import Buffer
 from mlird.text.diagnostics import INTERNAL_ERROR, Diagnostic, Severity, failure_of
 from mlird.text.limits import MAX_FILE_SIZE
+from mlird.workspace.documents.cut_off import with_cuts_named
 from mlird.workspace.documents.excuses import excused
 from mlird.workspace.languages import Analysis, Language
 from mlird.workspace.project import Needs, Workspace
 
 if TYPE_CHECKING:
     from mlird.sema.accounts import Accounts
+    from mlird.sema.analysis import MlirAnalysis
 
 
 FILE_TOO_LARGE = Diagnostic(
@@ -119,7 +121,10 @@ class Document:
         if self.analysis is None:
             return [self.obstacle] if self.obstacle else []
         try:
-            found = [*self.analysis.diagnostics(), *chain.from_iterable(self.reports.values())]
+            found = self.analysis.diagnostics()
+            if self.language is Language.MLIR:
+                found = with_cuts_named(found, cast("MlirAnalysis", self.analysis))
+            found = [*found, *chain.from_iterable(self.reports.values())]
             found = self.workspace.reported(found, self.path, with_faded=with_faded)
             return excused(found, self.analysis.directives, in_editor=self.workspace.in_editor)
         except Exception as error:
