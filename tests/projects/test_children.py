@@ -4,11 +4,12 @@ import os
 import select
 import signal
 import subprocess
+import time
 
 import pytest
 
 from support.lsp_client import MLIRD, TIMEOUT, LspClient
-from support.projects import program, write
+from support.projects import dialect, needs_llvm, op, program, write
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs signals and named pipes")
 
@@ -66,3 +67,19 @@ def test_the_server(root, tmp_path, name):
         assert tool.has_started()
         client.process.send_signal(signal.Signals[name])
         assert tool.has_ended()
+
+
+@needs_llvm
+def test_an_import_leaves_no_folder_behind(root, tmp_path):
+    tool, scratch = HungTool(tmp_path), tmp_path / "scratch"
+    scratch.mkdir()
+    write(root, {"Ops.td": dialect("acme", op("a")), "a.mlir": "module {}"})
+    command = [*MLIRD, "check", "--tblgen", tool.path, "a.mlir"]
+    with subprocess.Popen(command, cwd=root, env=os.environ | {"TMPDIR": str(scratch)}) as process:
+        assert tool.has_started() and os.listdir(scratch)
+        process.terminate()
+    assert tool.has_ended()
+    deadline = time.monotonic() + TIMEOUT
+    while os.listdir(scratch) and time.monotonic() < deadline:
+        time.sleep(0.01)
+    assert os.listdir(scratch) == []

@@ -6,13 +6,13 @@ import json
 import os
 import re
 import subprocess
-import tempfile
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from mlird.tasks.children import scratch_folder
 from mlird.text.regex import regex
 
 _DEF = regex(r'//[^\n]*|/\*.*?\*/|\[\{.*?\}\]|"(?:[^"\\\n]|\\.)*"|\bdefm?\s+(\w+)', re.DOTALL)
@@ -23,7 +23,7 @@ class TableGenError(Exception):
 
 
 def run_tablegen(executable: str, path: Path, includes: Sequence[Path], timeout: float = 60) -> Records:
-    with tempfile.TemporaryDirectory(prefix="mlird-") as folder:
+    with scratch_folder() as folder:
         output, dependencies = Path(folder, "records.json"), Path(folder, "records.d")
         command = [executable, "--dump-json", "-o", str(output), "-d", str(dependencies)]
         command += [f"-I{include.absolute()}" for include in includes]

@@ -7,13 +7,13 @@ from __future__ import annotations
 
 import os
 import re
-import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from time import monotonic
 
 from mlird.ods.records import Records, TableGenError, run_tablegen
+from mlird.tasks.children import scratch_folder
 from mlird.text.regex import regex
 
 _SECONDS = 20
@@ -49,7 +49,7 @@ def salvage(
     `failures` holds the first, and gets the others. Gives up at one in a foreign file, since its cause lies elsewhere.
     """
     deadline, failure = monotonic() + _SECONDS, failures[0]
-    with tempfile.TemporaryDirectory(prefix="mlird-") as folder:
+    with scratch_folder() as folder:
         originals: dict[Path, Path] = {}
 
         def copy_of(original: Path) -> Path:
