@@ -73,8 +73,8 @@ def test_an_op_is_followed_into_its_caller_and_back():
     callee = function("callee", body)
     caller = function("main", "%0 = call @callee(%arg0, %arg1) : (i32, i32) -> i32\nreturn %0 : i32")
     inlined = function("main", body)
-    text = after("A", module(caller, callee)) + after("Fold", inlined) + after("Inline", module(inlined))
-    assert told(text, "acme.two")[-1][0] == "moved by Inline (section 3)"
+    text = after("A", module(caller, callee)) + after("Fold", inlined) + after("Sweep", module(inlined))
+    assert told(text, "acme.two")[-1][0] == "moved by Sweep (section 3)"
     assert [phrase for phrase, _ in told(text, "acme.two", 1)][:2] == [
         "first seen after A (section 1)",
         "moved by Fold (section 2)",
@@ -198,3 +198,15 @@ def test_a_chain_that_is_lowered_between_casts_is_followed_without_locations(nam
     new += "%8 = acme.from_builtin_tensor %7 : !acme.t<4>\nreturn %8 : !acme.t<4>"
     text = after("A", function("f", old, "%arg0: !acme.t<4>")) + after("Lower", function("f", new, "%arg0: !acme.t<4>"))
     assert told(text, f"acme.{name}")[1][1].startswith(f"{lead} = low.map")
+
+
+@pytest.mark.parametrize("lines", [("llvm.fmul %arg0, %arg0", "CALL(%0)"), ("CALL(%arg0)", "llvm.fmul %0, %0")])
+def test_an_op_that_becomes_an_intrinsic_is_not_followed_through_its_scaling(lines):
+    call = 'llvm.call_intrinsic "llvm.nvvm.ex2.approx.f32"'
+    typed = [each.replace("CALL", call) + (" : (f32) -> f32" if "CALL" in each else " : f32") for each in lines]
+    old = '%1 = math.exp %arg0 : f32 loc("k.py":1:1)\n'
+    new = "".join(f'%{index} = {each} loc("k.py":1:1)\n' for index, each in enumerate(typed))
+    text = "".join(
+        after(name, function("f", f"{body}return %1 : f32", "%arg0: f32")) for name, body in (("A", old), ("B", new))
+    )
+    assert call in told(text, "math.exp")[1][1]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from mlird.passes.comparison import has_same_name
 from mlird.passes.listing import LABEL, NONE, Listing
 from mlird.passes.matching import Matching, rising
-from mlird.passes.roles import CONVOLUTION, PRODUCT, is_glue, is_write, purpose
+from mlird.passes.roles import CONVOLUTION, PRODUCT, is_call, is_glue, is_write, purpose
 from mlird.text.regex import regex
 
 _SIZES = regex(r"(?<![\w.])\d++|(?<=x)\d++")
@@ -135,6 +135,7 @@ class _Group:
         self._leads: dict[int, int] = {}
         self._taken: set[int] = set()
         self._lead_by_purpose(olds)
+        self._lead_by_call()
         self._lead_by_partner(olds)
         self._lead_by_place()
 
@@ -218,6 +219,14 @@ class _Group:
     def _is_large(self, index: int) -> bool:
         return self._is_shaped(index) or bool(self._new[index].tail)
 
+    def _lead_by_call(self) -> None:
+        """Where one op becomes calls of one routine, the arithmetic around them only scales what they take or give."""
+        if len(self._working) != 1 or self._working[0] in self._leads or self._old[self._working[0]].tail:
+            return
+        calls = [each for each in self._top if is_call(self._new[each].op)]
+        if len({self._new[each].shape for each in calls}) == 1 and not any(self._new[each].tail for each in self._top):
+            self._lead(self._working[0], calls[0])
+
     def _lead_by_partner(self, olds: list[int]) -> None:
         for old in olds:
             partner = self._matching.forward[old]
@@ -246,9 +255,10 @@ class _Group:
                     self._lead(*each)
 
     def _best(self, old: int, offers: list[int]) -> int:
-        def weight(index: int) -> tuple[bool, int, bool]:
+        def weight(index: int) -> tuple[bool, int, bool, bool]:
             row = self._new[index]
-            return purpose(row.op) == PRODUCT, (row.tail or [index])[-1] - index, index == self._matching.forward[old]
+            size = (row.tail or [index])[-1] - index
+            return purpose(row.op) == PRODUCT, size, index == self._matching.forward[old], is_call(row.op)
 
         return max(offers, key=weight)
 

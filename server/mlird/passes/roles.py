@@ -56,6 +56,10 @@ def is_cast(name: str) -> bool:
     return any(map(_CAST.fullmatch, _words(name)))
 
 
+def is_call(name: str) -> bool:
+    return purpose(name) in ("call", "call_intrinsic", "call_opaque", "inline_asm", "extern_elementwise")
+
+
 def is_write(name: str) -> bool:
     return purpose(name) in ("transfer_write", "store")
 
