@@ -6,25 +6,30 @@ import json
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from io import BufferedReader
+from typing import Any, cast
 
 from mlird.cli.inputs import STANDARD_INPUT, display_name
 from mlird.cli.progress import ProgressLine
 from mlird.passes.dump import Dump, Progress
-from mlird.passes.files import DumpFile
+from mlird.passes.files import DumpFile, open_stream
 from mlird.text.diagnostics import Refusal
 
 _LONGEST_LINE = 200
 
 
 def read_dump(names: Sequence[str], enough: Callable[[Dump], bool] | None = None, *, judging: bool = False) -> Dump:
-    inputs = [DumpFile.of_stream(display_name(n), sys.stdin.buffer) if n == STANDARD_INPUT else n for n in names]
+    inputs = [_standard_input() if each == STANDARD_INPUT else each for each in names]
     dump = Dump(inputs, judging=judging)
     with showing_progress("reading") as progress:
         dump.update(progress, enough and (lambda: enough(dump)))
     if not dump.sections:
         raise Refusal(f"{display_name(names[0])}: there is no IR here")
     return dump
+
+
+def _standard_input() -> DumpFile:
+    return open_stream(display_name(STANDARD_INPUT), cast(BufferedReader, sys.stdin.buffer))
 
 
 def print_json(value: dict[str, Any]) -> None:

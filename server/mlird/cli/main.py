@@ -37,7 +37,9 @@ def run() -> int:
 
 def main(argv: Sequence[str] | None = None) -> int:
     parser = _parser()
-    arguments = parser.parse_args(argv)
+    # argparse would take the place `-:12` for an option.
+    words = sys.argv[1:] if argv is None else argv
+    arguments = parser.parse_args([f"<stdin>{each[1:]}" if each.startswith("-:") else each for each in words])
     if arguments.command in WITHOUT_PROJECT and (given := next(filter(vars(arguments).get, _SHARED), None)):
         parser.error(f"'{arguments.command}' takes no --{given.replace('_', '-')}")
     workspace = _workspace(vars(arguments))

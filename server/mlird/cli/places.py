@@ -1,10 +1,10 @@
-"""The `FILE:LINE` arguments of the commands about tests."""
+"""The `FILE:LINE` arguments of commands."""
 
 from __future__ import annotations
 
 import os
 
-from mlird.cli.inputs import Unusable, document_of, read_source
+from mlird.cli.inputs import STANDARD_INPUT, Unusable, display_name, document_of, read_source
 from mlird.workspace.documents.document import FILE_TOO_LARGE, Document
 from mlird.workspace.project import Workspace
 
@@ -15,7 +15,7 @@ def place_of(argument: str) -> tuple[str, int | None]:
     while len(numbers) < 2 and not os.path.exists(name) and (parts := name.rpartition(":"))[2].isdecimal() and parts[0]:
         name = parts[0]
         numbers.append(int(parts[2][:18]))
-    return name, numbers[-1] - 1 if numbers else None
+    return STANDARD_INPUT if name == display_name(STANDARD_INPUT) else name, numbers[-1] - 1 if numbers else None
 
 
 def offset_of(document: Document, line: int) -> int:

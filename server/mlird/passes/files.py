@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from importlib import import_module
-from io import BytesIO
+from io import BufferedReader, BytesIO
 from pathlib import PurePath
 from typing import IO
 
@@ -21,6 +21,7 @@ BANNER_WORDS = b" IR Dump "
 
 _CHUNK = 1 << 20
 _UNPACKERS = {".gz": "gzip", ".xz": "lzma", ".bz2": "bz2"}
+_MAGICS = {b"\x1f\x8b": "gzip", b"\xfd7zXZ": "lzma", b"BZh": "bz2"}
 _TREE_COUNTERS = regex(r"(?:[0-9]++_)++")
 _LONE_CR = regex(rb"\r(?!\n)")
 _COUNTER = regex(r"\A(?:[0-9]++_)++(?:After(?=[A-Z]))?|\A.*?\.[0-9]++\.(?=.)")
@@ -98,6 +99,14 @@ def open_file(name: str, pause: Callable[[], None]) -> DumpFile:
             deque(_within_limits(name, stream, pause), 0)
             stream.seek(0)
         return DumpFile.of_stream(name, stream, pause)
+
+
+def open_stream(name: str, stream: BufferedReader) -> DumpFile:
+    """It has no extension, so its first bytes tell whether it is packed."""
+    with _refusing(name):
+        head = stream.peek()
+        unpacker = next((each for magic, each in _MAGICS.items() if head.startswith(magic)), None)
+        return DumpFile.of_stream(name, import_module(unpacker).open(stream) if unpacker else stream)
 
 
 def _seems_past_limits(stream: IO[bytes]) -> bool:
