@@ -19,6 +19,7 @@ export interface Failure {
   source: { file: string; line: number; text: string } | null;
   sourceUri: string | null;
   command: string | null;
+  lacksOptions: boolean;
 }
 
 interface Pair {
@@ -72,7 +73,7 @@ export function sectionRow({ number, title, target, outcome, changed, failed, do
   return row;
 }
 
-export function failureRow({ section, title, message, op, source, sourceUri, command }: Failure): Row {
+export function failureRow({ section, title, message, op, source, sourceUri, command, lacksOptions }: Failure): Row {
   const open: [string, number] = ["mlird.openPass", section];
   const row = new Row(`Failed: ${message ?? title}`, "", FAILED, open);
   if (message) {
@@ -88,7 +89,8 @@ export function failureRow({ section, title, message, op, source, sourceUri, com
     row.add(new Row(name, source.text, ["go-to-file"], uri ? ["vscode.open", uri, { selection }] : undefined));
   }
   if (command) {
-    row.add(new Row("Copy the command that runs it again", command, ["copy"], ["mlird.copyPassCommand", command]));
+    const description = lacksOptions ? `without its options, which are not in the dump: ${command}` : command;
+    row.add(new Row("Copy the command that runs it again", description, ["copy"], ["mlird.copyPassCommand", command]));
   }
   return row;
 }

@@ -1,8 +1,12 @@
+import gzip
+import io
 import json
+import lzma
 import subprocess
 
 import pytest
 
+from mlird.cli.main import main
 from support.dumps import ONCE, PIPELINE, TWICE, line_of
 from support.mlir import ORACLE, needs_oracle
 
@@ -16,6 +20,7 @@ def test_passes_lists_the_sections_that_changed_or_failed(mlird):
         "Finish failed on builtin.module (section 6)",
         "  message  none is in the dump",
         "  again    mlird passes - --input 6 | mlir-opt --pass-pipeline='builtin.module(finish)'",
+        "           the pass's options are not in the dump: add any that it had",
         "",
         "#  line  outcome            pass     on",
         "1     1  first sight        Prepare  builtin.module",
@@ -109,3 +114,11 @@ def test_a_real_dump(mlird, flags, expected):
     sections = json.loads(mlird("passes", "-", "--format", "json", stdin=dump).stdout)["sections"]
     assert [each["changed"] for each in sections] == expected
     assert sections[1]["target"] == "func.func @main"
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress, lzma.compress])
+def test_standard_input_may_be_packed_and_have_a_line(pack, monkeypatch, capsys):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BufferedReader(io.BytesIO(pack(PIPELINE.encode())))))
+    line = line_of(PIPELINE, "acme.square") + 1
+    assert main(["trace", f"-:{line}"]) == 0
+    assert f"<stdin>:{line}: replaced by Lower (section 5)\n" in capsys.readouterr().out

@@ -154,3 +154,83 @@ def test_a_lowering_that_does_what_it_cannot_proves_that_passes_are_left_out(old
 
 def test_a_lowering_that_does_its_own_work_is_believed():
     assert outcomes(lowered_to('"affine.for"() : () -> ()', '"scf.for"() : () -> ()'))[1] == "changed"
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "outcome"),
+    [
+        ("Convert-Vector-to-SCF", "linalg.matmul", "scf.for", "unknown"),
+        ("Convert-Vector-to-SCF", "vector.transfer_read", "llvm.load", "unknown"),
+        ("Convert-Math-to-Libm", "acme.one", "acme.two", "unknown"),
+        ("Convert-Vector-to-SCF", "vector.transfer_read", "scf.for", "changed"),
+        ("Convert-Acme-to-Low", "acme.one", "low.one", "changed"),
+    ],
+)
+def test_among_few_passes_a_lowering_is_believed_only_in_what_its_flag_names(name, old, new, outcome):
+    old, new = (function("f", f'"{op}"() : () -> ()') for op in (old, new))
+    dump = dump_of(after("CSE", old), after(name, new))
+    assert (outcomes(dump)[1], dump.blame.may_leave_out_passes) == (outcome, outcome == "changed")
+
+
+def test_the_canonicalizer_twice_in_a_row_shows_that_passes_are_left_out():
+    dump = dump_of(after("Canonicalizer", TWICE), after("Canonicalizer", ONCE), after("Lower", LOWERED))
+    assert column(dump, "changed") == [None] * 3
+
+
+@pytest.mark.parametrize(("flag", "changed"), [("after=a,lower", None), ("after-all", True)])
+def test_a_command_line_in_the_log_tells_whether_passes_are_left_out(flag, changed):
+    dump = dump_of(f"+ mlir-opt --mlir-print-ir-{flag}\n", after("A", ONCE), after("Lower", LOWERED))
+    assert (column(dump, "changed")[1], dump.blame.may_leave_out_passes) == (changed, False)
+
+
+def counting(round_number, text):
+    return text.replace("module {", f"module attributes {{iree.fixedpoint.iteration = {round_number} : index}} {{")
+
+
+@pytest.mark.parametrize("when", [before, after])
+def test_the_count_of_rounds_is_the_work_of_no_inner_pass(when):
+    iterator, start = "IREE-Util-Fixed-Point-Iterator", [when(name, NEW) for name in "ABC"]
+    rounds = [when(name, counting(number, NEW)) for number in (0, 1) for name in ("Fold", "Fuse")]
+    sections = [when(iterator, NEW), *rounds] if when is before else [*rounds, when(iterator, NEW)]
+    dump = dump_of(*start, *sections, when("End", NEW))
+    expected = [False, False, None, False, None] if when is before else [None, False, None, False, False]
+    assert column(dump, "changed")[3:8] == expected
+
+
+def test_an_adaptor_does_nothing_by_itself():
+    sections = [after(name, module(TWICE)) for name in "ABCD"] + [after("Op-Pipeline-Adaptor", module(ONCE))]
+    assert outcomes(dump_of(*sections))[4] == MIXED
+
+
+def test_a_pass_that_makes_a_module_does_not_get_the_work_of_the_passes_on_that():
+    old, new = (module(each).replace("module", "gpu.module @kernels") for each in (TWICE, ONCE))
+    dump = dump_of(before("Outline", module(HELPER)), before("CSE", old), before("End", module(HELPER, new)))
+    assert outcomes(dump)[:2] == ["changed, +7 ops", "changed, -1 op"]
+
+
+@needs_oracle
+@pytest.mark.parametrize(
+    "runner",
+    [
+        "inline{default-pipeline=cse}",
+        "inline{default-pipeline=linalg-generalize-named-ops max-iterations=1}",
+        "sparsification-and-bufferization",
+    ],
+)
+def test_one_kind_of_banner_never_contradicts_both(runner):
+    text = OLD.replace("func.func @helper", "func.func private @helper").replace(
+        "module {", "module {\nfunc.func @g(%t: tensor<4xf32>) -> tensor<4xf32> { return %t : tensor<4xf32> }"
+    )
+
+    def dump_with(*kinds):
+        command = [ORACLE, f"--pass-pipeline=builtin.module(symbol-dce,strip-debuginfo,{runner},lower-affine,sccp)"]
+        command += ["--mlir-disable-threading", *(f"--mlir-print-ir-{each}-all" for each in kinds)]
+        return dump_of(subprocess.run(command, input=text, capture_output=True, text=True, check=True).stderr)
+
+    both = dump_with("before", "after")
+    for kind in ("before", "after"):
+        dump = dump_with(kind)
+        truths = (both.verdict(both.blame.last_of(s)) for s in both.sections if s.is_before == (kind == "before"))
+        for section, truth in zip(dump.sections, truths, strict=True):
+            changed, growth = dump.verdict(section)
+            assert changed in (None, truth.changed) and growth in (None, truth.growth), section.name

@@ -28,6 +28,7 @@ def test_a_failure_has_its_message_its_op_its_source_and_a_command(margin):
             },
             "source": {"file": "model.py", "line": 2, "column": 12, "text": "return x * x"},
             "command": "mlird passes - --input 6 | mlir-opt --pass-pipeline='builtin.module(finish)'",
+            "lacksOptions": True,
             "alsoFailed": [],
         }
     ]
@@ -102,3 +103,56 @@ def test_the_parse_error_of_the_next_tool_is_not_that_of_the_last_pass(parts):
     (found,) = failures_of(dump_of(*parts, "out.mlir:3:10: error: custom op 'acme.square' is unknown\n"))
     assert failure_title(found) == f"the compiler failed after Finish (section {len(parts)})"
     assert (found.command, found.lacks_banners) == ("", False)
+
+
+def verifier_error(file, line, name="arith.muli"):
+    place = f"{file}:4:10"
+    note = f'{place}: note: see current operation: %1 = "{name}"(%0, %0) : (i32, i32) -> i32'
+    return f"{place}: error: '{name}' op is wrong\n{line}\n         ^\n{note}\n"
+
+
+@pytest.mark.parametrize(
+    ("log", "blamed"),
+    [
+        (verifier_error("out.mlir", "    %1 = arith.muli %0, %0 : i32"), None),
+        (verifier_error("<stdin>", "    %1 = arith.muli %0, %0 : i32"), None),
+        (verifier_error("<stdin>", "    %sq = acme.square %0 : i32", "acme.square"), None),
+        (module(ONCE) + ERROR, None),
+        (verifier_error("in.mlir", "    %product = arith.muli %a, %a : i32"), "Finish"),
+        (verifier_error("in.mlir", "  %1 = arith.muli %0, %0 : i32"), "Finish"),
+        (verifier_error("in.mlir", "    %1 = arith.muli %0, %0 : i32", "acme.square"), "Finish"),
+        (ERROR, "Finish"),
+    ],
+)
+def test_a_verifier_error_that_may_be_in_the_output_is_not_that_of_the_last_pass(log, blamed):
+    [found] = failures(before("CSE", ONCE), before("Finish", ONCE), log)
+    assert found["pass"] == blamed and (blamed or not found["op"])
+
+
+REPRODUCER = '{-#\n  external_resources: {\n    mlir_reproducer: {\n      pipeline: "%s"\n    }\n  }\n#-}\n'
+
+
+@pytest.mark.parametrize(
+    ("above", "below", "options"),
+    [
+        ("", "", None),
+        ("", REPRODUCER % "builtin.module(func.func(cse),finish{a=1  b={x,y} },finish-up{c})", "{a=1 b={x,y}}"),
+        ("+ mlir-opt --finish\n", REPRODUCER % "any(finish{a=1})", "{a=1}"),
+        ("Pass Manager with 2 passes:\nbuiltin.module(\n  cse,\n  finish{a=1}\n)\n", "", "{a=1}"),
+        ("$ mlir-opt-22 a.mlir --pass-pipeline='builtin.module(cse, finish{a=1})'\n", "", "{a=1}"),
+        ("+ acme-opt -finish='a=1 b' a.mlir\n", "", "{a=1 b}"),
+        ("", 'Stack dump:\n0.\tProgram arguments: acme a.mlir "--finish=a=1 b"\n', "{a=1 b}"),
+        ("+ mlir-opt --finish a.mlir\n", "", ""),
+        ("+ mlir-opt --finish=a=1 --cse --finish=a=2\n", "", None),
+    ],
+)
+def test_the_command_has_the_options_that_the_log_tells(above, below, options):
+    [found] = failures(above, after("CSE", module(ONCE)), ERROR, after("Finish", module(ONCE), failed=True), below)
+    assert found["command"].endswith(f"'builtin.module(finish{options or ''})'")
+    assert found["lacksOptions"] == (options is None)
+
+
+@pytest.mark.parametrize("title", ["Finish Failed: finish", "CSE Failed (cse)"])
+def test_a_pass_without_options_lacks_none(title):
+    [found] = failures(after("A", ONCE), f"// -----// IR Dump After {title} //----- //\n{ONCE}")
+    assert found["command"] and not found["lacksOptions"]

@@ -124,9 +124,12 @@ def test_a_symbol_of_another_part_is_no_error_where_the_parts_are_joined():
     ("title", "banner"),
     [
         ("IR Dump After CSE", Banner(False, "CSE")),
-        ("IR Dump After CSE Failed (cse)", Banner(False, "CSE", "cse", failed=True)),
+        ("IR Dump After CSE Failed (cse)", Banner(False, "CSE", "cse", failed=True, omits_options=True)),
         ("IR Dump After Lower Failed: lower", Banner(False, "Lower", "lower", failed=True)),
-        ("IR Dump Before CSE (cse) ('builtin.module' operation)", Banner(True, "CSE", "cse", target="builtin.module")),
+        (
+            "IR Dump Before CSE (cse) ('builtin.module' operation)",
+            Banner(True, "CSE", "cse", target="builtin.module", omits_options=True),
+        ),
         (
             "IR Dump Before ns::Inliner: inline{a=1   b={x} } ('tt.func' operation: @k)",
             Banner(True, "ns::Inliner", "inline", "a=1 b={x}", target="tt.func", symbol="k"),

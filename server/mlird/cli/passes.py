@@ -52,6 +52,8 @@ def passes(arguments: argparse.Namespace) -> None:
     print(f"{counted(len(dump.sections), 'section')}, {counts}")
     if doubted:
         print(wording.BOTH_BANNERS)
+    elif changed and dump.blame.may_leave_out_passes:
+        print(wording.FEW_PASSES)
     if len(dump.sections) == 1 and not dump.sections[0].has_banner:
         print("mlird: this file has no banners; --mlir-print-ir-after-all makes a dump", file=sys.stderr)
 
@@ -68,10 +70,14 @@ def _failure_lines(failure: Failure) -> Iterator[str]:
         yield f"  source   {place.file}:{place.line}:{place.column}: {shortened(failure.source)}".rstrip(": ")
     if failure.command:
         yield f"  again    {failure.command}"
+        if failure.lacks_options:
+            yield "           the pass's options are not in the dump: add any that it had"
     elif failure.lacks_banners:
         yield "  again    with --mlir-print-ir-before-all, to learn the pass and its input"
     elif failure.is_of_its_pass and section.banner and section.banner.flag:
         yield f"  again    with --mlir-print-ir-before={section.banner.flag}, to get the pass's input"
+    elif not failure.is_of_its_pass and section.is_before and not (complaint.is_crash or complaint.is_of_next_tool):
+        yield "  again    with --mlir-print-ir-after-failure, to learn whether it was this pass or a later tool"
 
 
 def _show(names: Sequence[str], number: int, arguments: argparse.Namespace) -> None:
@@ -79,7 +85,7 @@ def _show(names: Sequence[str], number: int, arguments: argparse.Namespace) -> N
     section = dump.section(number)
     text = extract(dump, section, as_input=arguments.input is not None)
     if arguments.format == "json":
-        print_json({**wording.section_as_json(dump, section), "option": flag_of(section), "text": text})
+        print_json({**wording.section_as_json(dump, section), "option": flag_of(dump, section), "text": text})
     elif sys.stdout.isatty():
         print(*map(printable, text.splitlines()), sep="\n")
     else:
@@ -108,6 +114,8 @@ def _print_findings(dump: Dump, findings: Findings, text: str) -> None:
     print(printable(f"'{text}' {start} {wording.title(first.section)}, and {end}"))
     if last in doubted or (first.before == 0 and first in doubted):
         print(f"the dump can't tell which pass did that; {wording.BOTH_BANNERS}")
+    elif (last or first.before == 0) and blame.may_leave_out_passes:
+        print(wording.FEW_PASSES)
 
 
 def _print_findings_as_json(dump: Dump, findings: Findings, text: str) -> None:

@@ -2,24 +2,24 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable
 from enum import StrEnum
 from functools import cached_property
 
-from mlird.passes.conversions import CONVERSIONS, is_beyond
-from mlird.passes.nesting import Kind, Nesting, kind_of
+from mlird.passes.conversions import CONVERSIONS, is_beyond, is_beyond_its_flag
+from mlird.passes.invocation import outer_log, prints_every_pass
+from mlird.passes.kinds import ADAPTORS, RUNNERS, STOCK, Kind, kind_of
+from mlird.passes.nesting import Nesting
 from mlird.passes.sections import UNCHANGED, BeforeAndAfter, Picture, Section, Verdict
 from mlird.passes.texts import Texts
 from mlird.skeleton.layout import printed_op_names
-from mlird.skeleton.symbols import mentions, symbols_named
+from mlird.skeleton.symbols import mentions
 
 FEW_PASSES = 4
 """A dump with no more may be one of chosen passes."""
 REACH = 8
 """How many sections away the pass that ran another is looked for."""
 
-_STOCK = (Kind.REMOVER, Kind.CLEANER)
 _MADE_BY_FOLDING = (
     "affine", "arith", "bufferization", "builtin", "cf", "complex", "func", "index", "linalg", "llvm", "math", "memref",
     "scf", "shape", "tensor", "ub", "vector",
@@ -97,12 +97,12 @@ class Blame:
             return None
         if self._is_of_chosen_passes:
             return Doubt.SKIPPED
-        if section in nesting.unbounded:
-            return Doubt.RUNS_OTHERS
         if not self.evidence(section).changed:
-            return Doubt.RUNS_OTHERS if section in self._runners else None
-        if section in nesting.exposed and self._may_show_parent(section):
+            return Doubt.RUNS_OTHERS if section in nesting.unbounded or section in self._runners else None
+        if self._may_show_caller(section):
             return Doubt.SHARED
+        if section in nesting.unbounded or section in self._runners:
+            return Doubt.RUNS_OTHERS
         if self._meets_other_banner(section):
             return Doubt.SKIPPED
         return Doubt.SHARED if section.is_beyond_its_pass else None
@@ -113,39 +113,73 @@ class Blame:
         other = self._sections[section.change[section.is_before][0].section]
         return other.is_before != section.is_before and not {section, other} & self.nesting.parents.keys()
 
-    def _may_show_parent(self, section: Section) -> bool:
-        assert section.change is not None
-        if kind_of(self.nesting.parents[section].pass_key) is not Kind.INLINER:
-            return True
-        return self._symbols(section.change.old) != self._symbols(section.change.new)
+    def _may_show_caller(self, section: Section) -> bool:
+        nesting, parent = self.nesting, self.nesting.parents.get(section)
+        if section not in nesting.exposed:
+            # An adaptor does nothing by itself.
+            return kind_of(section.pass_key) in ADAPTORS and section not in nesting.changes
+        kind = parent and kind_of(parent.pass_key)
+        if kind is Kind.ITERATOR:
+            return not self.evidence(section).growth
+        return kind is not Kind.INLINER or nesting.changes_symbols(section)
 
-    def _symbols(self, picture: Picture) -> Counter[str]:
-        return Counter(symbol for span in picture for symbol in symbols_named(self._texts.at(span)))
+    @property
+    def may_leave_out_passes(self) -> bool:
+        """The dump shows no sign of that, but has so few passes that they may be chosen ones."""
+        is_short = len(self._unpaired) > 1 and len({each.name for each in self._sections}) <= FEW_PASSES
+        return is_short and self._prints_every_pass is None and not self._is_of_chosen_passes
+
+    @cached_property
+    def _unpaired(self) -> list[Section]:
+        partners = self.nesting.partners
+        return [each for each in self._sections if each.has_banner and not each.failed and each not in partners]
+
+    @cached_property
+    def _prints_every_pass(self) -> bool | None:
+        return prints_every_pass(outer_log(self._texts))
 
     @cached_property
     def _is_of_chosen_passes(self) -> bool:
         """As with `--mlir-print-ir-after=cse`."""
-        partners = self.nesting.partners
-        sections = [each for each in self._sections if each.has_banner and not each.failed and each not in partners]
+        if self._prints_every_pass is not None:
+            return not self._prints_every_pass
+        sections = self._unpaired
         names = {each.name for each in sections}
         if len(names) == 1 and len({each.target for each in sections}) < len(sections):
+            return True
+        if len(names) <= FEW_PASSES and any(map(self._hints_at_a_gap, sections)):
             return True
         # Among many passes, one that we don't know may have done the hidden work, and then run the one that shows it.
         is_plain = len(names) <= FEW_PASSES or all(map(_is_well_known, sections))
         return is_plain and any(map(self._is_caught, sections))
 
+    def _hints_at_a_gap(self, section: Section) -> bool:
+        """Signs that are too weak to count among many passes."""
+        nesting = self.nesting
+        if section.change is None or section.is_partial or kind_of(section.pass_key) in RUNNERS:
+            return False
+        if section in nesting.parents or section in nesting.exposed or not self.evidence(section).changed:
+            return False
+        other = self._sections[section.change[section.is_before][0].section]
+        if kind_of(section.pass_key) in STOCK:
+            # Hardly a pipeline has it twice in a row.
+            return (other.name, other.target) == (section.name, section.target) and not nesting.unbounded
+        old, new = (_op_names(self._texts, picture) for picture in section.change)
+        return is_beyond_its_flag(section.pass_key, old, new)
+
     @cached_property
     def _runners(self) -> set[Section]:
-        """Next to a pass that shows another's work, the first that seems to have done nothing."""
+        """Next to a pass that shows another's work, those up to the first that seems to have done nothing."""
         found = set()
         unsettled = (each for each in self._sections if each.verdict is None or each.is_beyond_its_pass)
         for section in filter(self._is_caught, unsettled):
             index = section.index
             near = self._sections[max(index - REACH, 0) : index][::-1]
             for each in near if section.is_before else self._sections[index + 1 : index + 1 + REACH]:
-                if not _is_well_known(each) and self.evidence(each).changed is False:
+                if not _is_well_known(each):
                     found.add(each)
-                    break
+                    if self.evidence(each).changed is False:
+                        break
         return found
 
     def _is_caught(self, section: Section) -> bool:
@@ -167,7 +201,7 @@ def judge(texts: Texts, section: Section, compare: Callable[[BeforeAndAfter], Ve
 
 def _is_well_known(section: Section) -> bool:
     """We know what its pass can't do, and that it runs no other."""
-    return kind_of(section.pass_key) in _STOCK or section.pass_key in CONVERSIONS
+    return kind_of(section.pass_key) in STOCK or section.pass_key in CONVERSIONS
 
 
 def _op_names(texts: Texts, picture: Picture) -> set[str]:

@@ -26,6 +26,8 @@ _OF_READING = regex(
     r"Dialect `\w++' not found|custom op '|expected |unexpected |use of (?:undeclared SSA )?value|redefinition of "
     r"|undefined symbol alias|operation being parsed with an unregistered dialect|unregistered operation '"
 )
+_OF_VERIFYING = regex(r"'[\w.]++' op |operand #\d++ does not dominate|type of return operand|block with no terminator")
+_OUTPUT = regex(r"^module .*\{$", re.M)
 _SUMMARY = "Failures have been detected while processing"
 
 
@@ -49,11 +51,20 @@ class Complaint(NamedTuple):
     running: str = ""
     """The name of the pass, if the log tells."""
     program: str = ""
+    indent: int = 0
+    """Of `echo`."""
+    follows_output: bool = False
+    """A pipeline's result was printed above it."""
 
     @property
-    def is_of_reading(self) -> bool:
-        """It is a parser's, such as that of the next tool in a pipe. A pass's error comes with its op."""
-        return bool(self.place and _OF_READING.match(self.message)) and not (self.op_text or self.is_crash)
+    def is_of_next_tool(self) -> bool:
+        """As a parser's is, in a pipe. A pass's error comes with its op."""
+        is_of_reading = self.place and _OF_READING.match(self.message) and not (self.op_text or self.is_crash)
+        return bool(is_of_reading) or self.follows_output
+
+    @property
+    def may_be_of_verifier(self) -> bool:
+        return bool(_OF_VERIFYING.match(self.message))
 
 
 def complaint_in(log: str) -> Complaint | None:
@@ -62,6 +73,7 @@ def complaint_in(log: str) -> Complaint | None:
     last_words, crash, exceptions = _LAST_WORDS.search(log), _CRASH.search(log), _EXCEPTION.findall(log)
     if errors and not errors[0]["text"].startswith(_SUMMARY):
         found = _of_error(errors[0], log[errors[0].start() : errors[1].start() if errors[1:] else len(log)])
+        found = found._replace(follows_output=bool(_OUTPUT.search(log, 0, errors[0].start())))
     elif last_words or exceptions:
         found = Complaint(last_words[0] if last_words else exceptions[-1])
     elif crash:
@@ -84,4 +96,5 @@ def _of_error(error: re.Match[str], with_notes: str) -> Complaint:
         place = Place(inner[1][1:-1], int(inner[2]), int(inner[3]))
     current, named = _CURRENT_OP.search(with_notes), _NAMED_OP.search(error["text"])
     name = current[2] if current else (named[1] or named[2]) if named else ""
-    return Complaint(error["text"].strip(), place, (error["echo"] or "").strip(), name, current[1] if current else "")
+    echo, op_text = error["echo"] or "", current[1] if current else ""
+    return Complaint(error["text"].strip(), place, echo.strip(), name, op_text, indent=len(echo) - len(echo.lstrip()))

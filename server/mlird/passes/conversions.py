@@ -1,4 +1,4 @@
-"""What MLIR's own lowering passes can't do. A dump that shows one doing it has left out another pass."""
+"""What lowering passes can't do. A dump that shows one doing it has left out another pass."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ class Conversion(NamedTuple):
 
 
 _LOOPS = ("affine", "cf", "func", "linalg", "math", "memref", "scf", "tensor")
+_COMMON = (*_LOOPS, "arith", "bufferization", "vector")
 CONVERSIONS = {
     "lower-affine": Conversion(("affine",), ("scf", "memref", "vector")),
     "convert-scf-to-cf": Conversion(("scf",), ("cf",)),
@@ -47,6 +48,20 @@ def is_beyond(conversion: Conversion, old: set[str], new: set[str]) -> bool:
         return True
     gone = _dialects((old - new) & _NEVER_FOLDED)
     return not conversion.erases_dead_code and not gone.issubset(conversion.takes)
+
+
+def is_beyond_its_flag(flag: str, old: set[str], new: set[str]) -> bool:
+    """A flag such as `convert-vector-to-scf` or `affine-loop-tile` names the dialects that its pass works on.
+
+    This is only a sign: such a pass may also erase dead code, or lower the ops around its own.
+    """
+    words = tuple(flag.split("-"))
+    subjects = set(flag.partition("-to-")[0].split("-")) & {*_dialects(old), *_COMMON, "gpu", "tosa"}
+    if not subjects:
+        return False
+    if subjects.isdisjoint(_dialects(old)) and any(not name.endswith((".constant", ".poison")) for name in new - old):
+        return True
+    return is_beyond(Conversion(words, (*words, *_COMMON)), old, new)
 
 
 def _dialects(names: set[str]) -> set[str]:

@@ -7,6 +7,8 @@ from textwrap import indent
 
 from mlird.passes.blame import Doubt
 from mlird.passes.dump import Dump
+from mlird.passes.invocation import options_of, outer_log
+from mlird.passes.kinds import WITHOUT_OPTIONS
 from mlird.passes.sections import Picture, Section, SectionSpan
 from mlird.passes.surroundings import Holder, holders_of, holders_of_target
 from mlird.passes.symbols import last_sight
@@ -33,7 +35,7 @@ def extract(dump: Dump, section: Section, *, as_input: bool = False) -> str:
 
         above, code, below = text_of(dump.texts, input_of(dump, section))
     parts = [f"// {section.target} {'before' if is_before else 'after'} {section.name} (section {section.number})"]
-    if flag := flag_of(section):
+    if flag := flag_of(dump, section):
         parts.append(f"// The pass's flag: {flag}")
         if (pipeline := pipeline_of(dump, section)).count("(") > 1:
             # The flag alone fails for a pass that is declared on an interface.
@@ -52,15 +54,23 @@ def input_of(dump: Dump, section: Section) -> Picture:
         return change.old
     cause = f"this is the first sight of {section.target}"
     cause = "passes may have run since the last sight" if doubt is Doubt.RUNS_OTHERS else doubt or cause
-    cure = f"; --mlir-print-ir-before={section.banner.flag} prints it" if flag_of(section) and section.banner else ""
+    cure = f"; --mlir-print-ir-before={section.banner.flag} prints it" if section.banner and section.banner.flag else ""
     raise Refusal(f"the input of section {section.number} is not in the dump: {cause}{cure}")
 
 
-def flag_of(section: Section) -> str:
-    banner = section.banner
+def options_in(dump: Dump, section: Section) -> str | None:
+    """Those of a section's pass. None if it may have had some that the dump does not hold."""
+    banner, texts = section.banner, dump.texts
+    if banner is None or not banner.omits_options or banner.flag in WITHOUT_OPTIONS:
+        return banner.options if banner else ""
+    return options_of(banner.flag, f"{outer_log(texts)}\n{texts.log_after(section.index)}")
+
+
+def flag_of(dump: Dump, section: Section) -> str:
+    banner, options = section.banner, options_in(dump, section)
     if banner is None or not banner.flag:
         return ""
-    return f"--{banner.flag}={shlex.quote(banner.options)}" if banner.options else f"--{banner.flag}"
+    return f"--{banner.flag}={shlex.quote(options)}" if options else f"--{banner.flag}"
 
 
 def pipeline_of(dump: Dump, section: Section) -> str:
@@ -69,7 +79,7 @@ def pipeline_of(dump: Dump, section: Section) -> str:
     holders = holders_of(dump, section) + holders_of_target(dump, section)
     anchors = [str(each.extent.heading).partition(" ")[0] for each in holders] + [section.target.partition(" ")[0]]
     anchors = [_MODULE] * (anchors[0] != _MODULE) + anchors
-    options = section.banner.options and f"{{{section.banner.options}}}"
+    options = f"{{{given}}}" if (given := options_in(dump, section)) else ""
     return "(".join([*anchors, section.banner.flag + options]) + ")" * len(anchors)
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from mlird.passes.blame import REACH
 from mlird.passes.complaints import Complaint, Place, complaint_in
 from mlird.passes.dump import Dump
-from mlird.passes.extract import input_of, pipeline_of
+from mlird.passes.extract import input_of, options_in, pipeline_of
 from mlird.passes.sections import Section
 from mlird.skeleton.code import locations, without_comments, without_locations
 from mlird.skeleton.layout import printed_ops_named
@@ -22,6 +22,7 @@ from mlird.text.sources import source_line
 _TOOLS = {"iree-": "iree-opt", "triton": "triton-opt", "torch-": "torch-mlir-opt", "secret-": "heir-opt"}
 # Symbols and shapes, which the custom and the generic form of an op spell alike.
 _MARKS = regex(r"@([\w$.]++)|\b(\d++(?:x\w++))")
+_OWN_NAME = regex(r"%(?!arg\d|c\d|cst)[A-Za-z_]\w*+")
 
 
 class BlamedOp(NamedTuple):
@@ -43,6 +44,8 @@ class Failure(NamedTuple):
     source: str
     command: str
     """Runs the pass again. Empty if the dump lacks its input."""
+    lacks_options: bool
+    """The pass may have had options, which the dump and so the command lack."""
     lacks_banners: bool
     """A dump with a "Before" section for each pass would tell which failed."""
 
@@ -67,7 +70,7 @@ def _running(dump: Dump, complaint: Complaint) -> Section | None:
     if complaint.running:
         named = (each for each in reversed(dump.sections) if each.is_before and each.name == complaint.running)
         return next((each for each in named if each not in blame.nesting.partners), None)
-    if complaint.is_of_reading and not blame.nesting.partners:
+    if not blame.nesting.partners and (complaint.is_of_next_tool or _may_be_in_output(dump, complaint)):
         return None
     if last.is_before:
         # Unless the dump is of chosen passes, as those of one name are.
@@ -81,15 +84,32 @@ def _running(dump: Dump, complaint: Complaint) -> Section | None:
     return opened[-1] if 0 < len(opened) < REACH and is_whole else None
 
 
+def _may_be_in_output(dump: Dump, complaint: Complaint) -> bool:
+    """Whether its place may be in the result of the last pass, which the next tool has read, and not in the input."""
+    name = _name_in(complaint)
+    if complaint.is_crash or not name or not complaint.op_name.endswith(name):
+        return False
+    sights = [(each.span, not each.links) for each in dump.sections if each.span]
+    if not any(name in dump.texts.at(span) for span, is_first in sights if is_first):
+        return True
+    # In what MLIR prints, a value is defined in a function in a module, and has none of the user's names.
+    last = dump.texts.at(sights[-1][0])
+    is_handwritten = complaint.indent < 4 and complaint.echo.startswith("%")
+    is_handwritten |= not set(_OWN_NAME.findall(complaint.echo)).issubset(_OWN_NAME.findall(last))
+    return complaint.may_be_of_verifier and not is_handwritten
+
+
 def _failure(dump: Dump, section: Section, is_known: bool, callers: list[Section], complaint: Complaint) -> Failure:
     place = complaint.place
     path = place and _source_file(section, place)
     source = complaint.echo or (source_line(path, place.line - 1) if path and place else "")
-    op = _blamed_op(dump, section, complaint)
+    is_elsewhere = not is_known and section.is_before and _may_be_in_output(dump, complaint)
+    op = None if is_elsewhere else _blamed_op(dump, section, complaint)
     command = _command(dump, section, complaint) * is_known
     has_banners = len({each.name for each in dump.sections if each.is_before}) > 1
-    lacks_banners = not (is_known or has_banners or complaint.is_of_reading)
-    return Failure(section, is_known, callers, complaint, op, path, source, command, lacks_banners)
+    lacks_banners = not (is_known or has_banners or complaint.is_of_next_tool)
+    lacks_options = bool(command) and options_in(dump, section) is None
+    return Failure(section, is_known, callers, complaint, op, path, source, command, lacks_options, lacks_banners)
 
 
 def _source_file(section: Section, place: Place) -> Path | None:
@@ -135,7 +155,7 @@ def _blamed_op(dump: Dump, section: Section, complaint: Complaint) -> BlamedOp |
 
 def _name_in(complaint: Complaint) -> str:
     """Where the source is MLIR, its line tells."""
-    if not (complaint.echo and complaint.place and complaint.place.file.endswith(".mlir")):
+    if not (complaint.echo and complaint.place and complaint.place.file.endswith((".mlir", "<stdin>"))):
         return ""
     heading = Skeleton(complaint.echo).heading(Statement(0, len(complaint.echo), []))
     return heading.name if heading else ""

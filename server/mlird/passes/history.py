@@ -13,6 +13,7 @@ from mlird.passes.sections import UNCHANGED, BeforeAndAfter, Picture, Section, S
 from mlird.passes.texts import Texts
 from mlird.skeleton.code import with_names, without_locations
 from mlird.skeleton.layout import Extent
+from mlird.skeleton.statements import Heading
 from mlird.skeleton.symbols import first_mention, mentions
 
 _Key = tuple[str, str]
@@ -55,7 +56,7 @@ class History:
         self._modules: dict[_Op, None] = {}
         """The ops at the top that hold others, oldest first."""
         self._loose: dict[_Op, None] = {}
-        """The other ops that have not been seen inside anything."""
+        """The ops that have not been seen inside anything, but for `builtin.module`."""
         self._last: _Op | None = None
 
     def add(self, section: Section) -> list[Section]:
@@ -132,7 +133,8 @@ class History:
             return rivals[0]
         if not rivals:
             # A module may have been renamed.
-            renamed = (op for op in reversed(self._modules) if op.key[0] == key[0])
+            name = self._heading(sight).name.removeprefix("builtin.")
+            renamed = (op for op in reversed(self._modules) if self._heading(op).name.removeprefix("builtin.") == name)
             return next((op for op in renamed if self._overlap(op, sight) >= _LEAST_LIKENESS), None)
         if len(rivals) == 1 and self._shares_a_symbol(rivals[0], sight):
             return rivals[0]
@@ -152,14 +154,16 @@ class History:
         return rivals[ranks.index(rank)] if is_akin or rank[0] >= _LEAST_LIKENESS else None
 
     def _may_hold_namesake(self, op: _Op) -> bool:
-        if op.inner is not None or self._is_function(op):
+        if op.inner is not None or self._heading(op).has_signature:
             return False
         text, word = self._texts.of(op.span.section), op.key[1] or op.key[0]
         return text.find(word, text.find("\n", op.span.start), op.span.end) >= 0
 
-    def _is_function(self, op: _Op) -> bool:
+    def _heading(self, op: _Op) -> Heading:
+        """Of the section of its last sight."""
         heading = self._texts.sections[op.span.section].heading
-        return heading is not None and heading.has_signature
+        assert heading is not None
+        return heading
 
     def _shares_a_symbol(self, op: _Op, sight: _Op) -> bool:
         """A quick yes: the first symbol that the one names is in the other."""
@@ -226,7 +230,10 @@ class History:
             self._unopened[op] = None
         self._register(op)
         if op.parent is None:
-            (self._modules if op.key[0] == "module" or op.inner else self._loose)[op] = None
+            if op.key[0] == "module" or op.inner:
+                self._modules[op] = None
+            if self._heading(op).name not in ("module", "builtin.module"):
+                self._loose[op] = None
             if len(self._modules) > _MOST_MODULES:
                 self._unregister(next(iter(self._modules)))
         child = op

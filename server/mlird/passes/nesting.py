@@ -8,39 +8,17 @@ from __future__ import annotations
 
 import os
 import re
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator
-from enum import Enum, auto
-from functools import lru_cache
+from itertools import dropwhile, takewhile
 
-from mlird.passes.sections import BeforeAndAfter, Picture, Section
+from mlird.passes.kinds import ADAPTORS, RUNNERS, Kind, kind_of, may_help
+from mlird.passes.sections import BeforeAndAfter, Picture, Section, SectionSpan
 from mlird.passes.texts import Texts
-from mlird.skeleton.symbols import first_mention
+from mlird.skeleton.symbols import first_mention, symbols_named
+from mlird.text.regex import regex
 
-
-class Kind(Enum):
-    OTHER = auto()
-    REMOVER = auto()
-    """One of MLIR's own, which only takes ops away."""
-    CLEANER = auto()
-    """One of MLIR's own, which lowers nothing."""
-    INLINER = auto()
-    """It runs the canonicalizer on each function, and inlines in between."""
-    ADAPTOR = auto()
-    """It only runs passes on the ops inside its own."""
-    DRIVER = auto()
-    """It runs passes on its own op."""
-
-
-_RUNNERS = (Kind.INLINER, Kind.ADAPTOR, Kind.DRIVER)
-# The oldest banners have a name and no flag.
-_KINDS = {
-    Kind.REMOVER: "cse|symbol-dce|CSE|SymbolDCE",
-    Kind.CLEANER: "canonicalize|Canonicalizer|sccp|remove-dead-values|loop-invariant-code-motion",
-    Kind.INLINER: "inline|Inliner",
-    Kind.ADAPTOR: r".*-pipeline-adaptor|iree-hal-(?:configure|translate|translate-all|serialize-all)-executables",
-    Kind.DRIVER: r".*fixed-point.*|.*-lower-executable-target|iree-hal-\w+-target-executable-variants"
-    r"|iree-auto-input-conversion",
-}
+_ROUND = regex(r"[^\n]*?\bfixedpoint\.iteration = (\d++)")
 
 
 class Nesting:
@@ -54,12 +32,12 @@ class Nesting:
         self.unbounded: set[Section] = set()
         """Passes that ran others, of which the dump does not tell which."""
         self.exposed: set[Section] = set()
-        """Sections that may also show work of their parent."""
+        """Sections that may also show work of a pass that ran them."""
         self.failures: list[list[Section]] = []
         """Each has the pass that failed, and then those that ran it."""
         if len({each.is_before for each in self._sections}) > 1:
             self._pair_banners()
-        plain = {key for key in {each.pass_key for each in self._sections} if kind_of(key) not in _RUNNERS}
+        plain = {key for key in {each.pass_key for each in self._sections} if kind_of(key) not in RUNNERS}
         for section in self._sections:
             if section.failed:
                 self._add_failure(section)
@@ -81,6 +59,14 @@ class Nesting:
             yield (top := pending.pop())
             if top[0] in inner:
                 pending += [(each, top[1] + 1) for each in reversed(inner[top[0]])]
+
+    def changes_symbols(self, section: Section) -> bool:
+        """Inlining a call leaves that sign."""
+        old, new = (
+            Counter(symbol for span in picture for symbol in symbols_named(self._texts.at(span)))
+            for picture in section.change or ((), ())
+        )
+        return old != new
 
     def _pair_banners(self) -> None:
         opened: dict[tuple[str, str], list[Section]] = {}
@@ -122,7 +108,7 @@ class Nesting:
         if self.failures and self._holds(section, self.failures[-1]):
             self.parents.setdefault(self.failures[-1][-1], section)
             self.failures[-1].append(section)
-            if section not in self.partners and kind_of(section.pass_key) is not Kind.ADAPTOR:
+            if section not in self.partners and kind_of(section.pass_key) not in ADAPTORS:
                 self.unbounded.add(section)
         else:
             self.failures.append([section])
@@ -144,18 +130,61 @@ class Nesting:
         if not section.has_banner:
             self._adopt(section, self._in_its_folder(section))
         elif kind is Kind.INLINER:
-            self._adopt(section, inner := self._run_by_inliner(section))
-            self.exposed.update(inner)
-        elif kind is Kind.ADAPTOR and not section.is_before and (inner := self._seen_inside(section)):
-            self._adopt(section, inner)
-        elif kind is Kind.ADAPTOR or kind is Kind.DRIVER:
+            self._find_inlined(section)
+        elif kind is Kind.ITERATOR:
+            self._find_rounds(section)
+        elif kind in ADAPTORS and not section.is_before and (inner := self._seen_inside(section)):
+            self._adopt_nested(section, inner)
+        elif kind in RUNNERS:
             self.unbounded.add(section)
+            if kind is Kind.WORKER:
+                self.exposed.update(takewhile(lambda each: may_help(each.pass_key), self._beside(section)))
         elif len(section.links) > 1 and not section.is_partial and not section.is_before:
             # A function that was not there has been printed, so this pass was at work by then.
             inner = self._seen_inside(section)
             born = next((index for index, each in enumerate(inner) if not each.links), len(inner))
             self._adopt(section, inner[born:])
             self.exposed.update(inner[born:])
+
+    def _beside(self, runner: Section) -> Iterator[Section]:
+        """On the side where the passes that it ran are printed, the nearest first."""
+        indices = range(runner.index + 1, len(self._sections)) if runner.is_before else range(runner.index - 1, -1, -1)
+        return takewhile(lambda each: each.is_before == runner.is_before, map(self._sections.__getitem__, indices))
+
+    def _find_inlined(self, inliner: Section) -> None:
+        self._adopt(inliner, inner := self._run_by_inliner(inliner))
+        self.exposed.update(inner)
+        if inliner.banner and not inliner.banner.options:
+            # Its options may name any passes on functions.
+            others = set(takewhile(lambda each: each.is_function, self._beside(inliner))).difference(inner)
+            self.exposed.update(suspects := list(filter(self.changes_symbols, others)))
+            if suspects or (others and not inner):
+                self.unbounded.add(inliner)
+
+    def _adopt_nested(self, adaptor: Section, inside: list[Section]) -> None:
+        inner = inside
+        if kind_of(adaptor.pass_key) is Kind.FUNCTION_ADAPTOR:
+            inner = list(takewhile(lambda each: each.is_function, reversed(inside)))[::-1]
+        self._adopt(adaptor, inner)
+        if len(inner) < len(inside):
+            self.unbounded.add(adaptor)
+
+    def _find_rounds(self, iterator: Section) -> None:
+        """They reach to the farthest section whose op bears their count. Functions beyond that may be part of them."""
+        near = list(takewhile(lambda each: each.is_function or self._round(each.span), self._beside(iterator)))
+        marked = {each for each in near if not each.is_function}
+        inner = list(dropwhile(lambda each: marked.isdisjoint((each, self.parents.get(each))), reversed(near)))
+        self._adopt(iterator, inner[::-1] if iterator.is_before else inner)
+        self.exposed.update(filter(self._changes_round, inner))
+        if not inner or len(inner) < len(near):
+            self.unbounded.add(iterator)
+
+    def _round(self, span: SectionSpan | None) -> str:
+        found = span and _ROUND.match(self._texts.of(span.section), span.start, span.end)
+        return found[1] if found else ""
+
+    def _changes_round(self, section: Section) -> bool:
+        return len({self._round(picture[0]) for picture in section.change or ()}) > 1
 
     def _find_late_births(self) -> None:
         """With "Before" banners, a new function that lacks the others' first pass was made while those had run."""
@@ -171,6 +200,7 @@ class Nesting:
                     inner = [each for each in self._sections[start + 1 : section.index] if each not in self.parents]
                     self._adopt(self._sections[start], inner)
                     self.exposed.update(inner)
+                    self.unbounded.add(self._sections[start])
                     start = -1
 
     def _in_its_folder(self, stage: Section) -> list[Section]:
@@ -221,11 +251,6 @@ class Nesting:
         self.changes[parent] = BeforeAndAfter(old, new)
         if not parent.is_before and any(span.section in by_index for span in old):
             self.unbounded.add(parent)
-
-
-@lru_cache(maxsize=4096)
-def kind_of(key: str) -> Kind:
-    return next((kind for kind, keys in _KINDS.items() if re.fullmatch(keys, key)), Kind.OTHER)
 
 
 def _without_first_round(sections: list[Section]) -> list[Section]:

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from mlird.passes.runs import Outcome, Pair, Parting
 
 BOTH_BANNERS = "--mlir-print-ir-before-all --mlir-print-ir-after-all make a dump that tells what each pass did"
+FEW_PASSES = "if only chosen passes were printed, a change may be the work of one that was left out"
 
 _DOUBTS = {Doubt.SKIPPED: "unknown", Doubt.SHARED: "changed, maybe by its caller", Doubt.RUNS_OTHERS: "ran others"}
 
@@ -83,7 +84,7 @@ def failure_title(failure: Failure) -> str:
     section, verb = failure.section, "crashed" if failure.complaint.is_crash else "failed"
     if failure.is_of_its_pass:
         return f"{section.short_name} {verb} on {section.target} (section {section.number})"
-    may_be_running = section.is_before and not failure.complaint.is_of_reading
+    may_be_running = section.is_before and not failure.complaint.is_of_next_tool
     return f"the compiler {verb} after {'the start of ' * may_be_running}{title(section)}"
 
 
@@ -97,6 +98,7 @@ def failure_as_json(failure: Failure) -> dict[str, Any]:
         "op": op and {"file": section.file.name, "line": op.line + 1, "text": op.text},
         "source": complaint.place and {**complaint.place._asdict(), "text": failure.source},
         "command": failure.command or None,
+        "lacksOptions": failure.lacks_options,
         "alsoFailed": [each.number for each in failure.callers],
     }
 

@@ -38,6 +38,8 @@ class Banner(NamedTuple):
     """The name of the op that the pass ran on, where the section shows more than that op."""
     symbol: str = ""
     """That op's symbol, as written after `@`."""
+    omits_options: bool = False
+    """Up to MLIR 22, a banner does not show them."""
 
 
 def banner_in(line: str) -> tuple[int, str] | None:
@@ -64,4 +66,5 @@ def read_banner(title: str) -> Banner | None:
         bool(parts["failed"] or parts["ended"]),
         target[1] if target else "",
         (target and target[2]) or "",
+        bool(parts["flag"]),
     )
