@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import { registerBytecode } from "./bytecode";
+import { onDemand } from "./demand";
 import { registerGraph } from "./graphView";
 import { applyIndentationOnce, matchIndentation } from "./indentation";
 import { LitTests } from "./litTests";
@@ -22,7 +23,12 @@ export function activate(context: vscode.ExtensionContext): void {
   const status = new Status();
   const suggestions = new Suggestions();
   const started = new Server(context.asAbsolutePath("dist/server"), output, status, suggestions);
-  void started.restart();
+  // These show the Testing view and wake the Python extension, which a window without MLIR has no use for.
+  started.onceNeeded(() => {
+    context.subscriptions.push(new LitTests(started), followPython(() => started.sendSettings()));
+  });
+  output.info("The server will run once this window has MLIR or Toy.");
+  context.subscriptions.push(onDemand(() => started.need()));
   const toyView = new ToyView(started, context.workspaceState);
   server = started;
 
@@ -32,12 +38,10 @@ export function activate(context: vscode.ExtensionContext): void {
     suggestions,
     toyView,
     new PassesView(started, context.workspaceState),
-    new LitTests(started),
     new TestOutputs(started),
     new Slices(started),
     registerBytecode(started),
     matchIndentation(started),
-    followPython(() => started.sendSettings()),
     vscode.workspace.onDidChangeTextDocument(dropSecondSigil),
     registerGraph(started, context.extensionUri),
     vscode.commands.registerTextEditorCommand("mlird.showOpsFromLine", (at) => void showOpsFromLine(started, at)),
@@ -46,7 +50,7 @@ export function activate(context: vscode.ExtensionContext): void {
     vscode.commands.registerCommand("mlird.restart", () => started.restart()),
     vscode.commands.registerCommand("mlird.showOutput", () => output.show()),
     vscode.workspace.onDidChangeConfiguration((change) => started.applySettings(change)),
-    vscode.workspace.onDidGrantWorkspaceTrust(() => started.restart()),
+    vscode.workspace.onDidGrantWorkspaceTrust(() => started.restartIfNeeded()),
   );
 }
 

@@ -8,6 +8,9 @@ import { Suggestions } from "./suggestions";
 
 /** The one server process of this window, for both languages and all workspace folders. */
 export class Server {
+  private readonly needed = new vscode.EventEmitter<void>();
+  /** Fires once, when the first start is asked for. */
+  readonly onceNeeded = this.needed.event;
   private readonly started = new vscode.EventEmitter<void>();
   readonly onDidStart = this.started.event;
   private readonly setupChanged = new vscode.EventEmitter<void>();
@@ -18,6 +21,7 @@ export class Server {
   redirectDefinition = (_document: vscode.TextDocument, _at: vscode.Position, found: vscode.Location[]) => found;
   showPass = async (_dump: string, _number: number) => {};
 
+  private isNeeded = false;
   private client: Client | undefined;
   /** The last queued restart. Restarts take turns, so that two servers never run at once. */
   private turn: Promise<void> = Promise.resolve();
@@ -29,7 +33,24 @@ export class Server {
     private readonly suggestions: Suggestions,
   ) {}
 
+  /** Starts the server, unless that has been tried before. */
+  need(): void {
+    if (!this.isNeeded) {
+      void this.restart();
+    }
+  }
+
+  async restartIfNeeded(): Promise<void> {
+    if (this.isNeeded) {
+      await this.restart();
+    }
+  }
+
   restart(): Promise<void> {
+    if (!this.isNeeded) {
+      this.isNeeded = true;
+      this.needed.fire();
+    }
     this.turn = this.turn
       .then(async () => {
         this.status.starting();
@@ -49,7 +70,7 @@ export class Server {
 
   async applySettings(change: vscode.ConfigurationChangeEvent): Promise<void> {
     if (change.affectsConfiguration("mlird.python") || change.affectsConfiguration("mlird.serverCommand")) {
-      await this.restart();
+      await this.restartIfNeeded();
     } else if (change.affectsConfiguration("mlird")) {
       await this.sendSettings();
     }
@@ -67,6 +88,7 @@ export class Server {
   }
 
   async executeUntil<T>(stop: vscode.CancellationToken | undefined, command: string, ...args: unknown[]): Promise<T> {
+    this.need();
     await this.turn;
     if (!this.client) {
       throw new Error("The mlird server is not running.");

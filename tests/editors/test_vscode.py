@@ -282,10 +282,29 @@ def test_a_folder_runs_its_programs_only_once_trusted(vscode, expect, tmp_path):
     editor.wait_until(witness.exists)
 
 
-def test_a_fence_in_markdown(vscode, expect, tmp_path):
-    projects.write(tmp_path / "project", {"lit.cfg.py": ""})
+def test_a_fence_in_markdown(vscode, expect):
     editor = vscode("guide.md", f"# Blending\n\n```mlir\n{MLIR}```\n")
     check_only_error(editor, expect, "acme.trace", "%missing")
     expect(editor.hover("arith.addf", "%scaled")).to_contain_text("tensor<4xf32>")
     editor.type_at_end("Blending", " two")
     check_only_error(editor, expect, "acme.trace", "%missing")
+
+
+def test_markdown_starts_the_server_only_once_it_has_a_fence(vscode, expect, tmp_path):
+    witness, wrapper = tmp_path / "started", tmp_path / "python"
+    wrapper.write_text(f'#!/bin/sh\ntouch "{witness}"\nexec "{sys.executable}" "$@"\n')
+    wrapper.chmod(0o755)
+    editor = vscode("notes.md", "# On mlir\n\n```ml\narith.addii\n```\n", settings={"mlird.python": str(wrapper)})
+
+    def is_waiting():
+        # VS Code ignores the request to show a channel that it is still setting up.
+        editor.run("mlird: Show Output")
+        editor.page.wait_for_timeout(1_000)
+        return editor.page.locator(".panel .view-line", has_text="will run once").count()
+
+    editor.wait_until(is_waiting)
+    assert not witness.exists()
+    expect(editor.page.locator(".activitybar .codicon-test-view-icon")).to_have_count(0)
+    editor.type_at_end("```ml", "ir")
+    expect(editor.errors).to_have_count(1)
+    assert witness.exists()
