@@ -12,7 +12,6 @@ from mlird.passes.history import History
 from mlird.passes.sameness import verdict_on
 from mlird.passes.sections import BeforeAndAfter, Picture, Section, Verdict, cut
 from mlird.passes.texts import Texts
-from mlird.passes.twins import Twins
 from mlird.skeleton.layout import Layout, heading_of, layout_of, layout_of_file
 from mlird.text.diagnostics import Refusal
 from mlird.text.plurals import counted
@@ -46,7 +45,6 @@ class Dump:
         self.sections: list[Section] = []
         self.texts = Texts(self.sections)
         self._history = History(self.texts)
-        self._twins = Twins()
         self._stamps: list[tuple[DumpFile, tuple[int, int]]] = []
         self._tail = b""
         self._blame: Blame | None = None
@@ -185,7 +183,7 @@ class Dump:
             section.file.check_limits(self.pause)
         section.index = len(self.sections)
         self.sections.append(section)
-        if text and (twin := self._twins.twin_of(section, text)) and self._history.repeat(section, twin):
+        if text and (twin := self.texts.twins.twin_of(section, text)) and self._history.repeat(section, twin):
             return
         self.texts.load(section, text)
         section.layout = layout = self._layout(section)

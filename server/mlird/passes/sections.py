@@ -64,6 +64,8 @@ class Section:
     layout: Layout | None = None
     heading: Heading | None = None
     """Of the op that it shows."""
+    op_count: int | None = None
+    """Of that op and those in it, once they have been counted."""
     links: tuple[BeforeAndAfter, ...] = ()
     """From the last sight of that op, or of ops inside it, to this one."""
     change: BeforeAndAfter | None = None

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from mlird.passes.sections import Picture, Section, SectionSpan
+from mlird.passes.twins import Twins
 from mlird.skeleton.aliases import Aliases, printed_definitions
 from mlird.skeleton.cleaning import margin_of, stripped
 from mlird.skeleton.layout import Extent, extents_in
@@ -30,6 +31,7 @@ class Texts:
         self.sections = sections
         self._kept: OrderedDict[int, _Kept] = OrderedDict()
         self._size = 0
+        self.twins = Twins()
 
     def of(self, index: int) -> str:
         return self._get(index).text
@@ -87,6 +89,8 @@ class Texts:
     def op_count(self, picture: Picture) -> int:
         """The ops that were cut out of a section have been counted before, as a rule, and so has the whole."""
         first = picture[0]
+        if len(picture) == 1:
+            return self._op_count(*first[:3])
         frame = [span for span in picture if span.section == first.section]
         total = self._op_count(first.section, first.start, frame[-1].end)
         for above, below in pairwise(frame):
@@ -94,6 +98,11 @@ class Texts:
         return total + sum(self._op_count(*span[:3]) for span in picture if span.section != first.section)
 
     def _op_count(self, index: int, start: int, end: int) -> int:
+        section = self.sections[index]
+        if section.layout and section.layout[1:3] == (start, end):
+            if section.op_count is None:
+                section.op_count = count_printed_ops(self.of(index), start, end)
+            return section.op_count
         kept = self._get(index)
         if (start, end) not in kept.op_counts:
             kept.op_counts[start, end] = count_printed_ops(kept.text, start, end)
@@ -108,7 +117,8 @@ class Texts:
         # Two are always kept, since they are compared.
         while len(self._kept) > 1 and self._size + section.end - section.start > _MOST_KEPT:
             self.forget(next(iter(self._kept)))
-        self._kept[section.index] = kept = _Kept(_clean(data or section.file.read(section.start, section.end)))
+        data = data or self.twins.data.get(section) or section.file.read(section.start, section.end)
+        self._kept[section.index] = kept = _Kept(_clean(data))
         self._size += len(kept.text)
 
     def _get(self, index: int) -> _Kept:

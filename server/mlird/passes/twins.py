@@ -7,32 +7,37 @@ from mlird.skeleton.layout import Layout
 from mlird.text.regex import regex
 
 # Any other line may be shorter once it is clean.
-_PLAIN_BANNER = regex(rb"//[ -~]*+")
+_PLAIN_BANNER = regex(rb"//[ -~]*+(?=\n)")
 _LARGEST = 1 << 16
-_MOST_KEPT = 8 << 20
+_MOST_KEPT = 4 << 20
 
 
 class Twins:
     def __init__(self) -> None:
         self._by_body: dict[bytes, tuple[Section, int]] = {}
         """The last section with each text below its banner, and the length of that banner."""
+        self.data: dict[Section, bytes] = {}
+        """Of those sections, of which any may be compared with the next that differs."""
         self._size = 0
 
     def twin_of(self, section: Section, data: bytes) -> Section | None:
-        """Gives the section the layout and the heading of the one that it finds."""
-        length = data.find(b"\n")
-        if len(data) > _LARGEST or not _PLAIN_BANNER.fullmatch(data, 0, length):
+        """Gives the section what is known of the text of the one that it finds."""
+        banner = _PLAIN_BANNER.match(data)
+        if banner is None or len(data) > _LARGEST:
             return None
-        body = data[length:]
+        body = data[(length := banner.end()) :]
         twin, its_length = self._by_body.get(body, (None, 0))
-        if twin is None:
+        if twin is not None:
+            del self.data[twin]
+        elif self._size > _MOST_KEPT:
+            self._by_body, self.data, self._size = {}, {}, len(body)
+        else:
             self._size += len(body)
-            if self._size > _MOST_KEPT:
-                self._by_body, self._size = {}, len(body)
-        self._by_body[body] = section, length
-        if twin is None or twin.layout is None or not twin.layout.is_whole or section.banner is None:
+        self._by_body[body], self.data[section] = (section, length), data
+        if twin is None or (layout := twin.layout) is None or not layout.is_whole or section.banner is None:
             return None
-        (start, op_start, op_end, end, _), shift = twin.layout, length - its_length
-        section.layout = Layout(start + shift, op_start + shift, op_end + shift, end + shift, True)
-        section.heading = twin.heading
+        if shift := length - its_length:
+            start, op_start, op_end, end, _ = layout
+            layout = Layout(start + shift, op_start + shift, op_end + shift, end + shift, True)
+        section.layout, section.heading, section.op_count = layout, twin.heading, twin.op_count
         return twin
