@@ -15,13 +15,13 @@ COMPILED = {
     "core": {
         "text": "buffer",
         "skeleton": "code lines statements",
-        "ir": "attributes definitions equality form predicates registry tree",
+        "ir": "affine attributes definitions equality form formats predicates records registry tree",
         "sema": "checker conformance context dominance names structure symbols traits value_checks",
     },
     "parser": {
-        "syntax": "scanner shared aliases builtin_types builtin_attributes locations opaque dialect_parser op_parser "
-        "op_format assemble endings op_head op_body statements models sharing recovery parser postponing reader "
-        "guesses literals",
+        "syntax": "scanner phrases shared aliases builtin_types builtin_attributes locations opaque dialect_parser "
+        "parameter_format op_parser op_format assemble endings op_head op_body statements models sharing recovery "
+        "parser postponing reader guesses literals",
         "dialects": "scf",
         "dialects/shared": "branches functions index_lists loops matching slices",
     },

@@ -123,8 +123,7 @@ def _sum_up(reports: list[FileReport], notices: list[dict[str, Any]], options: C
         print(f"{counted(checked, 'file')} checked: {counts}", file=sys.stderr)
 
 
-@dataclass(frozen=True, slots=True)
-class FileChecker:
+class FileChecker(NamedTuple):
     """Checks one file, in this process or in a worker."""
 
     workspace: Workspace

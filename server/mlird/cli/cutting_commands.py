@@ -10,12 +10,10 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from mlird.workspace.project import Workspace
 
-CUTTING_COMMANDS = ("slice", "reduce", "strip")
-
 _STATUS = "exit status: 0 if all is well, 2 if the command could not run"
 
 
-def add_cutting_commands(add_command: Callable[[str, str], argparse.ArgumentParser]) -> None:
+def add_commands(add_command: Callable[[str, str], argparse.ArgumentParser]) -> None:
     slicing = add_command("slice", "print what feeds an op, as a valid file of its own")
     slicing.add_argument("place", metavar="FILE:LINE", help="the op")
     slicing.add_argument("--forward", action="store_true", help="take what it feeds instead")
@@ -43,7 +41,7 @@ def add_cutting_commands(add_command: Callable[[str, str], argparse.ArgumentPars
     stripping.epilog = _STATUS
 
 
-def run_cutting_command(arguments: argparse.Namespace, workspace: Workspace) -> int:
+def run(arguments: argparse.Namespace, workspace: Workspace) -> int:
     from mlird.cli import cutting, reducing
 
     commands = {"slice": cutting.print_slice, "strip": cutting.print_stripped, "reduce": reducing.reduce}

@@ -11,14 +11,11 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from mlird.workspace.project import Workspace
 
-DUMP_COMMANDS = ("passes", "diff", "compare", "trace")
-WITHOUT_PROJECT = ("passes", "trace")
-
 _DUMP = "a file with banners, a folder of such files, several files in order, or - for standard input"
 _AS_FOR_DIFF = "exit status: 0 if nothing differs, 1 if something does, 2 if that can't be told"
 
 
-def add_dump_commands(add_command: Callable[[str, str], argparse.ArgumentParser]) -> None:
+def add_commands(add_command: Callable[[str, str], argparse.ArgumentParser]) -> None:
     passes = add_command("passes", "list the failures and the sections of a pass dump, and what each pass changed")
     passes.add_argument("dump", nargs="+", metavar="DUMP", help=_DUMP)
     passes.add_argument("--changed", action="store_true", help="hide the passes that are known to have changed nothing")
@@ -50,12 +47,12 @@ def add_dump_commands(add_command: Callable[[str, str], argparse.ArgumentParser]
         command.add_argument("--format", choices=["text", "json"], default="text", help="the form of the report")
 
 
-def run_dump_command(arguments: argparse.Namespace, workspace: Workspace) -> int:
+def run(arguments: argparse.Namespace, workspace: Workspace) -> int:
     from mlird.cli.report import printable
     from mlird.tasks.threads import call_deep
     from mlird.text.diagnostics import Refusal
 
-    def run() -> int:
+    def command() -> int:
         if arguments.command == "diff":
             from mlird.cli.diff import diff
 
@@ -78,7 +75,7 @@ def run_dump_command(arguments: argparse.Namespace, workspace: Workspace) -> int
     gc.freeze()
     gc.set_threshold(100_000, 50, 100)
     try:
-        return call_deep(run)
+        return call_deep(command)
     except Refusal as refusal:
         print(printable(f"mlird: {refusal.message}"), file=sys.stderr)
         return 2

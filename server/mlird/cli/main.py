@@ -7,19 +7,26 @@ import gc
 import io
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from mlird import __version__
-from mlird.cli.cutting_commands import CUTTING_COMMANDS, add_cutting_commands, run_cutting_command
-from mlird.cli.dump_commands import DUMP_COMMANDS, WITHOUT_PROJECT, add_dump_commands, run_dump_command
 from mlird.cli.manual import add_manual
-from mlird.cli.overview_commands import OVERVIEW_COMMANDS, add_overview_commands, run_overview_command
-from mlird.cli.rename import add_rename_command, rename
 
 if TYPE_CHECKING:
     from mlird.workspace.project import Workspace
 
+# Each module has `add_commands` and `run`.
+_MODULES = {
+    ("check", "format", "dialects", "generic", "emit"): "mlird.cli.file_commands",
+    ("rename",): "mlird.cli.rename",
+    ("passes", "diff", "compare", "trace"): "mlird.cli.dump_commands",
+    ("test", "checks"): "mlird.cli.lit_commands",
+    ("slice", "reduce", "strip"): "mlird.cli.cutting_commands",
+    ("stats", "graph"): "mlird.cli.overview_commands",
+}
+_WITHOUT_PROJECT = ("passes", "trace")
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 _AFTER_COMMAND = "command_"
 _SHARED = ("without", "include", "tblgen", "python_environment", "opt_tool", "trust")
@@ -36,11 +43,12 @@ def run() -> int:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    parser = _parser()
-    # argparse would take the place `-:12` for an option.
     words = sys.argv[1:] if argv is None else argv
+    first = words[0] if words else "serve"
+    parser = _parser(first if first == "serve" or _module_of(first) else None)
+    # argparse would take the place `-:12` for an option.
     arguments = parser.parse_args([f"<stdin>{each[1:]}" if each.startswith("-:") else each for each in words])
-    if arguments.command in WITHOUT_PROJECT and (given := next(filter(vars(arguments).get, _SHARED), None)):
+    if arguments.command in _WITHOUT_PROJECT and (given := next(filter(vars(arguments).get, _SHARED), None)):
         parser.error(f"'{arguments.command}' takes no --{given.replace('_', '-')}")
     workspace = _workspace(vars(arguments))
     if sys.stdout is None:
@@ -55,7 +63,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        status = _run(arguments, workspace)
+        status: int = import_module(_module_of(arguments.command)).run(arguments, workspace)
         sys.stdout.flush()
     except BrokenPipeError:
         # The reader, such as `head`, has seen enough. Python would complain as it flushes the rest.
@@ -67,6 +75,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     return status
+
+
+def _module_of(command: str) -> str:
+    return next((module for names, module in _MODULES.items() if command in names), "")
 
 
 def _workspace(options: dict[str, Any]) -> Workspace:
@@ -85,54 +97,8 @@ def _workspace(options: dict[str, Any]) -> Workspace:
     return Workspace(frozenset(values("without")), trusted=any(values("trust")), choices=choices)
 
 
-def _run(arguments: argparse.Namespace, workspace: Workspace) -> int:
-    if arguments.command in DUMP_COMMANDS:
-        return run_dump_command(arguments, workspace)
-    if arguments.command in CUTTING_COMMANDS:
-        return run_cutting_command(arguments, workspace)
-    if arguments.command in OVERVIEW_COMMANDS:
-        return run_overview_command(arguments, workspace)
-    if arguments.command == "test":
-        from mlird.cli.lit_tests import test
-
-        return test(arguments, workspace)
-    if arguments.command == "checks":
-        from mlird.cli.checks import checks
-
-        return checks(arguments, workspace)
-    if arguments.command == "rename":
-        return rename(arguments, workspace)
-    if arguments.command == "dialects" and arguments.unused:
-        from mlird.cli.unused_ops import unused_ops
-
-        return unused_ops(arguments.path, workspace, as_json=arguments.format == "json")
-    if arguments.command == "dialects":
-        from mlird.cli.dialects import dialects
-
-        return dialects(arguments.path, workspace, as_json=arguments.format == "json")
-    if arguments.command == "check":
-        from mlird.cli.check import CheckOptions, check
-        from mlird.cli.selection import select_files
-
-        options = CheckOptions(arguments.language, arguments.format, arguments.quiet, arguments.fix)
-        return check(select_files(arguments.paths, arguments.exclude, arguments.embedded), workspace, options)
-    if arguments.command == "format":
-        from mlird.cli.formatting import format_files
-        from mlird.cli.selection import select_files
-
-        selection = select_files(arguments.paths, arguments.exclude)
-        return format_files(selection, workspace, arguments.language, only_check=arguments.check)
-
-    from mlird.cli import printing
-
-    if arguments.command == "generic":
-        return printing.generic(
-            arguments.file, workspace, arguments.language, debuginfo=arguments.debuginfo, kernel=arguments.kernel
-        )
-    return printing.emit(arguments.file, workspace, infer_shapes=arguments.infer_shapes, debuginfo=arguments.debuginfo)
-
-
-def _parser() -> argparse.ArgumentParser:
+def _parser(only: str | None = None) -> argparse.ArgumentParser:
+    """With a command's name, it lacks the commands of other modules."""
     parser = argparse.ArgumentParser(
         prog="mlird",
         description="A language server for MLIR of any dialect, and for Toy. With no command, it serves an editor.",
@@ -145,7 +111,7 @@ def _parser() -> argparse.ArgumentParser:
 
     def add_command(name: str, summary: str) -> argparse.ArgumentParser:
         command = commands.add_parser(name, description=summary, epilog=_EXIT_STATUS, allow_abbrev=False)
-        if name not in WITHOUT_PROJECT:
+        if name not in _WITHOUT_PROJECT:
             _add_shared_options(command, _AFTER_COMMAND)
         return command
 
@@ -153,59 +119,11 @@ def _parser() -> argparse.ArgumentParser:
     serve.epilog = None
     for command in (parser, serve):
         command.add_argument("--stdio", action="store_true", help="changes nothing; some editors pass it")
-
-    check = add_command("check", "report the errors in files and folders")
-    check.add_argument("--quiet", action="store_true", help="report only errors")
-    check.add_argument("--fix", action="store_true", help="first write each fix that has one certain answer")
-    check.add_argument("--embedded", action="store_true", help="search folders for Markdown and .td files too")
-    formatting = add_command("format", "indent files and folders in place")
-    formatting.add_argument("--check", action="store_true", help="only show the changes, and exit with 1 if any")
-    for command in (check, formatting):
-        summary = "a file, a folder to search, or - for standard input"
-        command.add_argument("paths", nargs="+", metavar="PATH", help=summary)
-        summary = "a path, folder or glob to leave out; may be repeated"
-        command.add_argument("--exclude", action="append", default=[], metavar="PATTERN", help=summary)
-    dialects = add_command("dialects", "list the dialects that apply in a project")
-    dialects.add_argument("path", nargs="?", default=".", metavar="PATH", help="a file or folder of the project")
-    dialects.add_argument("--unused", action="store_true", help="list the project's ops that no file uses")
-    for command, forms in ((check, ["text", "json", "github", "sarif"]), (dialects, ["text", "json"])):
-        command.add_argument("--format", choices=forms, default="text", help="the form of the report")
-
-    generic = add_command("generic", "print a .mlir or .toy file in MLIR's generic form")
-    generic.add_argument(
-        "--kernel", type=int, metavar="LINE", help="print the Pallas kernel that the op on a line holds"
-    )
-    emit = add_command("emit", "print a Toy program in the toy dialect")
-    emit.add_argument("--infer-shapes", action="store_true", help="fill in the inferred shapes")
-    for command in (generic, emit):
-        command.add_argument("file", metavar="FILE", help="a file, or - for standard input")
-        command.add_argument("--debuginfo", action="store_true", help="print each op's location")
-    for command in (check, formatting, generic):
-        command.add_argument(
-            "--language", choices=["mlir", "toy"], help="by default the extension decides, or else MLIR"
-        )
-    add_rename_command(add_command)
-    add_dump_commands(add_command)
-    _add_test_commands(add_command)
-    add_cutting_commands(add_command)
-    add_overview_commands(add_command)
+    for names, module in _MODULES.items():
+        if only is None or only in names:
+            import_module(module).add_commands(add_command)
     add_manual(parser, commands.choices)
     return parser
-
-
-def _add_test_commands(add_command: Callable[[str, str], argparse.ArgumentParser]) -> None:
-    test = add_command("test", "run lit tests; needs --trust")
-    summary = "a test, a folder to search, or FILE:LINE for the '// -----' chunk that holds that line"
-    test.add_argument("paths", nargs="+", metavar="PATH", help=summary)
-    test.add_argument("--verbose", action="store_true", help="also print the commands and output of failed tests")
-    test.add_argument("--format", choices=["text", "json"], default="text", help="the form of the report")
-    checks = add_command("checks", "mend a test's failing CHECK lines, or write its first ones; needs --trust")
-    checks.add_argument("file", metavar="FILE", help="a test, or FILE:LINE for the function at that line")
-    checks.add_argument("--write", action="store_true", help="change the file, instead of printing the result")
-    checks.add_argument("--replace", action="store_true", help="drop the old directives, and write all afresh")
-    for command in (test, checks):
-        summary = "the time limit for one test; by default 'test-timeout' in mlird.toml, or else 60"
-        command.add_argument("--timeout", type=float, metavar="SECONDS", help=summary)
 
 
 def _add_shared_options(parser: argparse.ArgumentParser, prefix: str) -> None:

@@ -39,7 +39,8 @@ def add_manual(parser: argparse.ArgumentParser, commands: Mapping[str, argparse.
     for job, examples in _EXAMPLES.items():
         lines += ["", f"{job}:"]
         for example in examples:
-            command = commands[name := example.partition(" ")[0]]
+            if (command := commands.get(name := example.partition(" ")[0])) is None:
+                continue
             lines.append(f"  {name:10}{command.description}")
             command.epilog = f"example:\n  mlird {example}\n\n{textwrap.fill(command.epilog or '', _WIDTH)}"
             command.formatter_class = argparse.RawDescriptionHelpFormatter

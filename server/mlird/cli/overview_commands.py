@@ -11,12 +11,10 @@ from mlird.cli.cutting_commands import at_least
 if TYPE_CHECKING:
     from mlird.workspace.project import Workspace
 
-OVERVIEW_COMMANDS = ("stats", "graph")
-
 _STATUS = "exit status: 0 if all is well, 2 if the command could not run"
 
 
-def add_overview_commands(add_command: Callable[[str, str], argparse.ArgumentParser]) -> None:
+def add_commands(add_command: Callable[[str, str], argparse.ArgumentParser]) -> None:
     stats = add_command("stats", "count a program's ops, FLOPs, weights and allocations")
     stats.add_argument("place", metavar="FILE[:LINE]", help="with a line, only the function or the part that holds it")
     stats.add_argument("--top", type=at_least(0), default=10, metavar="N", help="the rows of each list; 10 by default")
@@ -32,7 +30,7 @@ def add_overview_commands(add_command: Callable[[str, str], argparse.ArgumentPar
     graph.epilog = _STATUS
 
 
-def run_overview_command(arguments: argparse.Namespace, workspace: Workspace) -> int:
+def run(arguments: argparse.Namespace, workspace: Workspace) -> int:
     if arguments.command == "graph":
         from mlird.cli.graph import print_graph
 

@@ -20,7 +20,7 @@ _MOST_QUOTED_OF_A_FILE = 3
 _EPILOG = "exit status: 0 if it is renamed, 1 if it is refused or --check shows changes, 2 if the command could not run"
 
 
-def add_rename_command(add_command: Callable[[str, str], argparse.ArgumentParser]) -> None:
+def add_commands(add_command: Callable[[str, str], argparse.ArgumentParser]) -> None:
     command = add_command("rename", "rename an op, a type or an attribute throughout its project")
     command.epilog = _EPILOG
     command.add_argument("old", metavar="OLD", help="the full name: pix.blur, '!pix.image' or '#pix.edge'")
@@ -29,7 +29,7 @@ def add_rename_command(add_command: Callable[[str, str], argparse.ArgumentParser
     command.add_argument("--check", action="store_true", help="only show the changes")
 
 
-def rename(arguments: argparse.Namespace, workspace: Workspace) -> int:
+def run(arguments: argparse.Namespace, workspace: Workspace) -> int:
     from mlird.cli import report
     from mlird.cli.formatting import line_diff
     from mlird.cli.projects import has_wrong_config, learn_projects, project_file

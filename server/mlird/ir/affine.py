@@ -3,37 +3,58 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from math import gcd
-from typing import TypeAlias, TypeGuard
+from typing import Final, TypeAlias, TypeGuard
+
+from mlird.ir.records import Record
 
 
-@dataclass(frozen=True, slots=True)
-class Dim:
-    position: int
+class Dim(Record):
+    __slots__ = ("position",)
+
+    def __init__(self, position: int) -> None:
+        self.position: Final = position
+
+    def parts(self) -> tuple[object, ...]:
+        return (self.position,)
 
 
-@dataclass(frozen=True, slots=True)
-class Symbol:
-    position: int
+class Symbol(Record):
+    __slots__ = ("position",)
+
+    def __init__(self, position: int) -> None:
+        self.position: Final = position
+
+    def parts(self) -> tuple[object, ...]:
+        return (self.position,)
 
 
-@dataclass(frozen=True, slots=True)
-class Binary:
-    operator: str
-    """One of `+`, `*`, `mod`, `floordiv` and `ceildiv`."""
-    left: Expr
-    right: Expr
+class Binary(Record):
+    __slots__ = ("left", "operator", "right")
+
+    def __init__(self, operator: str, left: Expr, right: Expr) -> None:
+        self.operator: Final = operator
+        """One of `+`, `*`, `mod`, `floordiv` and `ceildiv`."""
+        self.left: Final = left
+        self.right: Final = right
+
+    def parts(self) -> tuple[object, ...]:
+        return self.operator, self.left, self.right
 
 
 Expr: TypeAlias = int | Dim | Symbol | Binary
 
 
-@dataclass(frozen=True, slots=True)
-class AffineMap:
-    dims: int
-    symbols: int
-    results: tuple[Expr, ...]
+class AffineMap(Record):
+    __slots__ = ("dims", "results", "symbols")
+
+    def __init__(self, dims: int, symbols: int, results: tuple[Expr, ...]) -> None:
+        self.dims: Final = dims
+        self.symbols: Final = symbols
+        self.results: Final = results
+
+    def parts(self) -> tuple[object, ...]:
+        return self.dims, self.symbols, self.results
 
     @staticmethod
     def identity(rank: int) -> AffineMap:
@@ -52,12 +73,17 @@ class AffineMap:
         return f"{_inputs_text(self.dims, self.symbols)} -> ({', '.join(map(_result_text, self.results))})"
 
 
-@dataclass(frozen=True, slots=True)
-class IntegerSet:
-    dims: int
-    symbols: int
-    constraints: tuple[tuple[Expr, bool], ...]
-    """Each expression, and whether it equals zero (else it is at least zero)."""
+class IntegerSet(Record):
+    __slots__ = ("constraints", "dims", "symbols")
+
+    def __init__(self, dims: int, symbols: int, constraints: tuple[tuple[Expr, bool], ...]) -> None:
+        self.dims: Final = dims
+        self.symbols: Final = symbols
+        self.constraints: Final = constraints
+        """Each expression, and whether it equals zero (else it is at least zero)."""
+
+    def parts(self) -> tuple[object, ...]:
+        return self.dims, self.symbols, self.constraints
 
     @property
     def inputs(self) -> int:

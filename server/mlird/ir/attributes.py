@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any, Final
 
 from mlird.ir.affine import AffineMap, IntegerSet
+from mlird.ir.records import Record
 from mlird.ir.types import DYNAMIC, F64, I1, I64, Type, dialect_text
 from mlird.text.regex import regex
 
@@ -31,7 +31,7 @@ def name_text(name: str) -> str:
     return name if _BARE_NAME.fullmatch(name) else quoted(name)
 
 
-class Attribute:
+class Attribute(Record):
     __slots__ = ()
 
     @property
@@ -54,31 +54,42 @@ class Attribute:
         return False
 
 
-@dataclass(slots=True)
 class UnknownAttr(Attribute):
     """Stands for an attribute that could not be read, such as an undefined alias. It might be any attribute."""
 
-    spelling: str
-    type: Type | None = None
+    __slots__ = ("spelling", "type")
+
+    def __init__(self, spelling: str, type: Type | None = None) -> None:
+        self.spelling: Final = spelling
+        self.type: Final = type
+
+    def parts(self) -> tuple[object, ...]:
+        return self.spelling, self.type
 
     @property
     def text(self) -> str:
         return self.spelling
 
 
-@dataclass(slots=True)
 class UnitAttr(Attribute):
+    __slots__ = ()
+
     @property
     def text(self) -> str:
         return "unit"
 
 
-@dataclass(slots=True)
 class IntegerAttr(Attribute):
     """Booleans too, with the type `i1`."""
 
-    value: int
-    type: Type = I64
+    __slots__ = ("type", "value")
+
+    def __init__(self, value: int, type: Type = I64) -> None:
+        self.value: Final = value
+        self.type: Final = type
+
+    def parts(self) -> tuple[object, ...]:
+        return self.value, self.type
 
     @property
     def text(self) -> str:
@@ -95,11 +106,16 @@ class IntegerAttr(Attribute):
         return self.value == 0
 
 
-@dataclass(slots=True)
 class FloatAttr(Attribute):
-    literal: str
-    """As written: a decimal, or the bits in hexadecimal."""
-    type: Type = F64
+    __slots__ = ("literal", "type")
+
+    def __init__(self, literal: str, type: Type = F64) -> None:
+        self.literal: Final = literal
+        """As written: a decimal, or the bits in hexadecimal."""
+        self.type: Final = type
+
+    def parts(self) -> tuple[object, ...]:
+        return self.literal, self.type
 
     @property
     def value(self) -> float | None:
@@ -110,37 +126,57 @@ class FloatAttr(Attribute):
         return f"{self.literal} : {self.type.text}"
 
 
-@dataclass(slots=True)
 class StringAttr(Attribute):
-    value: str
-    type: Type | None = None
+    __slots__ = ("type", "value")
+
+    def __init__(self, value: str, type: Type | None = None) -> None:
+        self.value: Final = value
+        self.type: Final = type
+
+    def parts(self) -> tuple[object, ...]:
+        return self.value, self.type
 
     @property
     def text(self) -> str:
         return quoted(self.value) + _type_suffix(self.type)
 
 
-@dataclass(slots=True)
 class TypeAttr(Attribute):
-    value: Type
+    __slots__ = ("value",)
+
+    def __init__(self, value: Type) -> None:
+        self.value: Final = value
+
+    def parts(self) -> tuple[object, ...]:
+        return (self.value,)
 
     @property
     def text(self) -> str:
         return self.value.text
 
 
-@dataclass(slots=True)
 class ArrayAttr(Attribute):
-    elements: Sequence[Attribute]
+    __slots__ = ("elements",)
+
+    def __init__(self, elements: Sequence[Attribute]) -> None:
+        self.elements: Final = elements
+
+    def parts(self) -> tuple[object, ...]:
+        return (self.elements,)
 
     @property
     def text(self) -> str:
         return f"[{', '.join([element.short_text for element in self.elements])}]"
 
 
-@dataclass(slots=True)
 class DictionaryAttr(Attribute):
-    entries: Mapping[str, Attribute]
+    __slots__ = ("entries",)
+
+    def __init__(self, entries: Mapping[str, Attribute]) -> None:
+        self.entries: Final = entries
+
+    def parts(self) -> tuple[object, ...]:
+        return (self.entries,)
 
     @property
     def text(self) -> str:
@@ -151,19 +187,29 @@ class DictionaryAttr(Attribute):
         return f"{{{', '.join(rows)}}}"
 
 
-@dataclass(slots=True)
 class SymbolRefAttr(Attribute):
-    path: tuple[str, ...]
-    """The parts of `@a::@b`, without sigils or quotes."""
+    __slots__ = ("path",)
+
+    def __init__(self, path: tuple[str, ...]) -> None:
+        self.path: Final = path
+        """The parts of `@a::@b`, without sigils or quotes."""
+
+    def parts(self) -> tuple[object, ...]:
+        return (self.path,)
 
     @property
     def text(self) -> str:
         return "::".join(f"@{name_text(part)}" for part in self.path)
 
 
-@dataclass(slots=True)
 class AffineMapAttr(Attribute):
-    value: AffineMap
+    __slots__ = ("value",)
+
+    def __init__(self, value: AffineMap) -> None:
+        self.value: Final = value
+
+    def parts(self) -> tuple[object, ...]:
+        return (self.value,)
 
     @property
     def text(self) -> str:
@@ -174,19 +220,29 @@ class AffineMapAttr(Attribute):
         return self.value.is_identity
 
 
-@dataclass(slots=True)
 class IntegerSetAttr(Attribute):
-    value: IntegerSet
+    __slots__ = ("value",)
+
+    def __init__(self, value: IntegerSet) -> None:
+        self.value: Final = value
+
+    def parts(self) -> tuple[object, ...]:
+        return (self.value,)
 
     @property
     def text(self) -> str:
         return f"affine_set<{self.value.text}>"
 
 
-@dataclass(slots=True)
 class StridedAttr(Attribute):
-    strides: tuple[int, ...]
-    offset: int = 0
+    __slots__ = ("offset", "strides")
+
+    def __init__(self, strides: tuple[int, ...], offset: int = 0) -> None:
+        self.strides: Final = strides
+        self.offset: Final = offset
+
+    def parts(self) -> tuple[object, ...]:
+        return self.strides, self.offset
 
     @property
     def text(self) -> str:
@@ -195,12 +251,17 @@ class StridedAttr(Attribute):
         return f"strided<[{strides}]{offset}>"
 
 
-@dataclass(slots=True)
 class DenseArrayAttr(Attribute):
     """`array<i64: 1, 2>`. Integers and booleans are held as ints, floats as their literals."""
 
-    element: Type
-    values: Sequence[int | str]
+    __slots__ = ("element", "values")
+
+    def __init__(self, element: Type, values: Sequence[int | str]) -> None:
+        self.element: Final = element
+        self.values: Final = values
+
+    def parts(self) -> tuple[object, ...]:
+        return self.element, self.values
 
     @property
     def text(self) -> str:
@@ -208,13 +269,18 @@ class DenseArrayAttr(Attribute):
         return f"array<{self.element.text}{': ' if words else ''}{', '.join(words)}>"
 
 
-@dataclass(slots=True)
 class ElementsAttr(Attribute):
-    kind: str
-    """`dense`, `sparse` or `dense_resource`."""
-    literal: str | None
-    """The text between the angle brackets, or None if it was too long to keep."""
-    type: Type
+    __slots__ = ("kind", "literal", "type")
+
+    def __init__(self, kind: str, literal: str | None, type: Type) -> None:
+        self.kind: Final = kind
+        """`dense`, `sparse` or `dense_resource`."""
+        self.literal: Final = literal
+        """The text between the angle brackets, or None if it was too long to keep."""
+        self.type: Final = type
+
+    def parts(self) -> tuple[object, ...]:
+        return self.kind, self.literal, self.type
 
     @property
     def text(self) -> str:
@@ -228,36 +294,58 @@ class ElementsAttr(Attribute):
         return [int(number) for number in re.findall(r"-?\d+", self.literal)]
 
 
-@dataclass(slots=True)
 class LocationAttr(Attribute):
-    body: str
+    __slots__ = ("body",)
+
+    def __init__(self, body: str) -> None:
+        self.body: Final = body
+
+    def parts(self) -> tuple[object, ...]:
+        return (self.body,)
 
     @property
     def text(self) -> str:
         return f"loc({self.body})"
 
 
-@dataclass(slots=True)
 class DistinctAttr(Attribute):
-    identity: int
-    value: Attribute
+    __slots__ = ("identity", "value")
+
+    def __init__(self, identity: int, value: Attribute) -> None:
+        self.identity: Final = identity
+        self.value: Final = value
+
+    def parts(self) -> tuple[object, ...]:
+        return self.identity, self.value
 
     @property
     def text(self) -> str:
         return f"distinct[{self.identity}]<{'' if isinstance(self.value, UnitAttr) else self.value.text}>"
 
 
-@dataclass(slots=True)
 class DialectAttr(Attribute):
-    name: str
-    """Dialect and mnemonic, as in `arith.fastmath`; also when it is written `#gpu<dim x>`."""
-    body: str = ""
-    """What follows the mnemonic: `<fast>`, or ` x` with its space."""
-    parameters: Mapping[str, Any] | None = None
-    """The parts of the body by name, if its syntax is known. An enum's value is its keywords, joined by `|`."""
-    type: Type | None = None
-    exact: bool = False
-    """The body is in the one form that the dialect prints."""
+    __slots__ = ("body", "exact", "name", "parameters", "type")
+
+    def __init__(
+        self,
+        name: str,
+        body: str = "",
+        parameters: Mapping[str, Any] | None = None,
+        type: Type | None = None,
+        exact: bool = False,
+    ) -> None:
+        self.name: Final = name
+        """Dialect and mnemonic, as in `arith.fastmath`; also when it is written `#gpu<dim x>`."""
+        self.body: Final = body
+        """What follows the mnemonic: `<fast>`, or ` x` with its space."""
+        self.parameters: Final = parameters
+        """The parts of the body by name, if its syntax is known. An enum's value is its keywords, joined by `|`."""
+        self.type: Final = type
+        self.exact: Final = exact
+        """The body is in the one form that the dialect prints."""
+
+    def parts(self) -> tuple[object, ...]:
+        return self.name, self.body, self.parameters, self.type, self.exact
 
     @property
     def text(self) -> str:

@@ -83,14 +83,16 @@ class Member(NamedTuple):
     """The symbol, if the text around the name tells it."""
 
 
-@dataclass(slots=True, eq=False)
 class Mark:
     """A stretch of an op's text, counted from the op's start as the form's first op spells it."""
 
-    kind: MarkKind
-    start: int
-    end: int
-    value: Any
+    __slots__ = ("end", "kind", "start", "value")
+
+    def __init__(self, kind: MarkKind, start: int, end: int, value: Any) -> None:
+        self.kind = kind
+        self.start = start
+        self.end = end
+        self.value = value
 
 
 @dataclass(frozen=True, slots=True)

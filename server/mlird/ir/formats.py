@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import Final, TypeAlias
+
+from mlird.ir.records import Record
 
 # The names under which the `operands` directive and its kin store what they read. No group can have these.
 ALL_OPERANDS: Final = "*operands"
@@ -13,60 +14,100 @@ ALL_REGIONS: Final = "*regions"
 ALL_SUCCESSORS: Final = "*successors"
 
 
-@dataclass(frozen=True, slots=True)
-class Literal:
+class Literal(Record):
     """A keyword or punctuation."""
 
-    text: str
+    __slots__ = ("text",)
+    __match_args__ = ("text",)
+
+    def __init__(self, text: str) -> None:
+        self.text: Final = text
+
+    def parts(self) -> tuple[object, ...]:
+        return (self.text,)
 
 
-@dataclass(frozen=True, slots=True)
-class Space:
+class Space(Record):
     """A hint for printing: an empty text joins two tokens, else it is a space or a line break."""
 
-    text: str
+    __slots__ = ("text",)
+
+    def __init__(self, text: str) -> None:
+        self.text: Final = text
+
+    def parts(self) -> tuple[object, ...]:
+        return (self.text,)
 
 
-@dataclass(frozen=True, slots=True)
-class Variable:
+class Variable(Record):
     """An operand, attribute, result, region, successor or parameter, without its `$`."""
 
-    name: str
+    __slots__ = ("name",)
+    __match_args__ = ("name",)
+
+    def __init__(self, name: str) -> None:
+        self.name: Final = name
+
+    def parts(self) -> tuple[object, ...]:
+        return (self.name,)
 
 
-@dataclass(frozen=True, slots=True)
-class Directive:
+class Directive(Record):
     """`attr-dict`, `type(...)`, `functional-type(...)`, `operands`, `ref(...)`, `struct(...)` and their kin."""
 
-    name: str
-    arguments: tuple[Element, ...] = ()
+    __slots__ = ("arguments", "name")
+    __match_args__ = ("name", "arguments")
+
+    def __init__(self, name: str, arguments: tuple[Element, ...] = ()) -> None:
+        self.name: Final = name
+        self.arguments: Final = arguments
+
+    def parts(self) -> tuple[object, ...]:
+        return self.name, self.arguments
 
 
-@dataclass(frozen=True, slots=True)
-class Custom:
+class Custom(Record):
     """`custom<name>(arguments)`. A string argument is a `Literal`, empty unless it is one plain word."""
 
-    name: str
-    arguments: tuple[Element, ...]
+    __slots__ = ("arguments", "name")
+
+    def __init__(self, name: str, arguments: tuple[Element, ...]) -> None:
+        self.name: Final = name
+        self.arguments: Final = arguments
+
+    def parts(self) -> tuple[object, ...]:
+        return self.name, self.arguments
 
 
-@dataclass(frozen=True, slots=True)
-class OptionalGroup:
+class OptionalGroup(Record):
     """`(present)?` or `(present):(absent)?`. The first element of `present` decides which is read."""
 
-    present: tuple[Element, ...]
-    absent: tuple[Element, ...]
-    anchor: Element
-    """The element that carries the `^`."""
-    inverted: bool = False
-    """The anchor is in `absent`."""
+    __slots__ = ("absent", "anchor", "inverted", "present")
+
+    def __init__(
+        self, present: tuple[Element, ...], absent: tuple[Element, ...], anchor: Element, inverted: bool = False
+    ) -> None:
+        self.present: Final = present
+        self.absent: Final = absent
+        self.anchor: Final = anchor
+        """The element that carries the `^`."""
+        self.inverted: Final = inverted
+        """The anchor is in `absent`."""
+
+    def parts(self) -> tuple[object, ...]:
+        return self.present, self.absent, self.anchor, self.inverted
 
 
-@dataclass(frozen=True, slots=True)
-class Clauses:
+class Clauses(Record):
     """`oilist(...)`: clauses in any order, each at most once, each starting with a `Literal`."""
 
-    clauses: tuple[tuple[Element, ...], ...]
+    __slots__ = ("clauses",)
+
+    def __init__(self, clauses: tuple[tuple[Element, ...], ...]) -> None:
+        self.clauses: Final = clauses
+
+    def parts(self) -> tuple[object, ...]:
+        return (self.clauses,)
 
 
 Element: TypeAlias = Literal | Space | Variable | Directive | Custom | OptionalGroup | Clauses

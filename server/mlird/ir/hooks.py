@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from enum import Enum
 from typing import Any, Final, Generic, NamedTuple, TypeVar
 
@@ -23,12 +22,14 @@ class Subject(Enum):
     """The key is empty: the hook is for all of its ops."""
 
 
-@dataclass(frozen=True, eq=False)
 class HookKind(Generic[_V]):
-    name: str
-    subject: Subject
-    many: bool = False
-    """A key may have several."""
+    __slots__ = ("many", "name", "subject")
+
+    def __init__(self, name: str, subject: Subject, many: bool = False) -> None:
+        self.name: Final = name
+        self.subject: Final = subject
+        self.many: Final = many
+        """A key may have several."""
 
 
 class Hook(NamedTuple):

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from mlird.ir.attributes import Attribute
 from mlird.ir.form import Form, Kind, Mark
+from mlird.ir.records import Record
 from mlird.ir.types import Type
 from mlird.skeleton.chunks import Chunk
 from mlird.skeleton.roles import Role
@@ -235,28 +235,32 @@ class Region:
         return op if op and offset <= op.start + op.width else None
 
 
-@dataclass(slots=True, eq=False)
 class Alias:
-    op: Op
-    value: Type | Attribute
-    weight: int
-    """About how long its text is, once the aliases in it are expanded."""
+    __slots__ = ("op", "value", "weight")
+
+    def __init__(self, op: Op, value: Type | Attribute, weight: int) -> None:
+        self.op = op
+        self.value = value
+        self.weight = weight
+        """About how long its text is, once the aliases in it are expanded."""
 
 
-@dataclass(slots=True, eq=False)
 class Tree:
     """What has been read of a chunk."""
 
-    root: Op
-    """The module that MLIR puts around it. It spans the chunk."""
-    chunk: Chunk
-    aliases: dict[str, Alias] = field(default_factory=dict)
-    balance: int | None = None
-    """Opening less closing braces, once the parser has needed to know."""
-    doubts: list[int] = field(default_factory=list)
-    """Where the parser's choice rested on that balance, from the chunk's start."""
-    lookaheads: list[tuple[int, int]] = field(default_factory=list)
-    """The start of each op that failed to parse, and how far the attempt had read."""
+    __slots__ = ("aliases", "balance", "chunk", "doubts", "lookaheads", "root")
+
+    def __init__(self, root: Op, chunk: Chunk, balance: int | None = None) -> None:
+        self.root = root
+        """The module that MLIR puts around it. It spans the chunk."""
+        self.chunk = chunk
+        self.aliases: dict[str, Alias] = {}
+        self.balance = balance
+        """Opening less closing braces, once the parser has needed to know."""
+        self.doubts: list[int] = []
+        """Where the parser's choice rested on that balance, from the chunk's start."""
+        self.lookaheads: list[tuple[int, int]] = []
+        """The start of each op that failed to parse, and how far the attempt had read."""
 
     @property
     def banner(self) -> str | None:
@@ -303,15 +307,20 @@ class Tree:
             op, offset = inner, offset - region.start - inner.start
 
 
-@dataclass(frozen=True, slots=True)
-class Value:
+class Value(Record):
     """One result of an op, or an argument of a block."""
 
-    owner: Op | Argument
-    slot: int
-    """Of its name, in `holder`."""
-    number: int = 0
-    """Which of the results of `%name:count` it is."""
+    __slots__ = ("number", "owner", "slot")
+
+    def __init__(self, owner: Op | Argument, slot: int, number: int = 0) -> None:
+        self.owner: Final = owner
+        self.slot: Final = slot
+        """Of its name, in `holder`."""
+        self.number: Final = number
+        """Which of the results of `%name:count` it is."""
+
+    def parts(self) -> tuple[object, ...]:
+        return self.owner, self.slot, self.number
 
     @property
     def holder(self) -> Op:

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
 from functools import reduce
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from lsprotocol import types
 from pygls.capabilities import ServerCapabilitiesBuilder
@@ -47,11 +46,10 @@ class Capabilities:
         self.watches_files = bool(find("workspace.did_change_watched_files.dynamic_registration"))
 
 
-@dataclass(frozen=True, slots=True)
-class Settings:
+class Settings(NamedTuple):
     without: frozenset[str] = frozenset()
     inlay_hints: bool = True
-    choices: Choices = field(default_factory=Choices)
+    choices: Choices = Choices()
     source_hints: bool = False
 
 

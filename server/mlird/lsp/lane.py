@@ -32,10 +32,12 @@ CANCELLED = Diagnostic(
 )
 
 
-@dataclass(slots=True)
 class Revision:
-    version: int
-    edits: Sequence[types.TextDocumentContentChangeEvent]
+    __slots__ = ("edits", "version")
+
+    def __init__(self, version: int, edits: Sequence[types.TextDocumentContentChangeEvent]) -> None:
+        self.version = version
+        self.edits = edits
 
 
 @dataclass(slots=True)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import Final
 
 from mlird.ir.attributes import Attribute, DenseArrayAttr, DialectAttr, DictionaryAttr, UnknownAttr, type_of
 from mlird.ir.definitions import Arity, Field, Group, OpDef, Relation, per_definition
@@ -74,7 +75,7 @@ def _faults(form: Form, definition: OpDef) -> list[Finding]:
     finding = (
         _value_types(form, definition.operands, plan.accepted_operands, False)
         or _value_types(form, definition.results, plan.accepted_results, True)
-        or (_attribute_values(form, definition) if form.attributes else None)
+        or (_attribute_values(form, definition, plan.accepted_attributes) if form.attributes else None)
     )
     if finding:
         return [finding]
@@ -82,15 +83,25 @@ def _faults(form: Form, definition: OpDef) -> list[Finding]:
     return [_finding(form, "type-relation", *mismatch)] if mismatch else []
 
 
-@dataclass(frozen=True, slots=True)
 class _Plan:
-    required: Sequence[Field]
-    nested: Sequence[Group]
-    """The groups that are lists of lists."""
-    rules: Sequence[TraitRule]
-    accepted_operands: list[Type | None]
-    """The last type that passed for each group. The next op mostly has the same."""
-    accepted_results: list[Type | None]
+    __slots__ = ("accepted_attributes", "accepted_operands", "accepted_results", "nested", "required", "rules")
+
+    def __init__(
+        self,
+        required: Sequence[Field],
+        nested: Sequence[Group],
+        rules: Sequence[TraitRule],
+        accepted_operands: list[Type | None],
+        accepted_results: list[Type | None],
+    ) -> None:
+        self.required: Final = required
+        self.nested: Final = nested
+        """The groups that are lists of lists."""
+        self.rules: Final = rules
+        self.accepted_operands: Final = accepted_operands
+        """The last type that passed for each group. The next op mostly has the same."""
+        self.accepted_results: Final = accepted_results
+        self.accepted_attributes: Final[dict[str, Attribute]] = {}
 
 
 @per_definition
@@ -184,11 +195,14 @@ def _value_types(form: Form, groups: Sequence[Group], accepted: list[Type | None
     return None
 
 
-def _attribute_values(form: Form, definition: OpDef) -> Finding | None:
+def _attribute_values(form: Form, definition: OpDef, accepted: dict[str, Attribute]) -> Finding | None:
     for name, found in form.attributes.items():
+        if accepted.get(name) is found or name not in definition.fields:
+            continue
         if _is_refused(definition, name, found):
             message = f"expects attribute '{name}' to be {_wanted(definition.fields[name])}, but found {shown(found)}"
             return _finding(form, "attribute-value", message)
+        accepted[name] = found
     return None
 
 

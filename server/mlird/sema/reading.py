@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from mlird.ir.registry import Registry
 from mlird.sema.checker import Checker
 from mlird.sema.crew import Crew
@@ -19,12 +17,14 @@ from mlird.text.buffer import Buffer
 _PARSING_SHARE = 0.7
 
 
-@dataclass(slots=True)
 class Stats:
     """What the last refresh cost."""
 
-    parsed_ops: int = 0
-    checked_ops: int = 0
+    __slots__ = ("checked_ops", "parsed_ops")
+
+    def __init__(self, parsed_ops: int = 0, checked_ops: int = 0) -> None:
+        self.parsed_ops = parsed_ops
+        self.checked_ops = checked_ops
 
 
 class Reader:

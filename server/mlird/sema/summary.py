@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from mlird.directives import expectations
 from mlird.directives.table import Directives
@@ -24,12 +25,11 @@ from mlird.text.regex import regex
 _OF_NAMES = regex(r"undefined-(?!symbol)|redefined-|result-number|nesting-too-deep")
 
 
-@dataclass(frozen=True, slots=True)
-class Summary:
+class Summary(NamedTuple):
     """Its offsets count from the chunk's start."""
 
     faults: Sequence[Diagnostic] = ()
-    notes: Mapping[Hashable, Diagnostic] = field(default_factory=dict)
+    notes: Mapping[Hashable, Diagnostic] = {}
     """What is said only once in a file, at its first place in this chunk."""
 
     def moved(self, distance: int) -> Summary:

@@ -7,7 +7,6 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from enum import Enum
-from itertools import accumulate
 from typing import Final
 
 from mlird.skeleton.code import comment_start, locations
@@ -198,7 +197,7 @@ class Lines:
             parts = _MARKED_NAME.split(batch.replace("%", "\r%").replace("^", "^\r^"))
         else:
             parts = VALUE_NAME.split(batch)
-        known, lines, first_names, count = templates.lines, [], [0], 0
+        known, lines, first_names, starts, count = templates.lines, [], [0], [start], 0
         for shape in HOLE.join(parts[::2]).split("\n"):
             line = known.get(shape)
             if line is None:
@@ -206,6 +205,8 @@ class Lines:
             lines.append(line)
             count += line.names
             first_names.append(count)
+            start = text.find("\n", start) + 1
+            starts.append(start)
         lines.append(templates.unread)
-        self.lines, self.names, self.first_names = lines, parts[1::2], first_names
-        self.starts = list(accumulate([len(each) + 1 for each in batch.split("\n")], initial=start))
+        starts[-1] = end + 1
+        self.lines, self.names, self.first_names, self.starts = lines, parts[1::2], first_names, starts

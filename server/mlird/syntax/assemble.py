@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import TypeVar
 
 from mlird.ir.attributes import DenseArrayAttr, TypeAttr, type_of
@@ -22,14 +21,22 @@ _NO_SETTING = Setting(None, 0, False, 0)
 _MAX_UNTYPED_RESULTS = 10_000
 
 
-@dataclass(slots=True)
 class _Plan:
-    sources: dict[str, list[tuple[str, Derivation | None]]]
-    """For each group, the groups and attributes that its type follows from."""
-    infer: hooks.Inference | None
-    operand_bounds: list[int]
-    result_bounds: list[int]
-    """With one value in each group, as most ops have. Their forms share these."""
+    __slots__ = ("infer", "operand_bounds", "result_bounds", "sources")
+
+    def __init__(
+        self,
+        sources: dict[str, list[tuple[str, Derivation | None]]],
+        infer: hooks.Inference | None,
+        operand_bounds: list[int],
+        result_bounds: list[int],
+    ) -> None:
+        self.sources = sources
+        """For each group, the groups and attributes that its type follows from."""
+        self.infer = infer
+        self.operand_bounds = operand_bounds
+        self.result_bounds = result_bounds
+        """With one value in each group, as most ops have. Their forms share these."""
 
 
 def assemble(p: OpParser) -> list[Region]:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 from itertools import islice
 from typing import Any, Final, TypeVar
 
@@ -38,6 +37,7 @@ from mlird.syntax.novelties import is_of_other_version, may_be_new_case
 from mlird.syntax.old_forms import judge_old_text
 from mlird.syntax.opaque import balanced, tidied
 from mlird.syntax.parameter_format import is_bare_enum, read_parameters, starts_body
+from mlird.syntax.phrases import up_to
 from mlird.syntax.scanner import OtherVersion, ParseError, Scanner, Unsupported, WrongCase, shown
 from mlird.syntax.shared import Shared
 from mlird.text.diagnostics import Severity
@@ -49,7 +49,7 @@ _T = TypeVar("_T")
 # A type with no alias, symbol or dialect inside means the same wherever it stands, so its text can be its key.
 _SIMPLE_BODY = r'<(?:[^<>#!@"/\n]++|<[^<>#!@"/\n]*+>){1,9}+>'
 _SIMPLE_TYPE = regex(rf"((?:tensor|memref|vector){_SIMPLE_BODY}|{BARE_ID}(?![ \t]*+<)){BLANK}")
-_SIMPLE_DIALECT_TYPE = regex(rf"(!{DOTTED_ID}){_SIMPLE_BODY}")
+_DIALECT_NAME = regex(rf"[#!](?:{DOTTED_ID}(?![ \t]*+[<-])|{BARE_ID}(<))")
 _WORD = regex(BARE_ID)
 _ATTRIBUTE_START = regex(
     r'[-0-9"#@\[]|\{(?!-#)|(?:true|false|unit|dense|dense_resource|sparse|array|affine_map|affine_set|strided|distinct)\b'
@@ -141,7 +141,7 @@ class DialectParser(Scanner):
         if first == '"':
             found = builtin_attributes.string(self, self, type)
         elif first == "#":
-            found = self._extended_attribute(type)
+            found = self._typed_extended_attribute()
         elif first == "@":
             found = self.symbol_ref()
         elif first == "[":
@@ -156,8 +156,14 @@ class DialectParser(Scanner):
             return not self.at("->") and not self.at_statement()
         return self.at_type()
 
-    def dictionary(self, on_entry: Callable[[str, Attribute, int], None] | None = None) -> dict[str, Attribute]:
-        """`{name = attribute, name, ...}`. `on_entry` also gets the start of each value, just after it is read."""
+    def dictionary(self, on_symbol: Callable[[str, Attribute, int], None] | None = None) -> dict[str, Attribute]:
+        """`{name = attribute, name, ...}`. If it may name its op, `on_symbol` is called as by `entries`."""
+        key = up_to(self, "}")
+        is_all = key.count("{") == 1 and not key.count('"') % 2 and "/" not in key and "\\" not in key
+        return self._phrase(key, self.entries).copy() if is_all and "sym_name" not in key else self.entries(on_symbol)
+
+    def entries(self, on_entry: Callable[[str, Attribute, int], None] | None = None) -> dict[str, Attribute]:
+        """Those of a dictionary. `on_entry` also gets the start of each value, just after it is read."""
         entries: dict[str, Attribute] = {}
 
         def entry() -> None:
@@ -285,30 +291,28 @@ class DialectParser(Scanner):
         self.descend()
         found: Type
         if self.at("!"):
-            found = self._remembered_type()
+            found = self._phrase(self._dialect_key(), self._extended_type)
         elif self.at("("):
             inputs = self.bracketed("(", self.type)
             self.expect("->")
             found = types.function(inputs, self.result_types())
+        elif self.text.startswith(("tensor<", "memref<"), self.pos):
+            found = self._phrase(up_to(self, ">"), self._builtin_type)
         else:
-            found = builtin_types.builtin_type(self, self)
+            found = self._builtin_type()
         self.depth -= 1
         return found
 
-    def _remembered_type(self) -> Type:
-        match = _SIMPLE_DIALECT_TYPE.match(self.text, self.pos) if self.watched < 0 else None
-        if match is None:
-            return self._extended_type()
-        known, marks = self.source.simple_types, len(self.marks)
-        found = known.get(match[0])
-        if found is not None:
-            self.mark(MarkKind.DIALECT_NAME, self.pos, match.end(1), match[1])
-            self.advance(match.end())
-            return found
-        found = self._extended_type()
-        if self.end == match.end() and len(self.marks) == marks + 1:
-            known[match[0]] = found
-        return found
+    def _phrase(self, key: str, read: Callable[[], _T]) -> _T:
+        return self.source.phrases.read(self, self.aliases, key, read)
+
+    def _dialect_key(self) -> str:
+        """Empty for an alias."""
+        match = _DIALECT_NAME.match(self.text, self.pos)
+        return "" if match is None else up_to(self, ">") if match[1] else match[0]
+
+    def _builtin_type(self) -> Type:
+        return builtin_types.builtin_type(self, self)
 
     def _extended_type(self) -> Type:
         start, name = self._sigil_name()
@@ -325,14 +329,20 @@ class DialectParser(Scanner):
         dialect = self.registry.dialect_of(found.name)
         return dialect is not None and dialect.bundled and not self._hook(TYPE_SYNTAX, found.name, None)
 
-    def _extended_attribute(self, type: Type | None) -> Attribute:
+    def _extended_attribute(self) -> Attribute:
         start, name = self._sigil_name()
-        if "." not in name and not self.text.startswith("<", self.end):
-            alias = self.alias(name, start)
-            return alias.value if alias and isinstance(alias.value, Attribute) else UnknownAttr(name)
-        found = self._dialect_symbol(start, name[1:], self.registry.attribute, self._known_attribute, DialectAttr)
+        if "." in name or self.text.startswith("<", self.end):
+            return self._dialect_symbol(start, name[1:], self.registry.attribute, self._known_attribute, DialectAttr)
+        alias = self.alias(name, start)
+        return alias.value if alias and isinstance(alias.value, Attribute) else UnknownAttr(name)
+
+    def _typed_extended_attribute(self) -> Attribute:
+        start = self.pos
+        found = self._phrase(self._dialect_key(), self._extended_attribute)
         if self.at(":") and not self.at("::") and isinstance(found, DialectAttr):
-            return replace(found, type=self.colon_type())
+            written = self.text[start : self.end]
+            if "." in written or "<" in written:
+                return DialectAttr(found.name, found.body, found.parameters, self.colon_type(), found.exact)
         return found
 
     def _sigil_name(self) -> tuple[int, str]:

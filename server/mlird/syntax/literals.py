@@ -18,6 +18,8 @@ LONG_LITERAL = 100_000
 
 _TOKEN = regex(rf"{SLASHES}|({NUMBER}|\w+|{STRING}|\S)")
 _NUMBER = regex(NUMBER)
+_PLAIN_FLOAT = regex(r"-?+[0-9]++\.[0-9]*+(?:[eE][-+]?+[0-9]++)?+")
+_PLAIN_INTEGER = regex(r"-?+[1-9][0-9]{0,40}+|0")
 _HEX_DIGITS = regex(r"[0-9a-fA-F]*")
 _MAX_DIGITS = 4000
 
@@ -73,6 +75,8 @@ def check_dense(literal: str, type: ShapedType) -> None:
         if problem := number_misfit(literal, type.element):
             raise Misfit(problem)
         return
+    if _plainly_fits(literal, type):
+        return
     reader = _DenseReader(literal, type.element)
     if reader.done():
         if type.element_count:
@@ -83,6 +87,22 @@ def check_dense(literal: str, type: ShapedType) -> None:
         raise reader.unexpected("'>'")
     if shape and shape != type.shape:
         raise Misfit(f"the literal has the shape {shape_text(shape)[:-1]}, but its type is {type}")
+
+
+def _plainly_fits(literal: str, type: ShapedType) -> bool:
+    """A quick test for lists as MLIR prints them: without their numbers, they are the brackets of the shape."""
+    element, shape = type.element, type.shape
+    if not shape or not 0 < (type.element_count or 0) < len(literal):
+        return False
+    frame = "#"
+    for size in shape[::-1]:
+        frame = f"[{', '.join([frame] * size)}]"
+    if isinstance(element, FloatType):
+        return _PLAIN_FLOAT.sub("#", literal) == frame
+    if isinstance(element, ComplexType) or _PLAIN_INTEGER.sub("#", literal) != frame:
+        return False
+    numbers = list(map(int, _PLAIN_INTEGER.findall(literal)))
+    return not (number_misfit(str(min(numbers)), element) or number_misfit(str(max(numbers)), element))
 
 
 def check_sparse(literal: str, type: ShapedType) -> None:

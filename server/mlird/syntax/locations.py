@@ -10,10 +10,15 @@ from mlird.syntax.terms import Terms
 from mlird.text.regex import regex
 
 _LOCATION_ALIAS = regex(rf"#(?![^\s,)\]>]*[.<]){SUFFIX_ID}")
+_ALIAS_ALONE = regex(r"loc\((#[A-Za-z_][A-Za-z0-9_]*+)\)")
 
 
 def optional_location(p: Scanner, terms: Terms) -> str | None:
     """`loc(...)`; gives what is inside."""
+    if match := p.take(_ALIAS_ALONE):
+        name = match[1]
+        p.mark(MarkKind.LOCATION_ALIAS, match.start(1), match.end(1), name)
+        return name
     if not p.text.startswith("loc(", p.pos):
         pretty = None if p.peek() in ",:=){}" else optional_pretty_location(p)
         if pretty is not None or not p.at("loc"):

@@ -11,6 +11,7 @@ from mlird.ir.registry import Registry
 from mlird.ir.types import Type
 from mlird.syntax.aliases import AliasScope
 from mlird.syntax.builtin_types import SCALARS
+from mlird.syntax.phrases import Phrases
 
 
 class Shared:
@@ -24,6 +25,7 @@ class Shared:
         # The rest only saves time and memory.
         self.no_attributes: dict[str, Attribute] = {}
         self.simple_types: dict[str, Type] = dict(SCALARS)
+        self.phrases = Phrases()
         self.syntaxes: dict[str, tuple[OpDef, Callable[..., None]]] = {}
         self.missing_ops: dict[tuple[str, str, bool], Finding | None] = {}
         self.misspellings: dict[tuple[str, str], Finding | None] = {}
@@ -31,6 +33,6 @@ class Shared:
     def with_aliases(self, aliases: AliasScope) -> Shared:
         """For other text with the same registry. It keeps what saves time."""
         other = Shared(self.registry, aliases, self.verbatim)
-        other.simple_types, other.syntaxes = self.simple_types, self.syntaxes
+        other.simple_types, other.phrases, other.syntaxes = self.simple_types, self.phrases, self.syntaxes
         other.missing_ops, other.misspellings = self.missing_ops, self.misspellings
         return other

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from itertools import chain, islice
 
 from mlird.ir.attributes import UnknownAttr
@@ -28,14 +27,18 @@ _PLACE = regex(r"(?P<body>\{[ \t\r]*+\n)|->|[][(){}<>]|\s++|\Z")
 _ADDITION = regex(r"->|(?:, *)?([A-Za-z_]\w*) *= *(?=%)")
 
 
-@dataclass(slots=True)
 class Attempt:
     """Its parser, its clauses and its error count from the op's start."""
 
-    p: OpParser
-    clauses: Sequence[Clause]
-    error: ParseError | None = None
-    regions: Sequence[Region] = ()
+    __slots__ = ("clauses", "error", "p", "regions")
+
+    def __init__(
+        self, p: OpParser, clauses: Sequence[Clause], error: ParseError | None = None, regions: Sequence[Region] = ()
+    ) -> None:
+        self.p = p
+        self.clauses = clauses
+        self.error = error
+        self.regions = regions
 
 
 class Skipper:

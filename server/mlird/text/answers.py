@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from operator import attrgetter
 from typing import Generic, TypeVar
 
@@ -17,13 +16,15 @@ SPAN_SIZE = 8 * 1024
 _end_of = attrgetter("end")
 
 
-@dataclass(slots=True)
 class Answer(Generic[T]):
-    start: int
-    end: int
-    answer: T
-    reach: int
-    """The answer depends on the text from `start` up to here, as a fold does on its last line."""
+    __slots__ = ("answer", "end", "reach", "start")
+
+    def __init__(self, start: int, end: int, answer: T, reach: int) -> None:
+        self.start = start
+        self.end = end
+        self.answer = answer
+        self.reach = reach
+        """The answer depends on the text from `start` up to here, as a fold does on its last line."""
 
 
 class Answers(Generic[T]):

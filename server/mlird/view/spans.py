@@ -51,7 +51,7 @@ def _parts_here(p: DialectParser, stop: int) -> list[Written]:
     start, found = p.pos, list[Written]()
     try:
         if p.at("{"):
-            p.dictionary(lambda key, value, first: found.append(Written(min(first, p.end), p.end, value, key)))
+            p.entries(lambda key, value, first: found.append(Written(min(first, p.end), p.end, value, key)))
         elif p.at("loc"):
             p.optional_location()
         elif not p.at("(") and not p.at("[") and p.at_attribute():

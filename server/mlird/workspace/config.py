@@ -6,9 +6,8 @@ import glob
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from mlird.text.diagnostics import Severity
 from mlird.text.regex import regex
@@ -21,8 +20,7 @@ _SEVERITIES: dict[str, Severity | None] = {each.name.lower(): each for each in S
 _TOML_PLACE = regex(r" \(at (?:line (\d+), column (\d+)|end of document)\)$")
 
 
-@dataclass(frozen=True, slots=True)
-class Config:
+class Config(NamedTuple):
     """Paths are absolute, and patterns are expanded."""
 
     td_files: tuple[str, ...] | None = None
@@ -43,7 +41,7 @@ class Config:
     test_memory: float = 4096
     filecheck_options: tuple[str, ...] | None = None
     """None if they are to be looked for in the project's files."""
-    severity: Mapping[str, Severity | None] = field(default_factory=dict)
+    severity: Mapping[str, Severity | None] = {}
     """None turns a code off."""
 
 
@@ -181,7 +179,7 @@ class _Reader:
             # `opt-tool` is both a code and a key, so only its value tells which is meant.
             if code in known and is_level:
                 severities[code] = _SEVERITIES[name]
-            elif code.replace("-", "_") in Config.__slots__:
+            elif code.replace("-", "_") in Config._fields:
                 self.warn(f"'{code}' is ignored under [severity]; move it above that line", key, code)
             elif code not in known:
                 self.warn(f"there is no diagnostic code '{code}'{_guess(code, known)}", key, code)

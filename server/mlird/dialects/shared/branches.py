@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
 from mlird.dialects.shared.matching import Types, blame, mismatch
@@ -10,7 +10,7 @@ from mlird.ir import types
 from mlird.ir.attributes import DenseArrayAttr, ElementsAttr
 from mlird.ir.equality import differ
 from mlird.ir.form import Form
-from mlird.ir.tree import Op
+from mlird.ir.tree import Argument, Op
 from mlird.ir.types import I32, IntegerType, ShapedType, Type
 from mlird.sema.context import Context
 from mlird.sema.problems import Note, Problem
@@ -58,15 +58,20 @@ def store_case_operands(p: OpParser, operands: str, cases: list[tuple[list[int],
     p.attributes[group.sizes_attribute or ""] = DenseArrayAttr(I32, [len(uses) for uses, _ in cases])
 
 
-def check_successors(op: Op, context: Context, passed: Iterable[Types]) -> Problem | None:
+def check_successors(op: Op, context: Context, passed: Sequence[Types]) -> Problem | None:
     """The values passed to each successor against its arguments."""
-    for index, found in enumerate(passed):
-        block = context.successor(op, index)
-        if block.label is None:
+    for index in range(len(passed)):
+        found, block = passed[index], context.successor(op, index)
+        if block.label is None or _are_plainly_taken(found, block.arguments):
             continue
         if message := mismatch(found, block.argument_types, "value", f"the arguments of '{block.label.name}'"):
             return blame(op, message, "branch-mismatch", Note(block.label, None, "the block is here"))
     return None
+
+
+def _are_plainly_taken(passed: Types, arguments: list[Argument]) -> bool:
+    count = len(arguments)
+    return len(passed) == count and all(passed[index] is arguments[index].type for index in range(count))
 
 
 def segments(form: Form, group: str, sizes: str) -> list[Sequence[Type]]:
@@ -81,9 +86,10 @@ def branch_matches_block(op: Op, context: Context) -> Problem | None:
 
 def branches_match_blocks(op: Op, context: Context) -> Problem | None:
     """For ops that declare a condition or a call's operands, and then the operands of each of two successors."""
-    form = op.form
-    groups = form.definition.operands[1:3] if form.definition else ()
-    return check_successors(op, context, [form.types(group.name) for group in groups])
+    passed, bounds = op.form.operand_types, op.form.operand_bounds
+    if bounds is None:
+        return None
+    return check_successors(op, context, [passed[bounds[1] : bounds[2]], passed[bounds[2] : bounds[3]]])
 
 
 def switch_matches_blocks(op: Op, context: Context) -> Problem | None:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
-
 from mlird.dialects.hooks import Hooks
 from mlird.dialects.shared.matching import Types, arrow_to, blame, mismatch
 from mlird.dialects.shared.origins import find_referent
@@ -39,13 +37,15 @@ _CLASSES: dict[str, type[Attribute]] = {
 }  # fmt: skip
 
 
-@dataclass(slots=True)
 class Signature:
-    arguments: list[Argument] = field(default_factory=list)
-    """Empty if the inputs have no names."""
-    inputs: list[Type] = field(default_factory=list)
-    results: list[Type] = field(default_factory=list)
-    variadic: bool = False
+    __slots__ = ("arguments", "inputs", "results", "variadic")
+
+    def __init__(self, variadic: bool = False) -> None:
+        self.arguments: list[Argument] = []
+        """Empty if the inputs have no names."""
+        self.inputs: list[Type] = []
+        self.results: list[Type] = []
+        self.variadic = variadic
 
 
 def read_visibility(p: OpParser) -> None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from itertools import islice
 
 from mlird.ide.markdown import code_block, inline_code, paragraphs, shorten, shorten_constants
@@ -70,7 +69,7 @@ def _value(analysis: MlirAnalysis, name: Name, value: Value) -> str:
     is_declaration = name.op is value.holder and name.part == value.slot
     shown = [value]
     if is_declaration and written_number(name) is None:
-        shown = [replace(value, number=number) for number in range(min(value.count, _MOST_ROWS))]
+        shown = [Value(value.owner, value.slot, number) for number in range(min(value.count, _MOST_ROWS))]
     rows, guessed = [], False
     for each in shown:
         found, certain = describe.type_of(analysis, each)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -36,16 +35,15 @@ class DialectPart(NamedTuple):
     is_partial: bool
 
 
-@dataclass(frozen=True, slots=True)
-class Project:
+class Project(NamedTuple):
     root: Path
-    config: Config = field(default_factory=Config)
-    parts: Mapping[str, tuple[DialectPart, ...]] = field(default_factory=dict)
+    config: Config = Config()
+    parts: Mapping[str, tuple[DialectPart, ...]] = {}
     """By the folder that gave them."""
     notices: tuple[Notice, ...] = ()
     inputs: tuple[str, ...] = ()
     """The files and folders whose change may make it out of date."""
-    damage: Mapping[str, int] = field(default_factory=dict)
+    damage: Mapping[str, int] = {}
     """By folder, how bad the state of the files was that gave its parts."""
 
     def digest(self) -> str:
@@ -67,7 +65,7 @@ def learn(
         for name in project.config.without
         if (complaint := about_unknown_dialect(name, [project]))
     ]
-    return replace(project, notices=(*project.notices, *notices))
+    return project._replace(notices=(*project.notices, *notices))
 
 
 def about_unknown_dialect(name: str, projects: Iterable[Project]) -> str | None:
@@ -99,7 +97,7 @@ def _learn(programs: Programs, choices: Choices, earlier: Project | None, report
     plan = Plan(found, config, includes, installed)
     jobs = plan.jobs()
     folders = {os.path.dirname(path) for path in (*found.files, *plan.files)}
-    project = replace(project, inputs=(*project.inputs, *plan.graph.sources, *sorted(folders)))
+    project = project._replace(inputs=(*project.inputs, *plan.graph.sources, *sorted(folders)))
     if plan.files and not plan.upstream:
         hint = f"{_PACKAGES}, or name its folder under 'includes' in {CONFIG_NAME}"
         return _with_missing(project, f"MLIR's include folder was not found, {_NOT_LOADED}; {hint}")
@@ -124,7 +122,7 @@ def configure(root: Path) -> Project:
 
 
 def _with_missing(project: Project, message: str) -> Project:
-    return replace(project, notices=(*project.notices, Notice(MISSING_TOOL, message)))
+    return project._replace(notices=(*project.notices, Notice(MISSING_TOOL, message)))
 
 
 def _answers(plan: Plan, jobs: list[dict[str, Any]], report: Callable[[float], None]) -> dict[str, Any]:
@@ -178,4 +176,4 @@ def _with_answers(project: Project, plan: Plan, answers: dict[str, Any], earlier
             )
             for part in (answer["parts"] if answer else ())
         )
-    return replace(project, parts=parts, notices=tuple(dict.fromkeys(notices)), damage=damage)
+    return project._replace(parts=parts, notices=tuple(dict.fromkeys(notices)), damage=damage)
