@@ -29,7 +29,8 @@ COMPILED = {
         "bytecode": "cursor entries ops",
         "view": "operations meaning",
         "passes": "listing matching comparison respelling diff",
-        "ide/mlir": "search semantic_tokens",
+        "ide/mlir": "folding search semantic_tokens",
+        "lsp": "token_runs",
     },
 }
 

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from mlird.lsp import features
+from mlird.lsp import features, stretches
+from mlird.sema.crew import Crew
 from mlird.text import answers
 from mlird.text.diagnostics import Diagnostic
 from support.lsp_client import span
@@ -84,3 +85,25 @@ def test_a_report_lasts_until_the_next_edit():
     document.edit(0, 0, " ")
     document.refresh()
     assert document.diagnostics() == []
+
+
+@pytest.mark.parametrize("is_dump", [False, True])
+@pytest.mark.parametrize("view", [features.folding, features.links, features.inlay_hints, features.file_tokens])
+def test_views_that_other_processes_compute_are_the_same(view, is_dump, tmp_path, monkeypatch):
+    (tmp_path / "net.py").touch()
+    body = "".join(f'  %v{n + 1} = arith.cmpi eq, %v0, %v0 : i8 loc("net.py":{n + 1}:2)\n' for n in range(40))
+    banner = "// -----// IR Dump After CSE (cse) //----- //\n" * is_dump
+    text = "".join(f"{banner}func.func @f{n}(%v0: i8) {{\n{body}  return\n}}\n\n" for n in range(40))
+
+    def answer(document):
+        found = ask(view, document)[0]
+        return found["data"] if view is features.file_tokens else found
+
+    expected, forks = answer(opened(text, tmp_path / "a.mlir")), []
+    document = opened(text, tmp_path / "a.mlir")
+    ask(features.range_tokens, document, range=span(500, 0, 9, 520))
+    monkeypatch.setattr(stretches, "SHARED_FROM", 1)
+    monkeypatch.setattr(stretches, "PER_JOB", 5_000)
+    monkeypatch.setattr(Crew, "workers_for", lambda _, size: forks.append(size) or 1)
+    assert expected and answer(document) == expected
+    assert answer(document) == expected and len(forks) == 1

@@ -179,3 +179,26 @@ def test_newer_versions_take_other_memory_spaces(space):
     assert [each.code for each in analyse(f"func.func private @f(memref<f32, {space}>)").diagnostics()] == [
         "unlisted-syntax"
     ]
+
+
+@pytest.mark.parametrize(
+    "literal", ["[[1, -128], [255, 0]]> : tensor<2x2xi8>", "[1.5, -2.0e+00]> : tensor<2xf32>", "[0, 1]> : tensor<2xi1>"]
+)
+def test_printed_lists_fit(literal):
+    check_valid(f"%c = arith.constant dense<{literal}")
+
+
+@pytest.mark.parametrize(
+    ("literal", "blamed"),
+    [
+        ("[1, 256]> : tensor<2xi8>", "256"),
+        ("[-129, 1]> : tensor<2xi8>", "-129"),
+        ("[1.5, 0]> : tensor<2xf32>", "0"),
+        ("[1, 2.0]> : tensor<2xi8>", "2.0"),
+        ("[[1, 2], [3, 4]]> : tensor<4xi8>", "dense"),
+    ],
+)
+def test_printed_lists_that_do_not_fit(literal, blamed):
+    analysis = analyse(f"%c = arith.constant dense<{literal}")
+    [error] = [each for each in analysis.diagnostics() if not each.faded]
+    assert (error.code, analysis.buffer.slice(error.start, error.end)) == ("invalid-literal", blamed)

@@ -54,6 +54,8 @@ class Features(NamedTuple, Generic[A]):
     tool_flag: Callable[[A, int], tuple[str, int, int] | None] = lambda analysis, offset: None
     """In a RUN line: the tool that the flag at the cursor is for, and where that flag stands."""
     is_dump: Callable[[A], bool] = lambda analysis: False
+    reading_end: Callable[[A, int], int] = lambda analysis, offset: offset
+    """The end of the text that must be read anew to answer for an offset."""
     preview: Callable[[Document, tuple[int, int] | None], A | None] = lambda document, span: None
     """A quick analysis that is right within a range, or with none in its outline. The document has none yet."""
     lenses: Sequence[Callable[[A, Document], Iterable[results.Lens]]] = ()

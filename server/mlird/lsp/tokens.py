@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Callable, Generator, Sequence
 from itertools import count, takewhile
 from operator import eq
-from typing import NamedTuple
 
 from lsprotocol import types
 
 from mlird.ide.results import Token, TokenKind, TokenModifier
-from mlird.lsp.convert import Converter
 from mlird.lsp.protocol import EncodedJson
+from mlird.lsp.routes import Query
+from mlird.lsp.stretches import stretches
+from mlird.lsp.token_runs import Run, run_of
 from mlird.text.answers import Answers
 
 TokenSource = Callable[[int, int], Sequence[Token]]
@@ -20,20 +20,11 @@ TokenSource = Callable[[int, int], Sequence[Token]]
 _result_ids = count(1)
 
 
-class _Run(NamedTuple):
-    """The tokens of one section. Only the first of their numbers, a count of lines, depends on other sections."""
-
-    first_line: int
-    last_line: int
-    later_numbers: str
-    size: int
-
-
-_Placed = tuple[int, _Run]
+_Placed = tuple[int, Run]
 """A run, after how many lines lie between it and the token before."""
 
 
-class _TokenSections(Answers[_Run | None]):
+class _TokenSections(Answers[Run | None]):
     last_id = ""
     last_sent: Sequence[_Placed] = ()
 
@@ -45,59 +36,40 @@ def legend() -> types.SemanticTokensLegend:
     )
 
 
-def encode_range(source: TokenSource, start: int, end: int, converter: Converter) -> Generator[None, None, EncodedJson]:
-    runs = yield from _placed_runs(source, start, end, converter)
+def encode_range(source: TokenSource, start: int, end: int, query: Query) -> Generator[None, None, EncodedJson]:
+    runs = yield from _placed_runs(source, start, end, query)
     return EncodedJson(f'{{"data":{_numbers(runs)}}}')
 
 
-def encode_file(source: TokenSource, previous_id: str, converter: Converter) -> Generator[None, None, EncodedJson]:
+def encode_file(source: TokenSource, previous_id: str, query: Query) -> Generator[None, None, EncodedJson]:
     """Gives only the difference if `previous_id` is that of the last result."""
-    runs = yield from _placed_runs(source, 0, len(converter.document.buffer), converter)
-    sections = _sections(converter)
+    runs = yield from _placed_runs(source, 0, len(query.document.buffer), query)
+    sections = _sections(query)
     is_known = bool(previous_id) and previous_id == sections.last_id
     body = f'"edits":[{_difference(sections.last_sent, runs)}]' if is_known else f'"data":{_numbers(runs)}'
     sections.last_id, sections.last_sent = str(next(_result_ids)), runs
     return EncodedJson(f'{{"resultId":"{sections.last_id}",{body}}}')
 
 
-def _sections(converter: Converter) -> _TokenSections:
-    sections = converter.document.views.setdefault("tokens", _TokenSections())
+def _sections(query: Query) -> _TokenSections:
+    sections = query.document.views.setdefault("tokens", _TokenSections())
     assert isinstance(sections, _TokenSections)
     return sections
 
 
-def _placed_runs(
-    source: TokenSource, start: int, end: int, converter: Converter
-) -> Generator[None, None, list[_Placed]]:
-    """Yields after each section that it had to read, so that an edit never waits for a whole large file."""
-    buffer = converter.document.buffer
+def _placed_runs(source: TokenSource, start: int, end: int, query: Query) -> Generator[None, None, list[_Placed]]:
+    buffer = query.document.buffer
 
-    def read(low: int, high: int) -> tuple[_Run | None, int]:
-        return _run(source(low, high), buffer.line_of(low), converter), high
+    def read(low: int, high: int) -> tuple[Run | None, int]:
+        return run_of(source(low, high), buffer.line_of(low), buffer, query.client.encoding), high
 
     placed, last_line = [], 0
-    for section, is_new in _sections(converter).over(buffer, start, end, read):
+    for section in (yield from stretches(query, _sections(query), (start, end), read)):
         if run := section.answer:
             base = buffer.line_of(section.start)
             placed.append((base + run.first_line - last_line, run))
             last_line = base + run.last_line
-        if is_new:
-            yield
     return placed
-
-
-def _run(tokens: Sequence[Token], base: int, converter: Converter) -> _Run | None:
-    positions = iter(converter.positions([offset for token in tokens for offset in token[:2]]))
-    numbers: list[int] = []
-    last_line, last_column = base, 0
-    for token, (line, column), (end_line, end_column) in zip(tokens, positions, positions, strict=True):
-        if line == end_line and column < end_column:
-            gap = column - last_column if line == last_line else column
-            numbers += (line - last_line, gap, end_column - column, token[2], token[3])
-            last_line, last_column = line, column
-    if not numbers:
-        return None
-    return _Run(numbers[0], last_line - base, json.dumps(numbers[1:], separators=(",", ":"))[1:-1], len(numbers))
 
 
 def _numbers(runs: Sequence[_Placed]) -> str:

@@ -8,8 +8,9 @@ from functools import cache
 from typing import Any
 
 from mlird.ide.results import Fold, InlayHint, Link
-from mlird.lsp.convert import Converter
 from mlird.lsp.protocol import EncodedJson
+from mlird.lsp.routes import Query
+from mlird.lsp.stretches import stretches
 from mlird.text.answers import Answers
 
 Json = dict[str, Any]
@@ -50,7 +51,7 @@ class MovableItems:
         return f"{{{','.join(fields)}}}"
 
 
-def encode_hints(source: Callable[[int, int], Sequence[InlayHint]], span: tuple[int, int], to: Converter) -> Sliced:
+def encode_hints(source: Callable[[int, int], Sequence[InlayHint]], span: tuple[int, int], to: Query) -> Sliced:
     def read(start: int, end: int) -> tuple[list[Json], int]:
         hints = source(start, end)
         return [
@@ -62,7 +63,7 @@ def encode_hints(source: Callable[[int, int], Sequence[InlayHint]], span: tuple[
     return _encode_view(to, "hints", span, read)
 
 
-def encode_folds(source: Callable[[int, int], Sequence[Fold]], to: Converter) -> Sliced:
+def encode_folds(source: Callable[[int, int], Sequence[Fold]], to: Query) -> Sliced:
     def read(start: int, end: int) -> tuple[list[Json], int]:
         folds = source(start, end)
         places = iter(to.document.buffer.positions(offset for fold in folds for offset in fold[:2]))
@@ -75,7 +76,7 @@ def encode_folds(source: Callable[[int, int], Sequence[Fold]], to: Converter) ->
     return _encode_view(to, "folds", (0, len(to.document.buffer)), read)
 
 
-def encode_links(source: Callable[[int, int], Sequence[Link]], to: Converter) -> Sliced:
+def encode_links(source: Callable[[int, int], Sequence[Link]], to: Query) -> Sliced:
     find_file = cache(to.find_file)
 
     def read(start: int, end: int) -> tuple[list[Json], int]:
@@ -98,25 +99,15 @@ def _position(line: int, column: int) -> Json:
 
 
 def _encode_view(
-    converter: Converter,
-    feature: str,
-    span: tuple[int, int],
-    read: Callable[[int, int], tuple[Sequence[Json], int]],
+    query: Query, feature: str, span: tuple[int, int], read: Callable[[int, int], tuple[Sequence[Json], int]]
 ) -> Sliced:
-    """Yields after each section that it had to read, so that an edit never waits for a whole large file.
-
-    `read` gives the items that start in a range, and how far they reach.
-    """
-    buffer = converter.document.buffer
+    """`read` gives the items that start in a range, and how far they reach."""
+    buffer, kept = query.document.buffer, query.document.views.setdefault(feature, Answers())
 
     def read_section(start: int, end: int) -> tuple[MovableItems, int]:
         items, reach = read(start, end)
         return MovableItems(items, buffer.line_of(start)), reach
 
-    parts = []
-    for section, is_new in converter.document.views.setdefault(feature, Answers()).over(buffer, *span, read_section):
-        if section.answer.count:
-            parts.append(section.answer.at(buffer.line_of(section.start)))
-        if is_new:
-            yield
+    sections = yield from stretches(query, kept, span, read_section)
+    parts = [each.answer.at(buffer.line_of(each.start)) for each in sections if each.answer.count]
     return EncodedJson(f"[{','.join(parts)}]")

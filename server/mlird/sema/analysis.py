@@ -131,6 +131,11 @@ class MlirAnalysis:
     def chunks_starting(self, start: int, end: int) -> Sequence[Chunk]:
         return self._chunks.starting(start, end)
 
+    def reading_end(self, offset: int) -> int:
+        """Of the chunk at an offset, if that has no tree; else the offset."""
+        chunk = self.chunk_at(offset)
+        return offset if chunk in self._kept or chunk.start == offset else chunk.end
+
     def text_of(self, chunk: Chunk) -> str:
         """As the readers take it."""
         return self._reader.text_of(chunk)

@@ -19,6 +19,9 @@ class Kept:
     def __iter__(self) -> Iterator[Checker]:
         return iter(self._checkers.values())
 
+    def __contains__(self, chunk: Chunk) -> bool:
+        return chunk in self._checkers
+
     def get(self, chunk: Chunk) -> Checker | None:
         checker = self._checkers.pop(chunk, None)
         if checker is not None:

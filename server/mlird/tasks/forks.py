@@ -91,12 +91,8 @@ class _Fork:
             raise
         if not self._process:
             try:
-                # Once the parent is gone, the next write fails.
                 os.close(self._reader)
-                with open(writer, "wb") as stream:
-                    for data in map(pickle.dumps, work()):
-                        stream.write(len(data).to_bytes(_LENGTH_BYTES) + data)
-                        stream.flush()
+                _send_all(map(pickle.dumps, work()), writer)
             finally:
                 os._exit(0)
         os.close(writer)
@@ -123,6 +119,32 @@ class _Fork:
             os.kill(self._process, signal.SIGKILL)
         # The system takes a while to free a large process.
         Thread(target=_reap, args=(self._process,), daemon=True).start()
+
+
+def _send_all(results: Iterator[bytes], pipe: int) -> None:
+    """A thread writes, so that the work goes on while the parent is too busy to empty the pipe."""
+    from queue import SimpleQueue
+    from threading import Thread
+
+    waiting: SimpleQueue[bytes] = SimpleQueue()
+
+    def write() -> None:
+        try:
+            with open(pipe, "wb") as stream:
+                for data in iter(waiting.get, b""):
+                    stream.write(len(data).to_bytes(_LENGTH_BYTES) + data)
+                    stream.flush()
+        finally:
+            # Once the parent is gone, the next write fails.
+            os._exit(0)
+
+    (writer := Thread(target=write)).start()
+    try:
+        for data in results:
+            waiting.put(data)
+    finally:
+        waiting.put(b"")
+        writer.join()
 
 
 def _reap(process: int) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from operator import attrgetter
 from typing import Generic, TypeVar
 
@@ -56,6 +56,18 @@ class Answers(Generic[T]):
             if answered.end >= end:
                 return
             start = answered.end
+
+    def gaps(self, size: int) -> list[tuple[int, int]]:
+        """What has no answer, of a text of this size."""
+        ends = [0, *[offset for each in self._kept for offset in (each.start, each.end)], size]
+        return [(start, end) for start, end in zip(ends[::2], ends[1::2], strict=True) if start < end]
+
+    def keep(self, answers: Iterable[Answer[T]]) -> None:
+        """Those whose lines have none yet."""
+        for each in answers:
+            index = bisect_right(self._kept, each.start, key=_end_of)
+            if index == len(self._kept) or each.end <= self._kept[index].start:
+                self._kept.insert(index, each)
 
     def edit(self, start: int, end: int, growth: int) -> None:
         self.forget(start, end)

@@ -85,3 +85,9 @@ def test_symbol_references_in_every_spelling():
 
 def test_use_on_a_very_long_line_is_found():
     assert found(f'%$0a = a.b\na.c "{"x" * 100_000}", %a\na.d %a') == ["1=%a", "2 %a", "3 %a"]
+
+
+def test_only_places_in_code_are_links():
+    source = 'a.b {s = "\\"in.py\\":1:1"} loc(callsite("a.py":2:3 to :9 at "b.py":4)) // loc("c.py":1:1)'
+    found = [(source[each.start : each.end], each.target) for each in links(analyse(source))]
+    assert found == [('"a.py":2:3 to :9', FileLocation("a.py", 1, 2)), ('"b.py":4', FileLocation("b.py", 3, 0))]

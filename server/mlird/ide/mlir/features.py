@@ -85,6 +85,7 @@ _PLAIN: Features[MlirAnalysis] = Features(
     origins=mlird.ide.mlir.origins.origins,
     source_hints=mlird.ide.mlir.origins.source_hints,
     slow_lenses=mlird.ide.mlir.totals.function_lenses,
+    reading_end=lambda analysis, offset: analysis.reading_end(offset),
     is_dump=mlird.ide.mlir.sections.is_dump,
     actions=(mlird.ide.mlir.sections.actions, mlird.ide.mlir.kernels.actions, mlird.ide.mlir.slicing.actions),
 )

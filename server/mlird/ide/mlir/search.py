@@ -21,7 +21,11 @@ LONG_LINE = 40_000
 
 def ops_between(analysis: MlirAnalysis, start: int, end: int) -> Iterator[tuple[Op, int]]:
     """The ops and labels that overlap a range, each with its offset, in the order of the text."""
-    for tree in map(analysis.tree_of, analysis.chunks_between(start, end)):
+    for chunk in analysis.chunks_between(start, end):
+        # A chunk that is only touched may be a large one that has no tree.
+        if start < end and (chunk.start == end or chunk.end == start):
+            continue
+        tree = analysis.tree_of(chunk)
         pending = [_children(tree.root, tree.start, start, end)]
         while pending:
             for entry in pending[-1]:
