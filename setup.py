@@ -28,7 +28,7 @@ COMPILED = {
     "tools": {
         "bytecode": "cursor entries ops",
         "view": "operations meaning",
-        "passes": "listing matching comparison respelling diff",
+        "passes": "listing candidates matching comparison respelling diff",
         "ide/mlir": "folding search semantic_tokens",
         "lsp": "token_runs",
     },

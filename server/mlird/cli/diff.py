@@ -18,6 +18,7 @@ from mlird.passes.files import BANNER_WORDS, DumpFile
 from mlird.passes.pictures import listing_of_file
 from mlird.passes.sections import Picture
 from mlird.passes.wording import caveat, outcome
+from mlird.tasks.forks import side_by_side
 from mlird.tasks.memory import collector_off
 from mlird.text.diagnostics import Refusal
 from mlird.text.limits import MAX_FILE_SIZE
@@ -31,6 +32,7 @@ _COLOURS = {REMOVED: "31", ADDED: "32", "@": "36"}
 
 class _Subject(NamedTuple):
     diff: Diff
+    hunks: list[Hunk]
     titles: list[str]
     doubt: str = ""
 
@@ -47,8 +49,9 @@ def _diff(arguments: argparse.Namespace, workspace: Workspace) -> int:
     names, number = arguments.dump, arguments.section
     if has_wrong_config(learn_projects(workspace, [path_of(names[-1])], quiet=True)):
         return 2
-    found, titles, doubt = _of_files(names, workspace) if number is None else _of_pass(names, number, workspace)
-    hunks = found.hunks(max(arguments.unified, 0))
+    context = max(arguments.unified, 0)
+    subject = _of_files(names, context, workspace) if number is None else _of_pass(names, number, context, workspace)
+    found, hunks, titles, doubt = subject
     if arguments.format == "json":
         verdict = {"changed": found.differs, "uncompared": sorted(set(found.uncompared)), "doubt": doubt or None}
         print_json({"old": titles[0], "new": titles[1], **verdict, "hunks": map(hunk_as_json, hunks)})
@@ -65,7 +68,7 @@ def _diff(arguments: argparse.Namespace, workspace: Workspace) -> int:
     return 2 if found.differs is None else int(found.differs)
 
 
-def _of_files(names: list[str], workspace: Workspace) -> _Subject:
+def _of_files(names: list[str], context: int, workspace: Workspace) -> _Subject:
     if len(names) != 2:
         raise Refusal("diff takes two files, or a dump and --section N")
     if all(map(_is_dump, names)):
@@ -79,23 +82,32 @@ def _of_files(names: list[str], workspace: Workspace) -> _Subject:
         if content is None:
             raise Refusal(f"{display_name(name)}: this file is over {MAX_FILE_SIZE >> 20} MiB")
         listings.append(listing_of_file(content.decode("utf-8-sig", "surrogateescape"), viewer))
-    return _Subject(Diff(*listings), [display_name(name) for name in names])
+    found = Diff(*listings)
+    return _Subject(found, found.hunks(context), [display_name(name) for name in names])
 
 
 def _is_dump(name: str) -> bool:
     return os.path.isfile(name) and DumpFile(name).read(0, _HEAD_SIZE).count(BANNER_WORDS) > 1
 
 
-def _of_pass(names: list[str], number: int, workspace: Workspace) -> _Subject:
+def _of_pass(names: list[str], number: int, context: int, workspace: Workspace) -> _Subject:
     dump = read_dump(names, lambda dump: dump.tells_all_of(number))
     dump.registry, section = workspace.registry_for(path_of(names[-1])), dump.section(number)
     change = dump.blame.change(section)
     if change is None:
         raise Refusal(f"section {number} has nothing to be compared with: {outcome(dump, section)}")
-    doubt = caveat(dump, section)
+
+    def compare() -> tuple[Diff, list[Hunk]]:
+        found = Diff(*map(dump.listing, change))
+        return found, found.hunks(context)
+
+    # Whose work the change is takes a look at every section.
+    # Two processes can't read one copy of a stream, since they would share its position.
+    may_fork = all(each.file.is_on_disk for each in dump.sections)
+    compared, doubt = side_by_side(compare, lambda: caveat(dump, section), may_fork)
     sides = ("last seen before" if doubt else "before", "after")
     titles = [f"{_place(dump, side)}\t{when} {section.short_name}" for side, when in zip(change, sides, strict=True)]
-    return _Subject(Diff(*map(dump.listing, change)), titles, doubt)
+    return _Subject(*compared, titles, doubt)
 
 
 def _place(dump: Dump, picture: Picture) -> str:

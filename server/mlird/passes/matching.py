@@ -7,12 +7,11 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import partial
 from operator import attrgetter
 
+from mlird.passes.candidates import Candidates, Likeness, Operands, Side
 from mlird.passes.listing import LABEL, NONE, Listing, Row
 from mlird.passes.roles import is_cast
 from mlird.skeleton.shapes import same_shape
 
-Likeness = Callable[[Row], Hashable]
-"""What two ops must share to be paired."""
 Key = Callable[[int], Hashable]
 
 _SHAPE: Likeness = attrgetter("shape")
@@ -41,8 +40,7 @@ class Matching:
         """The first rows of the ops that are being paired."""
         self._our_free: list[int] = []
         self._their_free: list[int] = []
-        self._alike: dict[Likeness, tuple[list[int], list[int]]] = {}
-        """The last answers of `_free_alike`, which can only shrink."""
+        self._alike: dict[Likeness, Candidates] = {}
         self._places = [NONE] * len(new.rows)
         """Of each row among `_news`."""
         self._fresh: list[int] = []
@@ -161,21 +159,15 @@ class Matching:
         self._their_free = [index for index in self._their_free if self.backward[index] == NONE]
         return self._their_free
 
-    def _free_alike(self, likeness: Likeness) -> tuple[list[int], list[int]]:
-        """Those that are like some op on the other side. After a lowering they are few."""
+    def _free_alike(self, likeness: Likeness) -> Candidates:
         self.old.pause()
-        olds, news = self._alike.get(likeness) or (self._our_free, self._their_free)
-        olds = [index for index in olds if self.forward[index] == NONE]
-        news = [index for index in news if self.backward[index] == NONE]
-        ours, theirs = (
-            [likeness(self.old.rows[each]) for each in olds],
-            [likeness(self.new.rows[each]) for each in news],
-        )
-        common = set(ours).intersection(theirs)
-        found = self._alike[likeness] = (
-            [index for index, like in zip(olds, ours) if like in common],  # noqa: B905 (mypyc compiles no `strict`)
-            [index for index, like in zip(news, theirs) if like in common],  # noqa: B905
-        )
+        found = self._alike.get(likeness)
+        if found is None:
+            ours = Side(self.old.rows, self.forward, self._our_free)
+            found = self._alike[likeness] = Candidates(
+                likeness, ours, Side(self.new.rows, self.backward, self._their_free)
+            )
+        found.narrow()
         return found
 
     def _pair_in_place(self) -> bool:
@@ -214,25 +206,22 @@ class Matching:
 
     def _pair_by_operands(self, likeness: Likeness, *, settle_twins: bool = False) -> None:
         """Goes down the text, so that each pair makes the operands of the next known."""
-        old, values, (olds, news) = self.old, self.values, self._free_alike(likeness)
-        twins, offers = _by_operands(old, olds, likeness), _by_operands(self.new, news, likeness)
-        for index in olds:
-            uses = old.rows[index].uses
+        rows, values, alike, seen = self.old.rows, self.values, self._free_alike(likeness), set[Operands]()
+        for place, index in enumerate(alike.olds.free):
+            uses, kind = rows[index].uses, alike.olds.kinds[place]
             if self.forward[index] != NONE or not (uses or likeness is _SHAPE):
                 continue
-            like = likeness(old.rows[index])
-            key = like, tuple([values.get(each, NONE) for each in uses])
-            theirs = offers.get(key)
-            if not theirs:
+            known = [kind]
+            for each in uses:
+                known.append(values.get(each, NONE))
+            if NONE in known or (key := tuple(known)) in seen or not (theirs := alike.news.taking(key)):
                 continue
-            ours = twins[like, tuple(uses)]
+            seen.add(key)
+            ours = alike.olds.taking((kind, *uses))
             if len(ours) == len(theirs) == 1:
                 self.pair(index, theirs[0])
             elif settle_twins:
                 self._pair_twins(ours, theirs)
-            else:
-                continue
-            del offers[key]
 
     def _pair_twins(self, ours: list[int], theirs: list[int]) -> None:
         """Ops that are the same in all but their place. Where some are merged, it is the first that stays."""
@@ -266,10 +255,10 @@ class Matching:
         def key(like: Hashable, known: list[int | None]) -> Hashable:
             return (like, *known) if any(each is not None for each in known) else None
 
-        olds, news = self._free_alike(likeness)
+        alike = self._free_alike(likeness)
         self._pair_unique(
-            olds,
-            news,
+            alike.olds.free,
+            alike.news.free,
             lambda index: key(likeness(old.rows[index]), list(map(self.values.get, old.rows[index].uses))),
             lambda index: key(
                 likeness(new.rows[index]), [v if v in self._taken else None for v in new.rows[index].uses]
@@ -279,7 +268,7 @@ class Matching:
     def _pair_by_users(self, likeness: Likeness) -> None:
         """Goes up the text, so that each pair makes the users of the next known."""
         old, new = self.old, self.new
-        for index in reversed(self._free_alike(likeness)[0]):
+        for index in reversed(self._free_alike(likeness).olds.free):
             if self.forward[index] != NONE or len(found := self._successors(index)) != 1:
                 continue
             theirs = found.pop()
@@ -357,10 +346,10 @@ class Matching:
     def _pair_neighbours(self, likeness: Likeness, *, guess: bool = False) -> None:
         """Ops that stand between the same two pairs."""
         old, new = self.old.rows, self.new.rows
-        olds, news = self._free_alike(likeness)
-        if not olds:
+        alike = self._free_alike(likeness)
+        if not alike.olds.free:
             return
-        our_free, their_free = set(olds), set(news)
+        our_free, their_free = set(alike.olds.free), set(alike.news.free)
         places = [NONE if (each := self.forward[index]) == NONE else self._places[each] for index in self._olds]
         our_end = their_end = -1
         for anchor in [*rising(places), len(places)]:
@@ -452,14 +441,6 @@ def _stand_ins(here: Listing, there: Listing, partners: list[int], index: int) -
                     if ours[place] == value:
                         found.add(there.definers[theirs[place]])
     return found
-
-
-def _by_operands(listing: Listing, indices: list[int], likeness: Likeness) -> dict[Hashable, list[int]]:
-    groups: dict[Hashable, list[int]] = {}
-    for index in indices:
-        row = listing.rows[index]
-        groups.setdefault((likeness(row), tuple(row.uses)), []).append(index)
-    return groups
 
 
 def _outcomes(listing: Listing, rows: list[int]) -> Key:

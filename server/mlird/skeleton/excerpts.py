@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -65,9 +64,8 @@ class _Cutter:
         self.skeleton, self.text, self.levels = skeleton, skeleton.text, levels
         self.kept: set[Span] = set()
         entered = {level.body for level in levels}
-        others = sorted(pair for level in levels for pair in level.braces if pair not in entered)
-        self._searched = left_out(self.text, others)
-        """Most mentions of a common name lie in bodies that can't define it for us."""
+        self._others = sorted(pair for level in levels for pair in level.braces if pair not in entered)
+        """Most mentions of a common name lie in these, and can't define it for us."""
 
     def excerpt(self, start: int, end: int) -> Excerpt | None:
         text, innermost = self.text, self.levels[-1]
@@ -117,14 +115,23 @@ class _Cutter:
             if start >= 0 and (statement := self._statement(start)):
                 yield statement.start, statement.end
             return
-        for match in re.finditer(rf"{re.escape(name)}(?![\w$.])", self._searched):
-            if statement := self._statement(match.start()):
+        for start in self._mentions(name):
+            if statement := self._statement(start):
                 if not any(level.body in statement.bodies for level in self.levels):
                     yield statement.start, statement.end
                 count += 1
                 # Most values are defined where they are first named; a symbol may be used before.
-                if name[0] == "%" and (match.start() < text.find("=", statement.start, statement.end) or count > 2):
+                if name[0] == "%" and (start < text.find("=", statement.start, statement.end) or count > 2):
                     return
+
+    def _mentions(self, name: str) -> Iterator[int]:
+        text, position = self.text, 0
+        while (start := text.find(name, position)) >= 0:
+            pair, position = _around(self._others, start), start + len(name)
+            if pair is not None:
+                position = pair[1]
+            elif not (text[position : position + 1].isalnum() or text.startswith(("_", "$", "."), position)):
+                yield start
 
     def _statement(self, offset: int) -> Statement | None:
         """None inside a body that is left out."""

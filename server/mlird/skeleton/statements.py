@@ -121,6 +121,8 @@ class Skeleton:
         """Past the partner of each `{` that has been looked at; -1 if it has none."""
         self._inner: dict[int, list[Span]] = {}
         """For each of those that has one, the pairs directly inside."""
+        self._closer = (0, -1)
+        """Where the last search for a `}` started and ended."""
 
     def statements(self, body: Span | None = None) -> Iterator[Statement]:
         """Those directly in a body, or at the top."""
@@ -282,7 +284,7 @@ class Skeleton:
 
     def _next_brace(self, position: int, limit: int) -> int:
         text = self.text
-        while found := _BRACE.match(text, position, limit):
+        while found := _BRACE.match(text, self._near_brace(position, limit), limit):
             position = found.end()
             if found[1] != "/":
                 return position - 1
@@ -290,6 +292,16 @@ class Skeleton:
             if position < 0:
                 break
         return -1
+
+    def _near_brace(self, position: int, limit: int) -> int:
+        """Past the lines that have none, which `find` skips many times as fast as a pattern."""
+        text = self.text
+        if not self._closer[0] <= position <= self._closer[1]:
+            found = text.find("}", position)
+            self._closer = position, len(text) if found < 0 else found
+        stop = min(self._closer[1], limit)
+        opener = text.find("{", position, stop)
+        return max(text.rfind("\n", position, stop if opener < 0 else opener) + 1, position)
 
     def _is_comment(self, slashes: int) -> bool:
         text = self.text

@@ -8,9 +8,10 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from time import monotonic
-from typing import TypeVar
+from typing import Any, TypeVar
 
 _T = TypeVar("_T")
+_U = TypeVar("_U")
 
 _FREE, _TAKEN = b"\0", 1
 _LENGTH_BYTES = 8
@@ -72,6 +73,14 @@ def shared_out(
             for fork in forks:
                 fork.end()
     yield from ((number, here(number)) for number in sorted(missing))
+
+
+def side_by_side(here: Callable[[], _T], anywhere: Callable[[], _U], may_fork: bool) -> tuple[_T, _U]:
+    """The second may run in another process, and its result is then pickled."""
+    works: tuple[Callable[[], Any], ...] = here, anywhere
+    workers = int(may_fork and core_count() > 1)
+    results = dict(shared_out(2, lambda it: works[it](), lambda it: works[it](), workers, lambda: None))
+    return results[0], results[1]
 
 
 class _Fork:

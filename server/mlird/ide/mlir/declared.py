@@ -8,7 +8,6 @@ from mlird.ir.tree import Op, Value, start_of
 from mlird.ir.types import Type, UnknownType
 from mlird.sema.analysis import MlirAnalysis
 from mlird.syntax.aliases import AliasScope
-from mlird.syntax.gaps import BODY, read_around_gaps
 from mlird.syntax.shared import Shared
 
 _LONGEST_OP = 20_000
@@ -18,6 +17,8 @@ def best_form(analysis: MlirAnalysis, op: Op) -> Form:
     """Its own, or else one that was read around the directives that we lack."""
     if op.form.certain or not (_is_sound(op.form) and op.form.definition and op.form.definition.format):
         return op.form
+    from mlird.syntax.gaps import BODY, read_around_gaps
+
     start, tree = op.offset, analysis.tree_at(op.offset)
     cuts = [start + op.place(op.form.name_end)]
     for region in sorted((each for each in op.regions if each.width), key=start_of):
