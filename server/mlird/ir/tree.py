@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from operator import attrgetter
 from typing import Final, NamedTuple
@@ -367,3 +367,24 @@ class Value(Record):
 def real_ops(ops: Sequence[Op]) -> list[Op]:
     """Without alias definitions and the like."""
     return [op for op in ops if op.form.kind is Kind.OP]
+
+
+def shift_after(block: Block | None, index: int, growth: int) -> None:
+    """Moves all that follows the op before `index`, in its region and in those around it."""
+    while block is not None:
+        region = block.region
+        for op in block.ops[index:]:
+            op.start += growth
+        for later in region.blocks[bisect_right(region.blocks, block.start, key=start_of) :]:
+            if later.label is not None:
+                later.label.start += growth
+            for op in later.ops:
+                op.start += growth
+        owner = region.op
+        region.width += growth
+        owner.width += growth
+        for other in owner.regions:
+            if other.start > region.start:
+                other.start += growth
+        block = owner.block
+        index = bisect_left(block.ops, owner.start, key=start_of) + 1 if block else 0

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from mlird.ir.form import Kind
-from mlird.ir.tree import Block, Op, Region, start_of
+from mlird.ir.tree import Argument, Block, Op, Region, start_of
 from mlird.sema.checker import Checker
 from mlird.sema.context import TABLE_HEADER
 from mlird.sema.mentions import ops_naming
@@ -102,16 +102,30 @@ def _update_flow(change: Change, neighbours: list[Op], is_changed_label_named: b
 def _update_names(change: Change, removed: list[Op], added: list[Op]) -> tuple[set[str], set[str]]:
     """Updates the region's tables, and gives the values and labels that mean something else now."""
     region = change.block.region
-    if not (change.removed_blocks or change.added_blocks):
-        return _update_values(region, removed, added), set()
-    index_values(region)
-    region.labels = None
-    before, after = (_meanings_in(change.block, ops) for ops in (removed, added))
+    _update_values(region, removed, added)
+    if change.removed_blocks or change.added_blocks:
+        _update_labels(change)
+        before, after = (_meanings_in(change.block, ops) for ops in (removed, added))
+    else:
+        before, after = _meanings(removed), _meanings(added)
     changed = {name for name in before.keys() | after.keys() if before.get(name) != after.get(name)}
     return {name for name in changed if name.startswith("%")}, {name for name in changed if not name.startswith("%")}
 
 
-def _meanings_in(first: Block, members: Sequence[Op]) -> dict[str, list[object]]:
+def _update_labels(change: Change) -> None:
+    """Where two blocks have one name, the table is built afresh."""
+    region, labels = change.block.region, change.block.region.labels
+    count = len(region.blocks) - (region.blocks[0].label is None)
+    if labels is not None and len(labels) == count - len(change.added_blocks) + len(change.removed_blocks):
+        for block in change.removed_blocks:
+            del labels[block.label.name if block.label else ""]
+        labels.update((block.label.name, block) for block in change.added_blocks if block.label)
+        if len(labels) == count:
+            return
+    region.labels = None
+
+
+def _meanings_in(first: Block, members: Sequence[Op]) -> Mapping[str, object]:
     """Of labels, arguments and results, for which it counts too in which block they stand."""
     meanings: dict[str, list[object]] = {}
     for op in members:
@@ -187,20 +201,25 @@ def _targets(ops: Sequence[Op]) -> list[str]:
     return ops[-1].successors if ops else []
 
 
-def _update_values(region: Region, removed: Sequence[Op], added: Sequence[Op]) -> set[str]:
-    """Updates the region's table, and gives the names that mean something else now to ops outside the run."""
-    before, after = _meanings(removed), _meanings(added)
+def _update_values(region: Region, removed: Sequence[Op], added: Sequence[Op]) -> None:
+    """Where two values have one name, the table is built afresh."""
     table = region.values
     if not region.duplicates:
-        for name in before:
+        for name, _ in _definitions(removed):
             del table[name]
-        for op in added:
-            for name in result_names(op):
-                region.duplicates = region.duplicates or name in table
-                table[name] = op
+        for name, owner in _definitions(added):
+            region.duplicates = region.duplicates or name in table
+            table[name] = owner
     if region.duplicates:
         index_values(region)
-    return {name for name in before.keys() | after.keys() if before.get(name) != after.get(name)}
+
+
+def _definitions(members: Sequence[Op]) -> Iterator[tuple[str, Op | Argument]]:
+    for op in members:
+        if op.form.kind is Kind.LABEL and op.block:
+            yield from ((argument.name, argument) for argument in op.block.arguments)
+        else:
+            yield from ((name, op) for name in result_names(op))
 
 
 def _meanings(ops: Sequence[Op]) -> dict[str, object]:

@@ -7,13 +7,13 @@ Regions outside the damage are never read again.
 
 from __future__ import annotations
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 from typing import NamedTuple, NewType
 
-from mlird.ir.tree import Alias, Block, Op, Region, Setting, Tree, start_of
+from mlird.ir.tree import Alias, Block, Op, Region, Setting, Tree, shift_after, start_of
 from mlird.skeleton.cleaning import with_line_feeds
 from mlird.skeleton.code import brace_balance
 from mlird.syntax.aliases import AliasScope
@@ -224,7 +224,7 @@ class Reparser:
             return None
         self._move_dependencies(site, first, end, parser, window)
         if self.growth:
-            _shift_after(blocks[high - 1], len(blocks[high - 1].ops), self.growth)
+            shift_after(blocks[high - 1], len(blocks[high - 1].ops), self.growth)
         removed, removed_blocks = block.ops[first:], blocks[low:high]
         block.ops[first:], blocks[low:high] = added, following
         for op in chain(added, *(each.ops for each in following)):
@@ -347,7 +347,7 @@ class Reparser:
         for op in added:
             _adopt_shared_regions(op)
         if self.growth:
-            _shift_after(block, first + len(added), self.growth)
+            shift_after(block, first + len(added), self.growth)
         return Change(block, first, removed, added, parser.source.aliases.defined)
 
 
@@ -388,22 +388,3 @@ def _adopt_shared_regions(op: Op) -> None:
                 for member in block.ops:
                     if member.regions:
                         _adopt_shared_regions(member)
-
-
-def _shift_after(block: Block | None, index: int, growth: int) -> None:
-    """Moves all that follows the op before `index`, in its region and in those around it."""
-    while block is not None:
-        region = block.region
-        for op in block.ops[index:]:
-            op.start += growth
-        for later in region.blocks[bisect_right(region.blocks, block.start, key=start_of) :]:
-            for op in (later.label, *later.ops) if later.label else later.ops:
-                op.start += growth
-        owner = region.op
-        region.width += growth
-        owner.width += growth
-        for other in owner.regions:
-            if other.start > region.start:
-                other.start += growth
-        block = owner.block
-        index = bisect_left(block.ops, owner.start, key=start_of) + 1 if block else 0
