@@ -18,7 +18,6 @@ class Literal(Record):
     """A keyword or punctuation."""
 
     __slots__ = ("text",)
-    __match_args__ = ("text",)
 
     def __init__(self, text: str) -> None:
         self.text: Final = text
@@ -43,7 +42,6 @@ class Variable(Record):
     """An operand, attribute, result, region, successor or parameter, without its `$`."""
 
     __slots__ = ("name",)
-    __match_args__ = ("name",)
 
     def __init__(self, name: str) -> None:
         self.name: Final = name
@@ -56,7 +54,6 @@ class Directive(Record):
     """`attr-dict`, `type(...)`, `functional-type(...)`, `operands`, `ref(...)`, `struct(...)` and their kin."""
 
     __slots__ = ("arguments", "name")
-    __match_args__ = ("name", "arguments")
 
     def __init__(self, name: str, arguments: tuple[Element, ...] = ()) -> None:
         self.name: Final = name

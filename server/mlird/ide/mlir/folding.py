@@ -51,7 +51,7 @@ def _comments(buffer: Buffer, start: int, end: int) -> Iterator[Fold]:
             last, reached = first, line + 1
             while following := _comment_on(buffer, reached):
                 last, reached = following, reached + 1
-            if last is not first:
+            if last != first:
                 yield Fold(first[0], last[1], FoldKind.COMMENT)
 
 

@@ -90,7 +90,7 @@ def spelled_cases(field: Field, registry: Registry) -> list[str]:
     match attribute.format if attribute and field.spelling is Spelling.DIALECT_ATTRIBUTE else None:
         case [formats.Variable()]:
             return list(field.enum.cases)
-        case [formats.Literal("<"), formats.Variable(), formats.Literal(">")]:
+        case [formats.Literal(text="<"), formats.Variable(), formats.Literal(text=">")]:
             return [f"<{case}>" for case in field.enum.cases]
     return []
 
@@ -129,27 +129,27 @@ class _Writer:
     def words(self, elements: Sequence[formats.Element]) -> Iterator[str]:
         for element in elements:
             match element:
-                case formats.Literal(text) if text:
+                case formats.Literal(text=text) if text:
                     yield text
-                case formats.Variable(name):
+                case formats.Variable(name=name):
                     yield from self._variable(name)
                 case formats.OptionalGroup():
                     yield from self.words(element.present if self._is_wanted(element) else element.absent)
-                case formats.Directive("type", (argument,)):
+                case formats.Directive(name="type", arguments=(argument,)):
                     yield self._types(argument) or "`types`"
-                case formats.Directive("functional-type", (inputs, results)):
+                case formats.Directive(name="functional-type", arguments=(inputs, results)):
                     yield from self._function_type(inputs, results)
-                case formats.Directive("qualified", arguments):
+                case formats.Directive(name="qualified", arguments=arguments):
                     yield from self.words(arguments)
-                case formats.Directive("attr-dict" | "attr-dict-with-keyword" | "prop-dict"):
+                case formats.Directive(name="attr-dict" | "attr-dict-with-keyword" | "prop-dict"):
                     yield from self._dictionary(element.name)
-                case formats.Directive("operands"):
+                case formats.Directive(name="operands"):
                     self._operands_written.update([formats.ALL_OPERANDS, *(g.name for g in self.definition.operands)])
                     names = self._names(element)
                     yield "`%operands`" if names is None else ", ".join(f"`%{name}`" for name in names)
-                case formats.Directive("regions"):
+                case formats.Directive(name="regions"):
                     yield BODY
-                case formats.Directive("successors"):
+                case formats.Directive(name="successors"):
                     yield "`^successors`"
                 case formats.Custom():
                     yield from self._custom(element)
