@@ -6,8 +6,8 @@ from enum import IntEnum
 from typing import Final, NamedTuple
 
 from mlird.bytecode.cursor import Budget, Cursor, Foreign, text_of
+from mlird.text.encodings import BYTECODE_MAGIC
 
-MAGIC: Final = b"ML\xefR"
 _LONGEST_PRODUCER: Final = 256
 _TABLE_ROW: Final = 32
 """What a row of a table takes from the budget, so that their memory is bounded too."""
@@ -66,7 +66,7 @@ def read_section(cursor: Cursor) -> tuple[int, Cursor]:
 
 
 def _header(data: memoryview) -> tuple[int, str, Cursor]:
-    cursor = Cursor(data, len(MAGIC), len(data))
+    cursor = Cursor(data, len(BYTECODE_MAGIC), len(data))
     version = cursor.number()
     name, is_ended, _ = bytes(data[cursor.position : cursor.position + _LONGEST_PRODUCER]).partition(b"\0")
     if not is_ended:

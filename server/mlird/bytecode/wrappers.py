@@ -6,8 +6,8 @@ import struct
 from base64 import b64decode
 from collections.abc import Iterable, Iterator
 
-from mlird.bytecode.container import MAGIC
 from mlird.ir.attributes import Attribute, DictionaryAttr, StringAttr
+from mlird.text.encodings import BYTECODE_MAGIC
 from mlird.text.regex import regex
 
 _MODULE_FIELD = 30
@@ -17,7 +17,7 @@ _IN_BASE64 = regex(r'"(TUzv(?:[A-Za-z0-9+/]{4})*+(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-
 
 def module_in(data: memoryview) -> memoryview | None:
     """The data itself if it is bytecode, or the bytecode in what `jax.export.Exported.serialize` gives."""
-    if bytes(data[: len(MAGIC)]) == MAGIC:
+    if bytes(data[: len(BYTECODE_MAGIC)]) == BYTECODE_MAGIC:
         return data
 
     def number(form: str, offset: int) -> int:
@@ -32,7 +32,7 @@ def module_in(data: memoryview) -> memoryview | None:
         module = data[vector + 4 : vector + 4 + number("<I", vector)]
     except struct.error:
         return None
-    return module if bytes(module[: len(MAGIC)]) == MAGIC else None
+    return module if bytes(module[: len(BYTECODE_MAGIC)]) == BYTECODE_MAGIC else None
 
 
 def kernel_in(attributes: dict[str, Attribute]) -> bytes | None:
@@ -40,7 +40,7 @@ def kernel_in(attributes: dict[str, Attribute]) -> bytes | None:
     for text in _strings(value for name, value in attributes.items() if name.endswith("backend_config")):
         if found := _IN_BASE64.search(text):
             return b64decode(found[1])
-        if text.startswith("ML") and (raw := text.encode(errors="surrogateescape")).startswith(MAGIC):
+        if text.startswith("ML") and (raw := text.encode(errors="surrogateescape")).startswith(BYTECODE_MAGIC):
             return raw
     return None
 

@@ -6,9 +6,8 @@ import os
 import sys
 from pathlib import Path
 
-from mlird.bytecode.container import MAGIC
 from mlird.text.diagnostics import Refusal
-from mlird.text.encodings import HEAD_SIZE, why_unreadable
+from mlird.text.encodings import BYTECODE_MAGIC, HEAD_SIZE, why_unreadable
 from mlird.text.limits import MAX_FILE_SIZE
 from mlird.workspace.documents.document import FILE_TOO_LARGE, Document
 from mlird.workspace.languages import language_of
@@ -72,7 +71,7 @@ def read_source(name: str, limit: int = MAX_FILE_SIZE) -> bytes | None:
     try:
         if is_file and os.path.isfile(name):
             with open(name, "rb") as stream:
-                if stream.read(len(MAGIC)) == MAGIC:
+                if stream.read(len(BYTECODE_MAGIC)) == BYTECODE_MAGIC:
                     raise _Bytecode(None)
             content = Path(name).read_bytes() if os.path.getsize(name) <= limit else None
         else:
@@ -83,7 +82,7 @@ def read_source(name: str, limit: int = MAX_FILE_SIZE) -> bytes | None:
         raise Unusable(f"can't be read: {error.strerror}") from None
     if content is None or len(content) > limit:
         return None
-    if content.startswith(MAGIC):
+    if content.startswith(BYTECODE_MAGIC):
         raise _Bytecode(content)
     if cause := why_unreadable(content[:HEAD_SIZE]):
         from mlird.bytecode.wrappers import module_in

@@ -5,16 +5,18 @@ from __future__ import annotations
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Hashable, Iterator, Sequence
+from typing import TYPE_CHECKING
 
-from mlird.directives.lint import RowFault, lint, slips
 from mlird.directives.near_misses import SUFFIX, near_miss
-from mlird.directives.patterns import read_pattern
 from mlird.directives.rows import Check, Fault, Row
 from mlird.directives.script import Call, Script, read_script
 from mlird.directives.slips import dead_expectation, dead_marker, dead_run_line
 from mlird.text.buffer import Buffer
 from mlird.text.diagnostics import Diagnostic, Severity
 from mlird.text.regex import regex
+
+if TYPE_CHECKING:
+    from mlird.directives.lint import RowFault
 
 # A file is a test if a RUN line starts this near its top. Of any other, only `expected-*` comments are read.
 _HEADER = 64 * 1024
@@ -124,6 +126,8 @@ class Directives:
             return self._dead_run_lines()
         rows, starts = self.rows, self._starts
         if self._faults is None:
+            from mlird.directives.lint import lint, slips
+
             self._faults = lint(self.script, rows) if self.script.is_readable else []
             self._faults += slips(self.script, rows, starts)
         return [(starts[index], fault) for index, fault in self._faults]
@@ -197,6 +201,8 @@ class _CheckReader:
         else:
             check = near_miss(row.text, row.comment, self._prefixes)
         if check:
+            from mlird.directives.patterns import read_pattern
+
             check.is_python = check.prefix in self._of_python
             read_pattern(check, row.text)
         return check

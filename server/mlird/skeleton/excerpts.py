@@ -79,8 +79,8 @@ class _Cutter:
                 return None
             frame += [(holder.start, inner.body[0] + 1), (inner.body[1] - 1, holder.end)]
         self.kept.update([whole, *frame])
-        heading = self.skeleton.heading(first) if first and first == last else None
-        is_function = bool(first and first.bodies and heading and heading.has_signature)
+        heading = self.skeleton.heading(first) if first and first.bodies and first == last else None
+        is_function = bool(heading and heading.has_signature)
         if not self._keep_definitions([(whole, "@#!" if is_function else "%@#!"), *((each, "@#!") for each in frame)]):
             return None
         gaps, reached = [], 0

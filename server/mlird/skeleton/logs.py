@@ -26,8 +26,8 @@ _SIGN = (
     r"|(?:Processing|Legalizing) operation : '|error: |[IWEF]\d{4} \d\d:\d\d:"
     r"|\{ lambda |The [\w ]{1,40} (?:for|of) (?:pallas_call|mpmd_map)\b"
 )
-_SIGN_HERE = regex(_SIGN)
-_LATER_SIGN = regex(rf"\n(?![ \t\r\n}}])(?:{_SIGN})")
+_SIGN_LINE = regex(rf"\n(?![ \t\r\n}}])(?:{_SIGN})")
+_LONGEST_SIGN = 2_500
 
 # A line in the first column, or an indented one after a blank line.
 _NEXT_LINE = regex(r"\n(?:(?P<gap>(?:[ \t\r]*+\n)++)(?=[^\r\n]|\Z)|(?=[^ \t\r\n]))")
@@ -53,7 +53,8 @@ class Border(NamedTuple):
 
 def has_log(text: str, start: int, end: int) -> bool:
     """Whether whole lines of text are certain to be a compiler's output. Each must end with a line feed."""
-    return bool(_SIGN_HERE.match(text, start, end) or _LATER_SIGN.search(text, start, end))
+    first_line = text[start : min(start + _LONGEST_SIGN, end)]
+    return bool(_SIGN_LINE.match(f"\n{first_line}") or _SIGN_LINE.search(text, start, end))
 
 
 def may_shape_output(lines: str) -> bool:
@@ -95,7 +96,7 @@ class _Cutter:
         is_printed = self.is_section or len(self.found) > 1
         is_apart = self.has_op and is_printed and (after_gap or self.is_closed or role is Role.FRAGMENT)
         is_echo = newline >= 0 and _CARET_LINE.match(text, newline, self.end)
-        if is_echo or _SIGN_HERE.match(line):
+        if is_echo or _SIGN_LINE.match(f"\n{line[:_LONGEST_SIGN]}"):
             self._begin(line_start, Role.LOG)
         elif line[0] in " \t":
             if self.is_closed:

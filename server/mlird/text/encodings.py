@@ -7,6 +7,7 @@ from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from mlird.text.regex import regex
 
 HEAD_SIZE = 8192
+BYTECODE_MAGIC = b"ML\xefR"
 
 _NOT_TEXT = regex(r"[\x01-\x08\x7f\ufffd]")
 

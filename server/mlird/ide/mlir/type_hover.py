@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from mlird.ide.markdown import code_block, inline_code, paragraphs, shorten
-from mlird.ide.mlir import manual
 from mlird.ide.mlir.cursor import Name
 from mlird.ide.results import Hover
 from mlird.ir import types
@@ -51,6 +50,8 @@ def builtin_type_hover(analysis: MlirAnalysis, offset: int) -> Hover | None:
 
 
 def dialect_name_hover(analysis: MlirAnalysis, name: Name, definition: ParametricDef | None) -> str:
+    from mlird.ide.mlir import manual
+
     is_type = name.text[0] == "!"
     found = (
         _read_type(analysis, analysis.buffer.slice(name.start, name.start + _REACH), name.start) if is_type else None
