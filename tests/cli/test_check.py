@@ -54,6 +54,8 @@ def test_a_folder_is_reported_in_order_and_each_file_once(mlird):
     [
         (b"ML\xefR\x0d\x00", "bytecode is damaged"),
         (b"\x7fELF\x00\x01", "a binary file"),
+        (b"\x1f\x8b\x08\x00\x00", "compressed. Unpack it first: 'gzip -dc FILE'"),
+        (b"\xfd7zXZ\x00\x00\x04", "'xz -dc FILE'"),
     ],
 )
 def test_an_unusable_file_names_its_cause_and_the_others_are_checked(mlird, content, cause):

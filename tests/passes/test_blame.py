@@ -3,10 +3,11 @@ import subprocess
 import pytest
 
 from mlird.passes.extract import extract
+from mlird.passes.pictures import text_of
 from mlird.passes.search import find
 from mlird.passes.stories import story
 from mlird.passes.trace import trace
-from mlird.passes.wording import doubt_on, is_notable, section_as_json
+from mlird.passes.wording import caveat, doubt_on, is_notable, section_as_json
 from mlird.text.diagnostics import Refusal
 from support.dumps import HELPER, LOWERED, ONCE, TWICE, after, before, dump_of, function, line_of, module, outcomes
 from support.mlir import ORACLE, needs_oracle
@@ -234,3 +235,71 @@ def test_one_kind_of_banner_never_contradicts_both(runner):
         for section, truth in zip(dump.sections, truths, strict=True):
             changed, growth = dump.verdict(section)
             assert changed in (None, truth.changed) and growth in (None, truth.growth), section.name
+
+
+PRIVATE = function("square", "%0 = arith.subi %arg0, %arg1 : i32\nreturn %0 : i32").replace("@", "private @")
+CALLER = function("main", "%0 = call @square(%arg0, %arg1) : (i32, i32) -> i32\nreturn %0 : i32")
+MERGED = PRIVATE.replace("private @square", "@main")
+DEAD = HELPER.replace("@helper", "private @dead")
+
+
+def last_words(dump, section, line):
+    return story(trace(dump, dump.section(section), line))[-1][1]
+
+
+def test_a_function_that_the_first_sight_of_its_module_lacks_was_removed():
+    sections = [after("CSE", each) for each in (PRIVATE, DEAD, CALLER)] + [after("Merge", module(MERGED))]
+    dump = dump_of(*sections, after("Lower", module(MERGED.replace("arith.subi", "acme.sub"))))
+    assert [find(dump, text).vanishes.section.number for text in ("@dead", "@square", "arith.subi")] == [4, 4, 5]
+    assert "".join(text_of(dump.texts, dump.blame.change(dump.section(4)).old)) == module(PRIVATE, DEAD, CALLER)
+    assert "only the ops printed before it are compared" in caveat(dump, dump.section(4))
+    assert story(trace(dump, dump.section(1), 2))[1][1] == "moved by Merge (section 4)"
+    assert last_words(dump, 2, line_of("".join(sections), "@dead")) == "removed or rewritten by Merge (section 4)"
+
+
+def test_a_pass_may_leave_its_module_empty():
+    dump = dump_of(after("CSE", DEAD), after("Symbol-DCE", "module {\n}\n"))
+    assert (outcomes(dump)[1], find(dump, "@dead").vanishes.section.number) == ("changed", 2)
+
+
+def test_a_public_function_may_live_on_beside_the_module_that_lacks_it():
+    dump = dump_of(after("CSE", MERGED), after("CSE", HELPER), after("Lower", module(HELPER)))
+    found = find(dump, "arith.subi")
+    assert (found.vanishes, found.missed_in.number) == (None, 3)
+    assert caveat(dump, dump.section(3)).endswith("it may have removed func.func @main")
+    assert last_words(dump, 1, 2).endswith("section 3 lacks its function, and the dump does not tell why")
+
+
+@pytest.mark.parametrize("later", [PRIVATE, module(PRIVATE, module(HELPER))])
+def test_a_function_that_shows_up_again_was_not_removed(later):
+    dump = dump_of(after("CSE", PRIVATE), after("CSE", HELPER), after("Lower", module(HELPER)), after("End", later))
+    found = find(dump, "arith.subi")
+    assert (found.vanishes, found.missed_in, dump.verdict(dump.section(3)).changed) == (None, None, None)
+
+
+def test_a_pass_that_only_runs_others_is_not_said_to_have_done_their_work():
+    def executable(op):
+        return module(module(op)).replace("module", "hal.executable @e", 1)
+
+    sections = [after(name, executable(ONCE)) for name in "ABC"] + [after("D", module(ONCE))]
+    sections += [after(name, module(LOWERED)) for name in ("Op-Pipeline-Adaptor", "IREE-Convert-To-LLVM")]
+    dump = dump_of(*sections, after("IREE-HAL-Translate-All-Executables", executable(LOWERED)))
+    assert find(dump, "arith.muli").vanishes.section.number == 5
+    step, phrase = story(trace(dump, dump.section(1), line_of(sections[0], "arith.muli")))[1]
+    assert step.by is None and phrase.endswith(
+        "after Op-Pipeline-Adaptor (section 5), maybe by its caller IREE-Convert-To-LLVM (section 6), "
+        "within IREE-HAL-Translate-All-Executables (section 7)"
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [
+        ("func.call", 2), ("func.call @helper", 1), ("func.return", 2), ("builtin.module", 2), ("emitc.return", 1),
+        ("emitc.call", 0), ("func.module", 0),
+    ],
+)  # fmt: skip
+def test_an_op_is_found_where_it_is_printed_without_its_dialect(text, count):
+    loop = function("loop", "scf.execute_region {\n  func.call @other() : () -> ()\n}\nreturn %arg0 : i32")
+    dump = dump_of(after("A", module(ONCE, module(loop), HELPER.replace("func.func", "emitc.func"))))
+    assert sum(each.after for each in find(dump, text).sightings) == count

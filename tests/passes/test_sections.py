@@ -225,7 +225,7 @@ def test_find_tells_where_a_name_comes_and_goes():
     dump = dump_of(PIPELINE)
 
     def found(text):
-        sightings, _, vanishes = find(dump, text)
+        sightings, _, vanishes, _ = find(dump, text)
         return [
             (each.section.number, each.before, each.after) for each in sightings
         ], vanishes and vanishes.section.number

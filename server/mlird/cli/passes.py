@@ -110,12 +110,19 @@ def _print_findings(dump: Dump, findings: Findings, text: str) -> None:
         start = f"is already there {'before' if first.before else 'after'}"
     end = "is still there at the end"
     if last:
-        end = f"{'is first missed after' if last in doubted else 'vanishes in'} {wording.title(last.section)}"
-    print(printable(f"'{text}' {start} {wording.title(first.section)}, and {end}"))
+        end = f"{'is first missed after' if last in doubted else 'vanishes in'} {_place(dump, last.section)}"
+    elif findings.missed_in:
+        end = f"is last seen in a function that section {findings.missed_in.number} lacks; the dump does not tell why"
+    beginning = _place(dump, first.section) if first.before == 0 else wording.title(first.section)
+    print(printable(f"'{text}' {start} {beginning}, and {end}"))
     if last in doubted or (first.before == 0 and first in doubted):
         print(f"the dump can't tell which pass did that; {wording.BOTH_BANNERS}")
     elif (last or first.before == 0) and blame.may_leave_out_passes:
         print(wording.FEW_PASSES)
+
+
+def _place(dump: Dump, section: Section) -> str:
+    return wording.title(section) + wording.leads_phrase(dump.blame.leads(section))
 
 
 def _print_findings_as_json(dump: Dump, findings: Findings, text: str) -> None:
@@ -127,6 +134,7 @@ def _print_findings_as_json(dump: Dump, findings: Findings, text: str) -> None:
             "text": text,
             "appears": findings.appears and findings.appears.section.number,
             "vanishes": findings.vanishes and findings.vanishes.section.number,
+            "missedIn": findings.missed_in and findings.missed_in.number,
             "sections": map(as_json, findings.sightings),
         }
     )

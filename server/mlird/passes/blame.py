@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from enum import StrEnum
 from functools import cached_property
+from typing import NamedTuple
 
 from mlird.passes.conversions import CONVERSIONS, is_beyond, is_beyond_its_flag
 from mlird.passes.invocation import outer_log, prints_every_pass
-from mlird.passes.kinds import ADAPTORS, RUNNERS, STOCK, Kind, kind_of
+from mlird.passes.kinds import ADAPTORS, FRAMES, RUNNERS, STOCK, Kind, kind_of
 from mlird.passes.nesting import Nesting
 from mlird.passes.sections import UNCHANGED, BeforeAndAfter, Picture, Section, Verdict
 from mlird.passes.texts import Texts
@@ -30,6 +31,15 @@ class Doubt(StrEnum):
     SKIPPED = "passes that the dump leaves out may have run in between"
     SHARED = "the change may be that of a pass that ran this one"
     RUNS_OTHERS = "it seems to run other passes, and the dump does not tell which"
+
+
+class Leads(NamedTuple):
+    """What a dump tells of a change for which it names no pass."""
+
+    caller: Section | None = None
+    """A pass that may have made it."""
+    within: Section | None = None
+    """A pass during which it was made."""
 
 
 class Blame:
@@ -90,6 +100,20 @@ class Blame:
         if suspect is None or doubt is None or doubt is Doubt.RUNS_OTHERS:
             return suspect
         return self.culprit(self.nesting.parents.get(suspect)) if doubt is Doubt.SHARED else None
+
+    def doer(self, suspect: Section | None) -> Section | None:
+        """The culprit, unless it is only known to have been running."""
+        culprit = self.culprit(suspect)
+        return None if culprit and suspect and culprit is not suspect and self.only_ran(culprit, suspect) else culprit
+
+    def only_ran(self, outer: Section, inner: Section) -> bool:
+        """Whether what the inner pass shows, and did not do, may be the work of a third."""
+        return kind_of(outer.pass_key) in FRAMES or self.nesting.workers.get(inner, outer) is not outer
+
+    def leads(self, suspect: Section | None) -> Leads:
+        if suspect is None or self.doubt(suspect) is not Doubt.SHARED:
+            return Leads()
+        return Leads(self.nesting.workers.get(suspect), self.culprit(suspect))
 
     def _doubt(self, section: Section) -> Doubt | None:
         nesting = self.nesting

@@ -13,6 +13,7 @@ from pathlib import PurePath
 from typing import IO
 
 from mlird.text.diagnostics import Refusal
+from mlird.text.encodings import packer_of
 from mlird.text.limits import MAX_FILE_SIZE
 from mlird.text.regex import regex
 
@@ -21,7 +22,7 @@ BANNER_WORDS = b" IR Dump "
 
 _CHUNK = 1 << 20
 _UNPACKERS = {".gz": "gzip", ".xz": "lzma", ".bz2": "bz2"}
-_MAGICS = {b"\x1f\x8b": "gzip", b"\xfd7zXZ": "lzma", b"BZh": "bz2"}
+_MODULES = {"gzip": "gzip", "xz": "lzma", "bzip2": "bz2"}
 _TREE_COUNTERS = regex(r"(?:[0-9]++_)++")
 _LONE_CR = regex(rb"\r(?!\n)")
 _COUNTER = regex(r"\A(?:[0-9]++_)++(?:After(?=[A-Z]))?|\A.*?\.[0-9]++\.(?=.)")
@@ -104,8 +105,7 @@ def open_file(name: str, pause: Callable[[], None]) -> DumpFile:
 def open_stream(name: str, stream: BufferedReader) -> DumpFile:
     """It has no extension, so its first bytes tell whether it is packed."""
     with _refusing(name):
-        head = stream.peek()
-        unpacker = next((each for magic, each in _MAGICS.items() if head.startswith(magic)), None)
+        unpacker = _MODULES.get(packer_of(stream.peek()))
         return DumpFile.of_stream(name, import_module(unpacker).open(stream) if unpacker else stream)
 
 

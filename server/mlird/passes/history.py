@@ -5,16 +5,18 @@ A section shows a module or one op inside it, so the IR is kept as a tree of las
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from mlird.passes.files import kernel_of
-from mlird.passes.sections import UNCHANGED, BeforeAndAfter, Picture, Section, SectionSpan
+from mlird.passes.sections import UNCHANGED, BeforeAndAfter, Missing, Picture, Section, SectionSpan
 from mlird.passes.texts import Texts
 from mlird.skeleton.code import with_names, without_locations
 from mlird.skeleton.layout import Extent
 from mlird.skeleton.statements import Heading
 from mlird.skeleton.symbols import first_mention, mentions
+from mlird.text.regex import regex
 
 _Key = tuple[str, str]
 
@@ -22,6 +24,9 @@ _MOST_MODULES = 8
 _MOST_RIVALS = 200
 _SAMPLE = 1 << 16
 _LEAST_LIKENESS = 0.5
+_INDENT = 2
+_MODULE_NAMES = ("module", "builtin.module")
+_PRIVATE = regex(r' private @|sym_visibility = "private"')
 
 
 class _Op:
@@ -57,6 +62,8 @@ class History:
         """The ops at the top that hold others, oldest first."""
         self._loose: dict[_Op, None] = {}
         """The ops that have not been seen inside anything, but for `builtin.module`."""
+        self._missed: dict[_Op, Section] = {}
+        """The loose ops that a module has lacked since their last sight, with its section."""
         self._last: _Op | None = None
 
     def add(self, section: Section) -> list[Section]:
@@ -72,10 +79,13 @@ class History:
             if not section.is_before:
                 section.change = section.links[0]
         pairs = self._absorb(section, sight, op)
-        if op is None and pairs and not section.is_before:
+        if self._missed:
+            self._take_back([*([_root(op)] if op else []), *(old for old, _ in pairs)])
+        removed = self._miss(section, sight, op, pairs) if self._loose else []
+        if op is None and (pairs or removed) and not section.is_before:
             # It is new to the dump, but ops inside it are not.
             patches = [(found.place, link.old) for (_, found), link in zip(pairs, section.links, strict=True)]
-            section.change, section.is_partial = BeforeAndAfter(_spliced(span, patches), (span,)), True
+            section.change, section.is_partial = BeforeAndAfter(_spliced(span, patches + removed), (span,)), True
         if op is not None:
             self._answer(op, section)
             if op.seen and any(_waiting_inside(op)):
@@ -98,7 +108,7 @@ class History:
         if len(rivals) != 1:
             return False
         (op,), span, is_before = rivals, section.span, section.is_before
-        if op.span.section != twin.index or op.inner or span is None:
+        if op.span.section != twin.index or op.inner or span is None or op in self._missed:
             return False
         if op.waiting and not (op.waiting is twin and (is_before or twin.name == section.name)):
             return False
@@ -232,7 +242,7 @@ class History:
         if op.parent is None:
             if op.key[0] == "module" or op.inner:
                 self._modules[op] = None
-            if self._heading(op).name not in ("module", "builtin.module"):
+            if self._heading(op).name not in _MODULE_NAMES:
                 self._loose[op] = None
             if len(self._modules) > _MOST_MODULES:
                 self._unregister(next(iter(self._modules)))
@@ -255,6 +265,48 @@ class History:
                 pairs.append((loose, found))
                 self._unregister(loose)
         return pairs
+
+    def _miss(
+        self, section: Section, sight: _Op, op: _Op | None, pairs: list[tuple[_Op, _Op]]
+    ) -> list[tuple[SectionSpan, Picture]]:
+        """Notes the loose ops that a module lacks. Gives those that its pass removed, each with a place in it."""
+        if not section.has_banner or self._heading(sight).name not in _MODULE_NAMES or (op and op.parent):
+            return []
+        gone = [each for each in self._loose if each not in self._missed]
+        if not gone:
+            return []
+        # The module may be an inner one, beside which they live on. A private symbol would have a user there.
+        named = {symbol for old, _ in pairs for symbol in self._mentions(old)}
+        are_removed = op is None and not section.is_before and bool(pairs or not self._open(sight))
+        are_removed = are_removed and all(each.key[1] in named or self._is_private(each) for each in gone)
+        section.missing = tuple(Missing(self._picture(each), are_removed) for each in gone)
+        self._missed.update(dict.fromkeys(gone, section))
+        if not are_removed:
+            return []
+        text, (index, start, end, _) = self._texts.of(section.index), sight.span
+        last_line, patches = max(text.rfind("\n", start, end - 1) + 1, start), []
+        kept = sorted((old.span.section, new.place.start) for old, new in pairs if new.parent is sight)
+        for picture, _ in section.missing:
+            following = bisect_left(kept, (picture[0].section, 0))
+            place = kept[following][1] if following < len(kept) else last_line
+            patches.append((SectionSpan(index, place, place, _INDENT), picture))
+        return patches
+
+    def _is_private(self, op: _Op) -> bool:
+        text = self._texts.of(op.span.section)
+        return bool(_PRIVATE.search(text, op.span.start, text.find("\n", op.span.start) + 1 or op.span.end))
+
+    def _take_back(self, seen: list[_Op]) -> None:
+        """An op that shows up again was never in the module that lacked it, and so the others may not have been."""
+        for op in seen:
+            if section := self._missed.pop(op, None):
+                if section.change and section.missing[0].is_removed:
+                    theirs = {span.section for each in section.missing for span in each.picture}
+                    old = tuple(span for span in section.change.old if span.section not in theirs)
+                    section.change = section.change._replace(old=old) if section.links else None
+                    section.verdict, section.is_beyond_its_pass = None, False
+                others = (each.picture for each in section.missing if each.picture[0].section != op.span.section)
+                section.missing = tuple(Missing(picture, False) for picture in others)
 
     def _counterparts(self, old: _Op, new: _Op) -> list[tuple[_Op, _Op]]:
         """Of the ops inside `old` that have been seen since it was."""

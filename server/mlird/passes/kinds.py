@@ -29,6 +29,8 @@ class Kind(Enum):
 
 STOCK = (Kind.REMOVER, Kind.CLEANER)
 ADAPTORS = (Kind.FUNCTION_ADAPTOR, Kind.ADAPTOR)
+FRAMES = (*ADAPTORS, Kind.DRIVER, Kind.ITERATOR)
+"""They leave the work to the passes that they run."""
 RUNNERS = (Kind.INLINER, *ADAPTORS, Kind.DRIVER, Kind.ITERATOR, Kind.WORKER)
 
 # The oldest banners have a name and no flag.

@@ -33,6 +33,8 @@ class Nesting:
         """Passes that ran others, of which the dump does not tell which."""
         self.exposed: set[Section] = set()
         """Sections that may also show work of a pass that ran them."""
+        self.workers: dict[Section, Section] = {}
+        """For some of those, the pass that seems to have run them."""
         self.failures: list[list[Section]] = []
         """Each has the pass that failed, and then those that ran it."""
         if len({each.is_before for each in self._sections}) > 1:
@@ -138,7 +140,9 @@ class Nesting:
         elif kind in RUNNERS:
             self.unbounded.add(section)
             if kind is Kind.WORKER:
-                self.exposed.update(takewhile(lambda each: may_help(each.pass_key), self._beside(section)))
+                helpers = list(takewhile(lambda each: may_help(each.pass_key), self._beside(section)))
+                self.exposed.update(helpers)
+                self.workers.update(dict.fromkeys(helpers, section))
         elif len(section.links) > 1 and not section.is_partial and not section.is_before:
             # A function that was not there has been printed, so this pass was at work by then.
             inner = self._seen_inside(section)

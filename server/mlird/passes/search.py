@@ -3,12 +3,17 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from typing import NamedTuple
 
 from mlird.passes.blame import Blame
 from mlird.passes.dump import Dump, Progress
 from mlird.passes.sections import Picture, Section, SectionSpan
 from mlird.skeleton.code import aliases_in, with_aliases, without_comments, without_locations
+from mlird.skeleton.layout import printed_without_dialect
+from mlird.text.regex import regex
+
+_OP_NAME = regex(r"\w++\.\w++(?!\.)")
 
 
 class Sighting(NamedTuple):
@@ -24,16 +29,23 @@ class Findings(NamedTuple):
     appears: Sighting | None
     vanishes: Sighting | None
     """The pass that takes out the last one."""
+    missed_in: Section | None = None
+    """If the last ones are in ops of which the dump loses sight, the module that lacks those."""
 
 
 def find(dump: Dump, text: str, progress: Progress | None = None) -> Findings:
     counter, blame = _Counter(dump, text), dump.blame
-    sightings, total = [], 0
+    sightings, total, missed_in = [], 0, None
     for section in dump.sections:
         if section.span is None:
             continue
         count = counter.count((section.span,))
         known = sum(counter.count(link.old) for link in section.links)
+        for picture, is_removed in section.missing:
+            if is_removed:
+                known += counter.count(picture)
+            elif lost := counter.count(picture):
+                total, missed_in = total - lost, section
         total += count - known
         is_first_sight = count > known and not any(link.new == (section.span,) for link in section.links)
         change = blame.change(section) if blame.last_of(section) is section else None
@@ -49,17 +61,19 @@ def find(dump: Dump, text: str, progress: Progress | None = None) -> Findings:
     last = next((each for each in reversed(sightings) if each.after == 0), None) if total <= 0 else None
     if first and first.before == 0:
         first = _responsible(blame, sightings, first, 0)
+    if total <= 0 and missed_in and (last is None or last.section.index < missed_in.index):
+        return Findings(sightings, first, None, missed_in)
     return Findings(sightings, first, last and _responsible(blame, sightings, last, -1))
 
 
 def _responsible(blame: Blame, sightings: list[Sighting], found: Sighting, end: int) -> Sighting:
-    """The pass that ran this one, unless those that it ran are certain to have done it all: then the first or last."""
+    """The pass that ran this one, unless it is certain that those that it ran did it all: then the first or last."""
     parents, by_section = blame.nesting.parents, {each.section: each for each in sightings}
     while (parent := parents.get(found.section)) in by_section and by_section[parent].before is not None:
         found = by_section[parent]
     while True:
         inner = [each for each in sightings if parents.get(each.section) is found.section]
-        inner = [each for each in inner if None not in each and blame.culprit(each.section) is each.section]
+        inner = [each for each in inner if None not in each and blame.doer(each.section) is not found.section]
         if not inner or sum(map(_growth, inner)) != _growth(found):
             return found
         found = inner[end]
@@ -79,13 +93,27 @@ class _Counter:
         self._clues = [text, *(value[: value.find("<") + 1] for value in values)]
         """A line that has none of them has no match."""
         self._is_alias = bool(values)
+        self._op_name = _OP_NAME.match(text)
+        self._bare_pattern = re.compile(_whole_words(text.partition(".")[2]))
+        self._bare: dict[int, list[int]] = {}
         self._counts: dict[SectionSpan, int] = {}
 
     def count(self, picture: Picture) -> int:
         for span in picture:
             if span not in self._counts:
-                self._counts[span] = self._count(span)
+                self._counts[span] = self._count(span) + self._count_bare(span)
         return sum(self._counts[span] for span in picture)
+
+    def _count_bare(self, span: SectionSpan) -> int:
+        """Where the text starts with an op's name, which may be printed without its dialect."""
+        if self._op_name is None:
+            return 0
+        if span.section not in self._bare:
+            text = self._texts.of(span.section)
+            offsets = printed_without_dialect(text, self._op_name[0])
+            self._bare[span.section] = [each for each in offsets if self._bare_pattern.match(text, each)]
+        offsets = self._bare[span.section]
+        return bisect_left(offsets, span.end) - bisect_left(offsets, span.start)
 
     def _count(self, span: SectionSpan) -> int:
         if not self._has_clue(self._texts.of(span.section)):

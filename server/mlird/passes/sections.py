@@ -39,6 +39,14 @@ class BeforeAndAfter(NamedTuple):
     new: Picture
 
 
+class Missing(NamedTuple):
+    """An op that was only seen alone, and that the next module lacks, as does all that follows."""
+
+    picture: Picture
+    is_removed: bool
+    """False if it may never have been in that module."""
+
+
 class Verdict(NamedTuple):
     changed: bool | None
     """None where the dump shows only one side of the pass."""
@@ -68,6 +76,7 @@ class Section:
     """Of that op and those in it, once they have been counted."""
     links: tuple[BeforeAndAfter, ...] = ()
     """From the last sight of that op, or of ops inside it, to this one."""
+    missing: tuple[Missing, ...] = ()
     change: BeforeAndAfter | None = None
     """From the sight before its pass to the sight after. `Blame` tells whose work that is."""
     is_partial: bool = False

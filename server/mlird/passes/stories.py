@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from mlird.passes.trace import Event, Step, Trace
-from mlird.passes.wording import title
+from mlird.passes.wording import leads_phrase, title
 from mlird.text.plurals import counted
 
 
@@ -17,6 +17,7 @@ def step_as_json(step: Step) -> dict[str, Any]:
         "event": step.event.value,
         "pass": step.by.name if step.by else None,
         "passSection": step.by.number if step.by else None,
+        "within": step.leads.within and step.leads.within.number,
         "text": step.text,
         "from": step.origin or None,
         "others": [{"line": each.line + 1, "text": each.text} for each in step.others],
@@ -28,6 +29,9 @@ def story(trace: Trace) -> list[tuple[Step, str]]:
     told = [(step, phrase(step, step is trace.steps[0])) for step in trace.steps if step.event is not Event.SAME]
     if trace.end:
         told.append((trace.end, phrase(trace.end, False)))
+    elif trace.missed_in:
+        cause = f"section {trace.missed_in.number} lacks its function, and the dump does not tell why"
+        told.append((trace.steps[-1], f"last seen in section {trace.steps[-1].section.number}; {cause}"))
     elif trace.steps[-1].event is Event.SAME:
         told.append((trace.steps[-1], f"last seen in section {trace.steps[-1].section.number}"))
     return told
@@ -36,7 +40,7 @@ def story(trace: Trace) -> list[tuple[Step, str]]:
 def phrase(step: Step, is_first: bool) -> str:
     """`is_first` for the step that a story starts with."""
     section = step.section
-    sight = f"{'before' if section.is_before else 'after'} {title(section)}"
+    sight = f"{'before' if section.is_before else 'after'} {title(section)}{leads_phrase(step.leads)}"
     by = f"by {title(step.by)}" if step.by else f"by a pass that the dump does not tell, as seen {sight}"
     if step.event is Event.FIRST_SEEN:
         return f"first seen {sight}"

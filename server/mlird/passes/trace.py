@@ -8,19 +8,21 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import NamedTuple
 
+from mlird.passes.blame import Leads
 from mlird.passes.comparison import are_same, has_same_name, may_be_same
 from mlird.passes.dump import Dump, Progress
 from mlird.passes.listing import LABEL, NONE, Listing
 from mlird.passes.lowering import Lowering
 from mlird.passes.matching import Matching
 from mlird.passes.narrowing import Narrower
-from mlird.passes.sections import BeforeAndAfter, Picture, Section, SectionSpan
+from mlird.passes.sections import BeforeAndAfter, Missing, Picture, Section, SectionSpan
 from mlird.passes.symbols import last_sight
 from mlird.skeleton.layout import Extent, all_extents
 from mlird.skeleton.symbols import symbols_named
 from mlird.text.diagnostics import Refusal
 
 _MOST_INLINED = 20
+_NO_LEADS = Leads()
 
 
 class Event(StrEnum):
@@ -56,6 +58,7 @@ class Step:
     """The section of the pass that did it."""
     suspect: Section | None = None
     """Where the dump can't tell that, the pass that it prints for this step."""
+    leads: Leads = _NO_LEADS
     name: str = ""
     """Of the op."""
     origin: str = ""
@@ -70,6 +73,8 @@ class Trace:
     """One for each section that shows the op."""
     end: Step | None
     """Why there is no further step, if the dump goes on. It points at what took the op's place, or else at a banner."""
+    missed_in: Section | None = None
+    """A module that lacks the function of the last step, and may never have held it."""
 
     @property
     def birth(self) -> Step:
@@ -102,9 +107,15 @@ def trace(dump: Dump, section: Section, line: int, progress: Progress | None = N
         if maker := tracer.maker_of_new_op(steps[-1]):
             steps[-1] = _told(dump, steps[-1], _Crossing(Event.MADE), maker)
     steps.reverse()
-    while forwards and (found := tracer.link_from(steps[-1])):
-        target, link = found
-        crossing, by = tracer.cross(link, steps[-1], forwards=True), suspect(steps[-1].section, target)
+    while forwards and (found := tracer.link_from(steps[-1]) or tracer.loss_of(steps[-1])):
+        target, way = found
+        if isinstance(way, BeforeAndAfter):
+            crossing = tracer.cross(way, steps[-1], forwards=True)
+        elif way.is_removed:
+            crossing = tracer.survivor(target, steps[-1])
+        else:
+            return Trace(steps, None, target)
+        by = suspect(steps[-1].section, target)
         if crossing.step is None or crossing.event in _ENDS:
             return Trace(
                 steps, _told(dump, crossing.step or Step(target, target.line, "", crossing.event), crossing, by)
@@ -117,11 +128,12 @@ def trace(dump: Dump, section: Section, line: int, progress: Progress | None = N
 
 def _told(dump: Dump, step: Step, crossing: _Crossing, suspect: Section | None, earlier: Step | None = None) -> Step:
     event = crossing.event
-    by = suspect if event is Event.SAME else dump.blame.culprit(suspect)
+    by = suspect if event is Event.SAME else dump.blame.doer(suspect)
+    leads = _NO_LEADS if by else dump.blame.leads(suspect)
     origin = earlier.name if earlier and event in (Event.MADE, Event.REPLACED) else ""
     if event is Event.MADE and not (by or origin):
         event = Event.FIRST_SEEN
-    return replace(step, event=event, by=by, suspect=suspect, origin=origin, others=crossing.others)
+    return replace(step, event=event, by=by, suspect=suspect, leads=leads, origin=origin, others=crossing.others)
 
 
 class _Tracer:
@@ -156,6 +168,19 @@ class _Tracer:
         links = self._links_from.get(step.section.index, ())
         return next(((section, link) for section, link in links if self._holds(link.old, step)), None)
 
+    def loss_of(self, step: Step) -> tuple[Section, Missing] | None:
+        losses = ((section, each) for section in self._sections[step.section.index :] for each in section.missing)
+        return next((loss for loss in losses if self._holds(loss[1].picture, step)), None)
+
+    def survivor(self, module: Section, step: Step) -> _Crossing:
+        """Of an op whose function is gone by the first sight of its module."""
+        function, change = self._function_around(step), self._dump.blame.change(module)
+        if function is None or change is None:
+            return _Crossing(Event.GONE)
+        own = SectionSpan(step.section.index, function.start, function.end)
+        sights = sorted({span.section for span in change.old} - {module.index})
+        return self._inlined(own, self._callers(sights, change.new, function), step, True) or _Crossing(Event.GONE)
+
     def maker(self, link: BeforeAndAfter, step: Step) -> Section | None:
         """In a "Before" dump, the pass that last ran on the op's function."""
         function = self._function_around(step)
@@ -189,7 +214,8 @@ class _Tracer:
         crossing = self._cross(here, there, step, forwards)
         if function and forwards and crossing.event in _ENDS:
             own = SectionSpan(step.section.index, function.start, function.end)
-            return self._inlined(own, self._callers(link, function), step, forwards) or crossing
+            callers = self._callers([link.old[0].section], link.new, function)
+            return self._inlined(own, callers, step, forwards) or crossing
         return crossing
 
     def _has_new_function(self, link: BeforeAndAfter) -> bool:
@@ -211,15 +237,15 @@ class _Tracer:
         following = self._sections[old.section + 1]
         return [span for symbol in sorted(lost) if (span := last_sight(self._dump, following, symbol))]
 
-    def _callers(self, link: BeforeAndAfter, callee: Extent) -> list[SectionSpan]:
-        """The functions that called it once, at the last sight of the module, and now don't."""
-        module, symbol, found = link.old[0].section, callee.heading.symbol, []
-        for caller in self._functions(module):
+    def _callers(self, sights: list[int], now: Picture, callee: Extent) -> list[SectionSpan]:
+        """The functions that called it once in those sections, and now don't."""
+        symbol, found = callee.heading.symbol, []
+        for sight, caller in [(index, each) for index in sights for each in self._functions(index)]:
             if (
                 caller.heading.key != callee.heading.key
-                and self._symbols_in(SectionSpan(module, caller.start, caller.end))[symbol] == 1
+                and self._symbols_in(SectionSpan(sight, caller.start, caller.end))[symbol] == 1
             ):
-                new = self._function_in(link.new, caller)
+                new = self._function_in(now, caller)
                 found += [new] if new and symbol not in self._symbols_in(new) else []
         return found
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from mlird.passes.blame import Doubt
+from mlird.passes.blame import Doubt, Leads
 from mlird.passes.dump import Dump
 from mlird.passes.sections import Section
 from mlird.text.plurals import counted
@@ -52,8 +52,20 @@ def doubt_on(dump: Dump, section: Section) -> str:
 
 def caveat(dump: Dump, section: Section) -> str:
     """Why the diff of a section may not be what its pass did. Empty if it is."""
-    doubt = dump.blame.doubt(section)
-    return f"this may not be what {section.short_name} did: {doubt}" if doubt else ""
+    if doubt := dump.blame.doubt(section):
+        return f"this may not be what {section.short_name} did: {doubt}"
+    if not dump.blame.is_partial(section):
+        return ""
+    lost = [dump.sections[each.picture[0].section].target for each in section.missing if not each.is_removed]
+    rest = f"; it may have removed {lost[0]}{f' and {len(lost) - 1} more' * (len(lost) > 1)}" if lost else ""
+    side = "after" if section.is_before else "before"
+    return f"this may not be all that {section.short_name} did: only the ops printed {side} it are compared{rest}"
+
+
+def leads_phrase(leads: Leads) -> str:
+    """To follow the place where a change is first seen."""
+    caller = f", maybe by its caller {title(leads.caller)}" if leads.caller else ""
+    return caller + (f", within {title(leads.within)}" if leads.within else "")
 
 
 def is_notable(dump: Dump, section: Section) -> bool:

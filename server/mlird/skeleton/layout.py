@@ -5,6 +5,7 @@ MLIR's printer starts each op on a new line and indents it by its depth, in ever
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import Final, NamedTuple
 
@@ -100,6 +101,22 @@ def all_extents(extents: list[Extent]) -> Iterator[Extent]:
 def printed_op_names(text: str, start: int, end: int) -> set[str]:
     """Those that are written with their dialect, in whole lines below the text's first."""
     return set(_OP_NAME.findall(text, max(start - 1, 0), end))
+
+
+def printed_without_dialect(text: str, name: str) -> list[int]:
+    """Offsets of the ops of a name that take their dialect from the op around them, like `call` in `func.func`."""
+    dialect, _, short = name.partition(".")
+    if not (dialect == "builtin" or f"{dialect}." in text) or not (f" {short}" in text or f"\n{short}" in text):
+        return []
+    found, around = [], [(-1, "builtin")]
+    for line in re.finditer(rf'\n( *+)(?:%[^=\n]*+= )?"?([\w.]++)(?:(?<=\s{short})|.*+(?<=\{{))', f"\n{text}"):
+        while around[-1][0] >= len(line[1]):
+            around.pop()
+        own = line[2].partition(".")[0] if "." in line[2] else around[-1][1]
+        if line[2] == short and own == dialect:
+            found.append(line.start(2) - 1)
+        around.append((len(line[1]), own))
+    return found
 
 
 def printed_ops_named(text: str, name: str, start: int, end: int) -> Iterator[Statement]:

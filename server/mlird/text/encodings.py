@@ -8,8 +8,14 @@ from mlird.text.regex import regex
 
 HEAD_SIZE = 8192
 BYTECODE_MAGIC = b"ML\xefR"
+PACKERS = {b"\x1f\x8b": "gzip", b"\xfd7zXZ": "xz", b"BZh": "bzip2", b"(\xb5/\xfd": "zstd"}
+"""By the first bytes of their output."""
 
 _NOT_TEXT = regex(r"[\x01-\x08\x7f\ufffd]")
+
+
+def packer_of(head: bytes) -> str:
+    return next((packer for magic, packer in PACKERS.items() if head.startswith(magic)), "")
 
 
 def why_unreadable(head: bytes) -> str | None:
@@ -19,6 +25,9 @@ def why_unreadable(head: bytes) -> str | None:
             "this file is in UTF-16, and MLIR is UTF-8. Save it as UTF-8; "
             "in PowerShell, write '2>&1 | Out-File -Encoding utf8 FILE' in place of '2> FILE'"
         )
-    if b"\0" in head and _NOT_TEXT.search(head.decode(errors="replace")[:-1]):
+    is_binary = _NOT_TEXT.search(head.decode(errors="replace")[:-1]) if b"\0" in head or packer_of(head) else None
+    if is_binary and (packer := packer_of(head)):
+        return f"this file is compressed. Unpack it first: '{packer} -dc FILE' prints its text"
+    if is_binary:
         return "this is a binary file, not UTF-8 text"
     return None
