@@ -57,9 +57,9 @@ def project(root, monkeypatch):
     return root
 
 
-def changed(name, text, holders=None):
+def changed(name, text, holders=None, **facts):
     """With `~` for the mnemonic in each use, and `?` in each other mention."""
-    what = Wanted(name, holders or {}, known_ops=frozenset([name, *(holders or ())]))
+    what = Wanted(name, holders or {}, known_ops=frozenset([name, *(holders or ())]), **facts)
     for each in reversed(Mentions(what, text).all()):
         text = text[: each.mnemonic_start] + "~?"[each.sense in (Sense.OTHER, Sense.DOUBTFUL)] + text[each.end :]
     return text
@@ -78,6 +78,11 @@ def changed(name, text, holders=None):
         "// CHECK: %[[A:.*]] = pix.~ = 1\n%0 = pix.~ = 1 {pix.? = 2}",
         "// CHECK: blur = 1\n// expected-error {{the blur is no '?'}}\npix.~",
         '%0 = pdl.operation "pix.~"\nlinalg.map { pix.~ } ins(%a : i32)',
+        '// CHECK: a.b {pix.?}\n// CHECK: {x, pix.?, "pix.?" = 1} ["pix.?"]\n// CHECK: linalg.map { pix.~ }',
+        '// CHECK: a.b "see pix.? here" #a.b<pix.?>\n// CHECK: {{[^"]*}} = pix.~\na.b #a.c<pix.?>',
+        "a.b attributes {\n  pix.?\n}\na.b {\n  pix.?,\n  x, // c\n  pix.?\n}\na.b {\n  pix.~\n}",
+        "// CHECK-SAME: pix.?\n// CHECK: [[A:%.*]] = pix.~\n// CHECK: pix.~ %a\na.b {pix.? = 1}",
+        "// RUN: opt %S/pix.? --pix=pix.?-all --check-prefix=Ir\n// Ir-NEXT: pix.~\n// Test: pix.? is pure",
     ],
 )
 def test_what_counts_as_a_use_of_an_op(text):
@@ -91,6 +96,20 @@ def test_the_short_form_counts_where_the_dialect_is_the_default():
     assert changed("pix.blur", text.replace("~", "blur").replace("?", "blur"), {"pix.body": "pix"}) == text
 
 
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("pix.blur", '// CHECK: %0 = ~\n// CHECK: kind = ? {?} : ?\n// CHECK: "a: ?"\npix.body {\n  ~ %a\n}'),
+        ("pix.blur", "// CHECK-SAME: ?\n// CHECK: [[A]] = ~\npix.body {\n  %0 = ~ %a\n  pix.crop blur %a\n}"),
+        ("pix.return", "// CHECK: pix.body\n// CHECK: ~\npix.body {\n  ~ %a\n}"),
+        ("pix.return", "// CHECK-LABEL: @lowered\n// CHECK: ?\npix.body {\n  ~ %a\n}"),
+    ],
+)
+def test_a_short_form_in_a_check_is_changed_only_where_it_must_be_the_op(name, text):
+    mnemonic = name.partition(".")[2]
+    assert changed(name, text.replace("~", mnemonic).replace("?", mnemonic), {"pix.body": "pix"}) == text
+
+
 def test_a_short_form_in_an_op_that_is_not_known_is_listed():
     text = "pix.body {\n  testing @f() {\n    %0 = ? %a\n  }\n}\n"
     assert changed("pix.blur", text.replace("?", "blur"), {"pix.body": "pix"}) == text
@@ -100,30 +119,120 @@ def test_a_short_form_in_an_op_that_is_not_known_is_listed():
     ("name", "text"),
     [
         ("!pix.blur", "a.b : !pix.list<~<4x~<i1>>>\n// CHECK: !pix.list<~<i1>>"),
-        ("!pix.blur", "pix.crop %a : tile<4x~<f32>> -> ~<f32>"),
-        ("!pix.blur", "a.b : !pix.list<?>, !other.list<blur<i1>> // On blur<i1>"),
+        ("!pix.blur", "a.b : !pix<list<~<i1>>>, !pix.list<{a: ~<i1>}>\n// CHECK: !pix.list<[[N]]x~<i1>>"),
+        ("!pix.blur", "%0 = pix.crop %a {b = 1 : i1} : list<4x~<f32>> -> <~<f32>>\n// CHECK: pix.crop {{.*}} : ~<1>"),
+        ("!pix.blur", "pix.crop ?<1 + x> : i1 {a = ?<1>}\npix.const : ?<1>\nother.variable : <?<4 x i32>>\n  ?<1>"),
+        ("!pix.blur", "a.b : !pix.list<?>, !other.list<?<i1>>, !pix.list<tile<?<1>>>, !pix.text<?<1>> // On blur<i1>"),
+        ("!pix.blur", "a.b : !twin.list<blur<i1>>\ntwin.variable : <blur<i1>>\na.b : !pix.list<!twin.list<blur<1>>>"),
+        ("!pix.blur", 'a.b : !pix.list<"a ?<1>">\n// CHECK: !pix.list<"a ?<1>">\n// CHECK: !pix.list<{{.*}} ?<1>'),
         ("!pix.array", "a.b {c = array<i32: 1>} : !pix.list<~<4xi1>>"),
         ("!pix.tensor", "a.b : !pix.list<?<4xf32>>, tensor<4xf32>"),
-        ("#pix.blur", "pix.crop ?<zero> {blur = #pix.pair<?<1>, blur = 2>}"),
     ],
 )
 def test_a_mnemonic_with_no_dialect_is_changed_where_it_must_be_the_type_and_else_listed(name, text):
-    mnemonic = name.partition(".")[2]
-    assert changed(name, text.replace("~", mnemonic).replace("?", mnemonic)) == text
+    mnemonic, hosts = name.partition(".")[2], frozenset(["!pix.list", name, "pix.crop"])
+    source = text.replace("~", mnemonic).replace("?", mnemonic)
+    assert changed(name, source, hosts=hosts, namesakes=frozenset(["twin"])) == text
+
+
+HOSTS = """\
+include "mlir/IR/OpBase.td"
+include "mlir/IR/AttrTypeBase.td"
+def Pix : Dialect { let name = "pix"; }
+def Twin : Dialect { let name = "twin"; }
+class T<Dialect d, string name> : TypeDef<d, name> { let hasCustomAssemblyFormat = 1; }
+def Image : T<Pix, "Image"> { let mnemonic = "image"; }
+def TwinImage : T<Twin, "TwinImage"> { let mnemonic = "image"; }
+def Keyed : TypeDef<Pix, "Keyed"> {
+  let mnemonic = "keyed";
+  let parameters = (ins "int":$n);
+  let assemblyFormat = "`<` `image` `<` $n `>` `>`";
+}
+def Pair : AttrDef<Pix, "Pair"> { let mnemonic = "pair"; let hasCustomAssemblyFormat = 1; }
+def Raw : AttrDef<Pix, "Raw"> { let mnemonic = "param.verbatim"; let hasCustomAssemblyFormat = 1; }
+class Reading<string name, Type type, string format> : Op<Pix, name> {
+  let results = (outs type:$out);
+  let assemblyFormat = "attr-dict `:` " # format;
+}
+def Own : Reading<"own", Image, "type($out)">;
+def Borrow : Reading<"borrow", TwinImage, "type($out)">;
+def Parse : Reading<"parse", Image, "custom<Text>() type($out)">;
+def Const : Op<Pix, "const"> { let hasCustomAssemblyFormat = 1; }
+"""
+
+
+def left_places(capfd):
+    return [line.partition(": ")[0] for line in capfd.readouterr().out.splitlines()]
+
+
+@needs_llvm
+def test_the_definitions_tell_where_a_mnemonic_alone_is_the_type(root, monkeypatch, capfd):
+    certain = ["pix.own : <~<1>>", "a.b #pix.pair<~<1>> : !pix.~<~<1>>", "twin.a : <image<1>>"]
+    unsure = ["pix.borrow : <image<1>>", "pix.parse : image<1>", "pix.const image<1>", "a.b : !pix.keyed<image<1>>"]
+    text = "\n".join([*certain, *unsure, "a.b #pix.param.verbatim<pair<1>>"])
+    monkeypatch.chdir(write(root, {"Ops.td": HOSTS, "a.mlir": text.replace("~", "image")}))
+    assert main(["rename", "!pix.image", "pic"]) == 0
+    assert left_places(capfd) == [f"a.mlir:{line}" for line in (4, 5, 6, 7)]
+    assert (root / "a.mlir").read_text() == text.replace("~", "pic")
+    assert main(["rename", "#pix.pair", "two"]) == 0 and left_places(capfd) == ["a.mlir:8"]
+    assert main(["rename", "#pix.param.verbatim", "other.raw"]) == 1
+    assert "write '#pix.other.raw'" in capfd.readouterr().err
+    assert main(["rename", "#pix.param.verbatim", "param.raw"]) == 0
+    assert (root / "a.mlir").read_text().endswith("#pix.param.raw<pair<1>>")
+
+
+@needs_llvm
+def test_each_text_file_that_spells_the_name_is_changed_or_listed(project, capfd):
+    run = "RUN: tool %s | FileCheck %s"
+    tests = {
+        "a.sv": f"// {run}\r\n// \u00e9\r\nwire a; // CHECK: pix.~\r\n",
+        "a.fir": f";{run} --check-prefix=IR\n;IR: pix.~\n; IR-NEXT: pix.~\n; OTHER: pix.blur\n",
+        "a.c": f"/* {run}\n */\n// CHECK: pix.~\n",
+        "a.test": f"{run}\nCHECK: pix.~\n",
+        "a.py": f"# {run}\n# CHECK: %0 = pix.~\n# CHECK: pix.blur\nprint(pix.blur)\n",
+    }
+    quoted = f"// {run}\n// CHECK: pix.blur\n"
+    others = {
+        ".github/a.mlir": "pix.blur",
+        "a.patch": "@@ -1 +1 @@\n " + quoted.replace("\n", "\n "),
+        "a.rst": quoted,
+        "no_test.sv": "// CHECK: pix.blur",
+        "script": "pix.blur",
+    }
+    unread = {"a.bin": b"\0pix.blur", ".git/a": b"pix.blur", "wide.txt": "pix.blur".encode("utf-16")}
+    write(project, {name: text.replace("~", "blur").encode() for name, text in (tests | others).items()} | unread)
+    assert main(["rename", "pix.blur", "smooth"]) == 0
+    for name, text in (tests | others).items():
+        assert (project / name).read_bytes() == text.replace("~", "smooth").encode()
+    assert left_places(capfd) == [
+        *(
+            ".github/a.mlir:1",
+            "a.fir:4",
+            "a.patch:3",
+            "a.py:3",
+            "a.py:4",
+            "a.rst:2",
+            "docs/pix.md:1",
+            "lib/Lower.cpp:1",
+        ),
+        *("no_test.sv:1", "script:1", "vendor/b.mlir:1", "wide.txt:1"),
+    ]
 
 
 def test_every_spelling_of_a_type():
     text = 'pix.blur : !pix.~<3>, !pix<~<3>>, !pix<"~">, #pix.blur\n// CHECK: tensor<4x!pix.~>'
-    assert changed("!pix.blur", text.replace("~", "blur")) == text
+    text += '\na.b "a !pix.?"\n// CHECK: a.b "a !pix.?"'
+    assert changed("!pix.blur", text.replace("~", "blur").replace("?", "blur")) == text
 
 
 @pytest.mark.parametrize(
     ("name", "text", "count"),
     [
-        ("!llvm.ptr", "// CHECK: llvm.ptr\n// CHECK: llvm.ptr<1>\na.b : !llvm.ptr", 2),
+        ("!llvm.ptr", "// CHECK: llvm.ptr\n// CHECK: llvm.ptr<1>\na.b : !llvm.ptr", 1),
+        ("!llvm.ptr", "// CHECK: a.b {llvm.ptr}\n// expected-error {{no llvm.ptr<T>}}", 0),
         ("!llvm.ptr", '// On llvm.ptr\n// CHECK: llvm.ptr = "llvm.ptr" #llvm.ptr llvm.ptrtoint', 0),
-        ("!llvm.ptr", "// CHECK: llvm.ptr\nllvm.ptrtoint %a", 0),
-        ("!llvm.func", "// CHECK: llvm.func", 0),
+        ("!llvm.ptr", "// CHECK: llvm.ptr<1>\nllvm.ptrtoint %a", 0),
+        ("!llvm.func", "// CHECK: llvm.func<void ()>", 0),
     ],
 )
 def test_a_check_may_leave_out_the_sigil_of_a_name_that_nothing_else_has(name, text, count):
@@ -164,8 +273,7 @@ def test_the_command_changes_all_uses_and_lists_the_rest(project, capfd):
     assert "-pix.blur\n+pix.smooth\n" in capfd.readouterr().out and contents(project) == spelled("blur")
     assert main(["rename", "pix.blur", "smooth"]) == 0
     assert contents(project) == spelled("smooth")
-    left = [line.partition(": ")[0] for line in capfd.readouterr().out.splitlines()]
-    assert left == ["docs/pix.md:1", "lib/Lower.cpp:1", "vendor/b.mlir:1"]
+    assert left_places(capfd) == ["docs/pix.md:1", "lib/Lower.cpp:1", "vendor/b.mlir:1"]
     assert main(["rename", "pix.blur", "!pix.haze"]) == 0
     assert b'mnemonic = "haze"' in contents(project)["Ops.td"] and b"-> !pix.haze" in contents(project)["test/a.mlir"]
 
@@ -182,8 +290,7 @@ def test_keys_and_ops_that_share_an_attributes_name_are_not_listed(project, capf
     ]
     write(project, {"test/b.mlir": "\n".join(lines), "a.py": 'f("{pix.edge = 1}")\nf("{pix.edge = #pix.edge}")\n'})
     assert main(["rename", "#pix.edge", "rim"]) == 0
-    left = [line.partition(": ")[0] for line in capfd.readouterr().out.splitlines()]
-    assert left == ["a.py:2", "test/b.mlir:5", "test/b.mlir:6"]
+    assert left_places(capfd) == ["a.py:2", "test/b.mlir:5", "test/b.mlir:6"]
 
 
 @needs_llvm

@@ -32,12 +32,12 @@ class Directives:
         """`calls` are those of FileCheck that a run has shown, which know more than the RUN lines tell."""
         self.buffer = buffer
         self.leader = leader
-        """What starts a comment."""
+        """What starts a comment. If it is empty, a directive may follow anything."""
         self.rows_read = 0
         """How many lines it has read so far."""
         self._run_line = re.compile(rf"{leader}[ \t]*RUN:")
         # FileCheck needs no comment around a directive, and the other parts of a split file have none of ours.
-        self._candidate = re.compile(rf"(?:{leader}|[A-Z][A-Z0-9}}]:)[^\r\n]*")
+        self._candidate = re.compile(rf"(?:{leader or '(?=[!-~])'}|[A-Z][A-Z0-9}}]:)[^\r\n]*")
         self._calls = calls
         self._is_test: bool | None = None
         self._starts: list[int] = []

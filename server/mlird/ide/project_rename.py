@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from mlird.ide.mentions import Mentions, Sense, Wanted, wanted
+from mlird.ide.mentions import Mention, Mentions, Sense, Wanted, wanted
+from mlird.ide.other_tests import in_directives
 from mlird.ir.definitions import OpDef, ParametricDef
 from mlird.ir.registry import Registry
 from mlird.ods.mnemonics import mnemonic_edit
@@ -17,7 +19,7 @@ from mlird.skeleton.fences import fences, only_fenced
 from mlird.text.diagnostics import Refusal
 from mlird.text.edits import TextEdit, edited, growths
 from mlird.text.regex import regex
-from mlird.workspace.languages import EXTENSIONS, HOSTS, Language, host_of
+from mlird.workspace.languages import EXTENSIONS, Language, host_of
 from mlird.workspace.project import Workspace
 from mlird.workspace.tablegen.survey import sources_in
 
@@ -25,10 +27,11 @@ _MNEMONIC = regex(r"[A-Za-z_][\w$]*+(?:\.[\w$]++)*+", re.ASCII)
 _AFTER_KEY = regex(r'(?:\\?")?[ \t]*+=(?!=)')
 _MLIR = tuple(each for each, language in EXTENSIONS.items() if language is Language.MLIR)
 _BYTECODE = ".mlirbc"
-_ONLY_LISTED = (
+_SNIFFED = 8192
+_NOT_MLIR = (
     ".c", ".cc", ".cpp", ".cxx", ".cu", ".h", ".hh", ".hpp", ".inc", ".def", ".py", ".pyi", ".ipynb", ".pdll", ".rs",
     ".jl", ".rst", ".txt", ".test", ".in", ".ll", ".toy", ".sh", ".cmake", ".bzl", ".bazel", ".cfg", ".json", ".toml",
-    ".yml", ".yaml", "BUILD", "akefile", _BYTECODE,
+    ".yml", ".yaml", "BUILD", "akefile", ".sv", ".fir", _BYTECODE,
 )  # fmt: skip
 
 
@@ -81,7 +84,10 @@ def target_of(name: str, workspace: Workspace, beside: Path | None) -> Target:
     definition = definition_of(name, registry)
     path = _path_of(definition)
     if definition and root and path and path.is_relative_to(root.resolve()):
-        return Target(wanted(name, registry), definition.record, path, root)
+        what = wanted(name, registry)
+        others = registry.loaders.keys() - {what.dialect} if name[0] in "!#" else ()
+        namesakes = frozenset(each for each in others if registry.type(f"{each}.{what.mnemonic}"))
+        return Target(what._replace(namesakes=namesakes), definition.record, path, root)
     raise Refusal(f"'{name}' is not defined in this project's .td files, so it can't be renamed")
 
 
@@ -91,8 +97,11 @@ def new_mnemonic(target: Target, new_name: str, registry: Registry) -> str:
     dialect = prefix.lstrip("!#")
     body = new_name.removeprefix(prefix.removesuffix(dialect))
     mnemonic = body.removeprefix(dialect)
-    if "." in mnemonic and mnemonic == body:
-        raise Refusal(f"'{new_name}' must start with '{prefix}': a rename can't move a name to another dialect")
+    if "." in mnemonic and mnemonic == body and not (body == new_name and _is_family(body, target.what, registry)):
+        hint = f"; to keep it in '{target.what.dialect}', write '{prefix}{body}'" * bool(_MNEMONIC.fullmatch(body))
+        raise Refusal(
+            f"a rename can't move a name to another dialect, so '{new_name}' must start with '{prefix}'{hint}"
+        )
     if not _MNEMONIC.fullmatch(mnemonic):
         rule = "a letter or '_', then letters, digits, '_' or '$', with single dots between its parts"
         raise Refusal(f"'{new_name}' is not a valid name: after '{prefix}' comes {rule}")
@@ -101,45 +110,63 @@ def new_mnemonic(target: Target, new_name: str, registry: Registry) -> str:
     return mnemonic
 
 
+def _is_family(mnemonic: str, what: Wanted, registry: Registry) -> bool:
+    """Whether its first word starts other names of the dialect, and is no dialect itself."""
+    first, dialect = mnemonic.partition(".")[0], registry.dialect(what.dialect)
+    names = (*dialect.ops, *dialect.types, *dialect.attributes) if dialect else ()
+    return first not in registry.loaders and any(each.split(".")[1] == first for each in names)
+
+
 def plan(target: Target, new: str, texts: Mapping[Path, str], is_cancelled: Callable[[], bool] = bool) -> Plan:
     """`new` is the mnemonic, and `texts` has the files that are open. It needs no registry, so any thread may ask."""
-    found, root = Plan(), target.root.resolve()
-    sources = map(Path, sources_in(str(target.root), (*_MLIR, *HOSTS, *_ONLY_LISTED)))
+    found, root, what = Plan(), target.root.resolve(), target.what
+    sources = map(Path, sources_in(str(target.root), ("",), with_hidden=True))
     opened = (each for each in texts if each.is_relative_to(target.root))
     # A file with several names is changed once, by the name under which it is open if it is.
-    paths = {
-        each.resolve(): each for each in (target.path, *sorted(sources, key=Path.is_symlink, reverse=True), *opened)
-    }
+    ranked = sorted(sources, key=lambda each: (not each.is_symlink(), not _is_hidden(each, target.root)))
+    paths = {each.resolve(): each for each in (target.path, *ranked, *opened)}
     for real, path in sorted(paths.items()):
         if is_cancelled():
             break
-        text = texts[path] if path in texts else _read(path)
-        edits, left = list[TextEdit](), list[int]()
-        if target.what.mnemonic not in text and real != target.path:
+        is_ours = real.is_relative_to(root) and (path in texts or not _is_hidden(path, target.root))
+        try:
+            text, is_plain = (texts[path], True) if path in texts else _read(path)
+        except OSError as error:
+            if is_ours and _holds_mlir(path):
+                raise Refusal(f"{path} can't be read, and may use the name: {error.strerror}") from None
+            found.left.append(Left(path, 0, f"(it can't be read: {error.strerror})"))
+            continue
+        if what.mnemonic not in text and real != target.path:
             continue
         if path.suffix == _BYTECODE:
-            is_named = all(f"{each}\0" in text for each in target.what.name.lstrip("!#").split(".", 1))
+            is_named = all(f"{each}\0" in text for each in what.name.lstrip("!#").split(".", 1))
             found.left += [Left(path, 0, "(bytecode)")] * is_named
             continue
-        code = _mlir_in(path, text, path in texts) if real.is_relative_to(root) else ""
-        mentions = Mentions(target.what, code)
-        for mention in mentions.all():
-            # MLIR takes a name with a dot to have its dialect.
-            needs_dialect = "." in new and mention.start == mention.mnemonic_start and target.what.name[0] not in "!#"
-            spelling = target.what.name.removesuffix(target.what.mnemonic) * needs_dialect + new
-            if mention.sense in (Sense.OTHER, Sense.DOUBTFUL):
-                left.append(mention.start)
-            else:
-                edits.append(TextEdit(mention.mnemonic_start, mention.end, spelling))
+        code = _mlir_in(path, text, path in texts) if is_ours and is_plain else ""
+        mentions = Mentions(what, code or "")
+        edits, left = _edits(what, new, in_directives(what, path.name, text) if code is None else mentions.all())
         changed = {each.start for each in edits}
-        left += [each.start() for each in _spellings(target.what, text, mentions) if each.start(1) not in changed]
+        left += [each.start() for each in _spellings(what, text, mentions) if each.start(1) not in changed]
         if real == target.path:
-            edits.append(mnemonic_edit(text, target.record, target.what.mnemonic, new))
+            edits.append(mnemonic_edit(text, target.record, what.mnemonic, new))
         edits.sort(key=lambda each: each.start)
         if edits:
             found.changes[path] = FileChange(text, edits)
         found.left += _lines(path, edited(text, edits), _moved(left, edits))
     return found
+
+
+def _edits(what: Wanted, new: str, mentions: list[Mention]) -> tuple[list[TextEdit], list[int]]:
+    """And the offsets of the mentions that are left."""
+    edits, left = list[TextEdit](), list[int]()
+    for mention in mentions:
+        # MLIR takes a name with a dot to have its dialect.
+        needs_dialect = "." in new and mention.start == mention.mnemonic_start and what.name[0] not in "!#"
+        if mention.sense in (Sense.OTHER, Sense.DOUBTFUL):
+            left.append(mention.start)
+        else:
+            edits.append(TextEdit(mention.mnemonic_start, mention.end, f"{what.dialect}." * needs_dialect + new))
+    return edits, left
 
 
 def _moved(offsets: list[int], edits: list[TextEdit]) -> list[int]:
@@ -162,17 +189,30 @@ def _anywhere(what: Wanted) -> re.Pattern[str]:
     return re.compile(rf"(?:(?<![\w%@^{other_sigils}])|(?<=\\n)){dialect}[.<]({mnemonic})(?![\w$]|\.\w)")
 
 
-def _mlir_in(path: Path, text: str, is_open: bool) -> str:
+def _is_hidden(path: Path, root: Path) -> bool:
+    return path.is_relative_to(root) and any(each[0] == "." for each in path.relative_to(root).parts)
+
+
+def _holds_mlir(path: Path) -> bool:
+    return path.name.endswith(_MLIR) or host_of(path.name) is not None
+
+
+def _mlir_in(path: Path, text: str, is_open: bool) -> str | None:
+    """None for a file in another language."""
     if host := host_of(path.name):
         return only_fenced(text, list(fences(text, host is Language.TABLEGEN)))
-    return text if path.name.endswith(_MLIR) or (is_open and not path.name.endswith(_ONLY_LISTED)) else ""
+    return text if path.name.endswith(_MLIR) or (is_open and not path.name.endswith(_NOT_MLIR)) else None
 
 
-def _read(path: Path) -> str:
-    try:
-        return path.read_bytes().decode("utf-8-sig", "surrogateescape")
-    except OSError as error:
-        raise Refusal(f"{path} can't be read, and may use the name: {error.strerror}") from None
+def _read(path: Path) -> tuple[str, bool]:
+    """And whether it can be written back as UTF-8. A binary file has no text, unless it is bytecode."""
+    with path.open("rb") as stream:
+        start = stream.read(_SNIFFED)
+        if start.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+            return (start + stream.read()).decode("utf-16", "replace"), False
+        if b"\0" in start and path.suffix != _BYTECODE and not _holds_mlir(path):
+            return "", False
+        return (start + stream.read()).decode("utf-8-sig", "surrogateescape"), True
 
 
 def _path_of(definition: OpDef | ParametricDef | None) -> Path | None:

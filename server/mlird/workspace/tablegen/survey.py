@@ -20,6 +20,7 @@ COMPILE_COMMANDS = "tablegen_compile_commands.yml"
 MAX_FOLDERS = 50_000
 
 _BUILD_NAME = regex(r"_?build|(?:build|cmake-build|bazel)-.*|install|node_modules|site-packages|__pycache__")
+_TOOL_NAME = regex(r"\.(?:git|hg|svn|jj|sl|\w*cache)")
 _BUILD_MARKS = frozenset({"CMakeCache.txt", "pyvenv.cfg", "conda-meta"})
 _COMMAND = regex(r'^\s*filepath:\s*"(.*)"\s*\n\s*includes:\s*"(.*)"', re.MULTILINE)
 
@@ -82,8 +83,11 @@ def survey(root: str, excluded: frozenset[str] = frozenset()) -> Survey:
     return found
 
 
-def sources_in(root: str, endings: tuple[str, ...] = tuple(EXTENSIONS)) -> Iterator[str]:
-    """The files with these endings, but for those in builds, environments and the repositories that a project uses."""
+def sources_in(root: str, endings: tuple[str, ...] = tuple(EXTENSIONS), *, with_hidden: bool = False) -> Iterator[str]:
+    """The files with these endings, but for those in builds, environments and the repositories that a project uses.
+
+    Even `with_hidden`, caches and the folders of version control are skipped.
+    """
     pending = deque([root])
     for _ in range(MAX_FOLDERS):
         if not pending:
@@ -93,9 +97,11 @@ def sources_in(root: str, endings: tuple[str, ...] = tuple(EXTENSIONS)) -> Itera
         if folder != root and (is_build or (".git" in entries and not is_searched(Path(folder), Path(root)))):
             continue
         for name, entry in entries.items():
-            if name[0] != "." and entry.is_dir(follow_symlinks=False):
+            if name[0] == "." and (not with_hidden or _TOOL_NAME.fullmatch(name)):
+                continue
+            if entry.is_dir(follow_symlinks=False):
                 pending += [] if _BUILD_NAME.fullmatch(name) else [entry.path]
-            elif name[0] != "." and name.endswith(endings) and entry.is_file():
+            elif name.endswith(endings) and entry.is_file():
                 yield entry.path
 
 
