@@ -20,6 +20,7 @@ export interface Failure {
   sourceUri: string | null;
   command: string | null;
   lacksOptions: boolean;
+  guessesTool: boolean;
 }
 
 interface Pair {
@@ -73,7 +74,8 @@ export function sectionRow({ number, title, target, outcome, changed, failed, do
   return row;
 }
 
-export function failureRow({ section, title, message, op, source, sourceUri, command, lacksOptions }: Failure): Row {
+export function failureRow(failure: Failure): Row {
+  const { section, title, message, op, source, sourceUri, command, lacksOptions, guessesTool } = failure;
   const open: [string, number] = ["mlird.openPass", section];
   const row = new Row(`Failed: ${message ?? title}`, "", FAILED, open);
   if (message) {
@@ -89,7 +91,8 @@ export function failureRow({ section, title, message, op, source, sourceUri, com
     row.add(new Row(name, source.text, ["go-to-file"], uri ? ["vscode.open", uri, { selection }] : undefined));
   }
   if (command) {
-    const description = lacksOptions ? `without its options, which are not in the dump: ${command}` : command;
+    const doubts = [guessesTool && "the tool is a guess", lacksOptions && "the dump does not tell its options"];
+    const description = [...doubts.filter(Boolean), command].join("; ");
     row.add(new Row("Copy the command that runs it again", description, ["copy"], ["mlird.copyPassCommand", command]));
   }
   return row;

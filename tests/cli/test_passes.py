@@ -20,6 +20,7 @@ def test_passes_lists_the_sections_that_changed_or_failed(mlird):
         "Finish failed on builtin.module (section 6)",
         "  message  none is in the dump",
         "  again    mlird passes - --input 6 | mlir-opt --pass-pipeline='builtin.module(finish)'",
+        "           the tool is a guess: use the one that made the dump",
         "           the pass's options are not in the dump: add any that it had",
         "",
         "#  line  outcome            pass     on",

@@ -303,3 +303,35 @@ def test_an_op_is_found_where_it_is_printed_without_its_dialect(text, count):
     loop = function("loop", "scf.execute_region {\n  func.call @other() : () -> ()\n}\nreturn %arg0 : i32")
     dump = dump_of(after("A", module(ONCE, module(loop), HELPER.replace("func.func", "emitc.func"))))
     assert sum(each.after for each in find(dump, text).sightings) == count
+
+
+def holding(ops, name="f"):
+    return function(name, "\n".join(f'"{op}"() : () -> ()' for op in ops.split()))
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "is_believed"),
+    [
+        ("Symbol-DCE", "arith.addi arith.muli", "arith.addi arith.muli", True),
+        ("Symbol-DCE", "arith.addi arith.muli", "arith.addi", False),
+        ("CSE", "arith.addi arith.addi arith.muli", "arith.addi arith.muli", True),
+        ("CSE", "arith.addi arith.addi arith.muli", "arith.muli arith.muli", False),
+        ("Loop-Invariant-Code-Motion", "arith.addi arith.muli", "arith.muli", False),
+        ("Lower-Affine", "affine.for", "arith.constant scf.for", True),
+        ("Lower-Affine", "affine.for", "scf.for scf.for", False),
+        ("Lower-Affine", "affine.for arith.addi", "arith.constant", True),
+        ("Convert-SCF-to-CF", "arith.constant scf.for", "arith.constant arith.constant cf.br", True),
+        ("Convert-SCF-to-CF", "arith.constant arith.constant scf.for", "arith.constant cf.br", False),
+    ],
+)
+def test_among_passes_of_mlir_one_that_goes_past_its_limits_shows_that_others_are_left_out(name, old, new, is_believed):
+    dead = [holding("acme.op", "dead")] * (name == "Symbol-DCE")
+    others = ["One-Shot-Bufferize", "Affine-Loop-Tile", "Mem2Reg", "Linalg-Fuse-Elementwise-Ops"]
+    sections = [after(each, module(holding(old), *dead)) for each in others]
+    dump = dump_of(*sections, after(name, module(holding(new))))
+    assert column(dump, "changed")[1:] == ([False, False, False, True] if is_believed else [None] * 4)
+
+
+def test_the_first_sight_of_a_module_may_show_work_that_its_pass_cannot_do():
+    dump = dump_of(after("CSE", PRIVATE), after("CSE", TWICE), after("Symbol-DCE", module(ONCE)))
+    assert outcomes(dump)[2] == "unknown"

@@ -1,5 +1,7 @@
 import pytest
 
+from mlird.cli.main import main
+from mlird.passes.extract import flag_of
 from mlird.passes.failures import failures_of
 from mlird.passes.wording import failure_as_json, failure_title
 from support.dumps import ERROR, FAILING, HELPER, LOWERED, ONCE, after, before, dump_of, function, line_of, module
@@ -29,6 +31,7 @@ def test_a_failure_has_its_message_its_op_its_source_and_a_command(margin):
             "source": {"file": "model.py", "line": 2, "column": 12, "text": "return x * x"},
             "command": "mlird passes - --input 6 | mlir-opt --pass-pipeline='builtin.module(finish)'",
             "lacksOptions": True,
+            "guessesTool": True,
             "alsoFailed": [],
         }
     ]
@@ -143,7 +146,9 @@ REPRODUCER = '{-#\n  external_resources: {\n    mlir_reproducer: {\n      pipeli
         ("+ acme-opt -finish='a=1 b' a.mlir\n", "", "{a=1 b}"),
         ("", 'Stack dump:\n0.\tProgram arguments: acme a.mlir "--finish=a=1 b"\n', "{a=1 b}"),
         ("+ mlir-opt --finish a.mlir\n", "", ""),
-        ("+ mlir-opt --finish=a=1 --cse --finish=a=2\n", "", None),
+        ("+ mlir-opt --finish=a=1 --cse --finish=a=2\n", "", "{a=2}"),
+        ("+ mlir-opt --cse --finish=a=1 --finish=a=2\n", "", None),
+        ("", REPRODUCER % "builtin.module(cse,func.func(finish{a=1}),finish{a=2})", "{a=2}"),
     ],
 )
 def test_the_command_has_the_options_that_the_log_tells(above, below, options):
@@ -156,3 +161,59 @@ def test_the_command_has_the_options_that_the_log_tells(above, below, options):
 def test_a_pass_without_options_lacks_none(title):
     [found] = failures(after("A", ONCE), f"// -----// IR Dump After {title} //----- //\n{ONCE}")
     assert found["command"] and not found["lacksOptions"]
+
+
+THRICE = "+ mlir-opt --pass-pipeline='builtin.module(cse,finish{a=1},cse,finish{a=2},finish{a=3})'\n"
+
+
+@pytest.mark.parametrize(
+    ("sections", "flag"),
+    [
+        ([after(name, module(ONCE)) for name in ("CSE", "Finish", "CSE")], "--finish=a=2"),
+        ([after(name, module(ONCE)) for name in ("CSE", "Finish", "CSE", "Finish")], "--finish=a=3"),
+        ([when(name, module(ONCE)) for name in ("CSE",) for when in (before, after)] + [before("Finish", module(ONCE))],
+         "--finish=a=1"),
+        # Passes that changed nothing may be left out.
+        ([after("CSE", module(LOWERED)), after("Finish", module(ONCE))], "--finish"),
+    ],
+)  # fmt: skip
+def test_the_passes_before_it_tell_which_of_a_pipeline_a_pass_is(sections, flag):
+    dump = dump_of(THRICE, *sections, after("Finish", module(ONCE), failed=True))
+    assert flag_of(dump, dump.sections[-1]) == flag
+    assert failures_of(dump)[0].options.is_ambiguous == (flag == "--finish")
+
+
+@pytest.mark.parametrize("names", [["dump.mlir"], ["dump.mlir", "rep.mlir"], ["rep.mlir", "dump.mlir"]])
+def test_a_reproducer_gives_the_options_and_is_no_pass(names, tmp_path, monkeypatch, capsys):
+    note = "a.mlir:0:0: note: Pipeline failed: reproducer generated at `rep.mlir`\n" * (len(names) == 1)
+    (tmp_path / "dump.mlir").write_text(FAILING + note)
+    (tmp_path / "rep.mlir").write_text(module(ONCE) + REPRODUCER % "builtin.module(finish{a=1})")
+    monkeypatch.chdir(tmp_path)
+    assert main(["passes", *names]) == 0
+    output = capsys.readouterr().out
+    assert "(finish{a=1})" in output and "options are from rep.mlir" in output and "6 sections" in output
+
+
+def test_a_local_reproducer_tells_nothing_of_an_earlier_run_of_its_pass():
+    sections = [after("Finish", module(ONCE)), after("CSE", module(ONCE)), after("Finish", module(ONCE), failed=True)]
+    dump = dump_of(*sections, REPRODUCER % "builtin.module(finish{a=1})")
+    assert [flag_of(dump, dump.section(number)) for number in (1, 3)] == ["--finish", "--finish=a=1"]
+
+
+@pytest.mark.parametrize(
+    ("log", "first_pass", "op", "config", "tool", "is_guess"),
+    [
+        ("", "A", "secret.reveal", "", "heir-opt", True),
+        ("", "A", "hal.fence", "", "iree-opt", True),
+        ("", "IREE-Tile", "torch.aten.mm", "", "iree-opt", True),
+        ("", "A", 'acme.op loc("util.py":1:1)', "", "mlir-opt", True),
+        ("", "A", "tt.dot", 'opt-tool = "acme-opt"', "acme-opt", True),
+        ("+ a-opt x.mlir | bin/b-opt-22 --mlir-print-ir-after-all | c-opt\n", "A", "tt.dot", "", "bin/b-opt-22", False),
+    ],
+)
+def test_the_tool_of_the_command(log, first_pass, op, config, tool, is_guess, tmp_path, monkeypatch):
+    (tmp_path / "mlird.toml").write_text(config)
+    monkeypatch.chdir(tmp_path)
+    code = module(function("f", op))
+    [found] = failures(log, after(first_pass, code), after("Finish", code, failed=True))
+    assert (found["command"].split()[6], found["guessesTool"]) == (tool, is_guess)

@@ -121,3 +121,38 @@ def test_two_caches_of_kernels(compare):
     files = {"old/X/k.ttir": ONCE, "old/X/k.ttgir": ONCE, "new/Y/k.ttir": ONCE, "new/Y/k.ttgir": LOWERED}
     status, out = compare({name: module(op) for name, op in files.items()}, "--format", "json")
     assert (status, json.loads(out)["first"]["pass"]) == (1, "ttgir")
+
+
+DEAD = HELPER.replace("@helper", "private @dead")
+EVERY = [
+    *(after(name, DEAD) for name in ("CSE", "Hoist")),
+    *(after(name, TWICE) for name in ("Tidy", "CSE", "Hoist")),
+    after("CSE", ONCE),
+    *(after(name, module(ONCE)) for name in ("Sweep", "Lower", "Check")),
+    after("Lower", module(LOWERED)),
+]
+CHANGES = [EVERY[each] for each in (2, 5, 6, 9)]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_one_run_does_not_part_from_its_dump_of_changes(order):
+    found = outcome_as_json(Runs(*(dump_of(*each) for each in (EVERY, CHANGES)[::order])).outcome())
+    assert (found["first"], found["otherFlags"]) == (None, True)
+    assert [each["target"] for each in found["uncompared"]] == ["func.func @dead"]
+
+
+def test_another_run_parts_from_a_dump_of_changes():
+    other = [each.replace("acme.square", "acme.cube") for each in CHANGES]
+    assert compared(EVERY, other) == [("Lower", 10, 4), None]
+
+
+def test_one_run_does_not_part_from_its_dump_of_a_chosen_pass():
+    every = run(CSE=TWICE, Tidy=ONCE, CSE_=ONCE, Lower=LOWERED, CSE__=LOWERED)
+    found = outcome_as_json(Runs(dump_of(*every), dump_of(*every[::2])).outcome())
+    assert (found["first"], found["otherFlags"], len(found["uncompared"])) == (None, True, 2)
+
+
+def test_a_dump_of_changes_may_lack_a_function_that_one_with_both_banners_starts_with():
+    inputs = [DEAD, DEAD, TWICE, TWICE, TWICE, TWICE, *[module(ONCE)] * 4]
+    both = [before(each.split()[5], op) + each for each, op in zip(EVERY, inputs, strict=True)]
+    assert compared(both, CHANGES) == [None, None]

@@ -70,8 +70,14 @@ def _failure_lines(failure: Failure) -> Iterator[str]:
         yield f"  source   {place.file}:{place.line}:{place.column}: {shortened(failure.source)}".rstrip(": ")
     if failure.command:
         yield f"  again    {failure.command}"
-        if failure.lacks_options:
+        if failure.guesses_tool:
+            yield "           the tool is a guess: use the one that made the dump"
+        if failure.options.is_ambiguous:
+            yield "           the pipeline has this pass with several sets of options: add those that it had here"
+        elif failure.options.text is None:
             yield "           the pass's options are not in the dump: add any that it had"
+        elif failure.options.file:
+            yield f"           the pass's options are from {failure.options.file}"
     elif failure.lacks_banners:
         yield "  again    with --mlir-print-ir-before-all, to learn the pass and its input"
     elif failure.is_of_its_pass and section.banner and section.banner.flag:

@@ -7,24 +7,18 @@ from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
 
-from mlird.passes.conversions import CONVERSIONS, is_beyond, is_beyond_its_flag
+from mlird.passes.conversions import is_beyond_its_flag
 from mlird.passes.invocation import outer_log, prints_every_pass
-from mlird.passes.kinds import ADAPTORS, FRAMES, RUNNERS, STOCK, Kind, kind_of
+from mlird.passes.kinds import ADAPTORS, FRAMES, RUNNERS, STOCK, Kind, hides_no_pass, kind_of, runs_no_other
+from mlird.passes.limits import is_beyond_its_pass, is_well_known, op_names
 from mlird.passes.nesting import Nesting
-from mlird.passes.sections import UNCHANGED, BeforeAndAfter, Picture, Section, Verdict
+from mlird.passes.sections import UNCHANGED, BeforeAndAfter, Section, Verdict
 from mlird.passes.texts import Texts
-from mlird.skeleton.layout import printed_op_names
-from mlird.skeleton.symbols import mentions
 
 FEW_PASSES = 4
 """A dump with no more may be one of chosen passes."""
 REACH = 8
 """How many sections away the pass that ran another is looked for."""
-
-_MADE_BY_FOLDING = (
-    "affine", "arith", "bufferization", "builtin", "cf", "complex", "func", "index", "linalg", "llvm", "math", "memref",
-    "scf", "shape", "tensor", "ub", "vector",
-)  # fmt: skip
 
 
 class Doubt(StrEnum):
@@ -147,6 +141,14 @@ class Blame:
             return not self.evidence(section).growth
         return kind is not Kind.INLINER or nesting.changes_symbols(section)
 
+    def leaves_out(self, key: str) -> bool:
+        """Whether the dump is of chosen passes, and this is none of them."""
+        return key not in self._keys and self._is_of_chosen_passes
+
+    @cached_property
+    def _keys(self) -> set[str]:
+        return {each.pass_key for each in self._sections}
+
     @property
     def may_leave_out_passes(self) -> bool:
         """The dump shows no sign of that, but has so few passes that they may be chosen ones."""
@@ -174,8 +176,11 @@ class Blame:
         if len(names) <= FEW_PASSES and any(map(self._hints_at_a_gap, sections)):
             return True
         # Among many passes, one that we don't know may have done the hidden work, and then run the one that shows it.
-        is_plain = len(names) <= FEW_PASSES or all(map(_is_well_known, sections))
-        return is_plain and any(map(self._is_caught, sections))
+        if len(names) > FEW_PASSES:
+            if not all(hides_no_pass(each.pass_key) for each in sections):
+                return False
+            sections = [each for each in sections if each not in self.nesting.exposed]
+        return any(map(self._is_caught, sections))
 
     def _hints_at_a_gap(self, section: Section) -> bool:
         """Signs that are too weak to count among many passes."""
@@ -188,7 +193,7 @@ class Blame:
         if kind_of(section.pass_key) in STOCK:
             # Hardly a pipeline has it twice in a row.
             return (other.name, other.target) == (section.name, section.target) and not nesting.unbounded
-        old, new = (_op_names(self._texts, picture) for picture in section.change)
+        old, new = (op_names(self._texts, picture) for picture in section.change)
         return is_beyond_its_flag(section.pass_key, old, new)
 
     @cached_property
@@ -200,7 +205,7 @@ class Blame:
             index = section.index
             near = self._sections[max(index - REACH, 0) : index][::-1]
             for each in near if section.is_before else self._sections[index + 1 : index + 1 + REACH]:
-                if not _is_well_known(each):
+                if not runs_no_other(each.pass_key):
                     found.add(each)
                     if self.evidence(each).changed is False:
                         break
@@ -208,7 +213,7 @@ class Blame:
 
     def _is_caught(self, section: Section) -> bool:
         nesting = self.nesting
-        if not _is_well_known(section) or section in nesting.parents or section in nesting.partners:
+        if not is_well_known(section) or section in nesting.parents or section in nesting.partners:
             return False
         return bool(self.evidence(section).changed) and section.is_beyond_its_pass
 
@@ -217,43 +222,6 @@ def judge(texts: Texts, section: Section, compare: Callable[[BeforeAndAfter], Ve
     """Compares the two sights around a section's pass. It is quickest while their text is in memory."""
     if section.verdict is None:
         found = compare(section.change) if section.change else Verdict(None)
-        found = Verdict(found.changed or None) if section.is_partial else found
-        section.is_beyond_its_pass = bool(found.changed) and _is_beyond_its_pass(texts, section, found)
-        section.verdict = found
+        section.is_beyond_its_pass = bool(found.changed) and is_beyond_its_pass(texts, section, found)
+        section.verdict = Verdict(found.changed or None) if section.is_partial else found
     return section.verdict
-
-
-def _is_well_known(section: Section) -> bool:
-    """We know what its pass can't do, and that it runs no other."""
-    return kind_of(section.pass_key) in STOCK or section.pass_key in CONVERSIONS
-
-
-def _op_names(texts: Texts, picture: Picture) -> set[str]:
-    return {name for span in picture for name in printed_op_names(texts.of(span.section), span.start, span.end)}
-
-
-def _mentions(texts: Texts, picture: Picture) -> set[str]:
-    return {name for span in picture for name in mentions(texts.of(span.section), span.start, span.end)}
-
-
-def _is_beyond_its_pass(texts: Texts, section: Section, found: Verdict) -> bool:
-    """Whether the change is one that the pass can't make."""
-    kind = kind_of(section.pass_key)
-    if not _is_well_known(section) or section.change is None or found.growth is None or section.failed:
-        return False
-    if kind is Kind.REMOVER and found.growth >= 0:
-        return True
-    old, new = section.change
-    names = _op_names(texts, new)
-    if conversion := CONVERSIONS.get(section.pass_key):
-        return is_beyond(conversion, _op_names(texts, old), names)
-    if not _mentions(texts, new) <= _mentions(texts, old):
-        return True
-    if kind is Kind.REMOVER:
-        words = {name.rpartition(".")[2] for name in names}
-    else:
-        words = {f"{dialect}." for name in names if (dialect := name.partition(".")[0]) not in _MADE_BY_FOLDING}
-    for span in old:
-        text = texts.of(span.section)
-        words = {word for word in words if text.find(word, span.start, span.end) < 0}
-    return bool(words)

@@ -21,7 +21,6 @@ _CRASH = regex(
 )
 _EXCEPTION = regex(r"^Traceback \(most recent call last\):\n(?:[ \t].*+\n)*+(.*+)", re.M)
 _RUNNING = regex(r"Pipeline failed while executing \[?(?:.*, )?`([^`]++)` on ")
-_PROGRAM = regex(r"Program arguments: (\S+-opt\S*)")
 _OF_READING = regex(
     r"Dialect `\w++' not found|custom op '|expected |unexpected |use of (?:undeclared SSA )?value|redefinition of "
     r"|undefined symbol alias|operation being parsed with an unregistered dialect|unregistered operation '"
@@ -50,7 +49,6 @@ class Complaint(NamedTuple):
     is_crash: bool = False
     running: str = ""
     """The name of the pass, if the log tells."""
-    program: str = ""
     indent: int = 0
     """Of `echo`."""
     follows_output: bool = False
@@ -82,10 +80,8 @@ def complaint_in(log: str) -> Complaint | None:
         found = Complaint(errors[0]["text"])
     else:
         return None
-    running, program = _RUNNING.search(log), _PROGRAM.search(log)
-    return found._replace(
-        is_crash=bool(last_words or crash), running=running[1] if running else "", program=program[1] if program else ""
-    )
+    running = _RUNNING.search(log)
+    return found._replace(is_crash=bool(last_words or crash), running=running[1] if running else "")
 
 
 def _of_error(error: re.Match[str], with_notes: str) -> Complaint:

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Hashable, Sequence
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from mlird.passes.blame import FEW_PASSES, REACH, Blame, judge
-from mlird.passes.files import MAX_SECTIONS, DumpFile, files_of, open_file
+from mlird.passes.files import MAX_SECTIONS, DumpFile, files_of, open_file, reproducer_in
 from mlird.passes.history import History
+from mlird.passes.kinds import hides_no_pass
 from mlird.passes.sameness import verdict_on
 from mlird.passes.sections import BeforeAndAfter, Picture, Section, Verdict, cut
 from mlird.passes.texts import Texts
@@ -25,6 +27,8 @@ Progress = Callable[[float], None]
 
 _TAIL = 1 << 16
 _MANY_SECTIONS = 1000
+_SHORT_DUMP = 200, 1 << 20
+"""In sections, and in bytes."""
 
 
 class Dump:
@@ -43,6 +47,8 @@ class Dump:
 
     def _restart(self) -> None:
         self.sections: list[Section] = []
+        self.reproducers: list[DumpFile] = []
+        """Those among its files. They are no phases."""
         self.texts = Texts(self.sections)
         self._history = History(self.texts)
         self._stamps: list[tuple[DumpFile, tuple[int, int]]] = []
@@ -94,6 +100,9 @@ class Dump:
         sections = self.sections
         if not 0 < number < len(sections) - REACH or not sections[number - 1].is_settled or sections[-1].is_function:
             return False
+        is_short = len(sections) < _SHORT_DUMP[0] and sections[-1].end < _SHORT_DUMP[1]
+        if is_short and all(hides_no_pass(each.pass_key) for each in sections):
+            return False  # A later section may show that passes are left out.
         # The "After" section of a pass that runs others may be far off.
         return not sections[number - 1].is_before and len({each.name for each in sections[-4 * REACH :]}) > FEW_PASSES
 
@@ -156,7 +165,9 @@ class Dump:
             if not (is_known and self._stamps[index][1] == stamp):
                 last = self.sections[-1] if is_known else None
                 for section, text in cut(file, stamp[0], last.start, last.line) if last else cut(file, stamp[0]):
-                    if last is None:
+                    if not section.has_banner and self._is_beside_a_dump(stamps) and reproducer_in(file):
+                        self.reproducers.append(file)
+                    elif last is None:
                         self._add(section, text)
                     elif not self._extend(last, section):
                         return False
@@ -172,6 +183,12 @@ class Dump:
             file, (size, _) = stamps[-1]
             self._tail = file.read(max(size - _TAIL, 0), size)
         return True
+
+    def _is_beside_a_dump(self, stamps: list[tuple[DumpFile, tuple[int, int]]]) -> bool:
+        """Of a file without banners."""
+        if self.sections:
+            return self.sections[-1].has_banner
+        return any(section.has_banner for file, (size, _) in stamps[1:2] for section, _ in islice(cut(file, size), 1))
 
     def _add(self, section: Section, text: bytes | None = None) -> None:
         if len(self.sections) == MAX_SECTIONS:

@@ -7,8 +7,7 @@ from textwrap import indent
 
 from mlird.passes.blame import Doubt
 from mlird.passes.dump import Dump
-from mlird.passes.invocation import options_of, outer_log
-from mlird.passes.kinds import WITHOUT_OPTIONS
+from mlird.passes.options import options_in
 from mlird.passes.sections import Picture, Section, SectionSpan
 from mlird.passes.surroundings import Holder, holders_of, holders_of_target
 from mlird.passes.symbols import last_sight
@@ -58,16 +57,8 @@ def input_of(dump: Dump, section: Section) -> Picture:
     raise Refusal(f"the input of section {section.number} is not in the dump: {cause}{cure}")
 
 
-def options_in(dump: Dump, section: Section) -> str | None:
-    """Those of a section's pass. None if it may have had some that the dump does not hold."""
-    banner, texts = section.banner, dump.texts
-    if banner is None or not banner.omits_options or banner.flag in WITHOUT_OPTIONS:
-        return banner.options if banner else ""
-    return options_of(banner.flag, f"{outer_log(texts)}\n{texts.log_after(section.index)}")
-
-
 def flag_of(dump: Dump, section: Section) -> str:
-    banner, options = section.banner, options_in(dump, section)
+    banner, options = section.banner, options_in(dump, section).text
     if banner is None or not banner.flag:
         return ""
     return f"--{banner.flag}={shlex.quote(options)}" if options else f"--{banner.flag}"
@@ -79,7 +70,7 @@ def pipeline_of(dump: Dump, section: Section) -> str:
     holders = holders_of(dump, section) + holders_of_target(dump, section)
     anchors = [str(each.extent.heading).partition(" ")[0] for each in holders] + [section.target.partition(" ")[0]]
     anchors = [_MODULE] * (anchors[0] != _MODULE) + anchors
-    options = f"{{{given}}}" if (given := options_in(dump, section)) else ""
+    options = f"{{{given}}}" if (given := options_in(dump, section).text) else ""
     return "(".join([*anchors, section.banner.flag + options]) + ")" * len(anchors)
 
 

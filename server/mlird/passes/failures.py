@@ -10,8 +10,10 @@ from typing import NamedTuple
 from mlird.passes.blame import REACH
 from mlird.passes.complaints import Complaint, Place, complaint_in
 from mlird.passes.dump import Dump
-from mlird.passes.extract import input_of, options_in, pipeline_of
+from mlird.passes.extract import input_of, pipeline_of
+from mlird.passes.options import Options, options_in
 from mlird.passes.sections import Section
+from mlird.passes.tools import tool_for
 from mlird.skeleton.code import locations, without_comments, without_locations
 from mlird.skeleton.layout import printed_ops_named
 from mlird.skeleton.statements import Skeleton, Statement
@@ -19,7 +21,6 @@ from mlird.text.diagnostics import Refusal
 from mlird.text.regex import regex
 from mlird.text.sources import source_line
 
-_TOOLS = {"iree-": "iree-opt", "triton": "triton-opt", "torch-": "torch-mlir-opt", "secret-": "heir-opt"}
 # Symbols and shapes, which the custom and the generic form of an op spell alike.
 _MARKS = regex(r"@([\w$.]++)|\b(\d++(?:x\w++))")
 _OWN_NAME = regex(r"%(?!arg\d|c\d|cst)[A-Za-z_]\w*+")
@@ -44,8 +45,9 @@ class Failure(NamedTuple):
     source: str
     command: str
     """Runs the pass again. Empty if the dump lacks its input."""
-    lacks_options: bool
-    """The pass may have had options, which the dump and so the command lack."""
+    guesses_tool: bool
+    options: Options
+    """Those in the command."""
     lacks_banners: bool
     """A dump with a "Before" section for each pass would tell which failed."""
 
@@ -105,11 +107,13 @@ def _failure(dump: Dump, section: Section, is_known: bool, callers: list[Section
     source = complaint.echo or (source_line(path, place.line - 1) if path and place else "")
     is_elsewhere = not is_known and section.is_before and _may_be_in_output(dump, complaint)
     op = None if is_elsewhere else _blamed_op(dump, section, complaint)
-    command = _command(dump, section, complaint) * is_known
+    command, guesses_tool = _command(dump, section) if is_known else ("", False)
     has_banners = len({each.name for each in dump.sections if each.is_before}) > 1
     lacks_banners = not (is_known or has_banners or complaint.is_of_next_tool)
-    lacks_options = bool(command) and options_in(dump, section) is None
-    return Failure(section, is_known, callers, complaint, op, path, source, command, lacks_options, lacks_banners)
+    options = options_in(dump, section) if command else Options("")
+    return Failure(
+        section, is_known, callers, complaint, op, path, source, command, guesses_tool, options, lacks_banners
+    )
 
 
 def _source_file(section: Section, place: Place) -> Path | None:
@@ -117,18 +121,17 @@ def _source_file(section: Section, place: Place) -> Path | None:
     return next((path for folder in (*folders, Path.cwd()) if os.path.isfile(path := folder / place.file)), None)
 
 
-def _command(dump: Dump, section: Section, complaint: Complaint) -> str:
+def _command(dump: Dump, section: Section) -> tuple[str, bool]:
+    """With whether its tool is a guess."""
     try:
         input_of(dump, section)
     except Refusal:
-        return ""
+        return "", False
     if not (section.banner and section.banner.flag and section.layout and section.layout.is_whole):
-        return ""
-    keys = {each.pass_key for each in dump.sections}
-    tools = (tool for start, tool in _TOOLS.items() if any(key.startswith(start) for key in keys))
+        return "", False
     given = shlex.join(["mlird", "passes", *dump.names, "--input", str(section.number)])
-    tool = shlex.quote(complaint.program or next(tools, "mlir-opt"))
-    return f"{given} | {tool} --pass-pipeline={shlex.quote(pipeline_of(dump, section))}"
+    tool, is_guess = tool_for(dump, section)
+    return f"{given} | {shlex.quote(tool)} --pass-pipeline={shlex.quote(pipeline_of(dump, section))}", is_guess
 
 
 def _blamed_op(dump: Dump, section: Section, complaint: Complaint) -> BlamedOp | None:

@@ -129,6 +129,13 @@ def _within_limits(name: str, stream: IO[bytes], pause: Callable[[], None]) -> I
         yield chunk
 
 
+def reproducer_in(file: DumpFile) -> str:
+    """The end of a reproducer, which has its pipeline. Empty for any other file."""
+    size = file.stamp()[0]
+    _, key, rest = file.read(max(size - _CHUNK, 0), size).rpartition(b"mlir_reproducer: {")
+    return rest.decode(errors="replace") if key else ""
+
+
 def files_of(names: Sequence[str]) -> list[str]:
     """Each folder stands for the files of MLIR under it."""
     return [file for name in names for file in (_files_in(name) if os.path.isdir(name) else [name])]

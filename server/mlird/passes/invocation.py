@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from typing import NamedTuple
 
 from mlird.passes.texts import Texts
 from mlird.text.regex import regex
@@ -15,7 +16,18 @@ _COMMAND = regex(r"(?:Program arguments:|-opt(?:-\d++)? )(.*+)")
 _WORD = regex(r"""(?:"[^"]*+"|'[^']*+'|\S)++""")
 _QUOTED = regex(r""""([^"]*+)"|'([^']*+)'""")
 _BRACKET = regex(r"[(){},]")
+_OPT_TOOL = regex(r"[^-=][^=]*[-_]opt(?:-\d++)?(?:\.exe)?")
+_REPRODUCER = regex(r"reproducer generated at `([^`\n\0]++)`")
 _LONGEST_LOG = 1 << 20
+
+
+class Entry(NamedTuple):
+    """A pass in a pipeline."""
+
+    flag: str
+    options: str
+    anchor: str
+    """The name of the ops that it runs on, or `any`."""
 
 
 def outer_log(texts: Texts) -> str:
@@ -32,35 +44,55 @@ def prints_every_pass(log: str) -> bool | None:
     return None if chosen == every else every
 
 
-def options_of(flag: str, log: str) -> str | None:
-    """None unless the log names the pass, and each time with the same options. A reproducer has the last word."""
+def program_in(log: str) -> str:
+    """The `*-opt` tool that was told to print the dump, or that crashed. Empty if the log names none."""
+    for line in log.split("\n"):
+        if "-mlir-print-ir" in line or "Program arguments:" in line:
+            program = ""
+            for word in _words(line):
+                program = word if _OPT_TOOL.fullmatch(word) else "" if word in ("|", "&&", ";") else program
+                if program and ("Program arguments:" in line or word.lstrip("-").startswith("mlir-print-ir")):
+                    return program
+    return ""
+
+
+def reproducers_named(log: str) -> list[str]:
+    return _REPRODUCER.findall(log)
+
+
+def pipelines_in(log: str) -> tuple[list[list[Entry]], list[list[Entry]]]:
+    """Those that the compiler printed, and those of command lines."""
     printed, given = (
-        [each for start in pattern.finditer(log) for each in _passes(log, start.end())]
+        [_passes(log, start.end()) for start in pattern.finditer(log)]
         for pattern in (_PRINTED_PIPELINE, _GIVEN_PIPELINE)
     )
-    for passes in (printed, given + _flags(log)):
-        if found := {" ".join(options.split()) for name, options in passes if name == flag}:
-            return found.pop() if len(found) == 1 else None
-    return None
+    return printed, [*given, *map(_flags, _COMMAND.findall(log))]
 
 
-def _flags(log: str) -> list[tuple[str, str]]:
-    """Those of the command lines, with their values."""
-    words = (_QUOTED.sub(r"\1\2", word) for command in _COMMAND.findall(log) for word in _WORD.findall(command))
-    return [word.lstrip("-").partition("=")[::2] for word in words if word.startswith("-")]
+def _words(command: str) -> list[str]:
+    return [_QUOTED.sub(r"\1\2", word) for word in _WORD.findall(command)]
 
 
-def _passes(log: str, position: int) -> list[tuple[str, str]]:
-    """The flag and the options of each, in the pipeline that starts there. Empty if it is cut off."""
-    found, parentheses, braces = [], 0, 0
+def _flags(command: str) -> list[Entry]:
+    parts = (word.lstrip("-").partition("=") for word in _words(command) if word.startswith("-"))
+    return [Entry(flag, " ".join(options.split()), "any") for flag, _, options in parts]
+
+
+def _passes(log: str, position: int) -> list[Entry]:
+    """Of the pipeline that starts there. Empty if it is cut off."""
+    found, anchors, braces = [], list[str](), 0
     for bracket in _BRACKET.finditer(log, position):
         braces += {"{": 1, "}": -1}.get(bracket[0], 0)
         if braces or bracket[0] == "}":
             continue
-        if bracket[0] != "(":
-            name, _, options = log[position : bracket.start()].strip().partition("{")
-            found.append((name.strip(), options.removesuffix("}")))
-        position, parentheses = bracket.end(), parentheses + {"(": 1, ")": -1}.get(bracket[0], 0)
-        if not parentheses:
+        flag, _, options = log[position : bracket.start()].strip().partition("{")
+        if bracket[0] == "(":
+            anchors.append(flag)
+        elif flag:
+            found.append(Entry(flag.strip(), " ".join(options.removesuffix("}").split()), anchors[-1]))
+        position = bracket.end()
+        if bracket[0] == ")":
+            anchors.pop()
+        if not anchors:
             return found
     return []

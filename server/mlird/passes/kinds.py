@@ -50,16 +50,40 @@ _KINDS = {
     r"|secret-insert-mgmt-\w+|generate-param-bfv|split-preprocessing|optimize-relinearization|ilp-bootstrap-placement"
     r"|inline-activations|rotation-analysis|arith-to-cggi-quart",
 }
+ONLY_MOVE = ("loop-invariant-code-motion",)
+SPARE_BODIES = ("symbol-dce", "SymbolDCE")
+"""They take away whole symbols, and leave the others as they are."""
 WITHOUT_OPTIONS = frozenset({
     "cse", "symbol-dce", "sccp", "loop-invariant-code-motion", "lower-affine", "reconcile-unrealized-casts",
     "convert-linalg-to-loops", "convert-linalg-to-affine-loops", "convert-linalg-to-parallel-loops",
 })  # fmt: skip
+_UPSTREAM = (
+    "affine|amdgpu|arith|async|bufferization|cf|complex|func|gpu|index|linalg|math|memref|nvgpu|scf|shape|tensor|tosa"
+    "|ub|vector"
+)
+_LEAVES = (
+    rf"(?:convert-|lower-|finalize-)?(?:{_UPSTREAM})(?:-.*)?|convert-to-llvm|convert-elementwise-to-linalg"
+    r"|one-shot-bufferize|buffer-.*|ownership-based-buffer-deallocation|eliminate-empty-tensors|promote-buffers-to-stack"
+    r"|empty-tensor-to-alloc-tensor|expand-(?:strided-metadata|realloc)|fold-(?:memref-alias|tensor-subset)-ops"
+    r"|reconcile-unrealized-casts|mem2reg|sroa|strip-debuginfo|symbol-privatize|control-flow-sink"
+)
+"""MLIR's own passes, which run no others."""
 _HELPERS = r"annotate-.*|.*-normalize|reconcile-unrealized-casts|empty-tensor-to-alloc-tensor|.*spars.*"
 
 
 @lru_cache(maxsize=4096)
 def kind_of(key: str) -> Kind:
     return next((kind for kind, keys in _KINDS.items() if re.fullmatch(keys, key)), Kind.OTHER)
+
+
+@lru_cache(maxsize=4096)
+def runs_no_other(key: str) -> bool:
+    return kind_of(key) in STOCK or (kind_of(key) is Kind.OTHER and bool(re.fullmatch(_LEAVES, key)))
+
+
+def hides_no_pass(key: str) -> bool:
+    """It runs no others, or we know where their sections are."""
+    return runs_no_other(key) or kind_of(key) is Kind.INLINER
 
 
 def may_help(key: str) -> bool:

@@ -6,7 +6,8 @@ import os
 from bisect import bisect_left
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
-from itertools import groupby
+from functools import cached_property
+from itertools import groupby, islice
 from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -54,6 +55,8 @@ class Outcome(NamedTuple):
     """How many passes were found to give the same IR, before the runs part."""
     uncompared: list[Pair]
     """Those of which that can't be told."""
+    has_other_flags: bool = False
+    """One dump seems to leave out passes that ran."""
 
 
 class Runs:
@@ -61,15 +64,62 @@ class Runs:
         self.old, self.new = old, new
         self._offset = len(old.sections)
         self._texts = Texts([*old.sections, *(replace(each, index=each.index + self._offset) for each in new.sections)])
-        self.pairs = list(_aligned(_passes(old), _passes(new)))
+        olds, news = _passes(old), _passes(new)
+        self.pairs = list(_aligned(_in_step(olds, news)))
+        self._thinned = next((dump for dump in (old, new) if self._hides_idle_passes(dump)), None)
+        if self._thinned:
+            self.pairs = list(_aligned(self._in_step_by_changes(olds, news)))
+
+    def _hides_idle_passes(self, dump: Dump) -> bool:
+        """As with `--mlir-print-ir-after-change`: it lacks most of the other's passes that changed nothing."""
+        if not all(each.has_banner and not each.is_before for each in dump.sections):
+            return False
+        side = int(dump is self.new)
+        other = self.old if side else self.new
+        lacked = sum(_is_idle(other, pair.section) for pair in self.pairs if pair[side] is None)
+        own = (each for each in dump.sections if _is_idle(dump, each))
+        return lacked > 1 and next(islice(own, (lacked - 1) // 2, None), None) is None
+
+    def _in_step_by_changes(self, olds: list[Section], news: list[Section]) -> Iterator[Pair]:
+        """First the passes that both dumps must have printed, and then those between them."""
+        is_new_thinned = self._thinned is self.new
+        full, thinned = (self.old, self.new) if is_new_thinned else (self.new, self.old)
+        printed = [each for each in (news if is_new_thinned else olds) if not _is_idle(thinned, each)]
+        namesakes: dict[Hashable, list[Section]] = {}
+        for each in printed:
+            namesakes.setdefault(_key(each), []).append(each)
+
+        def is_printed(section: Section) -> bool:
+            if section.failed or (changed := full.verdict(section).changed):
+                return True
+            rivals = namesakes.get(_key(section), [])[:_LOOKAHEAD] if changed is None else []
+            pairs = ((section, each) if is_new_thinned else (each, section) for each in rivals)
+            return any(self._differs(*pair) is False for pair in pairs)
+
+        sure = list(filter(is_printed, olds if is_new_thinned else news))
+        i = j = 0
+        for old, new in _in_step(sure, printed) if is_new_thinned else _in_step(printed, sure):
+            if old and new:
+                next_i, next_j = olds.index(old, i), news.index(new, j)
+                yield from _in_step(olds[i:next_i], news[j:next_j])
+                yield Pair(old, new)
+                i, j = next_i + 1, next_j + 1
+        yield from _in_step(olds[i:], news[j:])
 
     def outcome(self) -> Outcome:
+        is_chosen = any(not all(pair) and self._is_left_out(pair) for pair in self.pairs)
+        return self._outcome()._replace(has_other_flags=is_chosen or self._thinned is not None)
+
+    def _is_left_out(self, pair: Pair) -> bool:
+        return (self.new if pair.old else self.old).blame.leaves_out(pair.section.pass_key)
+
+    def _outcome(self) -> Outcome:
         first, compared, uncompared = self._parting(self.pairs)
-        is_skewed = self._is_skewed()
         while first is not None:
             rest = self.pairs[self.pairs.index(first.at) + (not first.is_before) :]
             meeting = self._meeting(first.at, rest)
-            if not is_skewed or first.is_before:
+            may_be_unprinted = self._thinned is not None and not (all(first.at) and first.is_certain)
+            if not (self._is_skewed or may_be_unprinted) or first.is_before:
                 break
             if meeting is None:
                 return Outcome(first._replace(is_certain=False), None, None, compared, uncompared)
@@ -81,6 +131,7 @@ class Runs:
         second = self._parting(rest[rest.index(meeting) + 1 :])[0] if meeting else None
         return Outcome(first, meeting, second, compared, uncompared)
 
+    @cached_property
     def _is_skewed(self) -> bool:
         """Whether only one run prints a pass ahead of those that it runs. Then only a difference that lasts is real."""
         ours, theirs = (all(each.is_before for each in dump.sections) for dump in (self.old, self.new))
@@ -107,8 +158,10 @@ class Runs:
             self.old.pause()
             old, new = pair
             if old is None or new is None:
-                if parting := self._one_sided(pair):
+                parting = self._one_sided(pair)
+                if parting and not self._may_be_unprinted(parting):
                     return parting, compared, uncompared
+                uncompared += [pair] * bool(parting)
                 continue
             if self._are_inputs(old, new) and self._differs(old, new, before=True):
                 return Parting(pair, True, False), compared, uncompared
@@ -122,6 +175,18 @@ class Runs:
             elif found is None and are_shown:
                 uncompared.append(pair)
         return None, compared, uncompared
+
+    def _may_be_unprinted(self, parting: Parting) -> bool:
+        """Whether the run that lacks the pass may have done the same."""
+        dump, other = (self.old, self.new) if parting.at.old else (self.new, self.old)
+        section = parting.at.section
+        if self._is_left_out(parting.at):
+            return True
+        if self._thinned is None or section.failed:
+            return False
+        if other is self._thinned:
+            return parting.is_before or dump.blame.evidence(section).changed is None
+        return self._is_skewed and any(each.pass_key == section.pass_key for each in other.sections)
 
     def _are_inputs(self, old: Section, new: Section) -> bool:
         """Whether both runs show what the pass was given, and that has not been compared as another's outcome."""
@@ -172,6 +237,10 @@ def _state(dump: Dump, section: Section, before: bool = False) -> Picture:
         return (section.span,) if section.span and section.layout and section.layout.is_whole else ()
     change = dump.blame.change(section)
     return change[not before] if change and not dump.blame.is_partial(section) else ()
+
+
+def _is_idle(dump: Dump, section: Section) -> bool:
+    return not section.failed and dump.blame.evidence(section).changed is False
 
 
 def _is_sure(dump: Dump, section: Section) -> bool:
@@ -231,9 +300,9 @@ def _key(section: Section) -> Hashable:
     return section.pass_key, target.partition(" ")[0] if target.startswith("builtin.module") else target
 
 
-def _aligned(olds: list[Section], news: list[Section]) -> Iterator[Pair]:
+def _aligned(in_step: Iterator[Pair]) -> Iterator[Pair]:
     """In the order in which the passes ran."""
-    for are_functions, run in groupby(_in_step(olds, news), lambda pair: pair.section.is_function):
+    for are_functions, run in groupby(in_step, lambda pair: pair.section.is_function):
         pairs = list(run)
         yield from _in_their_order(pairs) if are_functions else pairs
 

@@ -24,7 +24,7 @@ def verdict_on(texts: Texts, change: BeforeAndAfter, listing: Callable[[Picture]
     same_aliases = _same_aliases(texts, old[0], new[0])
     if _are_one_text(texts, change, same_aliases):
         return Verdict(False, 0)
-    if _are_in_one_form(texts, change):
+    if are_in_one_form(texts, change):
         if growth := -texts.op_count(old) + texts.op_count(new):
             return Verdict(True, growth)
         if (changed := _lines_differ(texts, change, same_aliases)) is not None:
@@ -40,7 +40,7 @@ def differs(texts: Texts, change: BeforeAndAfter, listing: Callable[[Picture], L
     """Quicker than a verdict, since it stops at the first line that differs."""
     old, new = change
     same_aliases = _same_aliases(texts, old[0], new[0])
-    if not _are_one_text(texts, change, same_aliases) and _are_in_one_form(texts, change):
+    if not _are_one_text(texts, change, same_aliases) and are_in_one_form(texts, change):
         found = _lines_differ(texts, change, same_aliases)
         if found is not None:
             return found
@@ -52,7 +52,7 @@ def _are_one_text(texts: Texts, change: BeforeAndAfter, same_aliases: bool) -> b
     return same_aliases and len(old) == len(new) == 1 and _same_text(texts, old[0], new[0])
 
 
-def _are_in_one_form(texts: Texts, change: BeforeAndAfter) -> bool:
+def are_in_one_form(texts: Texts, change: BeforeAndAfter) -> bool:
     """Two prints in one form by one compiler spell the same IR alike."""
     return len({_is_generic(texts, span) for span in (*change.old, *change.new)} - {None}) == 1
 

@@ -110,7 +110,8 @@ def failure_as_json(failure: Failure) -> dict[str, Any]:
         "op": op and {"file": section.file.name, "line": op.line + 1, "text": op.text},
         "source": complaint.place and {**complaint.place._asdict(), "text": failure.source},
         "command": failure.command or None,
-        "lacksOptions": failure.lacks_options,
+        "lacksOptions": failure.options.text is None,
+        "guessesTool": failure.guesses_tool,
         "alsoFailed": [each.number for each in failure.callers],
     }
 
@@ -155,11 +156,17 @@ def outcome_as_json(found: Outcome) -> dict[str, Any]:
         "meet": found.meeting and pair_as_json(found.meeting),
         "second": found.second and as_json(found.second),
         "uncompared": list(map(pair_as_json, found.uncompared)),
+        "otherFlags": found.has_other_flags,
     }
 
 
 def outcome_summary(found: Outcome) -> str:
     """What is left to say after the first parting."""
+    cause = "; the dumps seem to be printed with different flags, so a pass that one lacks may have run"
+    return _course(found) + cause * found.has_other_flags
+
+
+def _course(found: Outcome) -> str:
     if found.first is None:
         if not found.compared:
             return "the runs have no pass in common whose outcome can be compared"

@@ -98,9 +98,9 @@ def all_extents(extents: list[Extent]) -> Iterator[Extent]:
         pending += reversed(each.inner)
 
 
-def printed_op_names(text: str, start: int, end: int) -> set[str]:
+def printed_op_names(text: str, start: int, end: int) -> list[str]:
     """Those that are written with their dialect, in whole lines below the text's first."""
-    return set(_OP_NAME.findall(text, max(start - 1, 0), end))
+    return _OP_NAME.findall(text, max(start - 1, 0), end)
 
 
 def printed_without_dialect(text: str, name: str) -> list[int]:
