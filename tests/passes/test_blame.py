@@ -335,3 +335,12 @@ def test_among_passes_of_mlir_one_that_goes_past_its_limits_shows_that_others_ar
 def test_the_first_sight_of_a_module_may_show_work_that_its_pass_cannot_do():
     dump = dump_of(after("CSE", PRIVATE), after("CSE", TWICE), after("Symbol-DCE", module(ONCE)))
     assert outcomes(dump)[2] == "unknown"
+
+
+def test_an_op_is_not_said_to_be_removed_if_its_function_may_have_been_inlined():
+    call = "call @square(%arg0, %arg1) : (i32, i32) -> i32"
+    old = function("main", f"%0 = {call}\n%1 = {call}\nreturn %1 : i32")
+    new = old.replace(call, "arith.subi %arg0, %arg1 : i32")
+    text = after("A", module(PRIVATE, DEAD, old)) + after("Canonicalizer", new) + after("Inliner", module(new))
+    assert last_words(dump_of(text), 1, line_of(text, "arith.subi")) == "removed or rewritten by Inliner (section 3)"
+    assert last_words(dump_of(text), 1, line_of(text, "@dead")) == "removed by Inliner (section 3)"

@@ -214,9 +214,18 @@ class _Tracer:
         crossing = self._cross(here, there, step, forwards)
         if function and forwards and crossing.event in _ENDS:
             own = SectionSpan(step.section.index, function.start, function.end)
+            if crossing == _Crossing(Event.REMOVED) and self._may_be_inlined(link, function):
+                crossing = _Crossing(Event.GONE)
             callers = self._callers([link.old[0].section], link.new, function)
             return self._inlined(own, callers, step, forwards) or crossing
         return crossing
+
+    def _may_be_inlined(self, link: BeforeAndAfter, function: Extent) -> bool:
+        """It is gone, and had a user at the last sight of the module."""
+        module = self._sections[link.old[0].section].span
+        if module is None or self._function_in(link.new, function):
+            return False
+        return self._symbols_in(module)[function.heading.symbol] > 1
 
     def _has_new_function(self, link: BeforeAndAfter) -> bool:
         old, new = (
