@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from mlird.cutting.plans import Cut, Plan
 from mlird.cutting.program import Program
@@ -37,6 +37,7 @@ class _Copier:
     def __init__(self, plan: Plan) -> None:
         self.plan, self.program, self.view, self.text = plan, plan.program, plan.program.view, plan.program.text
         self.holders = {each for op in plan.kept for each in op.ancestors()}
+        self._shown = self.holders | plan.kept
         self.has_renames = bool(plan.substitutes or plan.new_names or plan.cut.replaced)
 
     def file(self) -> str:
@@ -87,13 +88,15 @@ class _Copier:
     def _end_of(self, op: Op) -> int:
         return self._line_end(self.view.span(op)[1])
 
-    def _starts(self, region: Region, position: int) -> Iterator[tuple[Op, int]]:
+    def _starts(self, region: Region, position: int, wanted: Container[Op] | None = None) -> Iterator[tuple[Op, int]]:
         """Each statement and label, and where its piece starts."""
+        before = None
         for block in region.blocks:
             for op in [block.label, *block.ops] if block.label else block.ops:
                 if op.width:
-                    yield op, position
-                    position = self._end_of(op)
+                    if wanted is None or op in wanted:
+                        yield op, self._end_of(before) if before else position
+                    before = op
 
     def _piece(self, op: Op, start: int) -> str:
         if op in self.plan.kept:
@@ -135,7 +138,7 @@ class _Copier:
 
     def _contents(self, region: Region) -> str:
         first = self.view.span(region.op)[0] + region.start + 1
-        starts, parts = dict(self._starts(region, self._line_end(first))), list[str]()
+        starts, parts = dict(self._starts(region, self._line_end(first), self._shown)), list[str]()
         for block in region.blocks:
             if block.label in starts and block.label:
                 parts.append(self._piece(block.label, starts[block.label]))

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from mlird.cutting.program import Program, arguments_of
 from mlird.ir.definitions import EffectKind
-from mlird.ir.form import Unknown
+from mlird.ir.form import Form, Unknown
 from mlird.ir.tree import Op, Value
 from mlird.ir.types import DialectType, MemRefType, TensorType, Type, UnknownType
 from mlird.sema.names import block_named
@@ -38,29 +38,15 @@ class Memory:
         self._program, self._scope, self._callers = program, scope, callers | {scope}
         self._links: dict[Place, Place] = {}
         self._pure_callees: dict[Op, bool] = {}
-        ops = program.inside(scope)
-        self._accesses = {op: found for op in ops if any(found := self._access(op))}
-        self._join(
-            [
-                None,
-                *self._references(
-                    each for region in scope.regions for block in region.blocks[:1] for each in arguments_of(block)
-                ),
-            ]
-        )
-        self._loops = _merged(span for op in ops for span in self._repeated(op))
+        self._is_inert: dict[Form, bool] = {}
+        self._loops: list[Span] = []
         self._writers: dict[Place, list[Op]] = {}
         self._readers: dict[Place, list[Op]] = {}
-        for op, access in self._accesses.items():
-            for table, places in ((self._readers, access.reads), (self._writers, access.writes)):
-                for place in self._classes(places):
-                    table.setdefault(place, []).append(op)
-        for writers in self._writers.values():
-            writers.reverse()
+        self._accesses: dict[Op, _Access] | None = None
 
     def take_writers(self, reader: Op) -> Iterator[Op]:
         """Those that may run before it. Each is given only once."""
-        if access := self._accesses.get(reader):
+        if access := self._access_of(reader):
             horizon = self._loop_around(reader)[1]
             for place in self._classes(access.reads):
                 writers = self._writers.get(place)
@@ -69,12 +55,47 @@ class Memory:
 
     def take_readers(self, writer: Op) -> Iterator[Op]:
         """Likewise for those that may run after it."""
-        if access := self._accesses.get(writer):
+        if access := self._access_of(writer):
             horizon = self._loop_around(writer)[0]
             for place in self._classes(access.writes):
                 readers = self._readers.get(place)
                 while readers and readers[-1].offset >= horizon:
                     yield readers.pop()
+
+    def _access_of(self, op: Op) -> _Access | None:
+        """The other ops are looked at only once one touches memory."""
+        if self._accesses is None and not any(self._access(op)):
+            return None
+        return self._survey().get(op)
+
+    def _survey(self) -> dict[Op, _Access]:
+        if self._accesses is None:
+            ops, entries = self._program.inside(self._scope), (each.blocks[:1] for each in self._scope.regions)
+            self._accesses = {
+                op: found for op in ops if not self._plainly_touches_none(op) and any(found := self._access(op))
+            }
+            self._join(
+                [None, *self._references(each for blocks in entries for it in blocks for each in arguments_of(it))]
+            )
+            self._loops = _merged(span for op in ops if op.regions or op.form.successors for span in self._repeated(op))
+            for op, access in self._accesses.items():
+                for table, places in ((self._readers, access.reads), (self._writers, access.writes)):
+                    for place in self._classes(places):
+                        table.setdefault(place, []).append(op)
+            for writers in self._writers.values():
+                writers.reverse()
+        return self._accesses
+
+    def _plainly_touches_none(self, op: Op) -> bool:
+        """A quick test for arithmetic and the branches between it."""
+        form = op.form
+        if form not in self._is_inert:
+            is_pure = form.certain and form.definition is not None and form.definition.effects == [] and not op.regions
+            ends_region = form.has_trait("Terminator") and not form.successors
+            self._is_inert[form] = is_pure and not (
+                ends_region or any(map(_may_refer, (*form.operand_types, *form.result_types)))
+            )
+        return self._is_inert[form]
 
     def _loop_around(self, op: Op) -> Span:
         """Empty if it runs only once."""
@@ -137,7 +158,7 @@ class Memory:
     def _is_pure(self, callee: Op) -> bool:
         if callee not in self._pure_callees:
             can_tell = self._program.is_function(callee) and callee not in self._callers and len(self._callers) < 5
-            self._pure_callees[callee] = can_tell and not Memory(self._program, callee, self._callers)._accesses
+            self._pure_callees[callee] = can_tell and not Memory(self._program, callee, self._callers)._survey()
         return self._pure_callees[callee]
 
     def _places(self, op: Op, group: str | None) -> list[Place]:

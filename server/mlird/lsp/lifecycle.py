@@ -18,6 +18,8 @@ from mlird.workspace.tablegen.survey import COMPILE_COMMANDS
 
 _INDEX_DELAY_SECONDS = 1
 _INDEX_INTERVAL_SECONDS = 60
+# A larger file is a compiler's output, and scanning it unasked would slow the typing.
+_LARGEST_EXAMPLE = 256 * 1024
 
 routes = Routes()
 
@@ -94,7 +96,7 @@ async def _keep_index(server: Server) -> None:
     while True:
         while server.scheduler.has_work:
             await asyncio.sleep(_INDEX_DELAY_SECONDS)
-        await server.in_thread(partial(server.index.refresh, server.indexed_roots()))
+        await server.in_thread(partial(server.index.refresh, server.indexed_roots(), largest=_LARGEST_EXAMPLE))
         await asyncio.sleep(_INDEX_INTERVAL_SECONDS)
 
 

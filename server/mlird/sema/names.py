@@ -161,3 +161,15 @@ def successors_of(block: Block) -> list[Block]:
             if target is not None:
                 found.append(target)
     return found
+
+
+def branches_to_nowhere(region: Region) -> list[Op]:
+    """The ops directly in it that name a block that it lacks."""
+    found = []
+    for block in region.blocks:
+        for op in block.ops:
+            for slot in op.form.successors:
+                if block_named(region, op.names[slot]) is None:
+                    found.append(op)
+                    break
+    return found

@@ -3,17 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from enum import Enum
 
 from mlird.ir.form import Kind
 from mlird.ir.tree import Argument, Block, Op, Region, start_of
 from mlird.sema.checker import Checker
 from mlird.sema.context import TABLE_HEADER
 from mlird.sema.mentions import ops_naming
-from mlird.sema.names import block_named, index_values, result_names
+from mlird.sema.names import branches_to_nowhere, index_values, result_names
 from mlird.sema.symbols import symbol_name, symbols_in, update_symbols
 from mlird.sema.value_checks import is_sealed, outer_scopes
 from mlird.syntax.reparse import Change
 from mlird.text.buffer import Buffer
+
+
+class _Flow(Enum):
+    """How an edit has changed the branches among the blocks that can be reached."""
+
+    SAME = "same"
+    LESS = "less"
+    """Some are gone, which can cost no definition its dominance."""
+    OTHER = "other"
 
 
 def recheck(checker: Checker, buffer: Buffer, change: Change) -> list[tuple[int, int]]:
@@ -33,8 +43,8 @@ def recheck(checker: Checker, buffer: Buffer, change: Change) -> list[tuple[int,
     branches = list(ops_naming(buffer, checker.tree, [_span_of(region)], named)) if named else []
     if "" in changed_labels:
         # A label with no name may be the one that any branch lacks.
-        branches = [*branches, *_with_unknown_target(region)]
-    flow_changed = _update_flow(change, neighbours, any(op.form.successors for op in branches))
+        branches = [*branches, *branches_to_nowhere(region)]
+    flow = _update_flow(change, neighbours, any(op.form.successors for op in branches))
     outer = outer_scopes(region)
     checker.add_ops(block, change.added, outer, body)
     for each in change.added_blocks:
@@ -49,9 +59,9 @@ def recheck(checker: Checker, buffer: Buffer, change: Change) -> list[tuple[int,
             stale.update(body.blocks[0].ops, *checker.watchers.values())
     rebound = _users(checker, buffer, region, changed_names) if changed_names else []
     stale.update(rebound)
-    if flow_changed:
+    if flow is not _Flow.SAME:
         rebound = [region.op]
-        stale.update(checker.problems, checker.with_doubtful_names(region))
+        stale.update(checker.problems, checker.with_doubtful_names(region) if flow is _Flow.OTHER else ())
     for op in (*removed, *added):
         for name in _defined_names(op):
             stale.update(checker.watchers.get(name, ()))
@@ -73,30 +83,24 @@ def _span_of(region: Region) -> tuple[int, int]:
     return region.offset, region.offset + region.width
 
 
-def _with_unknown_target(region: Region) -> list[Op]:
-    ops = (op for block in region.blocks for op in block.ops if op.form.successors)
-    return [op for op in ops if not all(block_named(region, name) for name in op.successors)]
-
-
-def _update_flow(change: Change, neighbours: list[Op], is_changed_label_named: bool) -> bool:
-    """Tells whether the blocks that can be reached, or the branches among them, may be others now."""
+def _update_flow(change: Change, neighbours: list[Op], is_changed_label_named: bool) -> _Flow:
     block, region = change.block, change.block.region
     old, new = change.removed_blocks, change.added_blocks
     ends_block = change.index + len(change.added) == len(block.ops)
-    is_same = not ends_block or _targets(neighbours + change.removed) == _targets(neighbours + change.added)
-    if is_same and (old or new):
+    exits = [(_targets(neighbours + change.removed), _targets(neighbours + change.added))] if ends_block else []
+    is_comparable = True
+    if old or new:
         reached = {each.label.name: each for each in old if each.label and each.first >= 0}
         heirs = {each.label.name: each for each in reversed(new) if each.label and each.label.name in reached}
-        is_same = (
-            region.is_numbered
-            and not is_changed_label_named
-            and min(len(region.blocks), len(region.blocks) - len(new) + len(old)) > 1
-            and all(name in heirs and _targets(heirs[name].ops) == _targets(it.ops) for name, it in reached.items())
-        )
+        has_several = min(len(region.blocks), len(region.blocks) - len(new) + len(old)) > 1
+        is_comparable = region.is_numbered and has_several and not is_changed_label_named and len(heirs) == len(reached)
         for name, heir in heirs.items():
             heir.first, heir.past = reached[name].first, reached[name].past
-    region.is_numbered = region.is_numbered and is_same
-    return not is_same
+            exits.append((_targets(reached[name].ops), _targets(heir.ops)))
+    if is_comparable and all(before == after for before, after in exits):
+        return _Flow.SAME
+    region.is_numbered = False
+    return _Flow.LESS if is_comparable and all({*before} >= {*after} for before, after in exits) else _Flow.OTHER
 
 
 def _update_names(change: Change, removed: list[Op], added: list[Op]) -> tuple[set[str], set[str]]:

@@ -16,6 +16,7 @@ _SMALL = 40_000
 """A body of up to this many characters is kept whole."""
 _MOST_KEPT = 300_000
 _MOST_SEARCHES = 400
+_LOCATION_LINES = regex(r"\n#loc[0-9]*+ = loc\([^\n{}]*+(?<=\))(?:\n#loc[0-9]*+ = loc\([^\n{}]*+(?<=\)))*+")
 _NAME = regex(rf"[%#!]{SUFFIX_ID}|@{BARE_ID}")
 
 
@@ -45,7 +46,8 @@ def excerpt_of(text: str, start: int, end: int, small: int = _SMALL) -> Excerpt 
 
 
 def without_function_bodies(text: str) -> tuple[str, set[str]] | None:
-    """Also the names of those functions' ops. None if the braces leave their ends in doubt."""
+    """Nor printed locations. Also the names of those functions' ops. None if the braces leave their ends in doubt."""
+    text = left_out(text, (each.span() for each in _LOCATION_LINES.finditer(text)))
     skeleton = Skeleton(text)
     if skeleton.braces_in(None) is None:
         return None

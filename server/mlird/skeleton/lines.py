@@ -18,7 +18,11 @@ HOLE: Final = "%0"
 
 # A pattern that starts with one known character is found twice as fast, and clean text has no CR inside a line.
 _MARKED_NAME: Final = regex(rf"\r({NAME})")
-_ALIASED_LOCATION: Final = regex(r"loc\(#\w++\)")
+_IN_PARENTHESES: Final = r'[^()"]++|"[^"]*+"'
+_PLAIN_LOCATION: Final = regex(
+    rf'loc\((?=[#"]|unknown|callsite|fused)'
+    rf"(?:{_IN_PARENTHESES}|\((?:{_IN_PARENTHESES}|\((?:{_IN_PARENTHESES})*+\))*+\))*+\)"
+)
 _LONGEST_LINE: Final = 20_000
 _FIRST_BATCH: Final = 256
 _LARGEST_BATCH: Final = 32_768
@@ -119,12 +123,17 @@ def _last_location(code: str) -> int:
     start = code.rfind(" loc(")
     if start < 0:
         return -1
-    if _ALIASED_LOCATION.fullmatch(code, start + 1) and code[start - 1] not in "=,[<(:":
-        return start + 1
+    is_outside_strings = "\\" not in code and not code.count('"', 0, start) % 2
+    if is_outside_strings and code[start - 1] not in "=,[<(: \t" and _PLAIN_LOCATION.fullmatch(code, start + 1):
+        return _unless_named(code, start + 1)
     for start, end in locations(code):
-        if end == len(code) and code.find(HOLE, start) < 0 and code.find("^0", start) < 0:
-            return start
+        if end == len(code):
+            return _unless_named(code, start)
     return -1
+
+
+def _unless_named(code: str, start: int) -> int:
+    return start if code.find(HOLE, start) < 0 and code.find("^0", start) < 0 else -1
 
 
 class Lines:

@@ -10,15 +10,20 @@ from mlird.syntax.terms import Terms
 from mlird.text.regex import regex
 
 _LOCATION_ALIAS = regex(rf"#(?![^\s,)\]>]*[.<]){SUFFIX_ID}")
-_ALIAS_ALONE = regex(r"loc\((#[A-Za-z_][A-Za-z0-9_]*+)\)")
+_PLACE = r'"([^"\\\r\n]*+)":([0-9]{1,9}+):([0-9]{1,9}+)(?: to [0-9]{0,9}+:[0-9]{1,9}+)?+'
+_USUAL = regex(rf"loc\((#[A-Za-z_][A-Za-z0-9_]*+|{_PLACE})\)")
+_PRINTED_PLACE = regex(rf"{_PLACE}(?=[),\]]| at )")
 
 
 def optional_location(p: Scanner, terms: Terms) -> str | None:
     """`loc(...)`; gives what is inside."""
-    if match := p.take(_ALIAS_ALONE):
-        name = match[1]
-        p.mark(MarkKind.LOCATION_ALIAS, match.start(1), match.end(1), name)
-        return name
+    if match := p.take(_USUAL):
+        body, start = match[1], match.start(1)
+        if body[0] == "#":
+            p.mark(MarkKind.LOCATION_ALIAS, start, start + len(body), body)
+        else:
+            p.mark(MarkKind.FILE, start, start + len(body), (match[2], int(match[3]), int(match[4])))
+        return body
     if not p.text.startswith("loc(", p.pos):
         pretty = None if p.peek() in ",:=){}" else optional_pretty_location(p)
         if pretty is not None or not p.at("loc"):
@@ -39,6 +44,8 @@ def _location(p: Scanner, terms: Terms) -> None:
         p.mark(MarkKind.LOCATION_ALIAS, start, p.end, match[0])
     elif p.at("#"):
         terms.attribute()
+    elif match := p.take(_PRINTED_PLACE):
+        p.mark(MarkKind.FILE, start, p.end, (match[1], int(match[2]), int(match[3])))
     elif p.at('"'):
         _file_or_name_location(p, terms)
     elif p.accept("callsite"):

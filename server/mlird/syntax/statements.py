@@ -74,7 +74,9 @@ def _alias_definition(p: OpParser) -> Op:
         if "." in name:
             p.fail("the name of an alias can't hold a dot, which marks a dialect's own names", start)
         p.expect("=")
-        if _LOCATION_NAME.fullmatch(name) and not p.at("loc") and (pretty := optional_pretty_location(p)):
+        if name[0] == "#" and p.text.startswith("loc(", p.pos) and not p.at_statement():
+            value = LocationAttr(p.optional_location() or "")
+        elif _LOCATION_NAME.fullmatch(name) and not p.at("loc") and (pretty := optional_pretty_location(p)):
             value = LocationAttr(pretty)
         else:
             value = p.attribute() if name[0] == "#" else p.type()

@@ -24,6 +24,7 @@ INDENT = regex(r"\ufeff?+([ \t]*+)(?=[^\r\n])")
 PRINTED_STEP = "  "
 
 _MOST_BLANKS = 4096
+_LARGEST_BY_HAND = 200_000
 _WORD_LINE = regex(
     rf"(?:\A|(?<=[^\s,:=(\[{{<])(?<!->))[ \t]*+[\r\n]\s*+(?P<word>{BARE_ID})[ \t]*+(?![=,:])(?=(?P<next>.?))"
 )
@@ -69,8 +70,9 @@ def chunks_within(analysis: MlirAnalysis, within: range) -> Iterator[Chunk]:
 
 
 def is_as_printed(analysis: MlirAnalysis, chunk: Chunk) -> bool:
-    """A section of a dump that nobody has touched, which need not be parsed to see that."""
-    return chunk.banner is not None and is_indented_as_printed(analysis.text_of(chunk))
+    """A compiler's output that nobody has touched, which need not be parsed to see that."""
+    may_be_printed = chunk.banner is not None or chunk.end - chunk.start > _LARGEST_BY_HAND
+    return may_be_printed and is_indented_as_printed(analysis.text_of(chunk))
 
 
 def ops_of(analysis: MlirAnalysis, tree: Tree) -> Iterator[tuple[Op, int]]:

@@ -19,6 +19,7 @@ from mlird.text.regex import regex
 from mlird.workspace.languages import Language, language_of
 
 _LARGEST_FILE = 8 << 20
+_PER_SEARCH = 32_000
 _MOST_SYMBOLS = 5_000
 _NAME = regex(r"(?<![\w$.%@^-])[!#]?[A-Za-z_]\w*+(?:\.[\w.$]++|<[A-Za-z_]\w*+)", re.ASCII)
 _BARE_OP = regex(r"(?:\n[ \t]*+| = )([a-z_]++)(?![\w.<$-])", re.ASCII)
@@ -55,10 +56,20 @@ def entry_of(path: Path, text: str, stamp: tuple[int, int] = (0, 0)) -> Entry:
         )
         return Entry(stamp, {}, _located(text, found), is_test)
     code = without_comments(text)
-    names = {_joined(name): -1 for name in set(_NAME.findall(text))}
-    for name in {*_NAME.findall(code), *_BARE_OP.findall(code)}:
+    names = {_joined(name): -1 for name in _all_of(_NAME, text)}
+    for name in _all_of(_NAME, code) | _all_of(_BARE_OP, code):
         names[_joined(name)] = code.count("\n", 0, _first(name, code))
     return Entry(stamp, names, _located(text, _symbols(text)), is_test)
+
+
+def _all_of(pattern: re.Pattern[str], text: str) -> set[str]:
+    """A search keeps every other thread waiting, so each takes only some lines."""
+    found, start = set[str](), 0
+    while start < len(text):
+        end = text.find("\n", start + _PER_SEARCH)
+        found.update(pattern.findall(text, start, end := len(text) if end < 0 else end))
+        start = end
+    return found
 
 
 def _joined(name: str) -> str:
