@@ -98,3 +98,9 @@ def test_the_editor_and_the_command_agree(mlird, tmp_path, config, step):
         message = "mlird: a.mlir:5: this part is not formatted, because its braces don't match"
         assert client.wait_for_method("window/showMessage")["message"] == done.stderr.splitlines()[0] == message
         assert client.command("mlird.indentation", uri) == (step if config else None)
+
+
+def test_one_ragged_line_in_a_large_printed_file_is_found(mlird, tmp_path):
+    tidy = "func.func @f() {\n" + "".join(f"  %c{n} = arith.constant 0 : i32\n" for n in range(7000)) + "  return\n}\n"
+    done = mlird("format", ".", files={"a.mlir": tidy, "b.mlir": tidy.replace("  %c6000", "   %c6000")})
+    assert (done.stderr, (tmp_path / "b.mlir").read_text()) == ("2 files read: 1 changed\n", tidy)

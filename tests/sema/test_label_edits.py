@@ -44,3 +44,20 @@ def test_a_new_label_costs_the_blocks_beside_it(before):
         analysis.edit(*edit)
         analysis.refresh()
         assert max(analysis.stats.parsed_ops, analysis.stats.checked_ops) < 60
+
+
+def test_a_branch_that_is_gone_takes_its_fault_along_and_brings_it_back():
+    text = """func.func @f(%c: i1) {
+  cf.cond_br %c, ^a, ^b
+^a:
+  %x = arith.constant 1 : i32
+  cf.br ^b
+^b:
+  %y = arith.addi %x, %x : i32
+  return
+}"""
+    analysis, start = analyse(text), text.index("^b")
+    for target, codes in (("^a", []), ("^b", ["dominance"])):
+        analysis.edit(start, start + 2, target)
+        analysis.refresh()
+        assert [each.code for each in analysis.diagnostics() if not each.faded] == codes

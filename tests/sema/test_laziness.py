@@ -120,3 +120,12 @@ def test_the_server_answers_before_a_large_file_is_read():
         uri = client.open("untitled:large", text)
         assert "i32" in client.ask("hover", uri, position=position(40_002, 19))["contents"]["value"]
         assert not [each for each in client.unclaimed if each.get("method") == "textDocument/publishDiagnostics"]
+
+
+def test_the_first_outline_reads_no_printed_location():
+    places = "".join(f'#loc{n} = loc("a.py":{n}:1)\n' for n in range(300))
+    text = f"#map = affine_map<(d0) -> (d0)>\n{places}func.func @f(%a: i8 loc(#loc1)) {{\n  return\n}} loc(#loc2)\n"
+    whole = analyse(text)
+    early = preview(Buffer(text), whole.registry, None)
+    assert outline(early) == outline(whole)
+    assert early.stats.parsed_ops < 5
