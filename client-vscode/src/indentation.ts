@@ -13,8 +13,10 @@ export function applyIndentationOnce(state: vscode.Memento): void {
   }
   void state.update(APPLIED, true);
   for (const editor of vscode.window.visibleTextEditors) {
-    const settings = vscode.workspace.getConfiguration("editor", editor.document);
-    if (editor.document.languageId === "mlir" && !settings.get("detectIndentation")) {
+    const { document } = editor;
+    const settings = vscode.workspace.getConfiguration("editor", document);
+    const isDetected = () => settings.get("detectIndentation") && /^[ \t]/m.test(document.getText());
+    if (["mlir", "toy"].includes(document.languageId) && !isDetected()) {
       editor.options = {
         tabSize: settings.get("tabSize"),
         indentSize: settings.get("indentSize"),
