@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import io
 import logging
 import os
 import sys
@@ -17,6 +18,8 @@ def serve(workspace: Workspace) -> NoReturn:
     # The protocol gets its own descriptor, so that a stray `print` lands in the log and not in a message.
     output = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(line_buffering=True)
     logging.basicConfig(format="mlird: %(levelname)s: %(message)s")
     # It would log a traceback for each refused or superseded request. The server logs the real faults.
     logging.getLogger("pygls").setLevel(logging.CRITICAL)
