@@ -7,7 +7,7 @@ from textwrap import indent
 
 from mlird.passes.blame import Doubt
 from mlird.passes.dump import Dump
-from mlird.passes.options import options_in
+from mlird.passes.options import Options, options_in
 from mlird.passes.sections import Picture, Section, SectionSpan
 from mlird.passes.surroundings import Holder, holders_of, holders_of_target
 from mlird.passes.symbols import last_sight
@@ -36,7 +36,7 @@ def extract(dump: Dump, section: Section, *, as_input: bool = False) -> str:
     parts = [f"// {section.target} {'before' if is_before else 'after'} {section.name} (section {section.number})"]
     if flag := flag_of(dump, section):
         parts.append(f"// The pass's flag: {flag}")
-        if (pipeline := pipeline_of(dump, section)).count("(") > 1:
+        if (pipeline := pipeline_of(dump, section, options_in(dump, section))).count("(") > 1:
             # The flag alone fails for a pass that is declared on an interface.
             parts.append(f"// Or, nested: --pass-pipeline={shlex.quote(pipeline)}")
     parts.append((above + _in_its_place(dump, section, code, above) + below).strip("\n"))
@@ -64,14 +64,14 @@ def flag_of(dump: Dump, section: Section) -> str:
     return f"--{banner.flag}={shlex.quote(options)}" if options else f"--{banner.flag}"
 
 
-def pipeline_of(dump: Dump, section: Section) -> str:
+def pipeline_of(dump: Dump, section: Section, options: Options) -> str:
     """That runs a section's pass on what `extract` gives."""
     assert section.banner is not None
     holders = holders_of(dump, section) + holders_of_target(dump, section)
     anchors = [str(each.extent.heading).partition(" ")[0] for each in holders] + [section.target.partition(" ")[0]]
     anchors = [_MODULE] * (anchors[0] != _MODULE) + anchors
-    options = f"{{{given}}}" if (given := options_in(dump, section).text) else ""
-    return "(".join([*anchors, section.banner.flag + options]) + ")" * len(anchors)
+    braced = f"{{{options.text}}}" if options.text else ""
+    return "(".join([*anchors, section.banner.flag + braced]) + ")" * len(anchors)
 
 
 def _in_its_place(dump: Dump, section: Section, code: str, aliases: str) -> str:

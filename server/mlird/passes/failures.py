@@ -107,10 +107,11 @@ def _failure(dump: Dump, section: Section, is_known: bool, callers: list[Section
     source = complaint.echo or (source_line(path, place.line - 1) if path and place else "")
     is_elsewhere = not is_known and section.is_before and _may_be_in_output(dump, complaint)
     op = None if is_elsewhere else _blamed_op(dump, section, complaint)
-    command, guesses_tool = _command(dump, section) if is_known else ("", False)
+    can_rerun = is_known and _can_rerun(dump, section)
+    options = options_in(dump, section) if can_rerun else Options("")
+    command, guesses_tool = _command(dump, section, options) if can_rerun else ("", False)
     has_banners = len({each.name for each in dump.sections if each.is_before}) > 1
     lacks_banners = not (is_known or has_banners or complaint.is_of_next_tool)
-    options = options_in(dump, section) if command else Options("")
     return Failure(
         section, is_known, callers, complaint, op, path, source, command, guesses_tool, options, lacks_banners
     )
@@ -121,17 +122,19 @@ def _source_file(section: Section, place: Place) -> Path | None:
     return next((path for folder in (*folders, Path.cwd()) if os.path.isfile(path := folder / place.file)), None)
 
 
-def _command(dump: Dump, section: Section) -> tuple[str, bool]:
-    """With whether its tool is a guess."""
+def _can_rerun(dump: Dump, section: Section) -> bool:
     try:
         input_of(dump, section)
     except Refusal:
-        return "", False
-    if not (section.banner and section.banner.flag and section.layout and section.layout.is_whole):
-        return "", False
+        return False
+    return bool(section.banner and section.banner.flag and section.layout and section.layout.is_whole)
+
+
+def _command(dump: Dump, section: Section, options: Options) -> tuple[str, bool]:
+    """With whether its tool is a guess."""
     given = shlex.join(["mlird", "passes", *dump.names, "--input", str(section.number)])
     tool, is_guess = tool_for(dump, section)
-    return f"{given} | {shlex.quote(tool)} --pass-pipeline={shlex.quote(pipeline_of(dump, section))}", is_guess
+    return f"{given} | {shlex.quote(tool)} --pass-pipeline={shlex.quote(pipeline_of(dump, section, options))}", is_guess
 
 
 def _blamed_op(dump: Dump, section: Section, complaint: Complaint) -> BlamedOp | None:
