@@ -250,12 +250,12 @@ class Tree:
 
     __slots__ = ("aliases", "balance", "chunk", "doubts", "lookaheads", "root")
 
-    def __init__(self, root: Op, chunk: Chunk, balance: int | None = None) -> None:
+    def __init__(self, root: Op, chunk: Chunk) -> None:
         self.root = root
         """The module that MLIR puts around it. It spans the chunk."""
         self.chunk = chunk
         self.aliases: dict[str, Alias] = {}
-        self.balance = balance
+        self.balance: int | None = None
         """Opening less closing braces, once the parser has needed to know."""
         self.doubts: list[int] = []
         """Where the parser's choice rested on that balance, from the chunk's start."""

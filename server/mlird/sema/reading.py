@@ -22,9 +22,9 @@ class Stats:
 
     __slots__ = ("checked_ops", "parsed_ops")
 
-    def __init__(self, parsed_ops: int = 0, checked_ops: int = 0) -> None:
-        self.parsed_ops = parsed_ops
-        self.checked_ops = checked_ops
+    def __init__(self) -> None:
+        self.parsed_ops = 0
+        self.checked_ops = 0
 
 
 class Reader:

@@ -40,12 +40,12 @@ _CLASSES: dict[str, type[Attribute]] = {
 class Signature:
     __slots__ = ("arguments", "inputs", "results", "variadic")
 
-    def __init__(self, variadic: bool = False) -> None:
+    def __init__(self) -> None:
         self.arguments: list[Argument] = []
         """Empty if the inputs have no names."""
         self.inputs: list[Type] = []
         self.results: list[Type] = []
-        self.variadic = variadic
+        self.variadic = False
 
 
 def read_visibility(p: OpParser) -> None:
