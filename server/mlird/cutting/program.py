@@ -157,11 +157,7 @@ class Program:
     def _symbols(self) -> dict[str, list[Op]]:
         found: dict[str, list[Op]] = {}
         for op in self.ops:
-            if (
-                op.form.symbol
-                and (name := symbol_name(op))
-                and (surely_defines_symbol(op) or not self.function_around(op))
-            ):
+            if (name := symbol_name(op)) and (surely_defines_symbol(op) or not self.function_around(op)):
                 found.setdefault(name, []).append(op)
         return found
 

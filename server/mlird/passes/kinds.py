@@ -31,7 +31,7 @@ STOCK = (Kind.REMOVER, Kind.CLEANER)
 ADAPTORS = (Kind.FUNCTION_ADAPTOR, Kind.ADAPTOR)
 FRAMES = (*ADAPTORS, Kind.DRIVER, Kind.ITERATOR)
 """They leave the work to the passes that they run."""
-RUNNERS = (Kind.INLINER, *ADAPTORS, Kind.DRIVER, Kind.ITERATOR, Kind.WORKER)
+RUNNERS = (Kind.INLINER, *FRAMES, Kind.WORKER)
 
 # The oldest banners have a name and no flag.
 _KINDS = {

@@ -25,8 +25,9 @@ def why_unreadable(head: bytes) -> str | None:
             "this file is in UTF-16, and MLIR is UTF-8. Save it as UTF-8; "
             "in PowerShell, write '2>&1 | Out-File -Encoding utf8 FILE' in place of '2> FILE'"
         )
-    is_binary = _NOT_TEXT.search(head.decode(errors="replace")[:-1]) if b"\0" in head or packer_of(head) else None
-    if is_binary and (packer := packer_of(head)):
+    packer = packer_of(head)
+    is_binary = _NOT_TEXT.search(head.decode(errors="replace")[:-1]) if b"\0" in head or packer else None
+    if is_binary and packer:
         return f"this file is compressed. Unpack it first: '{packer} -dc FILE' prints its text"
     if is_binary:
         return "this is a binary file, not UTF-8 text"
