@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from support.code_server import SUGGEST_AS_IF_TYPED
 from support.mlir import check_valid
 
 SUM = """\
@@ -50,10 +51,10 @@ class Typist:
     def offer(self, typed, label):
         self.type(typed)
         try:
-            self.expect(self.list).to_be_visible(timeout=10_000)
+            self.expect(self.list).to_be_visible(timeout=5_000)
         except AssertionError:
             # On a busy machine VS Code drops a list that comes after the last key.
-            self.keyboard.press("Control+Space")
+            self.keyboard.press(SUGGEST_AS_IF_TYPED)
         self.expect(self.list.locator(".focused .label-name")).to_have_text(label)
 
     def choose(self, typed, label, key="Tab"):

@@ -205,8 +205,8 @@ def test_missing_python_is_explained_and_can_be_corrected(vscode, expect):
 
 
 def test_a_server_that_keeps_crashing_offers_a_restart(vscode, expect, tmp_path):
-    script = 'if [ -e "$1" ]; then exec "$0" -P -m mlird; fi; exec timeout -s KILL 3 "$0" -P -m mlird'
-    command = ["sh", "-c", script, sys.executable, str(tmp_path / "mended")]
+    script = Path(__file__).parents[1] / "support/crashing_server.py"
+    command = [sys.executable, "-P", str(script), str(tmp_path / "mended")]
     editor = vscode("flip.toy", BROKEN_TOY, settings={"mlird.serverCommand": command})
     expect(editor.notifications).to_contain_text("keeps crashing")
     (tmp_path / "mended").touch()

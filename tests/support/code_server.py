@@ -25,6 +25,9 @@ USER_SETTINGS = {
     "workbench.secondarySideBar.defaultVisibility": "hidden",
     "workbench.startupEditor": "none",
 }
+# A list that Ctrl+Space has opened takes Enter even for a finished word, which one that typing has opened does not.
+SUGGEST_AS_IF_TYPED = "F6"
+KEYBINDINGS = [{"key": SUGGEST_AS_IF_TYPED, "command": "editor.action.triggerSuggest", "args": {"auto": True}}]
 
 
 @dataclass
@@ -44,6 +47,7 @@ class CodeServer:
         """Yields the URL of a running server."""
         (home / "data/User").mkdir(parents=True)
         (home / "data/User/settings.json").write_text(json.dumps(USER_SETTINGS))
+        (home / "data/User/keybindings.json").write_text(json.dumps(KEYBINDINGS))
         options = ["--bind-addr", "127.0.0.1:0", "--auth", "none"]
         options += ["--disable-telemetry", "--disable-update-check", "--disable-proxy"]
         if trusted:
