@@ -73,6 +73,12 @@ def test_says_what_is_wrong(arguments, message, capsys):
     assert message in capsys.readouterr().err and not Path("small.mlir").exists()
 
 
+def test_words_that_look_like_a_place_in_standard_input_stay_as_they_are():
+    assert main([*reduce('echo "$1: error: bad"; exit 1', "--match", "-:2: error"), "-:2"]) == 0
+    assert main([*reduce('test "$1" != -:2'), "-:2"]) == 0
+    assert "math.log" in Path("small.mlir").read_text(errors="replace")
+
+
 def test_an_interrupt_leaves_the_best_result():
     action = 'grep -q math.exp "$0" && exit 1; kill -INT $PPID; sleep 60'
     done = subprocess.run([*MLIRD, *reduce(action)], capture_output=True, timeout=50)

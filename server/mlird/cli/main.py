@@ -46,8 +46,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     words = sys.argv[1:] if argv is None else argv
     first = words[0] if words else "serve"
     parser = _parser(first if first == "serve" or _module_of(first) else None)
-    # argparse would take the place `-:12` for an option.
-    arguments = parser.parse_args([f"<stdin>{each[1:]}" if each.startswith("-:") else each for each in words])
+    arguments = parser.parse_args(_with_stdin_named(words))
     if arguments.command in _WITHOUT_PROJECT and (given := next(filter(vars(arguments).get, _SHARED), None)):
         parser.error(f"'{arguments.command}' takes no --{given.replace('_', '-')}")
     workspace = _workspace(vars(arguments))
@@ -75,6 +74,17 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     return status
+
+
+def _with_stdin_named(words: Sequence[str]) -> list[str]:
+    """argparse would take the place `-:12` for an option. What follows `--` may be another program's."""
+    own = words.index("--") if "--" in words else len(words)
+    return [
+        f"<stdin>{word[1:]}"
+        if index < own and word.startswith("-:") and word.replace(":", "")[1:].isdecimal()
+        else word
+        for index, word in enumerate(words)
+    ]
 
 
 def _module_of(command: str) -> str:
