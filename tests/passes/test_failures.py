@@ -3,6 +3,7 @@ import pytest
 from mlird.cli.main import main
 from mlird.passes.extract import flag_of
 from mlird.passes.failures import failures_of
+from mlird.passes.options import options_in
 from mlird.passes.wording import failure_as_json, failure_title
 from support.dumps import ERROR, FAILING, HELPER, LOWERED, ONCE, after, before, dump_of, function, line_of, module
 
@@ -179,7 +180,7 @@ THRICE = "+ mlir-opt --pass-pipeline='builtin.module(cse,finish{a=1},cse,finish{
 )  # fmt: skip
 def test_the_passes_before_it_tell_which_of_a_pipeline_a_pass_is(sections, flag):
     dump = dump_of(THRICE, *sections, after("Finish", module(ONCE), failed=True))
-    assert flag_of(dump, dump.sections[-1]) == flag
+    assert flag_of(dump.sections[-1], options_in(dump, dump.sections[-1])) == flag
     assert failures_of(dump)[0].options.is_ambiguous == (flag == "--finish")
 
 
@@ -197,7 +198,8 @@ def test_a_reproducer_gives_the_options_and_is_no_pass(names, tmp_path, monkeypa
 def test_a_local_reproducer_tells_nothing_of_an_earlier_run_of_its_pass():
     sections = [after("Finish", module(ONCE)), after("CSE", module(ONCE)), after("Finish", module(ONCE), failed=True)]
     dump = dump_of(*sections, REPRODUCER % "builtin.module(finish{a=1})")
-    assert [flag_of(dump, dump.section(number)) for number in (1, 3)] == ["--finish", "--finish=a=1"]
+    sections = dump.section(1), dump.section(3)
+    assert [flag_of(each, options_in(dump, each)) for each in sections] == ["--finish", "--finish=a=1"]
 
 
 @pytest.mark.parametrize(

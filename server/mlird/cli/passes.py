@@ -13,6 +13,7 @@ from mlird.passes import wording
 from mlird.passes.dump import Dump
 from mlird.passes.extract import extract, flag_of
 from mlird.passes.failures import Failure, failures_of
+from mlird.passes.options import options_in
 from mlird.passes.search import Findings, Sighting, find
 from mlird.passes.sections import Section
 from mlird.text.diagnostics import Refusal
@@ -91,7 +92,8 @@ def _show(names: Sequence[str], number: int, arguments: argparse.Namespace) -> N
     section = dump.section(number)
     text = extract(dump, section, as_input=arguments.input is not None)
     if arguments.format == "json":
-        print_json({**wording.section_as_json(dump, section), "option": flag_of(dump, section), "text": text})
+        flag = flag_of(section, options_in(dump, section))
+        print_json({**wording.section_as_json(dump, section), "option": flag, "text": text})
     elif sys.stdout.isatty():
         print(*map(printable, text.splitlines()), sep="\n")
     else:

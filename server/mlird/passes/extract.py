@@ -34,9 +34,10 @@ def extract(dump: Dump, section: Section, *, as_input: bool = False) -> str:
 
         above, code, below = text_of(dump.texts, input_of(dump, section))
     parts = [f"// {section.target} {'before' if is_before else 'after'} {section.name} (section {section.number})"]
-    if flag := flag_of(dump, section):
+    options = options_in(dump, section)
+    if flag := flag_of(section, options):
         parts.append(f"// The pass's flag: {flag}")
-        if (pipeline := pipeline_of(dump, section, options_in(dump, section))).count("(") > 1:
+        if (pipeline := pipeline_of(dump, section, options)).count("(") > 1:
             # The flag alone fails for a pass that is declared on an interface.
             parts.append(f"// Or, nested: --pass-pipeline={shlex.quote(pipeline)}")
     parts.append((above + _in_its_place(dump, section, code, above) + below).strip("\n"))
@@ -57,11 +58,11 @@ def input_of(dump: Dump, section: Section) -> Picture:
     raise Refusal(f"the input of section {section.number} is not in the dump: {cause}{cure}")
 
 
-def flag_of(dump: Dump, section: Section) -> str:
-    banner, options = section.banner, options_in(dump, section).text
+def flag_of(section: Section, options: Options) -> str:
+    banner = section.banner
     if banner is None or not banner.flag:
         return ""
-    return f"--{banner.flag}={shlex.quote(options)}" if options else f"--{banner.flag}"
+    return f"--{banner.flag}={shlex.quote(options.text)}" if options.text else f"--{banner.flag}"
 
 
 def pipeline_of(dump: Dump, section: Section, options: Options) -> str:
