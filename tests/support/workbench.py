@@ -10,7 +10,7 @@ from urllib.parse import urlencode, urlsplit
 from playwright.sync_api import expect
 
 # Only a failing test waits this long.
-PATIENCE_MS = int(os.environ.get("MLIRD_PATIENCE_MS", 120_000))
+PATIENCE_MS = int(os.environ.get("MLIRD_PATIENCE_MS", 60_000))
 expect.set_options(timeout=PATIENCE_MS)
 
 # The rectangle of the last occurrence of a text in a line, whose characters are spread over many elements.
