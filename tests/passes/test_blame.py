@@ -2,6 +2,7 @@ import subprocess
 
 import pytest
 
+from mlird.cli.main import main
 from mlird.passes.extract import extract
 from mlird.passes.pictures import text_of
 from mlird.passes.search import find
@@ -344,3 +345,33 @@ def test_an_op_is_not_said_to_be_removed_if_its_function_may_have_been_inlined()
     text = after("A", module(PRIVATE, DEAD, old)) + after("Canonicalizer", new) + after("Inliner", module(new))
     assert last_words(dump_of(text), 1, line_of(text, "arith.subi")) == "removed or rewritten by Inliner (section 3)"
     assert last_words(dump_of(text), 1, line_of(text, "@dead")) == "removed by Inliner (section 3)"
+
+
+def test_find_sees_what_happens_between_chosen_passes_with_both_banners():
+    dump = dump_of(*(when("CSE", op) for op in (ONCE, LOWERED) for when in (before, after)))
+    assert find(dump, "acme.square").appears == (dump.section(3), 1, None)
+    gone = find(dump, "arith.muli")
+    assert (gone.vanishes, gone.missed_in) == (None, dump.section(3))
+
+
+def test_no_difference_in_a_part_of_the_ir_is_no_verdict(tmp_path):
+    (tmp_path / "dump.mlir").write_text(after("A", ONCE) + after("B", module(HELPER, ONCE)))
+    assert main(["diff", str(tmp_path / "dump.mlir"), "--section", "2"]) == 2
+
+
+def vm_module(*names):
+    return module(*(function(name, "return %arg0 : i32") for name in names)).replace("module", "vm.module @module")
+
+
+def test_the_inner_modules_of_two_executables_are_kept_apart():
+    sources = [module(function(name, "return %arg0 : i32")) for name in "fg"]
+    parts = [
+        before("Top", module(*(module(op).replace("module", f"acme.exe @e{i}", 1) for i, op in enumerate(sources))))
+    ]
+    for name, source in zip("fg", sources, strict=True):
+        made, grown = vm_module(name), vm_module(name, "init", "exit", "more")
+        parts += [before("Convert", source), before("A", made), before("B", module(made)), before("Grow", made)]
+        parts += [before("C", module(grown))]
+    sections = dump_of(*parts).sections
+    earlier = [{span.section for link in each.links for span in link.old} for each in sections[6:]]
+    assert earlier == [{0}, set(), {6, 7}, {8}, {8, 9}]

@@ -92,8 +92,73 @@ def test_a_crash_between_the_passes_of_another_is_that_ones():
     assert [failure_title(each) for each in failures_of(dump)] == ["Outer crashed on builtin.module (section 1)"]
 
 
-def test_a_warning_or_the_output_is_no_failure():
-    assert failures(after("A", ONCE), "a.mlir:1:1: warning: slow\n", function("f", 'acme.say "error: Aborted"')) == []
+@pytest.mark.parametrize("op", ['acme.say "error: Aborted"', 'cf.assert %0, "Assertion x failed"'])
+def test_a_warning_or_the_output_is_no_failure(op):
+    assert failures(after("A", ONCE), "a.mlir:1:1: warning: slow\n", function("f", op)) == []
+
+
+F, G, H = (function(name, f"%0 = acme.{op} %arg0 : i32") for name, op in ("fx", "gx", "hy"))
+
+
+def errors(*ops):
+    return "".join(f"a.py:{line}:1: error: 'acme.{op}' op is bad {line}\n" for line, op in enumerate(ops, 1))
+
+
+def failed(*ops):
+    return [after("Lower", op, failed=True) for op in ops]
+
+
+UNTOLD = "one of the errors below section 2; --mlir-disable-threading makes a dump that tells which"
+
+
+@pytest.mark.parametrize(
+    ("parts", "ends"),
+    [
+        ([*failed(F), after("Lower", G), errors("x")], ["bad 1"]),
+        ([*failed(H, F), errors("x", "y")], ["bad 2", "bad 1"]),
+        ([*failed(F, H), errors("x", "y"), after("Outer", module(F, H), failed=True)], ["bad 1", "bad 2"]),
+        ([after("A", module(F, G)), *failed(G, F), errors("x", "x")], ["bad 2", "bad 1"]),
+        ([*failed(G, F), errors("x", "x")], [UNTOLD, UNTOLD]),
+        ([*failed(F), errors("x"), *failed(G), errors("y", "x")], ["'acme.y' op is bad 1", "'acme.x' op is bad 1"]),
+    ],
+)
+def test_errors_that_threads_held_back_go_to_their_passes(parts, ends):
+    assert all(each["message"].endswith(end) for each, end in zip(failures(*parts), ends, strict=True))
+
+
+def test_the_failures_of_two_threads_keep_their_callers():
+    found = failures(*failed(F, G), *(after("Driver", op, failed=True) for op in (F, G)))
+    assert [each["alsoFailed"] for each in found] == [[3], [4]]
+
+
+@pytest.mark.parametrize(
+    ("parts", "expected"),
+    [
+        ([before("A", F), errors("x"), before("A", H), before("B", H)], [(1, "A")]),
+        ([before("A", F), errors("x"), before("B", F)], []),
+        ([before("A", F), before("B", F), before("A", G), errors("x")], [(3, "A")]),
+        ([before("A", F), before("B", F), before("A", H), before("B", H), errors("y")], [(4, "B")]),
+        # With threads, the error is printed last whichever function it is of.
+        ([before("A", F), before("A", H), before("B", H), errors("x")], [(3, None)]),
+        ([before("A", F), before("B", F), before("A", G), before("B", G), errors("x")], [(4, None)]),
+        ([before("A", F), before("B", F), CRASH.replace("a.mlir", "--mlir-print-ir-before=a,b")], [(2, None)]),
+    ],
+)
+def test_a_before_dump_goes_on_with_the_other_functions_after_a_failure(parts, expected):
+    assert [(each["section"], each["pass"]) for each in failures(*parts)] == expected
+
+
+def test_the_note_of_a_reproducer_is_the_message_if_there_is_no_other():
+    running = "Pipeline failed while executing [`B` on 'func.func' operation: @main]"
+    log = "a.mlir:0:0: error: Failures have been detected while processing an MLIR pass pipeline\n"
+    [found] = failures(after("A", ONCE), log, f"a.mlir:0:0: note: {running}: reproducer generated at `r.mlir`\n")
+    assert found["message"] == running
+
+
+def test_a_crash_before_any_banner_is_not_listed_as_a_pass(tmp_path, capsys):
+    (tmp_path / "log").write_text(CRASH)
+    assert main(["passes", str(tmp_path / "log")]) == 2
+    assert "no pass is printed; the log says: the compiler crashed" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(

@@ -156,3 +156,34 @@ def test_a_dump_of_changes_may_lack_a_function_that_one_with_both_banners_starts
     inputs = [DEAD, DEAD, TWICE, TWICE, TWICE, TWICE, *[module(ONCE)] * 4]
     both = [before(each.split()[5], op) + each for each, op in zip(EVERY, inputs, strict=True)]
     assert compared(both, CHANGES) == [None, None]
+
+
+def both(name, old, new):
+    return before(name, old) + after(name, new)
+
+
+def test_threads_may_take_inner_modules_in_any_order():
+    one, other = module(HELPER), module(ONCE)
+    top = after("A", module(one, other))
+    assert compared([top, *run(B=one, B_=other)], [top, *run(B=other, B_=one)]) == [None, None]
+
+
+def test_a_log_that_is_cut_off_does_not_part_from_the_whole():
+    whole = run(A=TWICE, B=ONCE, C=ONCE, D=LOWERED)
+    cut = [*whole[:2], whole[2][:-40]]
+    assert compared(whole, cut) == compared(cut, whole) == [None, None]
+    assert compared(whole, [whole[0], after("C", TWICE), whole[3][:-40]])[0] == ("B", 2, None)
+
+
+def test_a_pass_that_was_given_other_ir_is_not_where_the_runs_part():
+    old, new = ([both("CSE", TWICE, ONCE), both("CSE", op, op)] for op in (ONCE, LOWERED))
+    first = outcome_as_json(Runs(dump_of(*old), dump_of(*new)).outcome())["first"]
+    assert (first["when"], first["certain"]) == ("before", False)
+    old, new = ([before("Outer", TWICE), both("CSE", op, op), after("Outer", op)] for op in (ONCE, LOWERED))
+    assert compared(old, new)[0] == ("Outer", 4, 4)
+
+
+def test_one_run_does_not_part_from_both_banners_of_a_chosen_pass():
+    first, second = both("CSE", TWICE, ONCE) + both("CSE", HELPER, HELPER), both("CSE", LOWERED, LOWERED)
+    lower = both("Lower", module(ONCE, HELPER), module(LOWERED, HELPER))
+    assert compared([first, lower, second], [first, second]) == [None, None]

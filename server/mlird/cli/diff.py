@@ -52,8 +52,10 @@ def _diff(arguments: argparse.Namespace, workspace: Workspace) -> int:
     context = max(arguments.unified, 0)
     subject = _of_files(names, context, workspace) if number is None else _of_pass(names, number, context, workspace)
     found, hunks, titles, doubt = subject
+    # What was not compared may differ.
+    differs = (found.differs or None) if doubt else found.differs
     if arguments.format == "json":
-        verdict = {"changed": found.differs, "uncompared": sorted(set(found.uncompared)), "doubt": doubt or None}
+        verdict = {"changed": differs, "uncompared": sorted(set(found.uncompared)), "doubt": doubt or None}
         print_json({"old": titles[0], "new": titles[1], **verdict, "hunks": map(hunk_as_json, hunks)})
     else:
         print_hunks(hunks, titles, arguments.color)
@@ -65,7 +67,7 @@ def _diff(arguments: argparse.Namespace, workspace: Workspace) -> int:
         print(
             printable(f"mlird: {'' if found.differs else 'no difference found, but '}{found.caveat}"), file=sys.stderr
         )
-    return 2 if found.differs is None else int(found.differs)
+    return 2 if differs is None else int(differs)
 
 
 def _of_files(names: list[str], context: int, workspace: Workspace) -> _Subject:

@@ -10,12 +10,14 @@ from typing import Any
 from mlird.cli.dumps import print_json, read_dump, shortened, showing_progress
 from mlird.cli.report import printable
 from mlird.passes import wording
+from mlird.passes.complaints import complaint_in
 from mlird.passes.dump import Dump
 from mlird.passes.extract import extract, flag_of
 from mlird.passes.failures import Failure, failures_of
 from mlird.passes.options import options_in
 from mlird.passes.search import Findings, Sighting, find
 from mlird.passes.sections import Section
+from mlird.skeleton.logs import has_log
 from mlird.text.diagnostics import Refusal
 from mlird.text.plurals import counted
 
@@ -37,6 +39,9 @@ def passes(arguments: argparse.Namespace) -> None:
             findings = find(dump, arguments.find, progress)
         (_print_findings_as_json if as_json else _print_findings)(dump, findings, arguments.find)
         return
+    is_one_file = len(dump.sections) == 1 and not dump.sections[0].has_banner
+    if is_one_file and has_log(text := dump.texts.of(0), 0, len(text)) and (complaint := complaint_in(text)):
+        raise Refusal(f"{dump.sections[0].file.name}: no pass is printed; the log says: {shortened(complaint.message)}")
     sections = [each for each in dump.sections if not arguments.changed or wording.is_notable(dump, each)]
     failures = failures_of(dump)
     if as_json:
@@ -55,7 +60,7 @@ def passes(arguments: argparse.Namespace) -> None:
         print(wording.BOTH_BANNERS)
     elif changed and dump.blame.may_leave_out_passes:
         print(wording.FEW_PASSES)
-    if len(dump.sections) == 1 and not dump.sections[0].has_banner:
+    if is_one_file:
         print("mlird: this file has no banners; --mlir-print-ir-after-all makes a dump", file=sys.stderr)
 
 
@@ -84,7 +89,7 @@ def _failure_lines(failure: Failure) -> Iterator[str]:
     elif failure.is_of_its_pass and section.banner and section.banner.flag:
         yield f"  again    with --mlir-print-ir-before={section.banner.flag}, to get the pass's input"
     elif not failure.is_of_its_pass and section.is_before and not (complaint.is_crash or complaint.is_of_next_tool):
-        yield "  again    with --mlir-print-ir-after-failure, to learn whether it was this pass or a later tool"
+        yield "  again    with --mlir-print-ir-after-failure, to learn whether it was this pass"
 
 
 def _show(names: Sequence[str], number: int, arguments: argparse.Namespace) -> None:
@@ -119,6 +124,8 @@ def _print_findings(dump: Dump, findings: Findings, text: str) -> None:
     end = "is still there at the end"
     if last:
         end = f"{'is first missed after' if last in doubted else 'vanishes in'} {_place(dump, last.section)}"
+    elif findings.missed_in and blame.follows_an_end(findings.missed_in):
+        end = f"is gone before {wording.title(findings.missed_in)}; the dump does not tell why"
     elif findings.missed_in:
         end = f"is last seen in a function that section {findings.missed_in.number} lacks; the dump does not tell why"
     beginning = _place(dump, first.section) if first.before == 0 else wording.title(first.section)

@@ -113,7 +113,7 @@ class Blame:
         nesting = self.nesting
         if section.change is None or not section.has_banner or section in nesting.partners:
             return None
-        if self._is_of_chosen_passes:
+        if self.is_of_chosen_passes:
             return Doubt.SKIPPED
         if not self.evidence(section).changed:
             return Doubt.RUNS_OTHERS if section in nesting.unbounded or section in self._runners else None
@@ -143,7 +143,19 @@ class Blame:
 
     def leaves_out(self, key: str) -> bool:
         """Whether the dump is of chosen passes, and this is none of them."""
-        return key not in self._keys and self._is_of_chosen_passes
+        return key not in self._keys and (self.is_of_chosen_passes or self._has_gaps)
+
+    @cached_property
+    def _has_gaps(self) -> bool:
+        """As with `--mlir-print-ir-before=cse --mlir-print-ir-after=cse`."""
+        starts = filter(self.follows_an_end, self._sections if len(self._keys) <= FEW_PASSES else ())
+        return any(self._compare(link).changed for each in starts for link in each.links)
+
+    def follows_an_end(self, section: Section) -> bool:
+        """Whether no printed pass was at work between the last sight and this "Before" section."""
+        if not section.is_before or section not in self.nesting.partners or section in self.nesting.parents:
+            return False
+        return not any(self._sections[span.section].is_before for link in section.links for span in link.old)
 
     @cached_property
     def _keys(self) -> set[str]:
@@ -153,7 +165,7 @@ class Blame:
     def may_leave_out_passes(self) -> bool:
         """The dump shows no sign of that, but has so few passes that they may be chosen ones."""
         is_short = len(self._unpaired) > 1 and len({each.name for each in self._sections}) <= FEW_PASSES
-        return is_short and self._prints_every_pass is None and not self._is_of_chosen_passes
+        return is_short and self._prints_every_pass is None and not self.is_of_chosen_passes
 
     @cached_property
     def _unpaired(self) -> list[Section]:
@@ -165,7 +177,7 @@ class Blame:
         return prints_every_pass(outer_log(self._texts))
 
     @cached_property
-    def _is_of_chosen_passes(self) -> bool:
+    def is_of_chosen_passes(self) -> bool:
         """As with `--mlir-print-ir-after=cse`."""
         if self._prints_every_pass is not None:
             return not self._prints_every_pass

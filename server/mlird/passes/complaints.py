@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from mlird.skeleton.logs import MESSAGE
@@ -13,14 +15,14 @@ _MESSAGE = regex(rf"^(?:{MESSAGE}|(?P<bare>error): )(?P<text>.*+)(?:\n(?P<echo>.
 _PLACE = regex(rf"({STRING}):(\d{{1,9}}):(\d{{1,9}})")
 _CURRENT_OP = regex(r': note: see current operation: \n?((?:%[^"\n]*+)?"([\w.]++)"\(.*+)')
 _NAMED_OP = regex(r"'(\w++\.[\w.]++)' op\b|operation '(\w++\.[\w.]++)'")
-_LAST_WORDS = regex(r"^(?:.*Assertion .*failed.*|LLVM ERROR: .*|UNREACHABLE executed.*|terminate called.*)", re.M)
+_LAST_WORDS = regex(r"^(?:(?! ).*Assertion .*failed.*|LLVM ERROR: .*|UNREACHABLE executed.*|terminate called.*)", re.M)
 _CRASH = regex(
     r"^(?:PLEASE submit a bug report|Please report issues to|Stack dump|Fatal Python error.*"
     r"|.*\b(?:Segmentation fault|Aborted|Illegal instruction|Bus error)(?: \(core dumped\)|$).*)",
     re.M,
 )
 _EXCEPTION = regex(r"^Traceback \(most recent call last\):\n(?:[ \t].*+\n)*+(.*+)", re.M)
-_RUNNING = regex(r"Pipeline failed while executing \[?(?:.*, )?`([^`]++)` on ")
+_RUNNING = regex(r"Pipeline failed while executing \[?(?:.*, )?`([^`]++)` on (?:.*?(?=: reproducer))?")
 _OF_READING = regex(
     r"Dialect `\w++' not found|custom op '|expected |unexpected |use of (?:undeclared SSA )?value|redefinition of "
     r"|undefined symbol alias|operation being parsed with an unregistered dialect|unregistered operation '"
@@ -67,21 +69,30 @@ class Complaint(NamedTuple):
 
 def complaint_in(log: str) -> Complaint | None:
     """The first error; or else the last words before a crash, or Python's exception."""
-    errors = [each for each in _MESSAGE.finditer(log) if "error" in (each["kind"], each["bare"])]
+    errors, running = _errors(log), _RUNNING.search(log)
     last_words, crash, exceptions = _LAST_WORDS.search(log), _CRASH.search(log), _EXCEPTION.findall(log)
     if errors and not errors[0]["text"].startswith(_SUMMARY):
-        found = _of_error(errors[0], log[errors[0].start() : errors[1].start() if errors[1:] else len(log)])
-        found = found._replace(follows_output=bool(_OUTPUT.search(log, 0, errors[0].start())))
+        found = next(errors_in(log))._replace(follows_output=bool(_OUTPUT.search(log, 0, errors[0].start())))
     elif last_words or exceptions:
         found = Complaint(last_words[0] if last_words else exceptions[-1])
     elif crash:
         found = Complaint("the compiler crashed" if crash[0].startswith(("P", "Stack")) else crash[0].strip())
     elif errors:
-        found = Complaint(errors[0]["text"])
+        found = Complaint(running[0] if running else errors[0]["text"])
     else:
         return None
-    running = _RUNNING.search(log)
     return found._replace(is_crash=bool(last_words or crash), running=running[1] if running else "")
+
+
+def errors_in(log: str) -> Iterator[Complaint]:
+    """But for the summary that comes with a reproducer."""
+    for error, following in pairwise([*_errors(log), None]):
+        if error and not error["text"].startswith(_SUMMARY):
+            yield _of_error(error, log[error.start() : following and following.start()])
+
+
+def _errors(log: str) -> list[re.Match[str]]:
+    return [each for each in _MESSAGE.finditer(log) if "error" in (each["kind"], each["bare"])]
 
 
 def _of_error(error: re.Match[str], with_notes: str) -> Complaint:

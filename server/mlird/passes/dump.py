@@ -225,7 +225,9 @@ class Dump:
         text = self.texts.of(section.index)
         if not section.has_banner:
             return layout_of_file(text)
-        return layout_of(text) if section.banner else None
+        layout = layout_of(text) if section.banner else None
+        section.has_error = text.find("error: ", layout.op_end if layout and layout.is_whole else 0) >= 0
+        return layout
 
 
 def _version_of(name: str) -> Hashable:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import shlex
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,23 +14,13 @@ from mlird.passes.dump import Dump
 from mlird.passes.extract import input_of, pipeline_of
 from mlird.passes.options import Options, options_in
 from mlird.passes.sections import Section
+from mlird.passes.suspects import BlamedOp, blamed_op, complaints_of, has_rival, last_passes, name_in
 from mlird.passes.tools import tool_for
-from mlird.skeleton.code import locations, without_comments, without_locations
-from mlird.skeleton.layout import printed_ops_named
-from mlird.skeleton.statements import Skeleton, Statement
 from mlird.text.diagnostics import Refusal
 from mlird.text.regex import regex
 from mlird.text.sources import source_line
 
-# Symbols and shapes, which the custom and the generic form of an op spell alike.
-_MARKS = regex(r"@([\w$.]++)|\b(\d++(?:x\w++))")
 _OWN_NAME = regex(r"%(?!arg\d|c\d|cst)[A-Za-z_]\w*+")
-
-
-class BlamedOp(NamedTuple):
-    line: int
-    """In the section's file, from 0."""
-    text: str
 
 
 class Failure(NamedTuple):
@@ -53,17 +44,32 @@ class Failure(NamedTuple):
 
 
 def failures_of(dump: Dump) -> list[Failure]:
-    found = []
-    for section, *callers in dump.blame.nesting.failures:
-        logs = (complaint_in(dump.texts.log_before(each.index)) for each in (section, *callers))
-        found.append(_failure(dump, section, True, callers, next(filter(None, logs), Complaint())))
+    chains = dump.blame.nesting.failures
+    told = complaints_of(dump, chains)
+    found = [_failure(dump, section, True, callers, told.get(section, Complaint())) for section, *callers in chains]
     last = dump.sections[-1] if dump.sections else None
     complaint = complaint_in(dump.texts.log_after(last.index)) if last and last.has_banner else None
     # What follows a failed pass is only its echo, unless the compiler then crashed.
     if last and complaint and (not found or (complaint.is_crash and not last.failed)):
         running = _running(dump, complaint)
         found.append(_failure(dump, running or last, running is not None, [], complaint))
-    return found
+    return [*_unmarked_failures(dump), *found]
+
+
+def _unmarked_failures(dump: Dump) -> Iterator[Failure]:
+    """No "Before" banner tells of a failure, after which the passes on the other ops still run."""
+    sections = dump.sections
+    if any(each.has_error for each in sections[:-1]) and all(each.is_before for each in sections):
+        for section in reversed(last_passes(dump)):
+            is_inner = section.has_error and section is not sections[-1]
+            if is_inner and (complaint := complaint_in(dump.texts.log_after(section.index))):
+                yield _failure(dump, section, _shows_each_start(dump), [], complaint)
+
+
+def _shows_each_start(dump: Dump) -> bool:
+    """Unless the dump is of chosen passes, as those of one name are."""
+    is_varied = len({each.name for each in dump.sections}) > 1
+    return len(dump.sections) == 1 or (is_varied and not dump.blame.is_of_chosen_passes)
 
 
 def _running(dump: Dump, complaint: Complaint) -> Section | None:
@@ -75,8 +81,8 @@ def _running(dump: Dump, complaint: Complaint) -> Section | None:
     if not blame.nesting.partners and (complaint.is_of_next_tool or _may_be_in_output(dump, complaint)):
         return None
     if last.is_before:
-        # Unless the dump is of chosen passes, as those of one name are.
-        return last if len({each.name for each in dump.sections}) > 1 or len(dump.sections) == 1 else None
+        is_known = _shows_each_start(dump) and (blame.nesting.partners or not has_rival(dump, complaint))
+        return last if is_known else None
     partners = blame.nesting.partners
     if not all(each in partners for each in dump.sections if not each.is_before):
         return blame.nesting.parents.get(last)
@@ -88,7 +94,7 @@ def _running(dump: Dump, complaint: Complaint) -> Section | None:
 
 def _may_be_in_output(dump: Dump, complaint: Complaint) -> bool:
     """Whether its place may be in the result of the last pass, which the next tool has read, and not in the input."""
-    name = _name_in(complaint)
+    name = name_in(complaint)
     if complaint.is_crash or not name or not complaint.op_name.endswith(name):
         return False
     sights = [(each.span, not each.links) for each in dump.sections if each.span]
@@ -105,8 +111,9 @@ def _failure(dump: Dump, section: Section, is_known: bool, callers: list[Section
     place = complaint.place
     path = place and _source_file(section, place)
     source = complaint.echo or (source_line(path, place.line - 1) if path and place else "")
-    is_elsewhere = not is_known and section.is_before and _may_be_in_output(dump, complaint)
-    op = None if is_elsewhere else _blamed_op(dump, section, complaint)
+    is_elsewhere = not is_known and section.is_before
+    is_elsewhere = is_elsewhere and (_may_be_in_output(dump, complaint) or has_rival(dump, complaint))
+    op = None if is_elsewhere else blamed_op(dump, section, complaint)
     can_rerun = is_known and _can_rerun(dump, section)
     options = options_in(dump, section) if can_rerun else Options("")
     command, guesses_tool = _command(dump, section, options) if can_rerun else ("", False)
@@ -135,33 +142,3 @@ def _command(dump: Dump, section: Section, options: Options) -> tuple[str, bool]
     given = shlex.join(["mlird", "passes", *dump.names, "--input", str(section.number)])
     tool, is_guess = tool_for(dump, section)
     return f"{given} | {shlex.quote(tool)} --pass-pipeline={shlex.quote(pipeline_of(dump, section, options))}", is_guess
-
-
-def _blamed_op(dump: Dump, section: Section, complaint: Complaint) -> BlamedOp | None:
-    name, place = complaint.op_name or _name_in(complaint), complaint.place
-    if section.span is None or not name:
-        return None
-    text, aliases = dump.texts.of(section.index), dump.texts.aliases(section.index)
-
-    def first_line(op: Statement) -> str:
-        return without_locations(without_comments(text[op.start : op.end].partition("\n")[0])).strip()
-
-    def is_there(op: Statement) -> bool:
-        """True too where the dump has no locations."""
-        last = text[max(text.rfind("\n", op.start, op.end), op.start) : op.end]
-        own = [aliases.expand(last[start:end]) for start, end in locations(last) if end == len(last)]
-        return not (own and place) or f'{place.file}":{place.line}:{place.column}' in own[0]
-
-    ops = list(filter(is_there, printed_ops_named(text, name, section.span.start, section.span.end)))
-    if len(ops) > 1 and complaint.op_text:
-        marks = ([one or other for one, other in _MARKS.findall(first_line(op))] for op in ops)
-        ops = [op for op, own in zip(ops, marks, strict=True) if all(mark in complaint.op_text for mark in own)]
-    return BlamedOp(dump.texts.line_of(section.index, ops[0].start), first_line(ops[0])) if len(ops) == 1 else None
-
-
-def _name_in(complaint: Complaint) -> str:
-    """Where the source is MLIR, its line tells."""
-    if not (complaint.echo and complaint.place and complaint.place.file.endswith((".mlir", "<stdin>"))):
-        return ""
-    heading = Skeleton(complaint.echo).heading(Statement(0, len(complaint.echo), []))
-    return heading.name if heading else ""

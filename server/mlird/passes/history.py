@@ -32,7 +32,20 @@ _PRIVATE = regex(r' private @|sym_visibility = "private"')
 class _Op:
     """An op that a pass may run on."""
 
-    __slots__ = ("first", "indent", "inner", "key", "mentions", "parent", "passes", "place", "seen", "span", "waiting")
+    __slots__ = (
+        "first",
+        "indent",
+        "inner",
+        "key",
+        "mentions",
+        "parent",
+        "passes",
+        "place",
+        "seen",
+        "span",
+        "turn",
+        "waiting",
+    )
 
     def __init__(self, key: _Key, span: SectionSpan, parent: _Op | None = None, indent: int = 0) -> None:
         self.key, self.parent = key, parent
@@ -40,6 +53,8 @@ class _Op:
         """Its last sight."""
         self.place = SectionSpan(*span[:3], indent) if indent else span
         """Where it stands in its parent's last sight."""
+        self.turn = 0
+        """Its index among its parent's `inner`."""
         self.first: SectionSpan | None = None
         """Its first section of its own since then."""
         self.passes: set[str] = set()
@@ -94,6 +109,7 @@ class History:
         settled = self._settle(pairs) if any(old.waiting for old, _ in pairs) else []
         self._last = op = self._replace(op, sight)
         op.passes.add(section.name)
+        section.turns = _turns(op)
         if section.is_before:
             op.waiting = section
         elif section.banner and section.banner.flag:
@@ -117,7 +133,7 @@ class History:
             twin.change, twin.verdict = link if is_before else None, UNCHANGED
         if not is_before:
             section.change, section.verdict = link, UNCHANGED
-        section.links, self._last = (link,), op
+        section.links, section.turns, self._last = (link,), twin.turns, op
         op.span, op.waiting = span, section if is_before else None
         op.passes.add(section.name)
         return True
@@ -139,6 +155,8 @@ class History:
             for op in list(self._unopened):
                 self._open(op)
         rivals = list(self._by_key.get(key, ()))[-_MOST_RIVALS:]
+        if key[1] and sight.inner is None:
+            rivals = [op for op in rivals if not self._is_only_a_namesake(op, sight)]
         if len(rivals) == 1 and key[1]:
             return rivals[0]
         if not rivals:
@@ -150,6 +168,8 @@ class History:
             return rivals[0]
         overlaps = [self._overlap(op, sight) for op in rivals]
         best = max(overlaps)
+        if current := self._current(rivals, len(_turns(rivals[overlaps.index(best)])), sight):
+            return current
         rivals = [op for op, overlap in zip(rivals, overlaps, strict=True) if overlap == best]
         is_akin = bool(best or key[1]) or not (sight.mentions and all(op.mentions for op in rivals))
         if len(rivals) == 1 and is_akin:
@@ -162,6 +182,20 @@ class History:
             ]
         rank = max(ranks)
         return rivals[ranks.index(rank)] if is_akin or rank[0] >= _LEAST_LIKENESS else None
+
+    def _current(self, rivals: list[_Op], depth: int, sight: _Op) -> _Op | None:
+        """The inner module whose turn it is, if the sight has all its symbols. Another may have those it gained."""
+        op = self._last
+        while op and len(_turns(op)) > depth:
+            op = op.parent
+        is_rival = op and depth > 1 and op.key[0] == "module" and op in rivals and self._mentions(op)
+        return op if op and is_rival and self._mentions(op) <= self._mentions(sight) else None
+
+    def _is_only_a_namesake(self, op: _Op, sight: _Op) -> bool:
+        """As the `vm.module @module` of one executable is to that which a pass has just made in the next."""
+        turns = _turns(op)
+        is_elsewhere = len(turns) > 1 and self._last is not None and _turns(self._last)[:1] not in ((), turns[:1])
+        return is_elsewhere and bool(self._mentions(op)) and self._overlap(op, sight) < _LEAST_LIKENESS
 
     def _may_hold_namesake(self, op: _Op) -> bool:
         if op.inner is not None or self._heading(op).has_signature:
@@ -208,6 +242,7 @@ class History:
         op.inner = []
         for extent in extents:
             child = _Op(extent.heading.key, SectionSpan(op.span.section, extent.start, extent.end), op, extent.indent)
+            child.turn = len(op.inner)
             self._adopt(child, extent.inner)
             op.inner.append(child)
 
@@ -378,6 +413,10 @@ def _awaits(op: _Op, section: Section) -> bool:
 
 def _root(op: _Op) -> _Op:
     return _root(op.parent) if op.parent else op
+
+
+def _turns(op: _Op) -> tuple[int, ...]:
+    return (*_turns(op.parent), op.turn) if op.parent else ()
 
 
 def _inside(op: _Op) -> Iterator[_Op]:

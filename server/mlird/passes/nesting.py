@@ -37,6 +37,8 @@ class Nesting:
         """For some of those, the pass that seems to have run them."""
         self.failures: list[list[Section]] = []
         """Each has the pass that failed, and then those that ran it."""
+        self._chains: dict[int, list[Section]] = {}
+        """Those, by the indices of their sections."""
         if len({each.is_before for each in self._sections}) > 1:
             self._pair_banners()
         plain = {key for key in {each.pass_key for each in self._sections} if kind_of(key) not in RUNNERS}
@@ -107,13 +109,18 @@ class Nesting:
                     self.exposed.add(each)
 
     def _add_failure(self, section: Section) -> None:
-        if self.failures and self._holds(section, self.failures[-1]):
-            self.parents.setdefault(self.failures[-1][-1], section)
-            self.failures[-1].append(section)
+        # With threads, a pass on another op may have failed in between.
+        inside = {span.section for link in section.links for span in link.old}
+        chains = [*(self._chains[each] for each in sorted(inside & self._chains.keys())[-1:]), *self.failures[-1:]]
+        chain = next((each for each in chains if self._holds(section, each)), [])
+        if chain:
+            self.parents.setdefault(chain[-1], section)
             if section not in self.partners and kind_of(section.pass_key) not in ADAPTORS:
                 self.unbounded.add(section)
         else:
-            self.failures.append([section])
+            self.failures.append(chain)
+        chain.append(section)
+        self._chains[section.index] = chain
 
     def _holds(self, outer: Section, chain: list[Section]) -> bool:
         """Whether a failed pass can have run those that failed last."""

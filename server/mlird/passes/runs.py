@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from bisect import bisect_left
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
 from itertools import groupby, islice
@@ -64,11 +64,14 @@ class Runs:
         self.old, self.new = old, new
         self._offset = len(old.sections)
         self._texts = Texts([*old.sections, *(replace(each, index=each.index + self._offset) for each in new.sections)])
-        olds, news = _passes(old), _passes(new)
+        (olds, old_rest), (news, new_rest) = _passes(old, new), _passes(new, old)
+        self._left_out = [*(Pair(each, None) for each in old_rest), *(Pair(None, each) for each in new_rest)]
+        """The passes of one dump that the other does not print."""
         self.pairs = list(_aligned(_in_step(olds, news)))
         self._thinned = next((dump for dump in (old, new) if self._hides_idle_passes(dump)), None)
         if self._thinned:
             self.pairs = list(_aligned(self._in_step_by_changes(olds, news)))
+        self.pairs += self._left_out
 
     def _hides_idle_passes(self, dump: Dump) -> bool:
         """As with `--mlir-print-ir-after-change`: it lacks most of the other's passes that changed nothing."""
@@ -107,11 +110,7 @@ class Runs:
         yield from _in_step(olds[i:], news[j:])
 
     def outcome(self) -> Outcome:
-        is_chosen = any(not all(pair) and self._is_left_out(pair) for pair in self.pairs)
-        return self._outcome()._replace(has_other_flags=is_chosen or self._thinned is not None)
-
-    def _is_left_out(self, pair: Pair) -> bool:
-        return (self.new if pair.old else self.old).blame.leaves_out(pair.section.pass_key)
+        return self._outcome()._replace(has_other_flags=bool(self._left_out) or self._thinned is not None)
 
     def _outcome(self) -> Outcome:
         first, compared, uncompared = self._parting(self.pairs)
@@ -167,7 +166,11 @@ class Runs:
                 return Parting(pair, True, False), compared, uncompared
             are_shown = bool(_state(self.old, old) and _state(self.new, new))
             found = (are_shown and old.failed != new.failed) or self._differs(old, new)
-            if found and not (_is_shared(self.old, old) or _is_shared(self.new, new)):
+            if found and self._has_both_banners(old, new) and self._differs(old, new, before=True):
+                # A pass that ran this one is compared when it ends. Any other is not in the dumps.
+                if old not in self.old.blame.nesting.parents:
+                    return Parting(pair, True, False), compared, uncompared
+            elif found and not (_is_shared(self.old, old) or _is_shared(self.new, new)):
                 is_certain = _is_sure(self.old, old) and _is_sure(self.new, new)
                 return Parting(pair, False, is_certain), compared, uncompared
             if found is False:
@@ -180,13 +183,27 @@ class Runs:
         """Whether the run that lacks the pass may have done the same."""
         dump, other = (self.old, self.new) if parting.at.old else (self.new, self.old)
         section = parting.at.section
-        if self._is_left_out(parting.at):
+        if other.blame.leaves_out(section.pass_key) or (_is_cut_off(other) and parting.at in self._unfollowed):
             return True
         if self._thinned is None or section.failed:
             return False
         if other is self._thinned:
             return parting.is_before or dump.blame.evidence(section).changed is None
         return self._is_skewed and any(each.pass_key == section.pass_key for each in other.sections)
+
+    @cached_property
+    def _unfollowed(self) -> set[Pair]:
+        """The passes after which both runs have none on the same IR."""
+        found, targets = set(), set[str]()
+        for pair in reversed(self.pairs):
+            is_function = pair.section.is_function
+            if all(pair) and not is_function:
+                break
+            if all(pair):
+                targets.add(pair.section.target)
+            elif pair.section.target not in targets if is_function else not targets:
+                found.add(pair)
+        return found
 
     def _are_inputs(self, old: Section, new: Section) -> bool:
         """Whether both runs show what the pass was given, and that has not been compared as another's outcome."""
@@ -195,6 +212,9 @@ class Runs:
             for dump, each in ((self.old, old), (self.new, new))
         )
         return all(each is not None and not each.links for each in starts)
+
+    def _has_both_banners(self, old: Section, new: Section) -> bool:
+        return old in self.old.blame.nesting.partners and new in self.new.blame.nesting.partners
 
     def _one_sided(self, pair: Pair) -> Parting | None:
         section = pair.section
@@ -239,6 +259,11 @@ def _state(dump: Dump, section: Section, before: bool = False) -> Picture:
     return change[not before] if change and not dump.blame.is_partial(section) else ()
 
 
+def _is_cut_off(dump: Dump) -> bool:
+    layout = dump.sections[-1].layout
+    return layout is not None and not layout.is_whole
+
+
 def _is_idle(dump: Dump, section: Section) -> bool:
     return not section.failed and dump.blame.evidence(section).changed is False
 
@@ -281,17 +306,32 @@ def _kernel(section: Section) -> str:
     return "" if section.has_banner else os.path.basename(kernel_of(section.file.name))
 
 
-def _passes(dump: Dump) -> list[Section]:
-    """One section for each, as they end. Functions take their turns in any order, so they get that of their names."""
+def _passes(dump: Dump, other: Dump) -> tuple[list[Section], list[Section]]:
+    """One section for each, as they end; and apart from them, those that the other dump leaves out.
+
+    Functions take their turns in any order, so they get that of their names.
+    """
     blame = dump.blame
     sections = [each for each in dump.sections if each.layout and blame.last_of(each) is each]
     ends = {parent: each.index for each, parent in blame.nesting.parents.items() if parent.is_before}
     sections.sort(key=lambda each: (ends.get(each, each.index), each in ends))
-    found: list[Section] = []
-    for are_functions, run in groupby(sections, lambda each: each.has_banner and each.is_function):
+    found, common, rest = list[Section](), list[Section](), list[Section]()
+    for each in _without_threads(sections):
+        (rest if other.blame.leaves_out(each.pass_key) else common).append(each)
+    for are_functions, run in groupby(common, lambda each: each.has_banner and each.is_function):
         own = list(run)
         found += sorted(own, key=attrgetter("target")) if are_functions else own
-    return found
+    return found, rest
+
+
+def _without_threads(sections: Iterable[Section], depth: int = 0) -> Iterator[Section]:
+    """In the order in which one thread would have run their passes."""
+    for are_inner, run in groupby(sections, lambda each: len(each.turns) > depth):
+        if are_inner:
+            by_op = groupby(sorted(run, key=lambda each: each.turns[depth]), lambda each: each.turns[depth])
+            yield from (each for _, own in by_op for each in _without_threads(own, depth + 1))
+        else:
+            yield from run
 
 
 def _key(section: Section) -> Hashable:

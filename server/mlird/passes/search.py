@@ -30,7 +30,8 @@ class Findings(NamedTuple):
     vanishes: Sighting | None
     """The pass that takes out the last one."""
     missed_in: Section | None = None
-    """If the last ones are in ops of which the dump loses sight, the module that lacks those."""
+    """If the last ones are in ops of which the dump loses sight, the module that lacks those. Or the "Before"
+    section that lacks them, if the pass that took them out is not in the dump."""
 
 
 def find(dump: Dump, text: str, progress: Progress | None = None) -> Findings:
@@ -49,11 +50,13 @@ def find(dump: Dump, text: str, progress: Progress | None = None) -> Findings:
         total += count - known
         is_first_sight = count > known and not any(link.new == (section.span,) for link in section.links)
         change = blame.change(section) if blame.last_of(section) is section else None
+        is_left_out = count != known and blame.follows_an_end(section)
+        missed_in = section if is_left_out and not count else missed_in
         if change and (section.is_before or not blame.is_partial(section)):
             before, after = map(counter.count, change)
             if before != after or is_first_sight:
                 sightings.append(Sighting(section, before, after))
-        elif is_first_sight or (change and count != known):
+        elif is_first_sight or is_left_out or (change and count != known):
             sightings.append(Sighting(section, count, None) if section.is_before else Sighting(section, None, count))
         if progress:
             progress(section.index / len(dump.sections))

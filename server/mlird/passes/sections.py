@@ -74,6 +74,10 @@ class Section:
     """Of the op that it shows."""
     op_count: int | None = None
     """Of that op and those in it, once they have been counted."""
+    turns: tuple[int, ...] = ()
+    """Where that op stands: its place in each op around it, outermost first. Without threads, ops run in this order."""
+    has_error: bool = False
+    """The log below it may hold one."""
     links: tuple[BeforeAndAfter, ...] = ()
     """From the last sight of that op, or of ops inside it, to this one."""
     missing: tuple[Missing, ...] = ()

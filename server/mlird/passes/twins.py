@@ -40,4 +40,5 @@ class Twins:
             start, op_start, op_end, end, _ = layout
             layout = Layout(start + shift, op_start + shift, op_end + shift, end + shift, True)
         section.layout, section.heading, section.op_count = layout, twin.heading, twin.op_count
+        section.has_error = twin.has_error
         return twin
