@@ -175,13 +175,14 @@ def test_in_a_large_function_only_an_excerpt_is_read_and_the_story_is_the_same(m
     assert max(sizes) < len(text) / 12
 
 
-def test_the_ops_of_a_wrapper_are_not_made_from_those_that_it_wraps():
-    body = "%0 = acme.one %arg0 : i32\n%1 = acme.two %0 : i32\nreturn %1 : i32"
+@pytest.mark.parametrize("first", ["%0 = acme.one %arg0 : i32\n", ""])
+def test_the_ops_of_a_wrapper_are_not_made_from_those_that_it_wraps(first):
+    body = f"{first}%1 = acme.two %arg1 : i32\nreturn %1 : i32"
     wrapper = "%0 = call @_main(%arg0, %arg1) : (i32, i32) -> i32\n%1 = hal.export %0 : i32\nreturn %1 : i32"
     text = after("A", module(function("main", body)))
     text += after("Wrap", module(function("main", wrapper), function("_main", body)))
     assert told(text, "hal.export") == [("made by Wrap (section 2)", "%1 = hal.export %0 : i32")]
-    assert told(text, "acme.two")[-1][1] == "%1 = acme.two %0 : i32"
+    assert told(text, "acme.two")[-1][1] == "%1 = acme.two %arg1 : i32"
 
 
 @pytest.mark.parametrize(("name", "lead"), [("relu", "%2"), ("tanh", "%4"), ("exp", "%6")])

@@ -14,7 +14,7 @@ from mlird.passes.dump import Dump
 from mlird.passes.extract import input_of, pipeline_of
 from mlird.passes.options import Options, options_in
 from mlird.passes.sections import Section
-from mlird.passes.suspects import BlamedOp, blamed_op, complaints_of, has_rival, last_passes, name_in
+from mlird.passes.suspects import BlamedOp, blamed_op, complaints_of, has_rival, name_in
 from mlird.passes.tools import tool_for
 from mlird.text.diagnostics import Refusal
 from mlird.text.regex import regex
@@ -58,12 +58,10 @@ def failures_of(dump: Dump) -> list[Failure]:
 
 def _unmarked_failures(dump: Dump) -> Iterator[Failure]:
     """No "Before" banner tells of a failure, after which the passes on the other ops still run."""
-    sections = dump.sections
-    if any(each.has_error for each in sections[:-1]) and all(each.is_before for each in sections):
-        for section in reversed(last_passes(dump)):
-            is_inner = section.has_error and section is not sections[-1]
-            if is_inner and (complaint := complaint_in(dump.texts.log_after(section.index))):
-                yield _failure(dump, section, _shows_each_start(dump), [], complaint)
+    last_on_their_ops = [each for each in dump.sections[:-1] if each.has_error and each.change is None]
+    for section in last_on_their_ops if all(each.is_before for each in dump.sections) else ():
+        if complaint := complaint_in(dump.texts.log_after(section.index)):
+            yield _failure(dump, section, _shows_each_start(dump), [], complaint)
 
 
 def _shows_each_start(dump: Dump) -> bool:

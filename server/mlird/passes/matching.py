@@ -469,7 +469,7 @@ def _is_argument(listing: Listing, value: int) -> bool:
 def _body(rows: list[Row], index: int) -> Hashable:
     """None for one that is too short to tell it by."""
     inside = rows[index + 1 : (rows[index].tail or [index])[-1]]
-    return tuple(map(_SHAPE, inside)) if len(inside) > 2 else None
+    return tuple(map(_SHAPE, inside)) if len(inside) > 1 else None
 
 
 def _path(rows: list[Row], depth: int) -> Key:

@@ -60,7 +60,7 @@ def _shared_out(dump: Dump, errors: list[Complaint], failed: list[Section]) -> d
     return found
 
 
-def last_passes(dump: Dump) -> dict[Section, bool]:
+def _last_passes(dump: Dump) -> dict[Section, bool]:
     """In a "Before" dump, the innermost pass on each op that was at work at the end, the latest first.
 
     Each comes with whether it stopped short of passes that ran on other ops.
@@ -80,7 +80,7 @@ def last_passes(dump: Dump) -> dict[Section, bool]:
 
 def has_rival(dump: Dump, complaint: Complaint) -> bool:
     """Whether what ends a "Before" dump may as well be of a pass on another op, in another thread."""
-    last, stops = dump.sections[-1], last_passes(dump)
+    last, stops = dump.sections[-1], _last_passes(dump)
     others = [each for each in stops if each is not last and not each.has_error]
     if any(map(stops.get, others)):
         return True
