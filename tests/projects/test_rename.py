@@ -100,7 +100,7 @@ def test_the_short_form_counts_where_the_dialect_is_the_default():
     ("name", "text"),
     [
         ("pix.blur", '// CHECK: %0 = ~\n// CHECK: kind = ? {?} : ?\n// CHECK: "a: ?"\npix.body {\n  ~ %a\n}'),
-        ("pix.blur", "// CHECK-SAME: ?\n// CHECK: [[A]] = ~\npix.body {\n  %0 = ~ %a\n  pix.crop blur %a\n}"),
+        ("pix.blur", "// CHECK-SAME: ?\n// CHECK: [[A]] = ~\npix.body {\n  %0 = ~ %a\n  pix.crop ? %a\n}"),
         ("pix.return", "// CHECK: pix.body\n// CHECK: ~\npix.body {\n  ~ %a\n}"),
         ("pix.return", "// CHECK-LABEL: @lowered\n// CHECK: ?\npix.body {\n  ~ %a\n}"),
     ],
@@ -110,9 +110,18 @@ def test_a_short_form_in_a_check_is_changed_only_where_it_must_be_the_op(name, t
     assert changed(name, text.replace("~", mnemonic).replace("?", mnemonic), {"pix.body": "pix"}) == text
 
 
-def test_a_short_form_in_an_op_that_is_not_known_is_listed():
-    text = "pix.body {\n  testing @f() {\n    %0 = ? %a\n  }\n}\n"
-    assert changed("pix.blur", text.replace("?", "blur"), {"pix.body": "pix"}) == text
+@pytest.mark.parametrize(
+    "body",
+    [
+        "testing @f() {\n    %0 = ? %a\n  }",
+        '%0 = pix.crop\n  ~ "a"\n  ~<@a>()\n  ~ {}\n  ~',
+        "pix.crop {\n  }\n    ~ @f()",
+        "pix.crop %a,\n    ?\n  pix.crop : i1  ? %a\n  pix.crop {blur = 1}\n  other.op blur",
+    ],
+)
+def test_a_short_form_is_changed_where_an_op_starts_and_else_listed(body):
+    text = f"pix.body {{\n  {body}\n}}\n"
+    assert changed("pix.blur", text.replace("~", "blur").replace("?", "blur"), {"pix.body": "pix"}) == text
 
 
 @pytest.mark.parametrize(

@@ -91,4 +91,5 @@ llvm.func @dumped()
     entry = entry_of(Path("a.mlir"), text.partition("// -----//")[0])
     assert [each[:4] for each in entry.symbols] == [('@"a b"', "llvm.func", 1, 10), ("@g", "llvm.func", 5, 10)]
     assert entry.names["#gpu.address_space"] == 2
+    assert {"exp2", "operation"} <= entry_of(Path("a.mlir"), "%0 = exp2 %a\n  operation<@a>()").names.keys()
     assert "@dumped" not in [each.name for each in entry_of(Path("a.mlir"), text).symbols]

@@ -128,6 +128,8 @@ class Mentions:
         if what.name[0] in "!#" and what.dialect in text:
             found += self._without_dialect({each.mnemonic_start for each in found})
         has_holder = bool(what.holders) and any(each in text for each in what.holders)
+        if has_holder:
+            found += self._inside_own_ops({each.start for each in found})
         bare, taken = self._bare_in_directives(has_holder) if found or has_holder else (), {it.start for it in found}
         return sorted([*found, *(each for each in bare if each.start not in taken)], key=lambda each: each.start)
 
@@ -142,7 +144,8 @@ class Mentions:
 
         A bare name is of the dialect that the op around it sets; the generic form leaves that as it is.
         """
-        skeleton, defaults, found = Skeleton(self._text), list[str | None](["builtin"]), []
+        skeleton = Skeleton(self._text, short_ops=frozenset(each.partition(".")[2] for each in self._what.known_ops))
+        defaults, found = list[str | None](["builtin"]), []
         for statement, depth in skeleton.walk():
             if heading := skeleton.heading(statement):
                 outer = "builtin" if f"builtin.{heading.name}" == self._what.name else defaults[depth]
@@ -192,6 +195,20 @@ class Mentions:
             is_held = op and f"{what.holders.get(op[2])}.{what.mnemonic}" == what.name
             if is_held and word.start() < base + comment_start(line):
                 yield word.span(1)
+
+    def _inside_own_ops(self, taken: set[int]) -> Iterator[Mention]:
+        """A word that the skeleton takes for a part of one op may be the next op."""
+        for start, end in (each for each in self._bare_words if each[0] not in taken):
+            op = self._op_at(start)
+            is_inside = op and op[1].name_span[0] != start and op[2].partition(".")[0] in (self._what.dialect, _UNSURE)
+            if is_inside and self._sense(start, end) is Sense.IR:
+                yield Mention(start, start, end, Sense.DOUBTFUL)
+
+    @cached_property
+    def _bare_words(self) -> list[tuple[int, int]]:
+        """Where the mnemonic stands alone, outside comments."""
+        word = re.compile(rf"(?<![\w$.%@^#!-]){re.escape(self._what.mnemonic)}(?![\w$.-])")
+        return [each.span() for each in word.finditer(without_comments(self._text))]
 
     def _op_at(self, offset: int) -> tuple[int, Heading, str] | None:
         """The last that starts before it."""
@@ -330,8 +347,7 @@ class Mentions:
     def _is_bare_name_echoed(self) -> bool:
         """The IR has the word as something else than an op's name, such as a keyword."""
         ops = {heading.name_span[0] for _, heading, _ in self._ops} | {start for start, _ in self._alone_in_bodies()}
-        word = re.compile(rf"(?<![\w$.%@^#!-]){re.escape(self._what.mnemonic)}(?![\w$.-])")
-        return any(each.start() not in ops for each in word.finditer(without_comments(self._text)))
+        return any(start not in ops for start, _ in self._bare_words)
 
     @cached_property
     def _owns_bare_name(self) -> bool:

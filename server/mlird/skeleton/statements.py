@@ -113,10 +113,14 @@ def count_printed_ops(text: str, start: int, end: int) -> int:
 
 
 class Skeleton:
-    def __init__(self, text: str, is_printed: bool = False) -> None:
-        """In printed text the indentation tells where a body ends, which is far quicker than its braces."""
+    def __init__(self, text: str, is_printed: bool = False, short_ops: frozenset[str] = frozenset()) -> None:
+        """In printed text the indentation tells where a body ends, which is far quicker than its braces.
+
+        `short_ops` are words that may be ops with no dialect, whatever follows them.
+        """
         self.text = text
         self.is_printed = is_printed
+        self._short_ops = short_ops
         self._ends: dict[int, int] = {}
         """Past the partner of each `{` that has been looked at; -1 if it has none."""
         self._inner: dict[int, list[Span]] = {}
@@ -329,7 +333,10 @@ class Skeleton:
         bare = _BARE_OP.match(text, position)
         if bare is None or bare[1] in BARE_OPS:
             return bare is not None
-        return bare[2] is not None and position - text.rfind("\n", 0, position) - 1 <= indent
+        is_short = bare[1] in self._short_ops
+        if is_short and text.endswith("}", 0, end_before):
+            return True
+        return (is_short or bare[2] is not None) and position - text.rfind("\n", 0, position) - 1 <= indent
 
 
 def symbol_name(written: str) -> str:

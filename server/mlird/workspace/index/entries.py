@@ -22,7 +22,7 @@ _LARGEST_FILE = 8 << 20
 _PER_SEARCH = 32_000
 _MOST_SYMBOLS = 5_000
 _NAME = regex(r"(?<![\w$.%@^-])[!#]?[A-Za-z_]\w*+(?:\.[\w.$]++|<[A-Za-z_]\w*+)", re.ASCII)
-_BARE_OP = regex(r"(?:\n[ \t]*+| = )([a-z_]++)(?![\w.<$-])", re.ASCII)
+_BARE_OP = regex(r"(?:\n[ \t]*+| = )([a-z_]\w*+)(?![.$-])", re.ASCII)
 _TOY_SYMBOL = regex(r"^[ \t]*+(?P<op>def|struct)[ \t]++(?P<name>\w++)", re.MULTILINE)
 _RUN_LINE = regex(r"(?://|#)[ \t]*RUN:")
 
