@@ -46,6 +46,14 @@ def test_tools_come_from_the_python_environment_that_is_named(verdicts, tmp_path
 
 
 @needs_filecheck
+def test_a_test_runs_with_its_byte_order_mark(verdicts):
+    files = {"a.mlir": "\ufeff" + SPLIT + chunk("a", "@a"), "b.mlir": "\ufeff" + ECHO + chunk("a", "@a")}
+    refused, accepted = verdicts(files, *files)
+    assert summary([refused, accepted]) == [("failed", [1]), ("passed", [])]
+    assert "byte order mark" in refused["failures"][0]["message"]
+
+
+@needs_filecheck
 def test_a_chunk_runs_with_the_suites_options_also_when_another_fails(verdicts):
     scoped = chunk("b", "@b([[T:.*]])") + "// CHECK-LABEL: @c\n// CHECK-SAME: [[T]]\nfunc.func private @c(i32)\n"
     text = SPLIT + "// -----\n".join([chunk("a", "absent"), scoped, chunk("d", "@d")])

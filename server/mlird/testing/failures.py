@@ -21,8 +21,8 @@ _MESSAGE = regex(
     re.MULTILINE,
 )
 _NOT_FOUND = regex(r"([^\s':]+)'?: command not found")
-_COMMAND = regex(r"^# executed command: (?:(?:not|env|!|\w+=\S*) )*'?([^\s']+)", re.MULTILINE)
-_TRACED = regex(r"^\+ (?:(?:not|env|!|\w+=\S*) )*'?([^\s']+).*\n", re.MULTILINE)
+_COMMAND = regex(r"^# executed command: (?:(?:not|--crash|env|!|\w+=\S*) )*'?([^\s']+)", re.MULTILINE)
+_TRACED = regex(r"^\+ (?:(?:not|--crash|env|!|\w+=\S*) )*'?([^\s']+).*\n", re.MULTILINE)
 _FRAME_OF_PYTHON = regex(r'^ *File "(.+)", line (\d+)', re.MULTILINE)
 _SAID_BY_LIT = regex(r"^lit: (.+?:\d+): (?:fatal|error): (.*)", re.MULTILINE)
 _STATUS = regex(r"^# error: command failed with exit status: (\S+)", re.MULTILINE)

@@ -29,7 +29,8 @@ class Prover:
     """
 
     def __init__(self, test: Directives, runner: Runner, scope: Scope) -> None:
-        self._test, self._runner, self._scope = test, runner, scope
+        # A byte order mark is no fault of the directives.
+        self._test, self._runner, self._scope = test, replace(runner, keeps_mark=False), scope
         self._own = lines_of(test, scope)
         self._blanked: list[Span] = []
         self.elsewhere: list[Failure] = []

@@ -8,6 +8,7 @@ import re
 import shlex
 import sys
 import threading
+from codecs import BOM_UTF8
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, closing
 from dataclasses import dataclass, replace
@@ -30,6 +31,7 @@ from mlird.workspace.config import Config
 from mlird.workspace.project import Workspace
 
 _RECORDER = (sys.executable, "-IS", str(Path(__file__).with_name("recorder.py")))
+_MARK_REFUSED = "the file starts with a byte order mark, which the tool refuses; save it as UTF-8 without one"
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +47,8 @@ class Runner:
     series: Series | None = None
     is_named: bool = True
     """Else it was found in a folder, and its suite may leave it out."""
+    keeps_mark: bool = True
+    """The tools get the file's byte order mark, as they do from lit."""
 
     @staticmethod
     def for_file(
@@ -96,7 +100,10 @@ class Runner:
         """Of the whole file, or of the chunks that are kept."""
         if not test.is_test:
             return Outcome(Status.BROKEN, [Failure(0, 0, "this file has no RUN line")])
-        copy = self._file_with(only_chunks(test, kept) if kept else test.buffer.text, session.scratch)
+        saved = self.path.read_bytes() if os.path.isfile(self.path) else None
+        mark = BOM_UTF8 * bool(saved and saved.startswith(BOM_UTF8) and self.keeps_mark and not record)
+        content = mark + (only_chunks(test, kept) if kept else test.buffer.text).encode(errors="surrogateescape")
+        copy = self._file_with(content, saved, session.scratch)
         records = session.scratch / "calls.jsonl"
         records.unlink(missing_ok=True)
         job = {
@@ -117,18 +124,21 @@ class Runner:
         way, (code, log) = self.folder.run(ask)
         # Another chunk may be the one that `XFAIL:` is about.
         reply = Reply("PASS" if kept and code == "XPASS" else code, log.replace(copy, str(self.path)))
+        outcome = verdict(test, str(self.path), reply, self.folder.setting.how_to_get)
+        is_mark_blamed = mark and f"{self.path}:1:1: error" in reply.log and outcome.status is Status.FAILED
         return replace(
-            verdict(test, str(self.path), reply, self.folder.setting.how_to_get),
+            outcome,
+            failures=[Failure(0, 0, _MARK_REFUSED)] if is_mark_blamed else outcome.failures,
             log=f"lit configuration: {way.suite.configuration if way.suite else 'a minimal one'}\n{reply.log}",
             outputs=_outputs(records, copy, str(self.path)),
             caveat=way.caveat,
         )
 
-    def _file_with(self, text: str, scratch: Path) -> str:
+    def _file_with(self, content: bytes, saved: bytes | None, scratch: Path) -> str:
         """What `%s` will stand for."""
-        content, name = text.encode(errors="surrogateescape"), str(self.path)
+        name = str(self.path)
         # lit does not quote `%s`.
-        if shlex.quote(name) != name or not os.path.isfile(name) or self.path.read_bytes() != content:
+        if shlex.quote(name) != name or saved != content:
             name = str(scratch / "source" / re.sub(r"[^\w.+-]", "_", self.path.name))
             Path(name).write_bytes(content)
         return name
