@@ -40,6 +40,11 @@ def test_a_whole_function_is_checked_at_its_own_lines(page):
     assert told(read(page)) == [(5, "%nope")]
 
 
+def test_a_bracket_that_is_escaped_for_tablegen_is_no_fault():
+    text = 'def A {\n  let description = [{\n```mlir\n"a.b"() {c = [{}\\]} : () -> ()\n```\n}];\n}\n'
+    assert told(read(text, Language.TABLEGEN)) == [] and len(told(read(text))) == 1
+
+
 @pytest.mark.parametrize(
     "code",
     [

@@ -79,6 +79,9 @@ class FencedAnalysis:
         fence, op = self.fence_at(found.start), self.mlir.op_at(found.start)
         if fence is None or fence.is_ignored or found.faded or found.code in _NEVER:
             return False
+        # `}]` would end the description, so its brackets are escaped.
+        if self._in_tablegen and self.buffer.slice(found.start, found.start + 2) in ("\\[", "\\]"):
+            return False
         if found.code not in CODES:
             return found.code == INTERNAL_ERROR
         if any(map(self._is_whole_function, (op, *op.ancestors()))):
