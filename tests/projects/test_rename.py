@@ -2,11 +2,14 @@
 
 import json
 import os
+from dataclasses import replace
 
 import pytest
 
 from mlird.cli.main import main
 from mlird.ide.mentions import Mentions, Sense, Wanted, wanted
+from mlird.ide.project_rename import own_file_of
+from mlird.ir.definitions import Documentation
 from mlird.ods.mnemonics import mnemonic_edit
 from mlird.text.diagnostics import Refusal
 from mlird.text.edits import edited
@@ -73,6 +76,7 @@ def changed(name, text, holders=None, **facts):
         "// Prose on pix.?.\n// CHECK-NEXT: %[[A:.*]] = pix.~{{.*}}\n// expected-error @+1 {{'pix.~' op is wrong}}",
         '// CHECK: %0 = "pix.~"\n// CHECK: {name = "pix.?"}\n// CHECK-NOT: ?\n// TODO: pix.?\npix.~',
         "// RUN: opt --pass-pipeline='builtin.module(pix.~(cse))'",
+        '// RUN: opt --pass-pipeline="pix.~(cse)" --name="pix.?"',
         '%0 = transform.structured.match ops{["a",\n  "pix.~"]} in %r : (!t) -> !transform.op<"pix.~">',
         'transform.sequence failures(propagate) {\n  %0 = get_parent_op %a {op_name = "pix.~"}\n}',
         "// CHECK: %[[A:.*]] = pix.~ = 1\n%0 = pix.~ = 1 {pix.? = 2}",
@@ -157,6 +161,9 @@ def Keyed : TypeDef<Pix, "Keyed"> {
   let parameters = (ins "int":$n);
   let assemblyFormat = "`<` `image` `<` $n `>` `>`";
 }
+def Dot : TypeDef<Pix, "Dot"> { let mnemonic = "dot"; }
+def Row : T<Pix, "Row"> { let mnemonic = "row"; let parameters = (ins ArrayRefParameter<"Type">:$items); }
+def DotOp : Op<Pix, "dot">;
 def Pair : AttrDef<Pix, "Pair"> { let mnemonic = "pair"; let hasCustomAssemblyFormat = 1; }
 def Raw : AttrDef<Pix, "Raw"> { let mnemonic = "param.verbatim"; let hasCustomAssemblyFormat = 1; }
 class Reading<string name, Type type, string format> : Op<Pix, name> {
@@ -188,6 +195,26 @@ def test_the_definitions_tell_where_a_mnemonic_alone_is_the_type(root, monkeypat
     assert "write '#pix.other.raw'" in capfd.readouterr().err
     assert main(["rename", "#pix.param.verbatim", "param.raw"]) == 0
     assert (root / "a.mlir").read_text().endswith("#pix.param.raw<pair<1>>")
+
+
+@needs_llvm
+def test_a_mnemonic_with_no_brackets_is_the_type_where_only_types_stand(root, monkeypatch, capfd):
+    certain = ["a.b : !pix.row<~, row<~>>", "// CHECK: !pix.row<~>", '"pix.dot"() : () -> !pix.~', "// CHECK: pix.dot"]
+    text = "\n".join([*certain, "a.b : !pix.image<dot>", "a.b : !pix.row<image<dot>>", "a.b : !pix.row<dot: i1>"])
+    monkeypatch.chdir(write(root, {"Ops.td": HOSTS, "a.mlir": text.replace("~", "dot")}))
+    assert main(["rename", "!pix.dot", "spot"]) == 0
+    assert left_places(capfd) == [f"a.mlir:{line}" for line in (5, 6, 7)]
+    assert (root / "a.mlir").read_text() == text.replace("~", "spot")
+
+
+@pytest.mark.parametrize(("folder", "is_own"), [("mlir/include", True), ("third_party/llvm/mlir/include", False)])
+def test_mlirs_own_names_are_renamed_only_in_a_checkout_of_llvm(root, folder, is_own):
+    files = {"IR/OpBase.td": "", "Dialect/Arith/IR/ArithOps.td": 'def Arith_AddIOp : X<"addi">;'}
+    write(root, {f"{folder}/mlir/{name}": text for name, text in files.items()})
+    ops = (root / folder / "mlir/Dialect/Arith/IR/ArithOps.td").resolve()
+    bundled = analyse("").registry.op("arith.addi")
+    for definition in (bundled, replace(bundled, documentation=Documentation(path=str(ops)))):
+        assert own_file_of(definition, root) == (ops if is_own else None)
 
 
 @needs_llvm

@@ -6,14 +6,12 @@ Only a dialect's C++ reads one, and to that the same word may be a keyword or an
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from mlird.ir.definitions import Dialect, OpDef, ParametricDef, Spelling
 from mlird.ir.formats import Custom, Directive, Element, Literal, OptionalGroup, Space, flattened
 from mlird.syntax.builtin_types import starts_type
 from mlird.text.regex import regex
-
-if TYPE_CHECKING:
-    from mlird.ir.definitions import Dialect, OpDef, ParametricDef
 
 WILDCARD = "\0"
 """Stands for a part of a check that may match any text."""
@@ -39,6 +37,13 @@ def hosts_of(name: str, dialect: Dialect) -> frozenset[str]:
         hosts |= {f"#{each.name}" for each in dialect.attributes.values() if not _has_keyword(each, mnemonic)}
     ops = (each.name for each in dialect.ops.values() if _ends_in_own_types(each) and not _has_keyword(each, mnemonic))
     return frozenset([*hosts, *ops])
+
+
+def containers_of(name: str, dialect: Dialect) -> frozenset[str]:
+    """The types of a type's dialect that hold nothing but types, so that its mnemonic needs no `<` there."""
+    types = (each for each in dialect.types.values() if name[0] == "!" and each.parameters)
+    plain = (each for each in types if not _has_keyword(each, name.partition(".")[2]))
+    return frozenset(f"!{each.name}" for each in plain if all(it.spelling is Spelling.TYPE for it in each.parameters))
 
 
 def _has_keyword(definition: OpDef | ParametricDef, word: str) -> bool:

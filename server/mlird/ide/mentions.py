@@ -9,7 +9,7 @@ from enum import Enum
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from mlird.ide.bare_names import WILDCARD, Surroundings, hosts_of
+from mlird.ide.bare_names import WILDCARD, Surroundings, containers_of, hosts_of
 from mlird.skeleton.cleaning import with_line_feeds
 from mlird.skeleton.code import comment_start, locations, without_comments, without_strings
 from mlird.skeleton.patterns import OPEN_STRING
@@ -39,6 +39,7 @@ _AFTER_CHECKED_OP = regex(r'"\(|[ \t]++(?:\w++ )?(?:[%@]|\[\[)')
 _IN_PATH = regex(r"-\w|/\w")
 _AFTER_KEY = regex(r"[ \t]*+=(?!=)")
 _AFTER_QUOTED = regex(r"['\"`<]")
+_AFTER_ITEM = regex(r" ?[,>]")
 _AFTER_UNIT_KEY = regex(r"\s*+[,}]")
 _AFTER_CHECKED_KEY = regex(r",|[ \t]*+\}(?!\})")
 _SHAPE = regex(r"<\d++ ?x")
@@ -58,6 +59,10 @@ class Wanted(NamedTuple):
     """With `holders`: all ops of its dialect. Any other may be a holder too."""
     hosts: frozenset[str] = frozenset()
     """For a type: the types, attributes and ops in which its mnemonic alone means it."""
+    containers: frozenset[str] = frozenset()
+    """For a type: those in which it does so with no `<` after it."""
+    is_also_op: bool = False
+    """For a type or an attribute: an op has its name."""
     namesakes: frozenset[str] = frozenset()
     """For a type or an attribute: other dialects that have a type with its mnemonic, and mean their own by it."""
 
@@ -80,9 +85,12 @@ class Wanted(NamedTuple):
 
 def wanted(name: str, registry: Registry) -> Wanted:
     if name[0] in "!#":
-        other = registry.attribute if name[0] == "!" else registry.type
-        hosts = hosts_of(name, own) if (own := registry.dialect_of(name[1:])) else frozenset()
-        return Wanted(name, needs_no_sigil=not (registry.op(name[1:]) or other(name[1:])), hosts=hosts)
+        other, is_op = registry.attribute if name[0] == "!" else registry.type, bool(registry.op(name[1:]))
+        what, own = (
+            Wanted(name, needs_no_sigil=not (is_op or other(name[1:])), is_also_op=is_op),
+            registry.dialect_of(name[1:]),
+        )
+        return what._replace(hosts=hosts_of(name, own), containers=containers_of(name, own)) if own else what
     dialect = registry.dialect_of(name)
     if dialect is None or name not in dialect.ops:
         return Wanted(name)
@@ -134,9 +142,12 @@ class Mentions:
         return sorted([*found, *(each for each in bare if each.start not in taken)], key=lambda each: each.start)
 
     def is_namesake(self, start: int, end: int) -> bool:
-        """Whether a type's or an attribute's name with no sigil is, in IR, an op's or a key's."""
-        is_code = self._sense(start, end) is Sense.IR and bool(self._text[start:end].strip())
-        return is_code and not Surroundings(self._lead(start)).heads
+        """Whether a type's or an attribute's name with no sigil is, in MLIR, an op's or a key's."""
+        if not self._text[start:end].strip():
+            return False
+        if self._what.is_also_op and not self._text.startswith("<", end):
+            return True
+        return self._sense(start, end) is Sense.IR and not Surroundings(self._lead(start)).heads
 
     @cached_property
     def _ops(self) -> list[tuple[int, Heading, str]]:
@@ -176,7 +187,8 @@ class Mentions:
                 text.startswith("<", end),
             )
             is_builtin = starts_type(word[0]) or (word[0] in ATTRIBUTE_WORDS and not _SHAPE.match(text, end))
-            if has_body and not is_builtin and sense is not Sense.OTHER and around.is_among(what.hosts, what.dialect):
+            hosts = what.hosts if has_body else what.containers if _AFTER_ITEM.match(text, end) else None
+            if hosts and not is_builtin and sense is not Sense.OTHER and around.is_among(hosts, what.dialect):
                 yield Mention(start, start, end, sense)
             elif sense is Sense.OTHER:
                 yield from [Mention(start, start, end, sense)] * (has_body and around.owner == what.dialect)
@@ -246,7 +258,8 @@ class Mentions:
         is_key = is_op and _AFTER_KEY.match(text, end) is not None and not before.rstrip().endswith("=")
         if start >= base + (comment := comment_start(line)):
             label = self._directive(line, start - base)
-            is_data = is_op and _BEFORE_DATA.search(before) and not self._is_in_script(line, before)
+            is_pipeline = text.startswith("(", end)
+            is_data = is_op and _BEFORE_DATA.search(before) and not (is_pipeline or self._is_in_script(line, before))
             is_path = is_op and (before.endswith("/") or _IN_PATH.match(text, end))
             if not label or is_key or is_data or is_path:
                 return Sense.OTHER

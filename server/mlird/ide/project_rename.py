@@ -15,6 +15,7 @@ from mlird.ide.other_tests import in_directives
 from mlird.ir.definitions import OpDef, ParametricDef
 from mlird.ir.registry import Registry
 from mlird.ods.mnemonics import mnemonic_edit
+from mlird.ods.upstream import holds_mlir
 from mlird.skeleton.fences import fences, only_fenced
 from mlird.text.diagnostics import Refusal
 from mlird.text.edits import TextEdit, edited, growths
@@ -67,7 +68,7 @@ class Plan:
         """Takes out the files of other projects, and those where the name means another file's definition."""
         for path in [each for each in self.changes if each.resolve() != target.path]:
             definition = definition_of(target.what.name, workspace.registry_for(path))
-            if workspace.root_of(path) != target.root or _path_of(definition) != target.path:
+            if workspace.root_of(path) != target.root or own_file_of(definition, target.root) != target.path:
                 text, edits = self.changes.pop(path)
                 self.left += _lines(path, text, [each.start for each in edits])
         self.left = sorted({each[:2]: each for each in self.left}.values())
@@ -82,8 +83,7 @@ def target_of(name: str, workspace: Workspace, beside: Path | None) -> Target:
     """Raises `Refusal` unless the project of the file `beside` defines the name."""
     registry, root = workspace.registry_for(beside), workspace.root_of(beside)
     definition = definition_of(name, registry)
-    path = _path_of(definition)
-    if definition and root and path and path.is_relative_to(root.resolve()):
+    if definition and root and (path := own_file_of(definition, root)):
         what = wanted(name, registry)
         others = registry.loaders.keys() - {what.dialect} if name[0] in "!#" else ()
         namesakes = frozenset(each for each in others if registry.type(f"{each}.{what.mnemonic}"))
@@ -215,9 +215,19 @@ def _read(path: Path) -> tuple[str, bool]:
         return (start + stream.read()).decode("utf-8-sig", "surrogateescape"), True
 
 
-def _path_of(definition: OpDef | ParametricDef | None) -> Path | None:
-    source = definition and definition.documentation and definition.documentation.path
-    return Path(source).resolve() if source and source.endswith(".td") else None
+def own_file_of(definition: OpDef | ParametricDef | None, root: Path) -> Path | None:
+    """None unless the file is the project's own. MLIR's are that only in a checkout of LLVM or of MLIR."""
+    if definition is None:
+        return None
+    root = root.resolve()
+    own_mlir = next(filter(holds_mlir, (root / "mlir" / "include", root / "include")), root)
+    # A file that is as the catalog has it is not imported.
+    source = definition.documentation.path if definition.documentation else definition.source
+    path = (own_mlir / (source or "")).resolve()
+    if path.suffix != ".td" or not path.is_relative_to(root) or not path.is_file():
+        return None
+    is_copy = any(each != own_mlir and path.is_relative_to(each / "mlir") for each in filter(holds_mlir, path.parents))
+    return None if is_copy else path
 
 
 def _lines(path: Path, text: str, offsets: list[int]) -> Iterator[Left]:
