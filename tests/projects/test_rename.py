@@ -315,6 +315,13 @@ def test_the_command_changes_all_uses_and_lists_the_rest(project, capfd):
 
 
 @needs_llvm
+def test_hard_links_share_one_change(project):
+    os.link("test/a.mlir", "test/b.mlir")
+    assert main(["rename", "pix.blur", "smooth"]) == 0
+    assert contents(project) == spelled("smooth") and os.path.samefile("test/a.mlir", "test/b.mlir")
+
+
+@needs_llvm
 def test_keys_and_ops_that_share_an_attributes_name_are_not_listed(project, capfd):
     lines = [
         'a.b {pix.edge = #pix.edge, "pix.edge" = 1} {pix.edge}',

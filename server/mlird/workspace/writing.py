@@ -64,7 +64,7 @@ class _Write:
         self._is_in_place = False
 
     def check(self) -> None:
-        name, old, _ = self.change
+        name, old, new = self.change
         if old is None:
             if os.path.lexists(name):
                 raise Unwritable(name, "is not written: it exists already")
@@ -75,7 +75,8 @@ class _Write:
         # Root has access to any file, so the mode counts too.
         if not mode & 0o222 or not os.access(self._path, os.W_OK):
             raise Unwritable(name, "can't be written: it is read-only")
-        if self._path.read_bytes() != old:
+        # It may have been written under another of its names.
+        if self._path.read_bytes() not in (old, new):
             raise Unwritable(name, "is not written: it changed while it was being worked on")
 
     def prepare(self) -> None:
