@@ -41,7 +41,7 @@ def test_a_whole_function_is_checked_at_its_own_lines(page):
 
 
 def test_a_bracket_that_is_escaped_for_tablegen_is_no_fault():
-    text = "def A {\n  let description = [{\n```mlir\nsdy.reshard %a <@m, [{}\\]> : tensor<2xi1>\n```\n}];\n}\n"
+    text = "def A {\n  let description = [{\n```mlir\n%0 = sdy.reshard %a <@m, \\[{}\\]> : tensor<2xi1>\n```\n}];\n}\n"
     assert told(read(text, Language.TABLEGEN)) == [] and len(told(read(text))) == 1
 
 

@@ -81,7 +81,7 @@ def test_one_refusal_stops_every_change(file, spoil, old, cause):
 def test_a_late_refusal_undoes_the_earlier_changes(file):
     before, made = file.stat(), file.with_name("made.mlir")
     with pytest.raises(Unwritable, match="it changed while"):
-        write_files(change_of(made, None), change_of(file), change_of(file))
+        write_files(change_of(made, None), change_of(file), change_of(file)._replace(new=b"other"))
     assert (file.read_bytes(), file.stat().st_ino, os.listdir(file.parent)) == (OLD, before.st_ino, ["a.mlir"])
 
 
