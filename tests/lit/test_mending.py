@@ -153,6 +153,12 @@ def test_dags_do_not_trade_the_values_that_they_define():
     assert mended(directives, output) == directives
 
 
+def test_a_definition_that_loses_its_users_is_not_bent_to_another_value():
+    old = "CHECK: %[[YES:.*]] = arith.constant true | CHECK: scf.condition(%[[YES]])"
+    new = mended(old, "%c0 = arith.constant 0 : i32 | %1 = arith.cmpi slt, %a, %b : i32 | scf.condition(%1)")
+    assert new.startswith("CHECK: %[[YES:.*]] = arith.constant true |")
+
+
 def test_whole_lines(check):
     check("CHECK: a.b %0«→ : i32»", "  a.b %0 : i32", "--match-full-lines")
 

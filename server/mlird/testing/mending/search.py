@@ -17,7 +17,7 @@ from mlird.directives.script import Call
 from mlird.ide.results import Span
 from mlird.testing.mending.intent import op_named, stays_in_block
 from mlird.testing.mending.matching import Match, line_end, search
-from mlird.testing.mending.pieces import Piece, pieces_of
+from mlird.testing.mending.pieces import Kind, Piece, pieces_of
 from mlird.testing.mending.proposals import Proposal, Proposals
 from mlird.testing.mending.steps import Step
 from mlird.text.diagnostics import Refusal
@@ -97,7 +97,9 @@ class Search:
         limits = [size]
         for step in reversed(steps):
             limits.append(found[step.base].start if step.base in found else limits[-1])
-        return sorted(mends + self._run(steps, limits[:0:-1], found, passes_labels=True))
+        others = {each.base: each for each in self._run(steps, limits[:0:-1], found, passes_labels=True)}
+        abandoned = _abandoned(steps, others)
+        return sorted([*mends, *(each for base, each in others.items() if base not in abandoned)])
 
     def _run(
         self, steps: Sequence[Step], limits: list[int], labels: dict[int, Span], passes_labels: bool = False
@@ -224,6 +226,18 @@ class Search:
             else:
                 return match._replace(start=min([*starts, match.start]))
         return None
+
+
+def _abandoned(steps: Sequence[Step], mends: dict[int, Mend]) -> set[int]:
+    """The definitions that lose all their users by the mends. What one was about is gone, and no line stands for it."""
+    lost, kept = set[int](), set[int]()
+    for step in steps:
+        mend = mends.get(step.base)
+        text = " ".join((*mend.added, mend.line)) if mend else ""
+        for definer in (steps[index] for index in step.definers):
+            names = (each.text for each in definer.pieces or () if each.kind is Kind.OPEN)
+            (lost if mend and not any(f"[[{each}]]" in text for each in names) else kept).add(definer.base)
+    return lost - kept
 
 
 def _with_mend(reading: _Reading, step: Step, mend: Mend, cost: float) -> _Reading:
