@@ -3,6 +3,7 @@
 import json
 import shutil
 
+from mlird.cli.main import main
 from mlird.dialects.regenerate import source_digests
 from mlird.ods.upstream import CATALOG_SOURCES
 from mlird.workspace.choices import Choices
@@ -127,6 +128,9 @@ def test_another_version_of_mlir(root):
     # The hand-written syntax and rules of the ops that are alike in both versions still apply.
     assert codes(workspace, "func.func @f() -> i32 {\n  return\n}") == ["return-mismatch"]
     assert workspace.registry_for(None).op("func.func").documentation.path == str(ops)
+    # They are no more the project's own for that.
+    assert main(["dialects", "--unused", str(root)]) == 2
+    assert main(["rename", "func.trace", "track", str(root)]) == 1
 
 
 @needs_llvm

@@ -5,12 +5,12 @@ from __future__ import annotations
 import json
 import sys
 import threading
-from pathlib import Path
 from typing import Any
 
 from mlird.cli import report
 from mlird.cli.projects import has_wrong_config, learn_projects, notice_as_json, project_file, short_name
 from mlird.ide.mentions import wanted
+from mlird.ide.project_rename import own_file_of
 from mlird.ide.project_search import is_used, own_symbols
 from mlird.text.plurals import counted
 from mlird.workspace.index.files import Index
@@ -23,7 +23,7 @@ def unused_ops(name: str, workspace: Workspace, *, as_json: bool) -> int:
     notices, root = learn_projects(workspace, [file]), workspace.root_of(file)
     registry = workspace.registry_for(file)
     ops = [(path, each) for path, each in own_symbols(workspace, file) if each.op == "op"]
-    ops = [(path, each) for path, each in ops if root and Path(path).resolve().is_relative_to(root.resolve())]
+    ops = [(path, each) for path, each in ops if root and own_file_of(registry.op(each.name), root)]
     if root is None or not ops:
         report.tell_failure(name, "mlird has found no .td file that defines an op in this project")
         return 2
