@@ -375,3 +375,12 @@ def test_the_inner_modules_of_two_executables_are_kept_apart():
     sections = dump_of(*parts).sections
     earlier = [{span.section for link in each.links for span in link.old} for each in sections[6:]]
     assert earlier == [{0}, set(), {6, 7}, {8}, {8, 9}]
+
+
+def test_a_function_that_loses_most_of_its_ops_is_not_taken_for_its_namesake():
+    dead = "%0 = gpu.block_id x\n" * 9
+    kernels = [[function("kernel", f"{unused}%1 = acme.{op} %arg0 : i32") for op in "ab"] for unused in (dead, "")]
+    holders = (module(op).replace("module", f"gpu.module @kernel{'_0' * i}") for i, op in enumerate(kernels[0]))
+    dump = dump_of(after("Outline", module(*holders)), *(after("Tidy", op) for op in kernels[1]))
+    assert outcomes(dump)[1:] == ["changed, -9 ops"] * 2
+    assert "acme.a" not in extract(dump, dump.section(3), as_input=True)

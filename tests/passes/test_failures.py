@@ -126,6 +126,14 @@ def test_errors_that_threads_held_back_go_to_their_passes(parts, ends):
     assert all(each["message"].endswith(end) for each, end in zip(failures(*parts), ends, strict=True))
 
 
+@pytest.mark.parametrize("ops", [(F, H), (module(F), module(H))])
+def test_a_pass_in_another_thread_is_no_caller(ops):
+    first, second = ops
+    starts = [before("Lower", op) for op in ops]
+    dump = dump_of(before("A", module(*ops)), after("A", module(*ops)), *starts, *failed(second, first))
+    assert len(failures_of(dump)) == 2 and not dump.blame.nesting.parents
+
+
 def test_the_failures_of_two_threads_keep_their_callers():
     found = failures(*failed(F, G), *(after("Driver", op, failed=True) for op in (F, G)))
     assert [each["alsoFailed"] for each in found] == [[3], [4]]

@@ -107,9 +107,10 @@ def _namesakes(dump: Dump, section: Section, holder: Holder, holders: list[Holde
         return ""
     inner, shift = holders[holders.index(holder) + 1].extent, -holder.extent.indent - 2
     spans = printed_namesakes(dump.texts.of(holder.section), holder.extent, section.heading.symbol)
-    others = (SectionSpan(holder.section, *span, shift) for span in spans)
-    is_wanted = section.heading.symbol != inner.heading.symbol
-    return "".join(_standing_alone(dump, span) + "\n" for span in others if is_wanted)
+    # One that holds symbols is code of its own, as the module of another kernel is.
+    modules = {inner.start, *(each.start for each in holder.extent.inner if each.inner)}
+    others = (SectionSpan(holder.section, *span, shift) for span in spans if span[0] not in modules)
+    return "".join(_standing_alone(dump, span) + "\n" for span in others)
 
 
 def _missing_symbols(dump: Dump, section: Section, text: str, known: set[str]) -> str:

@@ -175,13 +175,16 @@ class History:
         if len(rivals) == 1 and is_akin:
             return rivals[0]
         lines = self._lines(sight)
-        ranks = [(_likeness(self._lines(op), lines), section.name not in op.passes, op is last) for op in rivals]
-        if section.banner and not section.is_before:
-            ranks = [
-                (2.0, True, True) if _awaits(op, section) else rank for op, rank in zip(rivals, ranks, strict=True)
-            ]
-        rank = max(ranks)
-        return rivals[ranks.index(rank)] if is_akin or rank[0] >= _LEAST_LIKENESS else None
+
+        def rank(op: _Op) -> tuple[bool, bool, float, bool, bool]:
+            own, is_awaited = self._lines(op), not section.is_before and _awaits(op, section)
+            if section.banner and is_awaited:
+                return True, True, 1.0, True, True
+            # What a pass has tidied up may be less like its old self than like a namesake that is tidy already.
+            return False, is_akin and lines <= own, _likeness(own, lines), section.name not in op.passes, op is last
+
+        found = max(rivals, key=rank)
+        return found if is_akin or rank(found)[2] >= _LEAST_LIKENESS else None
 
     def _current(self, rivals: list[_Op], depth: int, sight: _Op) -> _Op | None:
         """The inner module whose turn it is, if the sight has all its symbols. Another may have those it gained."""

@@ -101,8 +101,7 @@ class Nesting:
         self.changes[end] = BeforeAndAfter((start.span,), (end.span,)) if end.layout.is_whole else None
         for each in self._sections[start.index + 1 : end.index]:
             other = self.partners.get(each, each)
-            # With threads, the passes on other functions are printed in between.
-            is_inside = start.index < other.index < end.index and (not end.is_function or each.target == end.target)
+            is_inside = start.index < other.index < end.index and not _is_beside(end, each)
             if is_inside and self.parents.get(each, start) is start:
                 self.parents[each] = end
                 if each is other and each.is_before:
@@ -125,12 +124,14 @@ class Nesting:
     def _holds(self, outer: Section, chain: list[Section]) -> bool:
         """Whether a failed pass can have run those that failed last."""
         inner = chain[-1]
+        if _is_beside(outer, inner):
+            return False
         if inner in self.partners and outer in self.partners:
             return self.partners[outer].index < inner.index
         if outer.name == chain[0].name or inner.span is None:
             return False
         if outer.is_function:
-            return outer.target == inner.target
+            return True
         symbol = first_mention(self._texts.of(inner.index), inner.span.start, inner.span.end)
         return symbol is None or symbol[1:] in self._texts.of(outer.index)
 
@@ -262,6 +263,13 @@ class Nesting:
         self.changes[parent] = BeforeAndAfter(old, new)
         if not parent.is_before and any(span.section in by_index for span in old):
             self.unbounded.add(parent)
+
+
+def _is_beside(outer: Section, other: Section) -> bool:
+    """With threads, the passes on other ops are printed in between."""
+    if outer.is_function:
+        return other.target != outer.target
+    return bool(other.turns) and other.turns[: len(outer.turns)] != outer.turns
 
 
 def _without_first_round(sections: list[Section]) -> list[Section]:
