@@ -57,6 +57,12 @@ def test_modules_with_other_names_and_extensions_of_a_dialect_are_read(root):
     assert bindings.op("mosaic.square").operands == ["base"]
 
 
+def test_an_active_environment_with_only_mlird_does_not_hide_that_of_the_project(root, monkeypatch):
+    write(root, {"tools/lib/python3.11/site-packages/mlird-0.3.0.dist-info/RECORD": "mlird/dialects/toy.td,,\n"})
+    monkeypatch.setenv("VIRTUAL_ENV", str(root / "tools"))
+    assert [each.title for each in packages_for(root, "")] == ["acme 1.2"]
+
+
 def test_hover_completion_and_definition(root):
     with LspClient() as client:
         client.initialize(rootUri=root.as_uri())

@@ -70,6 +70,8 @@ def _package(record: Path) -> Package | None:
     if not any(clue in text for clue in ("_gen.py,", "_gen_ops.py,", ".td,", "-opt")):
         return None
     package = Package(record.parent.name.removesuffix(".dist-info").replace("-", " "))
+    if package.name == "mlird":
+        return None  # Its `.td` files are the catalog's.
     for name in _OF_INTEREST.findall(text):
         path = Path(os.path.normpath(record.parents[1] / name))
         {".py": package.op_modules, ".td": package.td_files}.get(path.suffix, package.opt_tools).append(path)
