@@ -150,6 +150,25 @@ def test_another_spelling_is_no_change(respell):
     assert diff(CUSTOM, respell(CUSTOM)).differs is False
 
 
+def test_what_passes_leave_out_of_an_llvm_function_is_no_change():
+    custom = """\
+#v = #llvm.di_local_variable<scope = #llvm.di_file<"a.c" in "">, name = "x">
+llvm.func @f(%a: i32) vscale_range(1, 2) {
+  llvm.intr.dbg.value #v = %a : i32
+  llvm.return
+}
+"""
+    made = generic(custom).replace("unnamed_addr = 0 : i64, ", "")
+    made = made.replace("varInfo =", "locationExpr = #llvm.di_expression<>, varInfo =")
+    assert diff(custom, made).differs is False
+    for old, new in (
+        ("@f", "unnamed_addr @f"),
+        ("(1, 2)", "(1, 4)"),
+        ("#v = %", "#v #llvm.di_expression<[DW_OP_deref]> = %"),
+    ):
+        assert diff(custom.replace(old, new), made).differs
+
+
 @pytest.mark.parametrize(
     ("old", "new"), [("-0.0", "0.0"), ("255", "254"), ("0.1,", "0.10000001,"), ("linalg.add", "linalg.sub")]
 )

@@ -22,8 +22,8 @@ from mlird.ir.attributes import (
     TypeAttr,
     UnknownAttr,
 )
-from mlird.ir.form import Unknown
-from mlird.ir.types import I1, I8, I32, Type, UnknownType, VectorType
+from mlird.ir.form import Form, Unknown
+from mlird.ir.types import I1, I8, I32, I64, Type, UnknownType, VectorType
 from mlird.syntax.op_parser import OpParser
 from mlird.syntax.scanner import Unsupported
 
@@ -50,11 +50,12 @@ def function(p: OpParser) -> None:
     p.attributes["function_type"] = TypeAttr(llvm.function(result, signature.inputs, signature.variadic))
     if p.accept("vscale_range"):
         p.expect("(")
-        least = p.integer()
+        least = IntegerAttr(p.integer(), I32)
         p.expect(",")
-        body = f"<minRange = {least} : i32, maxRange = {p.integer()} : i32>"
+        most = IntegerAttr(p.integer(), I32)
         p.expect(")")
-        p.attributes["vscale_range"] = DialectAttr("llvm.vscale_range", body)
+        body = f"<minRange = {least.text}, maxRange = {most.text}>"
+        p.attributes["vscale_range"] = DialectAttr("llvm.vscale_range", body, {"minRange": least, "maxRange": most})
     _comdat(p)
     read_function_attributes(p, "sym_name", "function_type")
     if p.at("{"):
@@ -97,6 +98,18 @@ def alias(p: OpParser) -> None:
 @hooks.directive("LLVMLinkage")
 def linkage(p: OpParser, name: str) -> None:
     p.attributes[name] = keyword_attribute("llvm.linkage", p.optional_keyword(LINKAGES) or "external")
+
+
+@hooks.implied_attributes("llvm.func", "llvm.mlir.global", "llvm.mlir.alias")
+def address_matters_by_default(form: Form) -> dict[str, Attribute]:
+    """MLIR's parser stores this, and its passes leave it out."""
+    return {"unnamed_addr": IntegerAttr(0, I64)}
+
+
+@hooks.implied_attributes("llvm.intr.dbg.value", "llvm.intr.dbg.declare")
+def empty_expression_by_default(form: Form) -> dict[str, Attribute]:
+    """Its record names this default in C++."""
+    return {"locationExpr": DialectAttr("llvm.di_expression", "<>", {})}
 
 
 @hooks.syntax("llvm.alloca")
