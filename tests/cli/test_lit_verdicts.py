@@ -46,6 +46,13 @@ def test_tools_come_from_the_python_environment_that_is_named(verdicts, tmp_path
 
 
 @needs_filecheck
+@pytest.mark.parametrize("negation", ["not", "not --crash"])
+def test_a_program_that_should_have_failed_is_not_said_to_have(verdicts, negation):
+    [test] = verdicts({"a.mlir": f"// RUN: {negation} mlir-opt %s\n"}, "a.mlir")
+    assert test["failures"][0]["message"] == f"mlir-opt did not end as '{negation}' expects"
+
+
+@needs_filecheck
 def test_a_test_runs_with_its_byte_order_mark(verdicts):
     files = {"a.mlir": "\ufeff" + SPLIT + chunk("a", "@a"), "b.mlir": "\ufeff" + ECHO + chunk("a", "@a")}
     refused, accepted = verdicts(files, *files)

@@ -146,5 +146,8 @@ def _first_complaint(log: str) -> str:
         return f"{_speaker(log, 0) or 'this RUN line'} failed{': ' if said else ''}{said[:_LONGEST_LINE]}"
     complaint = _COMPLAINT.search(log, commands[-1].end(), status.start())
     ending = f"crashed with signal {status[1][1:]}" if status[1][0] == "-" else f"exited with status {status[1]}"
+    if negation := [word for word in commands[-1][0].split()[:-1] if word in ("not", "--crash")]:
+        # The status is not the program's own.
+        ending = f"did not end as '{' '.join(negation)}' expects"
     program = re.split(r"[/\\]", commands[-1][1])[-1]
     return f"{program} {ending}" + (f": {complaint[1][:_LONGEST_LINE]}" if complaint else "")
