@@ -384,3 +384,16 @@ def test_a_function_that_loses_most_of_its_ops_is_not_taken_for_its_namesake():
     dump = dump_of(after("Outline", module(*holders)), *(after("Tidy", op) for op in kernels[1]))
     assert outcomes(dump)[1:] == ["changed, -9 ops"] * 2
     assert "acme.a" not in extract(dump, dump.section(3), as_input=True)
+
+
+def inner_module(op):
+    return module(op).replace("module", "module @inner", 1)
+
+
+@pytest.mark.parametrize("first", [module(), module(inner_module(TWICE))], ids=["made", "there"])
+def test_a_pass_gets_no_work_that_is_done_two_levels_down_right_after_it(first):
+    inner = inner_module(ONCE)
+    dump = dump_of(before("Outer", first), before("Deep", TWICE), before("Middle", inner), before("End", module(inner)))
+    outcome = "".join(text_of(dump.texts, dump.blame.change(dump.section(1)).new))
+    assert outcome == module(inner_module(TWICE))
+    assert outcomes(dump)[1:3] == ["changed, -1 op", "unchanged"]

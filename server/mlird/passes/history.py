@@ -55,8 +55,8 @@ class _Op:
         """Where it stands in its parent's last sight."""
         self.turn = 0
         """Its index among its parent's `inner`."""
-        self.first: SectionSpan | None = None
-        """Its first section of its own since then."""
+        self.first: Picture = ()
+        """Its first section of its own since then, with the ops inside it as they were first seen."""
         self.passes: set[str] = set()
         """Those that have run on it since then."""
         self.inner: list[_Op] | None = None
@@ -107,6 +107,8 @@ class History:
                 pairs += self._counterparts(op, sight)
             pairs.append((op, sight))
         settled = self._settle(pairs) if any(old.waiting for old, _ in pairs) else []
+        if op is None or not op.first:
+            sight.first = _with_first_sights(sight, _firsts(pairs))
         self._last = op = self._replace(op, sight)
         op.passes.add(section.name)
         section.turns = _turns(op)
@@ -142,7 +144,7 @@ class History:
         """The dump ends here for now. What a pass did to a module may show in the ops that were printed since."""
         for op in self._modules:
             if op.waiting and op.seen:
-                patches = [(each.place, (each.first,)) for each in _first_seen(op) if each.first]
+                patches = [(each.place, each.first) for each in _first_seen(op)]
                 op.waiting.change = BeforeAndAfter((op.span,), _spliced(op.span, patches))
                 op.waiting.is_partial, op.waiting.verdict = True, None
 
@@ -272,7 +274,7 @@ class History:
             op.inner, op.seen, op.mentions = sight.inner, {}, sight.mentions
             for child in op.inner or ():
                 child.parent = op
-        op.first = op.first or op.span
+        op.first = op.first or sight.first
         self._by_key.setdefault(op.key, {})[op] = None
         if op.inner is None:
             self._unopened[op] = None
@@ -292,17 +294,25 @@ class History:
 
     def _absorb(self, section: Section, sight: _Op, op: _Op | None) -> list[tuple[_Op, _Op]]:
         """Ops that had only been seen alone, and now show up inside this one."""
-        pairs = []
-        if len(self._loose) > (op in self._loose) and self._open(sight):
+        pairs, modules = [], self._modules_since(op)
+        if (modules or len(self._loose) > (op in self._loose)) and self._open(sight):
             inside: dict[_Key, list[_Op]] = {}
             for each in _inside(sight):
                 inside.setdefault(each.key, []).append(each)
-            for loose in [each for each in self._loose if each is not op and each.key in inside]:
+            for loose in [each for each in (*self._loose, *modules) if each is not op and each.key in inside]:
                 found = self._closest(loose, inside[loose.key])
+                if loose not in self._loose and not loose.key[1] and self._overlap(loose, found) < _LEAST_LIKENESS:
+                    continue
                 section.links += (BeforeAndAfter(self._picture(loose), (found.span._replace(shift=-found.indent),)),)
                 pairs.append((loose, found))
                 self._unregister(loose)
         return pairs
+
+    def _modules_since(self, op: _Op | None) -> list[_Op]:
+        """Those that the op's "Before" pass may have made inside it."""
+        if op is None or op.waiting is None:
+            return []
+        return [each for each in self._modules if each.span.section > op.span.section and each not in self._loose]
 
     def _miss(
         self, section: Section, sight: _Op, op: _Op | None, pairs: list[tuple[_Op, _Op]]
@@ -375,18 +385,11 @@ class History:
     def _settle(self, pairs: list[tuple[_Op, _Op]]) -> list[Section]:
         """A "Before" pass made what comes next: this sight, but with the first sights of the ops inside it."""
         settled = []
-        firsts = {new: old.first for old, new in pairs if old.first}
+        firsts = _firsts(pairs) if len(pairs) > 1 else {}
         for old, new in pairs:
             if old.waiting is None or old.waiting.span is None:
                 continue
-            patches, pending = [], list(new.inner or ()) if len(pairs) > 1 else []
-            while pending:
-                each = pending.pop()
-                if each in firsts:
-                    patches.append((each.place, (firsts[each],)))
-                else:
-                    pending += each.inner or ()
-            old.waiting.change = BeforeAndAfter((old.waiting.span,), _spliced(new.span, patches, -new.indent))
+            old.waiting.change = BeforeAndAfter((old.waiting.span,), _with_first_sights(new, firsts))
             old.waiting.is_partial, old.waiting.verdict = False, None
             settled.append(old.waiting)
         return settled
@@ -408,6 +411,21 @@ def _spliced(span: SectionSpan, patches: Sequence[tuple[SectionSpan, Picture]], 
         spans += [each._replace(shift=each.shift + place.shift + shift) for each in picture]
         position = place.end
     return (*spans, SectionSpan(span.section, position, span.end, shift))
+
+
+def _firsts(pairs: list[tuple[_Op, _Op]]) -> dict[_Op, Picture]:
+    return {new: old.first for old, new in pairs if old.first}
+
+
+def _with_first_sights(sight: _Op, firsts: dict[_Op, Picture]) -> Picture:
+    patches, pending = [], list(sight.inner or ()) if firsts else []
+    while pending:
+        each = pending.pop()
+        if each in firsts:
+            patches.append((each.place, firsts[each]))
+        else:
+            pending += each.inner or ()
+    return _spliced(sight.span, patches, -sight.indent)
 
 
 def _awaits(op: _Op, section: Section) -> bool:
