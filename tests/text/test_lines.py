@@ -12,6 +12,9 @@ from mlird.text.lines import indentation_at, new_line_at
         ("a\n \tb c\n", 6, (2, 4), "\n \t"),
         ("\ufeff  a\r\n", 0, (1, 3), "\r\n  "),
         ("a\r\n  \r\n  b", 3, (3, 5), "\r\n  "),
+        (" a\rb\r", 1, (0, 1), "\r "),
+        ("a\r b", 3, (2, 3), "\r "),
+        ("a\n\nb", 0, (0, 0), "\n"),
         ("", 0, (0, 0), "\n"),
     ],
 )

@@ -19,5 +19,6 @@ def new_line_at(buffer: Buffer, offset: int) -> str:
     """The line break and the indentation that start a line like the one at the offset."""
     start, end = buffer.line_start(offset), buffer.line_end(offset)
     # The last line may have no line break to copy.
-    breaks = buffer.slice(end, end + 2) or buffer.slice(max(start - 2, 0), start)
-    return ("\r\n" if breaks == "\r\n" else "\n") + buffer.slice(*indentation_at(buffer, offset))
+    after, before = buffer.slice(end, end + 2), buffer.slice(max(start - 2, 0), start)
+    line_break = "\r\n" if (after or before) == "\r\n" else after[:1] or before[-1:] or "\n"
+    return line_break + buffer.slice(*indentation_at(buffer, offset))
