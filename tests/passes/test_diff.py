@@ -222,3 +222,10 @@ def test_an_unknown_op_in_two_forms_is_neither_the_same_nor_different():
 def test_of_an_op_with_several_lines_only_those_that_differ_are_marked():
     text = "x.loop {\n  x.a\n} {trips = 1}\n"
     assert changes(text, text.replace("1", "2")) == ["-} {trips = 1}", "+} {trips = 2}"]
+
+
+@pytest.mark.parametrize(("entries", "differs"), [("{}", False), ("{acme.note}", True)])
+def test_empty_attributes_of_arguments_and_results_are_no_change(entries, differs):
+    properties = f'arg_attrs = [{entries}], function_type = (i32) -> i32, res_attrs = [{{}}], sym_name = "f"'
+    generic = f'"func.func"() <{{{properties}}}> ({{\n^bb0(%a: i32):\n  func.return %a : i32\n}}) : () -> ()\n'
+    assert diff(function("f", "return %a : i32", "%a: i32"), generic).differs is differs

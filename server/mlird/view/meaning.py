@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Final
 
-from mlird.ir.attributes import UNIT, Attribute, DictionaryAttr, IntegerAttr, StringAttr
+from mlird.ir.attributes import UNIT, ArrayAttr, Attribute, DictionaryAttr, IntegerAttr, StringAttr
 from mlird.ir.definitions import OpDef, Spelling
 from mlird.ir.form import Form, Kind, MarkKind, Unknown
 from mlird.ir.tree import Op
@@ -80,6 +80,8 @@ class Meanings:
             # The generic form may write a flag that is a native property as a boolean.
             if field and field.spelling is Spelling.UNIT and isinstance(value, IntegerAttr):
                 found.update({name: UNIT} if value.value else {})
+            elif name in ("arg_attrs", "res_attrs") and _has_only_empty_dictionaries(value):
+                continue
             elif name not in defaults or spell(value) != spell(defaults[name]):
                 found[name] = value
         return found
@@ -111,6 +113,12 @@ class Meanings:
         symbol = form.symbol.value if form.symbol else ""
         symbol = symbol if isinstance(symbol, str) else symbol[-1]
         return Meaning(f"{name} {results}={code}", self.speller.types(form.result_types), symbol, True)
+
+
+def _has_only_empty_dictionaries(value: Attribute) -> bool:
+    return isinstance(value, ArrayAttr) and all(
+        isinstance(each, DictionaryAttr) and not each.entries for each in value.elements
+    )
 
 
 def is_read(form: Form) -> bool:
