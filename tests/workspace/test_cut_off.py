@@ -35,3 +35,8 @@ def test_a_cut_anywhere_is_one_error_that_names_it(rest):
 def test_other_missing_braces_are_no_cut():
     assert errors("module {\n") == ["expected '}' to close the region of 'builtin.module'"]
     assert errors(BANNER + CODE.replace("  }\n", "")) == ["expected '}' to close the region of 'func.func'"]
+
+
+@pytest.mark.parametrize("first_line", ["", "(callsite(#loc1 at #loc2))\n"])
+def test_a_dump_may_start_anywhere_among_its_aliases(first_line):
+    assert errors(first_line + CODE.replace('"a b"', "#lost") + BANNER + CODE) == []

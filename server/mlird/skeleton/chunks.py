@@ -149,8 +149,9 @@ def _between(
     elif banner or (end > start and (precedes_dump or margin or logs.has_log(text, low, high))):
         chunks = list(_of_output(text, low, high, banner))
         # A terminal or a CI service keeps only the end of a long dump.
-        if starts_file and precedes_dump and not opener and chunks[0].role is Role.OUTPUT:
-            chunks[0].role = Role.FRAGMENT
+        first = next((each for each in chunks if each.role is not Role.LOG), None)
+        if starts_file and precedes_dump and not opener and first:
+            first.role = Role.FRAGMENT
     else:
         chunks = [Chunk(0, end - start, Role.SOURCE)]
     for chunk in chunks:
