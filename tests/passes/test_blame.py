@@ -397,3 +397,30 @@ def test_a_pass_gets_no_work_that_is_done_two_levels_down_right_after_it(first):
     outcome = "".join(text_of(dump.texts, dump.blame.change(dump.section(1)).new))
     assert outcome == module(inner_module(TWICE))
     assert outcomes(dump)[1:3] == ["changed, -1 op", "unchanged"]
+
+
+def test_an_op_is_not_taken_for_the_module_around_it_that_has_its_symbol():
+    old, new = (module(*ops).replace("module", "vm.module @inner", 1) for ops in ([HELPER], [HELPER, DEAD, PRIVATE]))
+    dump = dump_of(after("Start", inner_module(old)), after("Idle", old), after("Add", new))
+    assert "".join(text_of(dump.texts, dump.blame.change(dump.section(3)).old)) == old
+
+
+@pytest.mark.parametrize("line", ["WARNING:absl:slow", "E0102 10:11:12 slow"])
+def test_the_work_of_a_section_that_log_text_cuts_off_goes_to_no_other_pass(line):
+    sections = [
+        ("Start", module(TWICE)),
+        ("Work", module(ONCE).replace("\n", f"\n{line}\n", 1)),
+        ("Idle", module(ONCE)),
+    ]
+    assert outcomes(dump_of(*(after(*each) for each in sections))) == ["first sight", "cut off", "unknown"]
+    assert outcomes(dump_of(*(before(*each) for each in sections)))[0] == "unknown"
+
+
+def test_callers_of_a_pretty_location_belong_to_their_op():
+    def located(text):
+        return text.replace("\n", ' "add"("f"(m.py:3:4)\n at "main"(m.py:9:0))\n')
+
+    old, new = (head + "\n" + located(rest) for head, _, rest in (each.partition("\n") for each in (TWICE, ONCE)))
+    whole = module(old).replace("\n   at ", "\n at ")
+    dump = dump_of(after("Start", whole), after("Idle", old), after("CSE", new))
+    assert outcomes(dump) == ["first sight", "unchanged", "changed, -1 op"]

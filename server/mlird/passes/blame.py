@@ -117,6 +117,8 @@ class Blame:
             return Doubt.SKIPPED
         if not self.evidence(section).changed:
             return Doubt.RUNS_OTHERS if section in nesting.unbounded or section in self._runners else None
+        if self._spans_a_cut(section):
+            return Doubt.SKIPPED
         if self._may_show_caller(section):
             return Doubt.SHARED
         if section in nesting.unbounded or section in self._runners:
@@ -124,6 +126,19 @@ class Blame:
         if self._meets_other_banner(section):
             return Doubt.SKIPPED
         return Doubt.SHARED if section.is_beyond_its_pass else None
+
+    def _spans_a_cut(self, section: Section) -> bool:
+        """Whether a section between the two sights is cut off, and so hides the work of its pass."""
+        assert section.change is not None
+        if not self._cut_off:
+            return False
+        sights = [span.section for picture in section.change for span in picture]
+        between = (each for each in self._cut_off if min(sights) < each.index < max(sights))
+        return any(each.target == section.target or not (each.is_function and section.is_function) for each in between)
+
+    @cached_property
+    def _cut_off(self) -> list[Section]:
+        return [each for each in self._sections if each.layout and not each.layout.is_whole]
 
     def _meets_other_banner(self, section: Section) -> bool:
         """As with `--mlir-print-ir-before=a --mlir-print-ir-after=b`."""

@@ -25,7 +25,6 @@ _MOST_RIVALS = 200
 _SAMPLE = 1 << 16
 _LEAST_LIKENESS = 0.5
 _INDENT = 2
-_MODULE_NAMES = ("module", "builtin.module")
 _PRIVATE = regex(r' private @|sym_visibility = "private"')
 
 
@@ -38,6 +37,7 @@ class _Op:
         "inner",
         "key",
         "mentions",
+        "name",
         "parent",
         "passes",
         "place",
@@ -47,8 +47,8 @@ class _Op:
         "waiting",
     )
 
-    def __init__(self, key: _Key, span: SectionSpan, parent: _Op | None = None, indent: int = 0) -> None:
-        self.key, self.parent = key, parent
+    def __init__(self, heading: Heading, span: SectionSpan, parent: _Op | None = None, indent: int = 0) -> None:
+        self.key, self.name, self.parent = heading.key, heading.name.removeprefix("builtin."), parent
         self.span, self.indent = span, indent
         """Its last sight."""
         self.place = SectionSpan(*span[:3], indent) if indent else span
@@ -85,7 +85,7 @@ class History:
         """Gives the sections whose change is known now."""
         span, heading = section.span, section.heading
         assert span is not None and heading is not None
-        sight = _Op(heading.key, span)
+        sight = _Op(heading, span)
         if heading.has_signature:
             sight.inner = []
         op = self._find(section, sight)
@@ -157,14 +157,16 @@ class History:
             for op in list(self._unopened):
                 self._open(op)
         rivals = list(self._by_key.get(key, ()))[-_MOST_RIVALS:]
+        if len(rivals) > 1:
+            # A key has no dialect, so `module @m` shares it with a `vm.module @m` inside.
+            rivals = [op for op in rivals if op.name == sight.name] or rivals
         if key[1] and sight.inner is None:
             rivals = [op for op in rivals if not self._is_only_a_namesake(op, sight)]
         if len(rivals) == 1 and key[1]:
             return rivals[0]
         if not rivals:
             # A module may have been renamed.
-            name = self._heading(sight).name.removeprefix("builtin.")
-            renamed = (op for op in reversed(self._modules) if self._heading(op).name.removeprefix("builtin.") == name)
+            renamed = (op for op in reversed(self._modules) if op.name == sight.name)
             return next((op for op in renamed if self._overlap(op, sight) >= _LEAST_LIKENESS), None)
         if len(rivals) == 1 and self._shares_a_symbol(rivals[0], sight):
             return rivals[0]
@@ -246,7 +248,7 @@ class History:
     def _adopt(self, op: _Op, extents: list[Extent]) -> None:
         op.inner = []
         for extent in extents:
-            child = _Op(extent.heading.key, SectionSpan(op.span.section, extent.start, extent.end), op, extent.indent)
+            child = _Op(extent.heading, SectionSpan(op.span.section, extent.start, extent.end), op, extent.indent)
             child.turn = len(op.inner)
             self._adopt(child, extent.inner)
             op.inner.append(child)
@@ -270,7 +272,7 @@ class History:
             op = sight
         else:
             self._unregister(op)
-            op.key, op.span, op.indent = sight.key, sight.span, 0
+            op.key, op.name, op.span, op.indent = sight.key, sight.name, sight.span, 0
             op.inner, op.seen, op.mentions = sight.inner, {}, sight.mentions
             for child in op.inner or ():
                 child.parent = op
@@ -282,7 +284,7 @@ class History:
         if op.parent is None:
             if op.key[0] == "module" or op.inner:
                 self._modules[op] = None
-            if self._heading(op).name not in _MODULE_NAMES:
+            if op.name != "module":
                 self._loose[op] = None
             if len(self._modules) > _MOST_MODULES:
                 self._unregister(next(iter(self._modules)))
@@ -318,7 +320,7 @@ class History:
         self, section: Section, sight: _Op, op: _Op | None, pairs: list[tuple[_Op, _Op]]
     ) -> list[tuple[SectionSpan, Picture]]:
         """Notes the loose ops that a module lacks. Gives those that its pass removed, each with a place in it."""
-        if not section.has_banner or self._heading(sight).name not in _MODULE_NAMES or (op and op.parent):
+        if not section.has_banner or sight.name != "module" or (op and op.parent):
             return []
         gone = [each for each in self._loose if each not in self._missed]
         if not gone:

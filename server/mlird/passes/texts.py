@@ -9,7 +9,7 @@ from itertools import pairwise
 from mlird.passes.sections import Picture, Section, SectionSpan
 from mlird.passes.twins import Twins
 from mlird.skeleton.aliases import Aliases, printed_definitions
-from mlird.skeleton.cleaning import margin_of, stripped
+from mlird.skeleton.cleaning import margin_of, stripped, with_whole_locations
 from mlird.skeleton.layout import Extent, extents_in
 from mlird.skeleton.statements import count_printed_ops
 
@@ -134,4 +134,4 @@ def _clean(data: bytes) -> str:
     text = text.replace("\r", "") if "\r" in text else text
     # MLIR escapes a no-break space, so one that stands bare is a web page's.
     text = text if text.isascii() else text.replace("\xa0", " ")
-    return stripped(text, margin_of(text))
+    return with_whole_locations(stripped(text, margin_of(text)))

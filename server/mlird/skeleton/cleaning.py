@@ -73,6 +73,13 @@ def cleaned(text: str, margin: Margin | None) -> str:
     return text[1:]
 
 
+def with_whole_locations(text: str) -> str:
+    """`--mlir-pretty-debuginfo` starts a line for each caller. Those lines join the one above, and are left empty."""
+    if "\n at " not in text:
+        return text
+    return re.sub(r"(?:\n at .*+)++", lambda found: found[0].replace("\n", "") + "\n" * found[0].count("\n"), text)
+
+
 def stripped(text: str, margin: Margin | None) -> str:
     """With the same lines."""
     text = with_line_feeds(text).removeprefix("\ufeff")

@@ -24,6 +24,7 @@ _SIGN = (
     rf"{MESSAGE}|===-{{20}}|Traceback \(most recent call last\):|PLEASE submit a bug report|Stack dump"
     r"|LLVM ERROR: |Args: |Load new dialect in Context |ImplicitTypeIDRegistry::|\[[\w.:-]++(?: [\w.:-]++)?+\] \w"
     r"|(?:Processing|Legalizing) operation : '|error: |[IWEF]\d{4} \d\d:\d\d:"
+    r"|(?:DEBUG|INFO|WARNING|ERROR|CRITICAL):"
     r"|\{ lambda |The [\w ]{1,40} (?:for|of) (?:pallas_call|mpmd_map)\b"
 )
 _SIGN_LINE = regex(rf"\n(?![ \t\r\n}}])(?:{_SIGN})")
