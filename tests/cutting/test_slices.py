@@ -283,3 +283,56 @@ def test_a_named_op_keeps_the_body_that_it_implies():
 def test_a_line_without_an_op_is_refused(line):
     with pytest.raises(Refusal, match="no op"):
         sliced(f"{line}\nfunc.func @f() {{ return }}")
+
+
+def test_a_torch_op_may_change_a_tensor_in_place():
+    source = """
+        func.func @f(%x: TYPE, %y: TYPE) -> (TYPE, TYPE) {
+          %0 = torch.aten.mul_.Tensor %x, %y : TYPE, TYPE -> TYPE // scale
+          %1 = torch.aten.tanh %x : TYPE -> TYPE // here
+          return %0, %1 : TYPE, TYPE
+        }
+    """
+    assert marked(source.replace("TYPE", "!torch.tensor<[4],f32>")) == {"scale"}
+    assert marked(source.replace("TYPE", "!torch.vtensor<[4],f32>").replace("mul_", "mul")) == set()
+
+
+def test_a_global_comes_with_the_initializers_that_may_set_it():
+    source = """
+        util.global private @w : i32
+        util.global private @other : i32
+        util.initializer {
+          util.call @set() : () -> () // sets
+          util.return
+        }
+        util.initializer {
+          %w = util.global.load @w : i32
+          util.global.store %w, @other : i32
+          util.return
+        }
+        util.func private @set() {
+          %c = arith.constant 7 : i32
+          util.global.store %c, @w : i32
+          util.return
+        }
+        func.func @main() -> i32 {
+          %w = util.global.load @w : i32 // here
+          return %w : i32
+        }
+    """
+    found = sliced(source).text
+    assert "// sets" in found and "arith.constant 7" in found and "@other" not in found
+
+
+def test_ranges_in_braces_are_operands_of_their_op():
+    whole = program("""
+        func.func @f(%a: !acme.buffer, %n: index) {
+          acme.launch {
+            ro %a[%n for %n] : !acme.buffer,
+            wo %a[%n for %n] : !acme.buffer
+          }
+          return
+        }
+    """)
+    assert [each.name for each in whole.ops] == ["func.func", "acme.launch", "func.return"]
+    assert {each.name for each in whole.used_by(whole.ops[1])} == {"%a", "%n"}

@@ -25,7 +25,8 @@ Place = Value | None
 # For ops whose effects only C++ knows.
 _ONLY_READS = regex(r"load(?!_to)|read|gather")
 _ADDRESS = regex(r"(?:ptr|pointer)_?(?:to|as)_?in")
-_POINTER = regex(r"ptr|pointer|ref|buffer|memdesc")
+_POINTER = regex(r"ptr|pointer|ref|buffer|memdesc|^torch\.tensor$")
+"""A `!torch.tensor` can be changed in place, unlike a `!torch.vtensor`."""
 
 
 class _Access(NamedTuple):

@@ -194,6 +194,8 @@ class Plan:
             self._keep(symbol) if is_table else self._require([symbol])
             for each in symbol.ancestors():
                 self._keep(each)
+            if self.cut.is_faithful:
+                self._require(each for each in program.initializers(symbol) if each not in self.kept)
         if not self.is_free_return(op):
             for value in self.used_by(op):
                 source = value.defining_op or region_of(value.owner).op

@@ -149,6 +149,31 @@ class Program:
             found = self._symbols_used[op] = [each for each in candidates if _is_in_reach(each, op, names)]
         return found
 
+    def initializers(self, symbol: Op) -> Sequence[Op]:
+        """Those that may give a global its value before any function runs."""
+        return self._initializers.get(symbol, ())
+
+    @cached_property
+    def _initializers(self) -> dict[Op, list[Op]]:
+        found: dict[Op, list[Op]] = {}
+        for op in (each for each in self.ops if each.regions and each.name.endswith(".initializer")):
+            for symbol in self._globals_set_by(op):
+                found.setdefault(symbol, []).append(op)
+        return found
+
+    def _globals_set_by(self, holder: Op) -> set[Op]:
+        """An op that names one may set it, unless it is a load. Calls are followed."""
+        found, seen, pending = set[Op](), {holder}, [holder]
+        while pending:
+            for op in self.inside(pending.pop()):
+                for symbol in self.symbols_used(op):
+                    if self.is_function(symbol):
+                        pending += [symbol] * (symbol not in seen)
+                        seen.add(symbol)
+                    elif not symbol.regions and "load" not in op.name:
+                        found.add(symbol)
+        return found
+
     @cached_property
     def _has_symbols_in_aliases(self) -> bool:
         return any("@" in each for each in self.view.aliases.definitions.values())

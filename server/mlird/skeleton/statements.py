@@ -14,6 +14,7 @@ from mlird.skeleton.patterns import (
     GENERIC_NAME,
     LABEL,
     LABEL_START,
+    NAME,
     OPEN_STRING,
     RESULTS,
     STATEMENT_START,
@@ -35,6 +36,8 @@ _REGION_START: Final = regex(
     rf"|(?P<word>{BARE_ID})(?P<gap>{BLANK})(?P<next>.?))",
     re.DOTALL,
 )
+# As in `{ ro %buffer[%offset for %size] }`, which lists operands.
+_RANGE: Final = regex(rf"{NAME}\[{NAME} for ")
 _ENDINGS: Final = ("return", "yield", "terminator", "output", "end", "continue", "break")
 _BARE_OP: Final = regex(r"([a-z_]\w*+)(?:((?:[ \t]++\w++)*+[ \t]++[%@])|\b)")
 _HEAD: Final = regex(
@@ -95,8 +98,10 @@ def opens_body(text: str, position: int) -> bool | str:
         return False
     if following == "}":
         return word
-    if "." in word or word in BARE_OPS or following in ("%", "@"):
+    if "." in word or word in BARE_OPS:
         return True
+    if following in ("%", "@"):
+        return not _RANGE.match(text, match.start("next"))
     return following != ":" and "\n" in match[0]
 
 
