@@ -268,7 +268,7 @@ def forall_ranges_match(form: Form) -> str | None:
 def mapping_covers_loops(form: Form) -> str | None:
     mapping, rank = form.attribute("mapping", ArrayAttr).elements, len(form.integers("staticLowerBound"))
     for each in mapping:
-        if not isinstance(each, DialectAttr | UnknownAttr) or each.text.startswith("#gpu.address_space"):
+        if not isinstance(each, (DialectAttr, UnknownAttr)) or each.text.startswith("#gpu.address_space"):
             return f"expects a mapping such as #gpu.thread<x>, but found {each.text}"
     # A mask maps no loop, and an attribute that we don't know may be one.
     masks = sum(not each.text.startswith("#gpu.") or each.text.startswith("#gpu.mask") for each in mapping)

@@ -187,7 +187,7 @@ def _divisor(expr: Expr) -> int:
 
 def _ordered(operator: str, left: Expr, right: Expr) -> Binary:
     """Two dimensions, or two symbols, stand in the order of their positions."""
-    if isinstance(left, Dim | Symbol) and isinstance(right, type(left)) and right.position < left.position:
+    if isinstance(left, (Dim, Symbol)) and isinstance(right, type(left)) and right.position < left.position:
         left, right = right, left
     return Binary(operator, left, right)
 

@@ -358,7 +358,7 @@ class DialectAttr(Attribute):
 
 def type_of(attribute: Attribute | None) -> Type | None:
     """The type of a typed attribute."""
-    if isinstance(attribute, IntegerAttr | FloatAttr | ElementsAttr | StringAttr | DialectAttr | UnknownAttr):
+    if isinstance(attribute, (IntegerAttr, FloatAttr, ElementsAttr, StringAttr, DialectAttr, UnknownAttr)):
         return attribute.type
     return None
 

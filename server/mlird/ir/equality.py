@@ -74,7 +74,7 @@ def attributes_differ(left: Attribute | None, right: Attribute | None) -> bool:
         return not (synonyms and None in (left.parameters, right.parameters)) and _dialect_parts_differ(left, right)
     if isinstance(left, AffineMapAttr) and isinstance(right, AffineMapAttr):
         return _maps_differ(left.value, right.value)
-    return type(left) is not type(right) or isinstance(left, IntegerAttr | StringAttr | StridedAttr)
+    return type(left) is not type(right) or isinstance(left, (IntegerAttr, StringAttr, StridedAttr))
 
 
 def _extras_differ(left: ShapedType, right: ShapedType) -> bool:

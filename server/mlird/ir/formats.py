@@ -117,7 +117,7 @@ def argument_name(element: Element) -> str:
         element = element.arguments[0]
     if isinstance(element, Directive) and element.name in ("operands", "results", "regions", "successors"):
         return f"*{element.name}"
-    if isinstance(element, Variable | Directive):
+    if isinstance(element, (Variable, Directive)):
         return element.name
     return element.text if isinstance(element, Literal) else ""
 
@@ -126,7 +126,7 @@ def flattened(elements: Sequence[Element]) -> Iterator[Element]:
     """The elements and all inside them, in order."""
     for element in elements:
         yield element
-        if isinstance(element, Directive | Custom):
+        if isinstance(element, (Directive, Custom)):
             yield from flattened(element.arguments)
         elif isinstance(element, OptionalGroup):
             yield from flattened(element.present + element.absent)

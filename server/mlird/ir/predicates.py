@@ -147,7 +147,7 @@ class Compiler:
         return self._implements(subject, kind.interface) if kind.interface else False
 
     def _is_named(self, subject: Any, name: str) -> bool | None:
-        if not isinstance(subject, DialectType | DialectAttr):
+        if not isinstance(subject, (DialectType, DialectAttr)):
             return False
         if subject.name == name[1:]:
             return True
@@ -161,7 +161,7 @@ class Compiler:
 
     def _implements(self, subject: Any, interface: str) -> bool | None:
         """Whether a dialect's definition declares it."""
-        if not isinstance(subject, DialectType | DialectAttr):
+        if not isinstance(subject, (DialectType, DialectAttr)):
             return False
         traits = self._traits(subject)
         return None if traits is None else interface in traits

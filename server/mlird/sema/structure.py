@@ -43,7 +43,7 @@ def _location_alias_problem(op: Op, mark: Mark, tree: Tree) -> Problem | None:
     if alias is None:
         return Problem("undefined-alias", f"no alias '{name}' is defined", op, mark, cause=(tree, name))
     # A dialect may have locations of its own.
-    if not isinstance(alias.value, LocationAttr | DialectAttr | UnknownAttr):
+    if not isinstance(alias.value, (LocationAttr, DialectAttr, UnknownAttr)):
         note = Note(alias.op, None, "defined here")
         return Problem("attribute-value", f"'{name}' is not a location", op, mark, [note], cause=(tree, name))
     location = op.form.location

@@ -134,7 +134,7 @@ def _types_clash(left: Type, right: Type) -> bool:
 def _may_be_shaped(subject: Type) -> bool:
     if isinstance(subject, DialectType):
         return subject.body != "" and not subject.name.startswith("llvm.")
-    return isinstance(subject, ShapedType | UnknownType)
+    return isinstance(subject, (ShapedType, UnknownType))
 
 
 def _elementwise(form: Form) -> Mismatch | None:
@@ -143,13 +143,13 @@ def _elementwise(form: Form) -> Mismatch | None:
         return None
     if _CONTAINERS.isdisjoint(map(type, types)) or any(each is None or isinstance(each, _OPEN) for each in types):
         return None
-    mapped = [(found, value) for found, value in _values(form) if isinstance(found, VectorType | TensorType)]
+    mapped = [(found, value) for found, value in _values(form) if isinstance(found, (VectorType, TensorType))]
     model, first = mapped[0]
     because = f"works element by element, and {value_name(form, first)} is {shown(model)}"
     if first[0]:
         return f"{because}, so it expects a vector or tensor operand, but found none", first
     for found, value in _values(form):
-        is_mapped = isinstance(found, VectorType | TensorType)
+        is_mapped = isinstance(found, (VectorType, TensorType))
         if (is_mapped or value[0]) and (_container(found) != _container(model) or _scalable_shapes_clash(model, found)):
             return (
                 f"{because}, so it expects {value_name(form, value)} to have that shape, but found {shown(found)}",
@@ -200,7 +200,7 @@ def _text(shape: Sequence[int]) -> str:
 
 def _made_of(noun: str, admits: Callable[[Type], bool], of_results: bool, form: Form) -> Mismatch | None:
     for found, value in _values(form):
-        scalar = found.element if isinstance(found, VectorType | TensorType) else found
+        scalar = found.element if isinstance(found, (VectorType, TensorType)) else found
         if value[0] == of_results and not isinstance(scalar, _OPEN) and not admits(scalar):
             wanted = f"{noun}, or a vector or tensor of that"
             return f"expects {value_name(form, value)} to be {wanted}, but found {shown(found)}", value

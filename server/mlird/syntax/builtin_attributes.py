@@ -148,9 +148,9 @@ def _strided(p: Scanner) -> Attribute:
 
 def _array(p: Scanner, terms: Terms) -> Attribute:
     start, element = p.pos, terms.type()
-    if element.exact and not isinstance(element, IntegerType | FloatType):
+    if element.exact and not isinstance(element, (IntegerType, FloatType)):
         p.fail(f"an array holds integers or floats, not {element}", start)
-    if isinstance(element, IntegerType | FloatType) and element.width % 8 and element.width != 1:
+    if isinstance(element, (IntegerType, FloatType)) and element.width % 8 and element.width != 1:
         p.fail(f"an array holds booleans or whole bytes, but {element} has {element.width} bits", start)
     values = p.separated(lambda: array_element(p, element)) if p.accept(":") else []
     return DenseArrayAttr(element, values)
@@ -200,7 +200,7 @@ def _elements(p: Scanner, terms: Terms, kind: str, type: Type | None, verbatim: 
         type = terms.colon_type()
     literal = text[start:end].rstrip(" \t") if end - start < LONG_LITERAL or verbatim else None
     try:
-        if type.exact and not isinstance(type, ShapedType | DialectType):
+        if type.exact and not isinstance(type, (ShapedType, DialectType)):
             raise Misfit(f"the type of '{kind}' must be a tensor, vector or memref, but is {type}")
         if isinstance(type, ShapedType) and kind != "dense_resource" and not type.is_static:
             raise Misfit(f"the type of '{kind}' needs a static shape, but is {type}")

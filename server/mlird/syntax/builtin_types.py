@@ -185,14 +185,14 @@ def _memref(p: Scanner, terms: Terms) -> Type:
     space: Attribute | None = None
     while space is None and _has_more(p):
         start, extra = p.pos, terms.attribute()
-        if isinstance(extra, AffineMapAttr | StridedAttr):
+        if isinstance(extra, (AffineMapAttr, StridedAttr)):
             rank = extra.value.dims if isinstance(extra, AffineMapAttr) else len(extra.strides)
             if shape is None:
                 p.fail("an unranked memref can't have a layout", start)
             if rank != len(shape):
                 p.fail(f"this layout is for rank {rank}, but the memref has rank {len(shape)}", start)
             layout = extra
-        elif isinstance(extra, DialectAttr | UnknownAttr) and p.at(","):
+        elif isinstance(extra, (DialectAttr, UnknownAttr)) and p.at(","):
             layout = extra
         else:
             space = extra
@@ -201,7 +201,7 @@ def _memref(p: Scanner, terms: Terms) -> Type:
 
 
 def _check_memory_space(p: Scanner, start: int, space: Attribute) -> None:
-    if isinstance(space, IntegerAttr | StringAttr | DictionaryAttr | DialectAttr | UnknownAttr):
+    if isinstance(space, (IntegerAttr, StringAttr, DictionaryAttr, DialectAttr, UnknownAttr)):
         return
     message = "a memory space is an integer, a string, a dictionary or a dialect's attribute"
     if isinstance(space, FloatAttr):

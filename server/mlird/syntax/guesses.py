@@ -99,7 +99,7 @@ def _may_be_of_operands(name: str, found: Sequence[Type | None]) -> bool:
     words = _WORD.findall((name.partition(".")[2] or name).lower())
     if not _COMPARES.isdisjoint(words) or not _JOINS.isdisjoint(words):
         return True
-    is_scalar = len(found) == 1 and (found[0] is INDEX or isinstance(found[0], IntegerType | FloatType))
+    is_scalar = len(found) == 1 and (found[0] is INDEX or isinstance(found[0], (IntegerType, FloatType)))
     return not is_scalar and not _LOOKS_INSIDE.isdisjoint(words)
 
 

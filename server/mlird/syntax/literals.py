@@ -59,7 +59,7 @@ def check_hex(text: str, start: int, end: int, type: ShapedType) -> None:
     """`text[start:end]` holds the digits of `dense<"0x...">`."""
     element, count = type.element, type.element_count
     scalar = element.element if isinstance(element, ComplexType) else element
-    width = 64 if scalar is INDEX else scalar.width if isinstance(scalar, IntegerType | FloatType) else None
+    width = 64 if scalar is INDEX else scalar.width if isinstance(scalar, (IntegerType, FloatType)) else None
     if width is None or count is None:
         return
     if (end - start) % 2 or (end - start < LONG_LITERAL and not _HEX_DIGITS.fullmatch(text, start, end)):
@@ -194,7 +194,7 @@ class _DenseReader:
             problem = None if one_bit else f"'{token}' can't have the type {type}"
         elif _NUMBER.fullmatch(token):
             problem = number_misfit(token, type)
-        elif token.startswith('"') and not isinstance(type, IntegerType | FloatType):
+        elif token.startswith('"') and not isinstance(type, (IntegerType, FloatType)):
             problem = None
         else:
             raise self.unexpected("an element")

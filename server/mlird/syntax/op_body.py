@@ -52,7 +52,7 @@ def read_op(p: OpParser) -> Op:
         if isinstance(reason, OtherVersion):
             again.report_other_version(reason.start, reason.end, reason.message)
         # Such ops fill whole models. An attempt that stayed on the op's line depends on nothing else.
-        is_routine = isinstance(reason, NeedsCpp | OtherVersion) and p.text.find("\n", p.origin, p.pos) < 0
+        is_routine = isinstance(reason, (NeedsCpp, OtherVersion)) and p.text.find("\n", p.origin, p.pos) < 0
         again.form.shareable = form.shareable and is_routine
         if not is_routine:
             p.source.lookaheads.append((p.origin, p.pos))

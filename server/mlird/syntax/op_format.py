@@ -151,7 +151,7 @@ class _Compiler:
         return run
 
     def _bridged(self, element: Element, step: Step) -> Step:
-        if self.bridge is None or isinstance(element, Literal | OptionalGroup | Clauses):
+        if self.bridge is None or isinstance(element, (Literal, OptionalGroup, Clauses)):
             return step
         while isinstance(element, Directive) and element.name == "qualified":
             element = element.arguments[0]

@@ -58,7 +58,7 @@ class _Reader:
                 self._custom(element)
             elif isinstance(element, Directive) and element.name == "struct":
                 self._struct(self._listed(element.arguments))
-            elif isinstance(element, Variable | Directive):
+            elif isinstance(element, (Variable, Directive)):
                 self._sequence(self._listed([element]))
             elif not isinstance(element, Space):
                 raise Unsupported
@@ -71,7 +71,7 @@ class _Reader:
             return self.starts(first.present)
         if isinstance(first, Directive) and first.name == "struct":
             return _KEY.match(self.p.text, self.p.pos) is not None
-        if isinstance(first, Variable | Directive):
+        if isinstance(first, (Variable, Directive)):
             return any(self._at_value(field) for field in self._listed([first])[:1] if isinstance(field, Field))
         raise Unsupported
 
