@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 
-from mlird.directives.patterns import NAME
 from mlird.directives.table import Directives
 from mlird.directives.variables import Place, definitions_of, occurrences_of, visible_at
 from mlird.ide.markdown import code_block, inline_code, paragraphs, shorten
@@ -61,6 +60,8 @@ def prepare_rename(table: Directives, place: Place) -> RenameTarget:
 
 
 def rename(table: Directives, place: Place, new_name: str) -> list[TextEdit]:
+    from mlird.directives.patterns import NAME
+
     old, span = prepare_rename(table, place).placeholder, _span(table, place)
     new = f"${new_name.removeprefix('$')}" if old[0] == "$" else new_name
     if not re.fullmatch(NAME, new, re.ASCII):
