@@ -28,7 +28,8 @@ COMPILED = {
     "tools": {
         "bytecode": "cursor entries ops",
         "view": "operations meaning",
-        "passes": "listing candidates matching comparison respelling diff",
+        "skeleton": "layout symbols",
+        "passes": "listing candidates matching comparison respelling diff history sameness texts twins",
         "ide/mlir": "folding search semantic_tokens",
         "lsp": "token_runs",
     },

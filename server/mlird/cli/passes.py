@@ -171,8 +171,8 @@ def _print_table(dump: Dump, remarks: Mapping[Section, str], title: str) -> None
         for each, depth in dump.blame.nesting.as_tree(remarks)
     ]
     widths = [min(max(map(len, column)), _WIDEST_COLUMN) for column in zip(*rows, strict=True)]
-    layout = "{{:>{}}}  {{:>{}}}  {{:{}}}  {{:{}}}  {{:{}}}".format(*widths) + "  {}" * has_files
-    sys.stdout.writelines(printable(layout.format(*row).rstrip()) + "\n" for row in rows)
+    layout = "%{}s  %{}s  %-{}s  %-{}s  %-{}s".format(*widths) + ("  %s" if has_files else "%.0s")
+    print("\n".join([printable((layout % row).rstrip()) for row in rows]))
 
 
 def _count(count: int | None) -> str:

@@ -16,7 +16,8 @@ from mlird.skeleton.shapes import same_shape, without_identities
 if TYPE_CHECKING:
     from mlird.passes.listing import Listing
 
-_BATCH = 1 << 16
+_FIRST_BATCH = 1 << 10
+_LARGEST_BATCH = 1 << 16
 
 
 def verdict_on(texts: Texts, change: BeforeAndAfter, listing: Callable[[Picture], Listing]) -> Verdict:
@@ -124,11 +125,12 @@ def _lines(texts: Texts, picture: Picture) -> Iterator[str]:
     """Those that are not blank, without indentation, and without a copy of the whole text."""
 
     def batches() -> Iterator[list[str]]:
+        size = _FIRST_BATCH
         for index, start, end, _ in picture:
             text = texts.of(index)
             while start < end:
-                stop = text.find("\n", start + _BATCH, end) + 1 or end
+                stop = text.find("\n", start + size, end) + 1 or end
                 yield text[start:stop].split("\n")
-                start = stop
+                start, size = stop, min(2 * size, _LARGEST_BATCH)
 
     return filter(None, map(str.strip, chain.from_iterable(batches())))

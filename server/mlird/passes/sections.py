@@ -173,7 +173,8 @@ def _count_lines(text: bytes) -> int:
 
 def _banners(chunk: bytes, end: int) -> Iterator[tuple[int, str]]:
     position = 0
-    while (word := chunk.find(b"Dump", position, end)) >= 0:
+    # One byte is found many times as fast as a word, and IR has few capitals.
+    while (capital := chunk.find(b"D", position, end)) >= 0 and (word := chunk.find(b"Dump", capital, end)) >= 0:
         start = chunk.rfind(b"\n", 0, word) + 1
         position = chunk.find(b"\n", word, end) + 1 or end
         if position - start <= _LONGEST_BANNER and (title := _title(chunk[start:position])) is not None:

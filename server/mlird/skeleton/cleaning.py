@@ -75,7 +75,8 @@ def cleaned(text: str, margin: Margin | None) -> str:
 
 def with_whole_locations(text: str) -> str:
     """`--mlir-pretty-debuginfo` starts a line for each caller. Those lines join the one above, and are left empty."""
-    if "\n at " not in text:
+    # From the back, the search stops only at line breaks, and not at each blank.
+    if text.rfind("\n at ") < 0:
         return text
     return re.sub(r"(?:\n at .*+)++", lambda found: found[0].replace("\n", "") + "\n" * found[0].count("\n"), text)
 
