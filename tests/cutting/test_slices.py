@@ -336,3 +336,42 @@ def test_ranges_in_braces_are_operands_of_their_op():
     """)
     assert [each.name for each in whole.ops] == ["func.func", "acme.launch", "func.return"]
     assert {each.name for each in whole.used_by(whole.ops[1])} == {"%a", "%n"}
+
+
+def test_an_initializer_that_loads_one_global_still_sets_the_next():
+    source = """
+        util.global private @a : i32
+        util.global private @b : i32
+        util.global private @c : i32
+        util.initializer {
+          %a = util.global.load @a : i32
+          util.global.store %a, @b : i32 // sets
+          util.return
+        }
+        util.initializer {
+          %a = util.global.load @a : i32 // idle
+          util.global.store %a, @c : i32
+          util.return
+        }
+        func.func @main() -> i32 {
+          %b = util.global.load @b : i32
+          %a = util.global.load @a : i32
+          %r = arith.addi %a, %b : i32 // here
+          return %r : i32
+        }
+    """
+    found = sliced(source).text
+    assert "// sets" in found and "// idle" not in found
+
+
+def test_a_torch_op_may_change_a_list_whose_result_is_used():
+    source = """
+        func.func @f(%a: !torch.int) -> (!torch.int, !torch.int, !torch.list<int>) {
+          %l = torch.prim.ListConstruct %a : (!torch.int) -> !torch.list<int>
+          %old = torch.aten.len.t %l : !torch.list<int> -> !torch.int // reads
+          %m = torch.aten.append.t %l, %a : !torch.list<int>, !torch.int -> !torch.list<int> // grows
+          %new = torch.aten.len.t %l : !torch.list<int> -> !torch.int // here
+          return %old, %new, %m : !torch.int, !torch.int, !torch.list<int>
+        }
+    """
+    assert marked(source) == {"grows"}

@@ -27,6 +27,8 @@ _ONLY_READS = regex(r"load(?!_to)|read|gather")
 _ADDRESS = regex(r"(?:ptr|pointer)_?(?:to|as)_?in")
 _POINTER = regex(r"ptr|pointer|ref|buffer|memdesc|^torch\.tensor$")
 """A `!torch.tensor` can be changed in place, unlike a `!torch.vtensor`."""
+_CHANGES_A_CONTAINER = regex(r"^torch\.aten\.(?:append|pop|popitem|setdefault|_set_item|add_|mul_)\.")
+"""Most ops only read a list, such as one of sizes."""
 
 
 class _Access(NamedTuple):
@@ -154,7 +156,7 @@ class Memory:
         if callees and all(map(self._is_pure, callees)):
             return _Access([], [])
         writes = is_call or not program.is_used(op) or any(_is_pointer(each.likely_type) for each in operands)
-        return _Access([None], [None] if writes else [])
+        return _Access([None], [None] if writes or _CHANGES_A_CONTAINER.match(op.name) else [])
 
     def _is_pure(self, callee: Op) -> bool:
         if callee not in self._pure_callees:

@@ -56,6 +56,8 @@ class Plan:
         """The functions whose signature must stay."""
         self._ended: set[Op] = set()
         """Those whose blocks and results must."""
+        self._initializers: set[Op] = set()
+        """Those that stay whole."""
         self._isolated: dict[Op, bool] = {}
         self._pending: list[Op] = []
         self._complete()
@@ -195,7 +197,9 @@ class Plan:
             for each in symbol.ancestors():
                 self._keep(each)
             if self.cut.is_faithful:
-                self._require(each for each in program.initializers(symbol) if each not in self.kept)
+                initializers = {each for each in program.initializers(symbol) if each not in self.cut.ops}
+                self._require(initializers - self._initializers)
+                self._initializers |= initializers
         if not self.is_free_return(op):
             for value in self.used_by(op):
                 source = value.defining_op or region_of(value.owner).op

@@ -156,7 +156,7 @@ class Program:
     @cached_property
     def _initializers(self) -> dict[Op, list[Op]]:
         found: dict[Op, list[Op]] = {}
-        for op in (each for each in self.ops if each.regions and each.name.endswith(".initializer")):
+        for op in filter(_is_initializer, self.ops):
             for symbol in self._globals_set_by(op):
                 found.setdefault(symbol, []).append(op)
         return found
@@ -182,9 +182,12 @@ class Program:
     def _symbols(self) -> dict[str, list[Op]]:
         found: dict[str, list[Op]] = {}
         for op in self.ops:
-            if (name := symbol_name(op)) and (surely_defines_symbol(op) or not self.function_around(op)):
+            if (name := symbol_name(op)) and (surely_defines_symbol(op) or not self._is_in_code(op)):
                 found.setdefault(name, []).append(op)
         return found
+
+    def _is_in_code(self, op: Op) -> bool:
+        return any(self.is_function(each) or _is_initializer(each) for each in op.ancestors())
 
     def type_text(self, value: Value) -> str | None:
         """As the text spells it. In unknown syntax a guess counts only if a user of the value bears it out."""
@@ -227,6 +230,10 @@ class Program:
         """Those that may stand in a type."""
         aliases = self.view.aliases
         return {name for name in aliases.definitions if not aliases.is_location(name)}
+
+
+def _is_initializer(op: Op) -> bool:
+    return bool(op.regions) and op.name.endswith(".initializer")
 
 
 def _is_in_reach(symbol: Op, user: Op, names: set[str]) -> bool:
