@@ -59,6 +59,8 @@ class Blame:
 
     def evidence(self, section: Section) -> Verdict:
         """Whether the IR differs across the pass, whoever did that."""
+        if section in self.nesting.unended:
+            return Verdict(None)
         if section not in self.nesting.changes:
             return section.verdict or judge(self._texts, section, self._compare)
         if section not in self._evidence:

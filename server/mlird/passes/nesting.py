@@ -19,6 +19,7 @@ from mlird.skeleton.symbols import first_mention, symbols_named
 from mlird.text.regex import regex
 
 _ROUND = regex(r"[^\n]*?\bfixedpoint\.iteration = (\d++)")
+_RUN_BY_INLINER = ("canonicalize", "Canonicalizer")
 
 
 class Nesting:
@@ -31,6 +32,8 @@ class Nesting:
         """Those that are not the step from one sight to the next."""
         self.unbounded: set[Section] = set()
         """Passes that ran others, of which the dump does not tell which."""
+        self.unended: set[Section] = set()
+        """Passes that were still running others where the dump ends."""
         self.exposed: set[Section] = set()
         """Sections that may also show work of a pass that ran them."""
         self.workers: dict[Section, Section] = {}
@@ -49,6 +52,7 @@ class Nesting:
             if not is_plain and section not in self.partners and section.layout is not None:
                 self._find_inner(section)
         self._find_late_births()
+        self._find_unprinted_runners()
 
     def as_tree(self, sections: Collection[Section]) -> Iterator[tuple[Section, int]]:
         """Each is followed by those that it ran, and comes with its depth."""
@@ -188,6 +192,8 @@ class Nesting:
         inner = list(dropwhile(lambda each: marked.isdisjoint((each, self.parents.get(each))), reversed(near)))
         self._adopt(iterator, inner[::-1] if iterator.is_before else inner)
         self.exposed.update(filter(self._changes_round, inner))
+        if iterator.is_before and (self.partners or next(self._from_the_end(), None) in (iterator, *near)):
+            self.unended.add(iterator)
         if not inner or len(inner) < len(near):
             self.unbounded.add(iterator)
 
@@ -206,7 +212,7 @@ class Nesting:
                 start = -1
             elif not section.is_function:
                 start, first_passes = section.index, {}
-            elif start >= 0:
+            elif start >= 0 and section.is_whole:
                 first = first_passes.setdefault(section.heading.name, section.pass_key)
                 if not section.links and first != section.pass_key:
                     inner = [each for each in self._sections[start + 1 : section.index] if each not in self.parents]
@@ -214,6 +220,18 @@ class Nesting:
                     self.exposed.update(inner)
                     self.unbounded.add(self._sections[start])
                     start = -1
+
+    def _find_unprinted_runners(self) -> None:
+        """A dump that is cut off, or ends in a crash, lacks the "After" sections of the passes that were running."""
+        inlined = takewhile(lambda each: each.is_function and each.pass_key in _RUN_BY_INLINER, self._from_the_end())
+        modules = (each for each in self._from_the_end() if not each.is_function)
+        rounds = takewhile(lambda each: self._round(each.span), modules)
+        for sections, shows_caller in ((inlined, self.changes_symbols), (rounds, self._changes_round)):
+            unpaired = (each for each in sections if not each.is_before and each not in self.partners)
+            self.exposed.update(filter(shows_caller, unpaired))
+
+    def _from_the_end(self) -> Iterator[Section]:
+        return dropwhile(lambda each: not each.is_whole, reversed(self._sections))
 
     def _in_its_folder(self, stage: Section) -> list[Section]:
         """Catalyst writes `2_AfterLower.mlir` for a stage, and the folder `2_Lower` for its passes."""
@@ -228,7 +246,7 @@ class Nesting:
         options = re.findall(r"[\w-]++", inliner.banner.options if inliner.banner else "")
         while 0 <= index < len(self._sections):
             each = self._sections[index]
-            is_its_own = each.pass_key in ("canonicalize", "Canonicalizer", *options) and each.is_function
+            is_its_own = each.pass_key in (*_RUN_BY_INLINER, *options) and each.is_function
             if is_its_own and each.is_before == inliner.is_before:
                 found += [each] * (each.target not in done)
             elif each.is_function and each.file is not inliner.file:

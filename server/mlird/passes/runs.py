@@ -12,6 +12,7 @@ from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 from mlird.passes.dump import Dump
+from mlird.passes.endings import is_cut_off, unended_passes
 from mlird.passes.files import kernel_of
 from mlird.passes.sameness import differs
 from mlird.passes.sections import BeforeAndAfter, Picture, Section, SectionSpan
@@ -64,14 +65,31 @@ class Runs:
         self.old, self.new = old, new
         self._offset = len(old.sections)
         self._texts = Texts([*old.sections, *(replace(each, index=each.index + self._offset) for each in new.sections)])
+        self._unended = {dump: unended_passes(dump) for dump in (old, new) if is_cut_off(dump)}
         (olds, old_rest), (news, new_rest) = _passes(old, new), _passes(new, old)
         self._left_out = [*(Pair(each, None) for each in old_rest), *(Pair(None, each) for each in new_rest)]
         """The passes of one dump that the other does not print."""
-        self.pairs = list(_aligned(_in_step(olds, news)))
-        self._thinned = next((dump for dump in (old, new) if self._hides_idle_passes(dump)), None)
-        if self._thinned:
-            self.pairs = list(_aligned(self._in_step_by_changes(olds, news)))
+        self.pairs: list[Pair] = []
+        self._past_the_cut: list[Pair] = []
+        self._thinned: Dump | None = None
+        if new in self._unended and _starts_alike(new, old):
+            self._pair_by_place(new, olds)
+        elif old in self._unended and _starts_alike(old, new):
+            self._pair_by_place(old, news)
+        else:
+            self.pairs = list(_aligned(_in_step(olds, news)))
+            self._thinned = next((dump for dump in (old, new) if self._hides_idle_passes(dump)), None)
+            if self._thinned:
+                self.pairs = list(_aligned(self._in_step_by_changes(olds, news)))
         self.pairs += self._left_out
+
+    def _pair_by_place(self, cut: Dump, passes: list[Section]) -> None:
+        """The other dump, which has these passes, goes on where the cut one ends."""
+        for each in passes:
+            twin = cut.sections[each.index] if each.index < len(cut.sections) else None
+            twin = twin if twin and twin.is_whole else None
+            pair = Pair(each, twin) if cut is self.new else Pair(twin, each)
+            (self.pairs if twin else self._past_the_cut).append(pair)
 
     def _hides_idle_passes(self, dump: Dump) -> bool:
         """As with `--mlir-print-ir-after-change`: it lacks most of the other's passes that changed nothing."""
@@ -126,7 +144,8 @@ class Runs:
             first, more, unsure = self._parting(rest)
             compared, uncompared = compared + more, [*uncompared, passing, *unsure]
         else:
-            return Outcome(None, None, None, compared, uncompared)
+            later = filter(self._one_sided, self._past_the_cut)
+            return Outcome(None, None, None, compared, [*uncompared, *later])
         second = self._parting(rest[rest.index(meeting) + 1 :])[0] if meeting else None
         return Outcome(first, meeting, second, compared, uncompared)
 
@@ -148,7 +167,8 @@ class Runs:
         dump = self.old if old else self.new
         change = dump.blame.change(section)
         without = dump.listing(change.old) if change and not parting.is_before else Listing([])
-        own = dump.listing(_state(dump, section, parting.is_before))
+        state = _state(dump, section, parting.is_before)
+        own = dump.listing(state) if state else Listing([])
         return (own, without) if old else (without, own)
 
     def _parting(self, pairs: list[Pair]) -> tuple[Parting | None, int, list[Pair]]:
@@ -156,14 +176,17 @@ class Runs:
         for pair in pairs:
             self.old.pause()
             old, new = pair
+            if old and new and self._are_inputs(old, new) and self._differs(old, new, before=True):
+                return Parting(pair, True, False), compared, uncompared
+            if self._is_unended(pair):
+                uncompared.append(pair)
+                continue
             if old is None or new is None:
                 parting = self._one_sided(pair)
                 if parting and not self._may_be_unprinted(parting):
                     return parting, compared, uncompared
                 uncompared += [pair] * bool(parting)
                 continue
-            if self._are_inputs(old, new) and self._differs(old, new, before=True):
-                return Parting(pair, True, False), compared, uncompared
             are_shown = bool(_state(self.old, old) and _state(self.new, new))
             found = (are_shown and old.failed != new.failed) or self._differs(old, new)
             if found and self._has_both_banners(old, new) and self._differs(old, new, before=True):
@@ -179,11 +202,14 @@ class Runs:
                 uncompared.append(pair)
         return None, compared, uncompared
 
+    def _is_unended(self, pair: Pair) -> bool:
+        return any(each in unended for unended in self._unended.values() for each in pair)
+
     def _may_be_unprinted(self, parting: Parting) -> bool:
         """Whether the run that lacks the pass may have done the same."""
         dump, other = (self.old, self.new) if parting.at.old else (self.new, self.old)
         section = parting.at.section
-        if other.blame.leaves_out(section.pass_key) or (_is_cut_off(other) and parting.at in self._unfollowed):
+        if other.blame.leaves_out(section.pass_key) or (other in self._unended and parting.at in self._unfollowed):
             return True
         if self._thinned is None or section.failed:
             return False
@@ -196,10 +222,10 @@ class Runs:
         """The passes after which both runs have none on the same IR."""
         found, targets = set(), set[str]()
         for pair in reversed(self.pairs):
-            is_function = pair.section.is_function
-            if all(pair) and not is_function:
+            is_function, is_common = pair.section.is_function, all(pair) and not self._is_unended(pair)
+            if is_common and not is_function:
                 break
-            if all(pair):
+            if is_common:
                 targets.add(pair.section.target)
             elif pair.section.target not in targets if is_function else not targets:
                 found.add(pair)
@@ -254,14 +280,9 @@ class Runs:
 def _state(dump: Dump, section: Section, before: bool = False) -> Picture:
     """The op after the pass, or before it. Empty if the dump does not show that."""
     if before == section.is_before:
-        return (section.span,) if section.span and section.layout and section.layout.is_whole else ()
+        return (section.span,) if section.span and section.is_whole else ()
     change = dump.blame.change(section)
     return change[not before] if change and not dump.blame.is_partial(section) else ()
-
-
-def _is_cut_off(dump: Dump) -> bool:
-    layout = dump.sections[-1].layout
-    return layout is not None and not layout.is_whole
 
 
 def _is_idle(dump: Dump, section: Section) -> bool:
@@ -338,6 +359,15 @@ def _key(section: Section) -> Hashable:
     """A module's name may be that of the run."""
     target = section.target if section.has_banner else _kernel(section)
     return section.pass_key, target.partition(" ")[0] if target.startswith("builtin.module") else target
+
+
+def _starts_alike(cut: Dump, other: Dump) -> bool:
+    """Whether the other has the banner of each whole section of the cut one, in the same place."""
+    shown = [each for each in cut.sections if each.is_whole]
+    if not shown or shown[-1].index >= len(other.sections):
+        return False
+    pairs = ((each, other.sections[each.index]) for each in shown)
+    return all((ours.is_before, _key(ours)) == (theirs.is_before, _key(theirs)) for ours, theirs in pairs)
 
 
 def _aligned(in_step: Iterator[Pair]) -> Iterator[Pair]:

@@ -106,6 +106,11 @@ class Section:
         return self.index + 1
 
     @property
+    def is_whole(self) -> bool:
+        """It shows an op, and all of it."""
+        return self.layout is not None and self.layout.is_whole
+
+    @property
     def is_settled(self) -> bool:
         """No later section can alter `change`."""
         return not self.is_before or (self.change is not None and not self.is_partial)

@@ -62,8 +62,14 @@ def layout_of(text: str) -> Layout | None:
     last_line = op_start if closer < 0 else closer + 1
     op_end = min(_line_end(text, last_line), end)
     last = text[last_line:op_end]
-    is_whole = not last.rstrip().endswith("{") and (closer >= 0 or last.endswith("\n"))
+    is_whole = not last.rstrip().endswith("{") and (last.endswith("\n") or (closer >= 0 and not ends_midway(last)))
     return Layout(start, op_start, op_end if is_whole else end, end, is_whole)
+
+
+def ends_midway(text: str) -> bool:
+    """Whether printed IR stops within a line. The last line break may be missing, as it is after a paste."""
+    line = text[text.rfind("\n") + 1 :].rstrip()
+    return bool(line) and (not line.endswith(("}", ")")) or line.count("(") > line.count(")"))
 
 
 def layout_of_file(text: str) -> Layout | None:
