@@ -10,10 +10,23 @@ from mlird.passes.stories import story
 from mlird.passes.trace import trace
 from mlird.passes.wording import caveat, doubt_on, is_notable, section_as_json
 from mlird.text.diagnostics import Refusal
-from support.dumps import HELPER, LOWERED, ONCE, TWICE, after, before, dump_of, function, line_of, module, outcomes
+from support.dumps import (
+    HELPER,
+    INLINED,
+    LOWERED,
+    ONCE,
+    TWICE,
+    after,
+    before,
+    counting,
+    dump_of,
+    function,
+    line_of,
+    module,
+    outcomes,
+)
 from support.mlir import ORACLE, needs_oracle
 
-INLINED = ONCE.replace("  %2 = call @helper(%1, %arg1) : (i32, i32) -> i32\n", "").replace("return %2", "return %1")
 OLD, NEW = module(HELPER, TWICE), module(INLINED)
 INLINER = {
     "before": [
@@ -183,10 +196,6 @@ def test_the_canonicalizer_twice_in_a_row_shows_that_passes_are_left_out():
 def test_a_command_line_in_the_log_tells_whether_passes_are_left_out(flag, changed):
     dump = dump_of(f"+ mlir-opt --mlir-print-ir-{flag}\n", after("A", ONCE), after("Lower", LOWERED))
     assert (column(dump, "changed")[1], dump.blame.may_leave_out_passes) == (changed, False)
-
-
-def counting(round_number, text):
-    return text.replace("module {", f"module attributes {{iree.fixedpoint.iteration = {round_number} : index}} {{")
 
 
 @pytest.mark.parametrize("when", [before, after])

@@ -3,9 +3,8 @@
 import pytest
 
 from mlird.passes.runs import Runs
-from support.dumps import HELPER, LOWERED, ONCE, TWICE, after, before, dump_of, module, outcomes
+from support.dumps import HELPER, INLINED, LOWERED, ONCE, TWICE, after, before, counting, dump_of, module, outcomes
 
-INLINED = ONCE.replace("  %2 = call @helper(%1, %arg1) : (i32, i32) -> i32\n", "").replace("return %2", "return %1")
 LAST = module(INLINED.replace("arith.muli %0, %0", "acme.square %0"))
 LOCATED = LAST.rstrip() + ' loc(#loc1)\n#loc = loc("a":1:1)\n#loc1 = loc(callsite(#loc at #loc))\n'
 
@@ -61,13 +60,10 @@ def test_a_dump_may_lack_its_last_line_break():
     assert outcomes(dump_of(after("A", TWICE), after("B", ONCE).rstrip())) == ["first sight", "changed, -1 op"]
 
 
-def counting(number):
-    return module(ONCE).replace("module {", f"module attributes {{iree.fixedpoint.iteration = {number} : index}} {{")
-
-
 def test_the_count_of_rounds_is_no_work_of_a_pass_if_the_iterator_never_ends():
+    first_round = counting(0, module(ONCE))
     start = [after(name, module(ONCE)) for name in "ABCDE"]
-    assert outcomes(dump_of(*start, after("Fold", counting(0))))[-1] == "changed, maybe by its caller"
-    rounds = [before("IREE-Util-Fixed-Point-Iterator", module(ONCE)), *(before(name, counting(0)) for name in "ABCDE")]
+    assert outcomes(dump_of(*start, after("Fold", first_round)))[-1] == "changed, maybe by its caller"
+    rounds = [before("IREE-Util-Fixed-Point-Iterator", module(ONCE)), *(before(name, first_round) for name in "ABCDE")]
     dump = dump_of(*rounds)
     assert dump.verdict(dump.section(1)).changed is None

@@ -15,6 +15,10 @@ def module(*ops):
     return f"module {{\n{indent(''.join(ops), '  ')}}}\n"
 
 
+def counting(round_number, text):
+    return text.replace("module {", f"module attributes {{iree.fixedpoint.iteration = {round_number} : index}} {{")
+
+
 def _flag(name):
     return {"Canonicalizer": "canonicalize", "Inliner": "inline"}.get(name, name.lower())
 
@@ -62,6 +66,7 @@ ONCE = function(
     return %2 : i32
     """,
 )
+INLINED = ONCE.replace("  %2 = call @helper(%1, %arg1) : (i32, i32) -> i32\n", "").replace("return %2", "return %1")
 LOWERED = ONCE.replace("arith.muli %0, %0", "acme.square %0")
 
 PIPELINE = (

@@ -27,11 +27,12 @@ def is_cut_off(dump: Dump) -> bool:
 
 def unended_passes(dump: Dump) -> set[Section]:
     """Of a dump that is cut off: the "Before" sections whose outcome may lie past its end."""
-    blame, found = dump.blame, set(dump.blame.nesting.unended)
-    last = next((each for each in reversed(dump.sections) if each.is_whole), None)
-    for section in (last, dump.sections[-1]):
+    nesting = dump.blame.nesting
+    found = set(nesting.unended)
+    for section in (next(nesting.from_the_end(), None), dump.sections[-1]):
         while section is not None:
-            found.update([section] * section.is_before)
-            section = blame.nesting.parents.get(section)
-    starts = (each for each in dump.sections if each.is_before and each not in blame.nesting.partners)
+            if section.is_before:
+                found.add(section)
+            section = nesting.parents.get(section)
+    starts = (each for each in dump.sections if each.is_before and each not in nesting.partners)
     return found | {each for each in starts if each.change is None or each.is_partial}

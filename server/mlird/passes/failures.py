@@ -132,7 +132,7 @@ def _can_rerun(dump: Dump, section: Section) -> bool:
         input_of(dump, section)
     except Refusal:
         return False
-    return bool(section.banner and section.banner.flag and section.layout and section.layout.is_whole)
+    return bool(section.banner and section.banner.flag and section.is_whole)
 
 
 def _command(dump: Dump, section: Section, options: Options) -> tuple[str, bool]:

@@ -99,10 +99,10 @@ class Nesting:
                 self.parents[section] = running
 
     def _pair(self, start: Section, end: Section) -> None:
-        assert start.span is not None and end.span is not None and end.layout is not None
+        assert start.span is not None and end.span is not None
         self.partners[start], self.partners[end] = end, start
         self.changes[start] = None
-        self.changes[end] = BeforeAndAfter((start.span,), (end.span,)) if end.layout.is_whole else None
+        self.changes[end] = BeforeAndAfter((start.span,), (end.span,)) if end.is_whole else None
         for each in self._sections[start.index + 1 : end.index]:
             other = self.partners.get(each, each)
             is_inside = start.index < other.index < end.index and not _is_beside(end, each)
@@ -192,7 +192,7 @@ class Nesting:
         inner = list(dropwhile(lambda each: marked.isdisjoint((each, self.parents.get(each))), reversed(near)))
         self._adopt(iterator, inner[::-1] if iterator.is_before else inner)
         self.exposed.update(filter(self._changes_round, inner))
-        if iterator.is_before and (self.partners or next(self._from_the_end(), None) in (iterator, *near)):
+        if iterator.is_before and (self.partners or next(self.from_the_end(), None) in (iterator, *near)):
             self.unended.add(iterator)
         if not inner or len(inner) < len(near):
             self.unbounded.add(iterator)
@@ -223,14 +223,15 @@ class Nesting:
 
     def _find_unprinted_runners(self) -> None:
         """A dump that is cut off, or ends in a crash, lacks the "After" sections of the passes that were running."""
-        inlined = takewhile(lambda each: each.is_function and each.pass_key in _RUN_BY_INLINER, self._from_the_end())
-        modules = (each for each in self._from_the_end() if not each.is_function)
+        inlined = takewhile(lambda each: each.is_function and each.pass_key in _RUN_BY_INLINER, self.from_the_end())
+        modules = (each for each in self.from_the_end() if not each.is_function)
         rounds = takewhile(lambda each: self._round(each.span), modules)
         for sections, shows_caller in ((inlined, self.changes_symbols), (rounds, self._changes_round)):
             unpaired = (each for each in sections if not each.is_before and each not in self.partners)
             self.exposed.update(filter(shows_caller, unpaired))
 
-    def _from_the_end(self) -> Iterator[Section]:
+    def from_the_end(self) -> Iterator[Section]:
+        """Backwards from the last whole section."""
         return dropwhile(lambda each: not each.is_whole, reversed(self._sections))
 
     def _in_its_folder(self, stage: Section) -> list[Section]:

@@ -65,16 +65,17 @@ class Runs:
         self.old, self.new = old, new
         self._offset = len(old.sections)
         self._texts = Texts([*old.sections, *(replace(each, index=each.index + self._offset) for each in new.sections)])
-        self._unended = {dump: unended_passes(dump) for dump in (old, new) if is_cut_off(dump)}
+        self._cut_off = list(filter(is_cut_off, (old, new)))
+        self._unended = {each for dump in self._cut_off for each in unended_passes(dump)}
         (olds, old_rest), (news, new_rest) = _passes(old, new), _passes(new, old)
         self._left_out = [*(Pair(each, None) for each in old_rest), *(Pair(None, each) for each in new_rest)]
         """The passes of one dump that the other does not print."""
         self.pairs: list[Pair] = []
         self._past_the_cut: list[Pair] = []
         self._thinned: Dump | None = None
-        if new in self._unended and _starts_alike(new, old):
+        if new in self._cut_off and _starts_alike(new, old):
             self._pair_by_place(new, olds)
-        elif old in self._unended and _starts_alike(old, new):
+        elif old in self._cut_off and _starts_alike(old, new):
             self._pair_by_place(old, news)
         else:
             self.pairs = list(_aligned(_in_step(olds, news)))
@@ -85,9 +86,9 @@ class Runs:
 
     def _pair_by_place(self, cut: Dump, passes: list[Section]) -> None:
         """The other dump, which has these passes, goes on where the cut one ends."""
+        shown = {each.index: each for each in cut.sections if each.is_whole}
         for each in passes:
-            twin = cut.sections[each.index] if each.index < len(cut.sections) else None
-            twin = twin if twin and twin.is_whole else None
+            twin = shown.get(each.index)
             pair = Pair(each, twin) if cut is self.new else Pair(twin, each)
             (self.pairs if twin else self._past_the_cut).append(pair)
 
@@ -158,17 +159,13 @@ class Runs:
 
     def listings(self, parting: Parting) -> tuple[Listing, Listing]:
         """The IR of both runs. One that lacks the pass has what the other had before it."""
-        from mlird.passes.listing import Listing
-
-        (old, new), section = parting.at, parting.at.section
+        (old, new), section, before = parting.at, parting.at.section, parting.is_before
         if old and new:
-            ours, theirs = _state(self.old, old, parting.is_before), _state(self.new, new, parting.is_before)
-            return self.old.listing(ours) if ours else Listing([]), self.new.listing(theirs) if theirs else Listing([])
+            return _listed(self.old, _state(self.old, old, before)), _listed(self.new, _state(self.new, new, before))
         dump = self.old if old else self.new
         change = dump.blame.change(section)
-        without = dump.listing(change.old) if change and not parting.is_before else Listing([])
-        state = _state(dump, section, parting.is_before)
-        own = dump.listing(state) if state else Listing([])
+        without = _listed(dump, change.old if change and not before else ())
+        own = _listed(dump, _state(dump, section, before))
         return (own, without) if old else (without, own)
 
     def _parting(self, pairs: list[Pair]) -> tuple[Parting | None, int, list[Pair]]:
@@ -203,13 +200,13 @@ class Runs:
         return None, compared, uncompared
 
     def _is_unended(self, pair: Pair) -> bool:
-        return any(each in unended for unended in self._unended.values() for each in pair)
+        return not self._unended.isdisjoint(pair)
 
     def _may_be_unprinted(self, parting: Parting) -> bool:
         """Whether the run that lacks the pass may have done the same."""
         dump, other = (self.old, self.new) if parting.at.old else (self.new, self.old)
         section = parting.at.section
-        if other.blame.leaves_out(section.pass_key) or (other in self._unended and parting.at in self._unfollowed):
+        if other.blame.leaves_out(section.pass_key) or (other in self._cut_off and parting.at in self._unfollowed):
             return True
         if self._thinned is None or section.failed:
             return False
@@ -283,6 +280,12 @@ def _state(dump: Dump, section: Section, before: bool = False) -> Picture:
         return (section.span,) if section.span and section.is_whole else ()
     change = dump.blame.change(section)
     return change[not before] if change and not dump.blame.is_partial(section) else ()
+
+
+def _listed(dump: Dump, picture: Picture) -> Listing:
+    from mlird.passes.listing import Listing
+
+    return dump.listing(picture) if picture else Listing([])
 
 
 def _is_idle(dump: Dump, section: Section) -> bool:
